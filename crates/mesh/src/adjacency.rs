@@ -1,0 +1,234 @@
+//! Who touches whom, by counting sort.
+//!
+//! Each corner stands for the side of its face that leaves it. Sides between the same two vertices make one
+//! edge, except that a self-loop, and a side that its face has had before, is an edge of its own.
+
+use crate::memory::{OutOfMemory, filled, zeroed};
+use crate::topology::{Faces, Topology};
+
+/// A side that ends at a busier vertex than this is matched by sorting, which keeps a huge pole n log n.
+const SCANNED_VALENCE: usize = 16;
+const UNSET: u32 = u32::MAX;
+
+/// The corners at each vertex, in ascending order.
+#[derive(Clone, Debug)]
+pub struct Rings {
+    /// Vertex `v` has `corners[starts[v]..starts[v + 1]]`.
+    pub starts: Vec<u32>,
+    /// Every corner once.
+    pub corners: Vec<u32>,
+}
+
+impl Rings {
+    /// Sorts the corners by their vertex.
+    pub fn new(vertex_count: usize, indices: &[u32]) -> Result<Self, OutOfMemory> {
+        let mut starts = zeroed::<u32>(vertex_count + 2)?;
+        for &vertex in indices {
+            starts[vertex as usize + 2] += 1;
+        }
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut corners = zeroed(indices.len())?;
+        for (corner, &vertex) in indices.iter().enumerate() {
+            let cursor = &mut starts[vertex as usize + 1];
+            corners[*cursor as usize] = corner as u32;
+            *cursor += 1;
+        }
+        starts.pop();
+        Ok(Self { starts, corners })
+    }
+
+    /// Where a vertex's corners lie in `corners`.
+    #[inline]
+    pub fn range(&self, vertex: usize) -> std::ops::Range<usize> {
+        self.starts[vertex] as usize..self.starts[vertex + 1] as usize
+    }
+
+    /// The corners at a vertex.
+    #[inline]
+    pub fn at(&self, vertex: usize) -> &[u32] {
+        &self.corners[self.range(vertex)]
+    }
+
+    /// The number of vertices.
+    pub fn vertex_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+}
+
+/// How faces meet at an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeKind {
+    /// Two faces, wound the same way.
+    Interior,
+    /// One face.
+    Boundary,
+    /// Two faces, wound against each other.
+    Flipped,
+    /// Three or more faces.
+    Branching,
+    /// A self-loop, or an edge that one face has twice.
+    Degenerate,
+}
+
+/// Edges, and the corners round each vertex.
+#[derive(Clone, Debug)]
+pub struct Adjacency {
+    /// The corners at each vertex.
+    pub rings: Rings,
+    /// For each corner, twice its side's edge, plus one if the side runs against the edge.
+    pub spokes: Vec<u32>,
+    /// For each corner, the next corner on the same edge, in a circle.
+    pub twins: Vec<u32>,
+    /// For each edge, its lowest corner, which gives its direction.
+    pub edges: Vec<u32>,
+    /// For each edge, how its faces meet.
+    pub kinds: Vec<EdgeKind>,
+}
+
+impl Adjacency {
+    pub(crate) fn new(topology: &Topology) -> Result<Self, OutOfMemory> {
+        let (indices, faces) = (topology.indices(), topology.layout());
+        let rings = Rings::new(topology.vertex_count(), indices)?;
+        let targets = filled(indices.len(), |slot| indices[faces.next(rings.corners[slot] as usize)])?;
+        let mut twins =
+            filled(indices.len(), |corner| ordinary_twin(corner, indices, faces, &rings, &targets))?;
+        let odd_kinds = match_odd_sides(indices, faces, &mut twins);
+
+        let mut spokes = targets;
+        spokes.fill(UNSET);
+        let (mut edges, mut kinds) = (Vec::new(), Vec::new());
+        let most = indices.len();
+        (edges.try_reserve(most).and(kinds.try_reserve(most)))
+            .map_err(|_| OutOfMemory { bytes: 5 * most as u64 })?;
+        for first in 0..indices.len() {
+            if spokes[first] != UNSET {
+                continue;
+            }
+            let spoke = 2 * edges.len() as u32;
+            spokes[first] = spoke;
+            let mut corner = twins[first] as usize;
+            kinds.push(if corner == first { EdgeKind::Boundary } else { EdgeKind::Interior });
+            edges.push(first as u32);
+            while corner != first {
+                spokes[corner] = spoke + u32::from(indices[corner] != indices[first]);
+                corner = twins[corner] as usize;
+            }
+        }
+        for (corner, kind) in odd_kinds {
+            kinds[spokes[corner as usize] as usize / 2] = kind;
+        }
+        Ok(Self { rings, spokes, twins, edges, kinds })
+    }
+
+    /// The edge of the side that leaves a corner.
+    #[inline]
+    pub fn edge_of(&self, corner: usize) -> usize {
+        self.spokes[corner] as usize / 2
+    }
+
+    /// The corner across an interior edge.
+    #[inline]
+    pub fn across(&self, corner: usize) -> Option<usize> {
+        (self.kinds[self.edge_of(corner)] == EdgeKind::Interior).then(|| self.twins[corner] as usize)
+    }
+
+    /// The corners whose sides lie on an edge.
+    pub fn sides(&self, edge: usize) -> impl Iterator<Item = usize> + Clone {
+        let first = self.edges[edge] as usize;
+        std::iter::successors(Some(first), move |&corner| {
+            Some(self.twins[corner] as usize).filter(|&next| next != first)
+        })
+    }
+
+    /// The edge that each crease lies on, if any.
+    pub fn crease_edges(&self, topology: &Topology) -> Vec<Option<usize>> {
+        let (indices, faces) = (topology.indices(), topology.layout());
+        let key = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+        let mut ends: Vec<u32> = topology.creases().iter().flat_map(|crease| crease.vertices).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        let corners = ends.iter().flat_map(|&vertex| self.rings.at(vertex as usize)).map(|&c| c as usize);
+        let mut sides: Vec<_> =
+            corners.map(|c| (key([indices[c], indices[faces.next(c)]]), self.edge_of(c))).collect();
+        sides.sort_unstable();
+        let find =
+            |wanted| sides.get(sides.partition_point(|side| side.0 < wanted)).filter(|s| s.0 == wanted);
+        topology.creases().iter().map(|crease| find(key(crease.vertices)).map(|side| side.1)).collect()
+    }
+}
+
+/// The twin of a side on an interior or boundary edge, and `UNSET` for anything else. All sides of an edge
+/// come to the same verdict. `targets` has the far end of each side, in ring order.
+#[inline]
+fn ordinary_twin(corner: usize, indices: &[u32], faces: &Faces, rings: &Rings, targets: &[u32]) -> u32 {
+    let (from, to) = (indices[corner], indices[faces.next(corner)]);
+    let (here, there) = (rings.range(from as usize), rings.range(to as usize));
+    if here.len().max(there.len()) > SCANNED_VALENCE || from == to {
+        return UNSET;
+    }
+    let (mut along, mut against, mut slot_sum) = (0, 0, 0);
+    let mut scan = |here: &[u32], there: &[u32]| {
+        for &target in here {
+            along += usize::from(target == to);
+        }
+        for (slot, &target) in there.iter().enumerate() {
+            against += usize::from(target == from);
+            slot_sum += slot * usize::from(target == from);
+        }
+    };
+    match (&targets[here], &targets[there.clone()]) {
+        // Spelled out so that the usual valence compiles without loops.
+        (here @ [_, _, _, _], there @ [_, _, _, _]) => scan(here, there),
+        (here, there) => scan(here, there),
+    }
+    match (along, against) {
+        (1, 0) => corner as u32,
+        (1, 1) => {
+            let twin = rings.corners[there.start + slot_sum];
+            if faces.face_of(twin as usize) == faces.face_of(corner) { UNSET } else { twin }
+        }
+        _ => UNSET,
+    }
+}
+
+/// Links the sides that `ordinary_twin` left, and returns a corner and the kind of each edge that they make.
+fn match_odd_sides(indices: &[u32], faces: &Faces, twins: &mut [u32]) -> Vec<(u32, EdgeKind)> {
+    let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
+        .filter(|&corner| twins[corner] == UNSET)
+        .map(|corner| {
+            let (a, b) = (indices[corner], indices[faces.next(corner)]);
+            ([a.min(b), a.max(b)], corner as u32)
+        })
+        .collect();
+    sides.sort_unstable();
+    let (mut kinds, mut joined) = (Vec::new(), Vec::<u32>::new());
+    for group in sides.chunk_by(|a, b| a.0 == b.0) {
+        joined.clear();
+        for &([low, high], corner) in group {
+            let face = faces.face_of(corner as usize);
+            if low == high || joined.last().is_some_and(|&last| faces.face_of(last as usize) == face) {
+                twins[corner as usize] = corner;
+                kinds.push((corner, EdgeKind::Degenerate));
+            } else {
+                joined.push(corner);
+            }
+        }
+        for (i, &corner) in joined.iter().enumerate() {
+            twins[corner as usize] = joined[(i + 1) % joined.len()];
+        }
+        let kind = match joined[..] {
+            [] => continue,
+            [_, _, _, ..] => EdgeKind::Branching,
+            _ if joined.len() < group.len() => EdgeKind::Degenerate,
+            [_] => EdgeKind::Boundary,
+            [a, b] if indices[a as usize] == indices[b as usize] => EdgeKind::Flipped,
+            [_, _] => EdgeKind::Interior,
+        };
+        kinds.push((joined[0], kind));
+    }
+    kinds
+}

@@ -1,0 +1,57 @@
+//! Polygon meshes as flat arrays: the one mesh type that every Planish crate reads and makes.
+//!
+//! ```
+//! use planish_mesh::{Crease, Mesh, Topology};
+//!
+//! let square = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+//! let topology = Topology::from_faces(4, [[0, 1, 2, 3]])?.with_creases(vec![Crease::new(0, 1, 2.5)])?;
+//! let mesh = Mesh::new(square, topology)?;
+//! assert_eq!(mesh.triangles().len(), 2);
+//! assert_eq!(mesh.topology().edges().count(), 4);
+//! # Ok::<(), planish_mesh::Error>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - A [`Mesh`] never changes, and a clone shares its arrays.
+//! - Construction validates every index, so nothing later has to.
+//! - A face has three or more corners, and its front is the counter-clockwise side.
+//! - Non-manifold edges, flipped faces, repeated and unused vertices are legal.
+//! - Positions are never split at a seam: UVs and normals have indices of their own.
+
+mod adjacency;
+mod attribute;
+mod edges;
+mod error;
+mod material;
+mod memory;
+mod mesh;
+mod parallel;
+mod part;
+mod polygon;
+mod report;
+mod rules;
+mod topology;
+mod weld;
+
+pub use attribute::{Attribute, NO_INDEX};
+pub use edges::Edge;
+pub use error::Error;
+pub use material::{Material, Texture, TextureSlot};
+pub use mesh::Mesh;
+pub use part::{Element, ElementKind, Labels, Part};
+pub use report::Report;
+pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
+pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
+pub use weld::{Welded, weld, weld_positions};
+
+/// What the Planish crates share among themselves. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::adjacency::{Adjacency, EdgeKind, Rings};
+    pub use crate::edges::{EdgeMarks, Patches};
+    pub use crate::memory::{OutOfMemory, filled, zeroed};
+    pub use crate::parallel::{fill, for_each, for_each_with, join, pipeline, thread_count};
+    pub use crate::polygon::{Triangulator, vector_area};
+    pub use crate::topology::Faces;
+}

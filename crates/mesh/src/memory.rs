@@ -1,0 +1,74 @@
+//! Large arrays, allocated once and faulted in on all threads.
+
+use bytemuck::Pod;
+
+/// The allocator refused a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("could not allocate {bytes} bytes")]
+pub struct OutOfMemory {
+    /// The size of the request.
+    pub bytes: u64,
+}
+
+/// An array of zeros whose pages are present, for a caller that is about to write all of it.
+pub fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>, OutOfMemory> {
+    let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+    #[allow(unused_mut, reason = "only Linux has a faster way to fault pages in")]
+    let mut items = bytemuck::try_zeroed_vec(len).map_err(|()| OutOfMemory { bytes })?;
+    #[cfg(target_os = "linux")]
+    linux::populate(bytemuck::cast_slice_mut(&mut items));
+    Ok(items)
+}
+
+/// An array of `value(index)`, made on all threads.
+pub fn filled<T: Pod + Send>(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>, OutOfMemory> {
+    let mut items = zeroed(len)?;
+    crate::parallel::fill(&mut items, value);
+    Ok(items)
+}
+
+/// Page faults cost more than subdivision does. Huge pages make them several times cheaper, except on a
+/// virtual machine that has handed its free memory back to the host, where they are several times dearer.
+/// Nothing reports which case holds, so we time the huge pages and give them up when they are slow.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod linux {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    use std::time::{Duration, Instant};
+
+    const PAGE: usize = 4096;
+    const HUGE_PAGE: usize = 2 << 20;
+    /// Below this size the system calls save nothing.
+    const WORTHWHILE: usize = 128 << 10;
+    /// About twice what 2 MB of ordinary pages cost.
+    const SLOW: Duration = Duration::from_micros(900);
+    const SLOW_PAGES_ALLOWED: u32 = 2;
+
+    pub(super) fn populate(bytes: &mut [u8]) {
+        if bytes.len() < WORTHWHILE {
+            return;
+        }
+        let first = bytes.as_ptr().addr().next_multiple_of(PAGE);
+        let end = bytes.as_ptr_range().end.addr() / PAGE * PAGE;
+        let pages = &bytes[first - bytes.as_ptr().addr()..][..end - first];
+        let (head, rest) = pages.split_at((first.next_multiple_of(HUGE_PAGE) - first).min(pages.len()));
+        if rest.len() >= HUGE_PAGE {
+            advise(pages, libc::MADV_HUGEPAGE);
+        }
+        let slow_pages = AtomicU32::new(0);
+        let pieces = [head].into_iter().chain(rest.chunks(HUGE_PAGE)).filter(|piece| !piece.is_empty());
+        crate::parallel::for_each(pieces, |piece| {
+            let start = Instant::now();
+            advise(piece, libc::MADV_POPULATE_WRITE);
+            if start.elapsed() > SLOW && slow_pages.fetch_add(1, Relaxed) + 1 == SLOW_PAGES_ALLOWED {
+                advise(pages, libc::MADV_NOHUGEPAGE);
+            }
+        });
+    }
+
+    /// A refusal is harmless: the pages then fault in when they are first written.
+    fn advise(pages: &[u8], advice: libc::c_int) {
+        // SAFETY: `pages` is memory that we own, and none of the three kinds of advice changes its contents.
+        unsafe { libc::madvise(pages.as_ptr().cast_mut().cast(), pages.len(), advice) };
+    }
+}

@@ -1,0 +1,202 @@
+use std::sync::Arc;
+
+use glam::Vec3A;
+
+use crate::error::{Error, check_count, check_indices};
+use crate::polygon::Triangulator;
+use crate::{Attribute, Element, Labels, Material, Part, Rules, Topology};
+
+/// Positions and faces, with whatever else a file says about them.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    topology: Arc<Topology>,
+    positions: Arc<Vec<[f32; 3]>>,
+    origin: [f64; 3],
+    uvs: Option<Attribute<2>>,
+    normals: Option<Attribute<3>>,
+    colors: Option<Arc<Vec<[f32; 3]>>>,
+    parts: Arc<[Part]>,
+    elements: Arc<[Element]>,
+    materials: Arc<[Material]>,
+    rules: Rules,
+}
+
+impl Mesh {
+    /// A mesh with one position for each of the topology's vertices.
+    pub fn new(positions: Vec<[f32; 3]>, topology: impl Into<Arc<Topology>>) -> Result<Self, Error> {
+        let topology = topology.into();
+        check_count("positions", positions.len(), topology.vertex_count())?;
+        let whole = Part::new(0..topology.face_count(), Labels::default());
+        Ok(Self {
+            topology,
+            positions: Arc::new(positions),
+            origin: [0.0; 3],
+            uvs: None,
+            normals: None,
+            colors: None,
+            parts: [whole].into_iter().filter(|part| !part.faces.is_empty()).collect(),
+            elements: Arc::default(),
+            materials: Arc::default(),
+            rules: Rules::default(),
+        })
+    }
+
+    /// Moves the vertices. The topology is shared, and the normals stay as they are.
+    pub fn with_positions(self, positions: Vec<[f32; 3]>) -> Result<Self, Error> {
+        check_count("positions", positions.len(), self.positions.len())?;
+        Ok(Self { positions: Arc::new(positions), ..self })
+    }
+
+    /// Replaces the topology with one of as many vertices, faces and corners: the same with other creases, say.
+    pub fn with_topology(self, topology: impl Into<Arc<Topology>>) -> Result<Self, Error> {
+        let topology = topology.into();
+        check_count("vertices", topology.vertex_count(), self.topology.vertex_count())?;
+        check_count("faces", topology.face_count(), self.topology.face_count())?;
+        check_count("corners", topology.indices().len(), self.topology.indices().len())?;
+        Ok(Self { topology, ..self })
+    }
+
+    /// Sets the point that the positions are measured from.
+    pub fn with_origin(self, origin: [f64; 3]) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Replaces or removes the UVs.
+    pub fn with_uvs(self, uvs: Option<Attribute<2>>) -> Result<Self, Error> {
+        uvs.iter().try_for_each(|uvs| uvs.check("UVs", &self.topology))?;
+        Ok(Self { uvs, ..self })
+    }
+
+    /// Replaces or removes the normals.
+    pub fn with_normals(self, normals: Option<Attribute<3>>) -> Result<Self, Error> {
+        normals.iter().try_for_each(|normals| normals.check("normals", &self.topology))?;
+        Ok(Self { normals, ..self })
+    }
+
+    /// Replaces or removes the vertex colours, which are sRGB from 0 to 1.
+    pub fn with_colors(self, colors: Option<Vec<[f32; 3]>>) -> Result<Self, Error> {
+        colors.iter().try_for_each(|colors| check_count("colours", colors.len(), self.positions.len()))?;
+        Ok(Self { colors: colors.map(Arc::new), ..self })
+    }
+
+    /// Replaces the materials. Set them before the parts and elements that use them.
+    pub fn with_materials(self, materials: Vec<Material>) -> Result<Self, Error> {
+        Self { materials: materials.into(), ..self }.checked_labels()
+    }
+
+    /// Replaces the parts, which must cover all faces in order. Empty ones are dropped.
+    pub fn with_parts(self, mut parts: Vec<Part>) -> Result<Self, Error> {
+        parts.retain(|part| !part.faces.is_empty());
+        let end = parts.iter().try_fold(0, |end, part| (part.faces.start == end).then_some(part.faces.end));
+        if end != Some(self.topology.face_count()) {
+            return Err(Error::BrokenParts);
+        }
+        Self { parts: parts.into(), ..self }.checked_labels()
+    }
+
+    /// Replaces the polylines and points.
+    pub fn with_elements(self, elements: Vec<Element>) -> Result<Self, Error> {
+        let vertices = elements.iter().flat_map(|element| element.vertices.iter().copied());
+        check_indices("vertex", vertices, self.positions.len())?;
+        Self { elements: elements.into(), ..self }.checked_labels()
+    }
+
+    /// Sets the rules by which the mesh is subdivided.
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    fn checked_labels(self) -> Result<Self, Error> {
+        check_indices("material", self.labels().filter_map(|labels| labels.material), self.materials.len())?;
+        Ok(self)
+    }
+
+    /// The labels of every part, then of every element.
+    pub fn labels(&self) -> impl Iterator<Item = &Labels> {
+        self.parts.iter().map(|part| &part.labels).chain(self.elements.iter().map(|element| &element.labels))
+    }
+
+    /// The faces, creases and holes.
+    #[inline]
+    pub fn topology(&self) -> &Arc<Topology> {
+        &self.topology
+    }
+
+    /// Each vertex's place, measured from the [`origin`](Self::origin).
+    #[inline]
+    pub fn positions(&self) -> &[[f32; 3]] {
+        &self.positions
+    }
+
+    /// Zero, except for a model so far off that `f32` would lose its detail.
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin
+    }
+
+    /// The UVs, if any corner has one.
+    pub fn uvs(&self) -> Option<&Attribute<2>> {
+        self.uvs.as_ref()
+    }
+
+    /// The normals, if any corner has one.
+    pub fn normals(&self) -> Option<&Attribute<3>> {
+        self.normals.as_ref()
+    }
+
+    /// A colour for each vertex.
+    pub fn colors(&self) -> Option<&[[f32; 3]]> {
+        self.colors.as_deref().map(Vec::as_slice)
+    }
+
+    /// Runs of faces that together cover the mesh.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The polylines and points.
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// The materials that labels point into.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// The rules by which the mesh is subdivided.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The lowest and highest corner of the box round the finite positions, if there are any.
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        let finite = self.positions.iter().map(|&p| Vec3A::from(p)).filter(|p| p.is_finite());
+        let (low, high) =
+            finite.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), p| (low.min(p), high.max(p)));
+        low.is_finite().then(|| [low.into(), high.into()])
+    }
+
+    /// The faces as triangles of corners, which index [`Topology::indices`] and [`Attribute::indices`].
+    ///
+    /// A face of `n` corners gives `n - 2` triangles with its winding, whether it is concave or bent.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let mut triangles = Vec::with_capacity(self.topology.triangle_count());
+        let mut triangulator = Triangulator::default();
+        for face in 0..self.topology.face_count() {
+            triangulator.split(self, face, |corners| triangles.push(corners.map(|corner| corner as u32)));
+        }
+        triangles
+    }
+
+    /// The memory that the positions, indices and attributes take.
+    pub fn bytes(&self) -> u64 {
+        let arrays = [
+            size_of_val(self.positions()),
+            size_of_val(self.topology.indices()),
+            self.colors().map_or(0, size_of_val),
+            self.uvs().map_or(0, Attribute::bytes),
+            self.normals().map_or(0, Attribute::bytes),
+        ];
+        arrays.iter().sum::<usize>() as u64
+    }
+}

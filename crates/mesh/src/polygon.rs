@@ -1,0 +1,80 @@
+//! The geometry of one face: its area, and its triangles.
+
+use earcut::Earcut;
+use glam::{DVec3, Vec3, Vec3A};
+
+use crate::Mesh;
+
+/// Newell's normal, as long as the polygon's area. It does not depend on any triangulation.
+pub fn vector_area(positions: &[[f32; 3]], face: &[u32]) -> DVec3 {
+    let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
+    let first = point(face[0]);
+    face[1..].windows(2).map(|side| (point(side[0]) - first).cross(point(side[1]) - first)).sum::<DVec3>()
+        / 2.0
+}
+
+/// Cuts faces into triangles, reusing its memory from one to the next.
+#[derive(Default)]
+pub struct Triangulator {
+    earcut: Earcut<f64>,
+    flat: Vec<[f64; 2]>,
+    ears: Vec<u32>,
+}
+
+impl Triangulator {
+    /// Gives `emit` the corners of `n - 2` triangles that cover a face of `n` corners.
+    #[inline]
+    pub fn split(&mut self, mesh: &Mesh, face: usize, mut emit: impl FnMut([usize; 3])) {
+        let corners = mesh.topology().face_corners(face);
+        let c = corners.start;
+        match mesh.topology().indices()[corners] {
+            [_, _, _] => emit([c, c + 1, c + 2]),
+            [p, q, r, s] => {
+                let [p, q, r, s] = [p, q, r, s].map(|vertex| Vec3A::from(mesh.positions()[vertex as usize]));
+                // The halves face opposite ways if the diagonal runs outside, or the quad is folded on it.
+                let agreement =
+                    |a: Vec3A, b: Vec3A, c: Vec3A, d: Vec3A| (b - a).cross(c - a).dot((c - a).cross(d - a));
+                let usual = agreement(p, q, r, s);
+                if usual < 0.0 && agreement(q, r, s, p) > usual {
+                    emit([c + 1, c + 2, c + 3]);
+                    emit([c + 1, c + 3, c]);
+                } else {
+                    emit([c, c + 1, c + 2]);
+                    emit([c, c + 2, c + 3]);
+                }
+            }
+            ref polygon => {
+                self.cut_ears(mesh.positions(), polygon);
+                self.ears.chunks_exact(3).for_each(|ear| emit([0, 1, 2].map(|k| c + ear[k] as usize)));
+            }
+        }
+    }
+
+    fn cut_ears(&mut self, positions: &[[f32; 3]], polygon: &[u32]) {
+        let n = polygon.len();
+        self.ears.clear();
+        if let Some(normal) = vector_area(positions, polygon).try_normalize() {
+            let across = normal.any_orthonormal_vector();
+            let up = normal.cross(across);
+            let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
+            let offsets = polygon.iter().map(|&vertex| point(vertex) - point(polygon[0]));
+            self.flat.clear();
+            self.flat.extend(offsets.map(|offset| [offset.dot(across), offset.dot(up)]));
+            if !fans_out(&self.flat) {
+                self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.ears);
+                // Corners in ascending order go round the way that the polygon does.
+                self.ears.chunks_exact_mut(3).for_each(<[u32]>::sort_unstable);
+            }
+        }
+        if self.ears.is_empty() {
+            self.ears.extend((1..n as u32 - 1).flat_map(|k| [0, k, k + 1]));
+        }
+        // Ear cutting skips corners that lie on a straight side. Empty triangles keep the count predictable.
+        self.ears.resize(3 * (n - 2), 0);
+    }
+}
+
+/// Whether a fan from the first corner covers the polygon once. Unlike ear cutting, this takes linear time.
+fn fans_out(flat: &[[f64; 2]]) -> bool {
+    flat[1..].windows(2).all(|side| side[0][0] * side[1][1] >= side[0][1] * side[1][0])
+}
