@@ -1,1 +1,76 @@
-//! x
+//! Catmull-Clark, Loop and bilinear subdivision that gives OpenSubdiv's results, on any polygon mesh.
+//!
+//! ```
+//! use planish_mesh::{Mesh, Topology};
+//! use planish_subdiv::{Plan, subdivide};
+//!
+//! let corners = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+//! let cage = Mesh::new(corners, Topology::from_faces(4, [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])?)?;
+//!
+//! // The common case is one call.
+//! let smooth = subdivide(&cage, 3)?;
+//! assert_eq!(smooth.topology().face_count(), 192);
+//!
+//! // For a cage that moves, plan once and evaluate each frame.
+//! let plan = Plan::new(cage.topology(), &cage.rules(), 3)?;
+//! let mut evaluator = plan.evaluator();
+//! let mut positions = vec![[0.0; 3]; plan.vertex_count()];
+//! evaluator.evaluate(cage.positions(), &mut positions)?;
+//! assert_eq!(positions, smooth.positions());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - The cage's vertices keep their numbers. A face's children are contiguous and keep its winding.
+//! - Results have the same bits for any number of threads and any vector width: every pass gathers.
+//! - Sizes are checked before anything is allocated, and a failed allocation of the result is an [`Error`].
+//!
+//! # How it works
+//!
+//! A quad refined `d` times is a square grid, and everything irregular (valence, creases, boundaries, seams)
+//! stays on its border. So the borders go through all levels first, and then each grid's inside is a uniform
+//! B-spline, filled in alone and in cache. No level in between stores any topology. A cage with other polygons
+//! takes one general step first, which makes it all quads. Loop does the same on triangular grids.
+
+mod bands;
+mod block;
+mod channel;
+mod classify;
+mod crease;
+mod error;
+mod evaluator;
+mod general;
+mod indices;
+mod limit;
+mod limit_normals;
+mod mask;
+mod net;
+mod numbering;
+mod plan;
+mod point;
+mod quad_block;
+mod refiner;
+mod sharpen;
+mod size;
+mod skeleton;
+mod subdivide;
+mod triangle_block;
+mod uv;
+
+pub use error::Error;
+pub use evaluator::Evaluator;
+pub use plan::Plan;
+pub use sharpen::{Sharpen, Sharpened};
+pub use size::Size;
+pub use subdivide::{subdivide, subdivide_to_limit};
+
+/// The highest level.
+pub const MAX_LEVEL: u32 = 15;
+
+/// What `planish-subdiv-gpu` reads from a [`Plan`]. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::channel::{Channel, Stage};
+    pub use crate::numbering::{Numbering, Shape};
+}

@@ -1,0 +1,114 @@
+//! Turns a cage's tags and topology into sharpness and holes, as OpenSubdiv does.
+
+use planish_mesh::internal::{EdgeKind, OutOfMemory, filled, zeroed};
+use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Rules, Scheme, Topology};
+
+use crate::channel::Sharpness;
+use crate::crease::Creases;
+use crate::net::Net;
+
+/// What lies round a vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Neighborhood {
+    /// One closed fan of faces.
+    Interior,
+    /// One open fan.
+    Boundary,
+    /// Sheets that meet along one line, which the vertex may slide along.
+    Spine,
+    /// No faces, or any other non-manifold join.
+    Knot,
+}
+
+impl Neighborhood {
+    pub(crate) fn of(net: &Net, vertex: usize) -> Self {
+        let ring = net.adjacency.rings.at(vertex);
+        let kind = |spoke: u32| net.adjacency.kinds[spoke as usize / 2];
+        let mut corners = ring.iter().map(|&corner| corner as usize);
+        let is_one_fan = |first| net.fan(first, |_| false).count() == ring.len();
+        let Some(first) = corners.find(|&corner| kind(net.adjacency.spokes[corner]) != EdgeKind::Interior)
+        else {
+            let is_closed = |first: usize| kind(net.spokes_at(first)[1]) == EdgeKind::Interior;
+            let is_disc = !ring.is_empty() && is_one_fan(ring[0] as usize);
+            if is_disc && ring.iter().all(|&corner| is_closed(corner as usize)) {
+                return Self::Interior;
+            }
+            return Self::of_odd_vertex(net, ring);
+        };
+        let is_manifold = |spoke| matches!(kind(spoke), EdgeKind::Interior | EdgeKind::Boundary);
+        if ring.iter().flat_map(|&corner| net.spokes_at(corner as usize)).all(is_manifold)
+            && is_one_fan(first)
+        {
+            return Self::Boundary;
+        }
+        Self::of_odd_vertex(net, ring)
+    }
+
+    fn of_odd_vertex(net: &Net, ring: &[u32]) -> Self {
+        let mut spokes: Vec<u32> = ring.iter().flat_map(|&corner| net.spokes_at(corner as usize)).collect();
+        spokes.sort_unstable();
+        spokes.dedup();
+        let edges = spokes.iter().map(|&spoke| spoke as usize / 2);
+        let sharp: Vec<usize> =
+            edges.filter(|&edge| net.adjacency.kinds[edge] != EdgeKind::Interior).collect();
+        let has_boundary = sharp.iter().any(|&edge| net.adjacency.sides(edge).nth(1).is_none());
+        if sharp.len() == 2 && !has_boundary && ring.len() > spokes.len() { Self::Spine } else { Self::Knot }
+    }
+}
+
+/// The sharpness that tags give each edge.
+pub(crate) fn tagged_edges(cage: &Topology, net: &Net) -> Result<Vec<f32>, OutOfMemory> {
+    let mut edges = zeroed(net.edge_count())?;
+    for (crease, edge) in cage.creases().iter().zip(net.adjacency.crease_edges(cage)) {
+        edge.into_iter().for_each(|edge| edges[edge] = crease.sharpness);
+    }
+    Ok(edges)
+}
+
+/// The sharpness of every edge and vertex, from the tags and from what the topology forces.
+pub(crate) fn sharpness(
+    cage: &Topology,
+    net: &Net,
+    tagged: &[f32],
+    rules: &Rules,
+    levels: u32,
+) -> Result<Sharpness, OutOfMemory> {
+    let edges = filled(tagged.len(), |edge| match net.adjacency.kinds[edge] {
+        EdgeKind::Interior => tagged[edge],
+        _ => INFINITELY_SHARP,
+    })?;
+    let creases = match rules.crease_method {
+        CreaseMethod::Chaikin => Creases::chaikin(edges, net, levels)?,
+        _ => Creases::uniform(edges),
+    };
+    let pins_corners = rules.boundary == Boundary::EdgeAndCorner;
+    let mut vertices = filled(net.vertex_count(), |vertex| match Neighborhood::of(net, vertex) {
+        Neighborhood::Knot => INFINITELY_SHARP,
+        Neighborhood::Boundary if pins_corners && net.adjacency.rings.at(vertex).len() == 1 => {
+            INFINITELY_SHARP
+        }
+        _ => 0.0,
+    })?;
+    let tags: Vec<_> =
+        cage.sharp_vertices().iter().filter(|tag| vertices[tag.vertex as usize] == 0.0).collect();
+    for tag in tags {
+        vertices[tag.vertex as usize] = tag.sharpness;
+    }
+    Ok(Sharpness { creases, vertices, followers: Vec::new(), is_linear: false })
+}
+
+/// The faces that are not holes, in order.
+pub(crate) fn visible_faces(cage: &Topology, net: &Net, tagged: &[f32], rules: &Rules) -> Vec<u32> {
+    let mut is_hole = vec![false; net.face_count()];
+    cage.holes().iter().for_each(|&face| is_hole[face as usize] = true);
+    if rules.boundary == Boundary::None && rules.scheme != Scheme::Bilinear {
+        let is_open =
+            |&edge: &usize| net.adjacency.sides(edge).nth(1).is_none() && tagged[edge] < INFINITELY_SHARP;
+        let mut rim = vec![false; net.vertex_count()];
+        (0..net.edge_count()).filter(is_open).flat_map(|edge| net.ends(edge)).for_each(|end| rim[end] = true);
+        for (face, vertices) in cage.faces().enumerate() {
+            is_hole[face] |= vertices.iter().any(|&vertex| rim[vertex as usize]);
+        }
+    }
+    (0..net.face_count() as u32).filter(|&face| !is_hole[face as usize]).collect()
+}

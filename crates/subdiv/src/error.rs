@@ -1,0 +1,26 @@
+use planish_mesh::internal::OutOfMemory;
+
+/// Why a cage cannot be subdivided. Faces and vertices are counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error("Loop subdivision takes only triangles, and face {face} has {corners} corners")]
+    NotTriangles { face: usize, corners: usize },
+    #[error("the position of vertex {vertex} is not finite")]
+    NotFinite { vertex: usize },
+    #[error("level {level} is past the highest, {}", crate::MAX_LEVEL)]
+    LevelTooHigh { level: u32 },
+    #[error("level {level} has {faces} faces, too many for 32-bit indices")]
+    TooLarge { level: u32, faces: u64 },
+    #[error("the limit surface needs level 1 or more")]
+    LimitAtLevelZero,
+    #[error(transparent)]
+    Mesh(#[from] planish_mesh::Error),
+}
+
+impl From<OutOfMemory> for Error {
+    fn from(failure: OutOfMemory) -> Self {
+        Self::Mesh(failure.into())
+    }
+}

@@ -1,0 +1,208 @@
+use std::sync::Arc;
+
+use planish_mesh::internal::{EdgeKind, EdgeMarks, Faces, Patches};
+use planish_mesh::{Crease, INFINITELY_SHARP, Rules, Scheme, SharpVertex, Topology};
+
+use crate::channel::{Channel, Sharpness};
+use crate::crease::{Creases, decayed};
+use crate::indices::face_indices;
+use crate::net::Net;
+use crate::numbering::Shape;
+use crate::{Error, Evaluator, Size, classify};
+
+/// How to take one topology to one level. Make it once, and [evaluate](Self::evaluator) it for each pose.
+///
+/// Its size is in proportion to the cage, not to the result, and a clone shares it.
+#[derive(Clone, Debug)]
+pub struct Plan(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    cage: Arc<Topology>,
+    level: u32,
+    channel: Channel,
+    /// The grids that are not in holes.
+    grids: Vec<u32>,
+    /// The cage's edges that have a tag, which is handed on while it lasts.
+    tagged_edges: Vec<usize>,
+    /// Their sharpness on the grids' net, where the channel's is overridden by the bilinear scheme.
+    tag_creases: Option<Creases>,
+}
+
+impl Plan {
+    /// Plans `level` steps from `cage`.
+    pub fn new(cage: &Arc<Topology>, rules: &Rules, level: u32) -> Result<Self, Error> {
+        Ok(Self::with_extra(cage, rules, level, |_, _| ())?.0)
+    }
+
+    /// Also hands the cage's net and sharpness to `extra`, which plans the UVs.
+    pub(crate) fn with_extra<T>(
+        cage: &Arc<Topology>,
+        rules: &Rules,
+        level: u32,
+        extra: impl FnOnce(&Net, &Sharpness) -> T,
+    ) -> Result<(Self, T), Error> {
+        let size = Size::of_topology(cage, rules, level)?;
+        if !size.fits_indices() {
+            return Err(Error::TooLarge { level, faces: size.faces });
+        }
+        let net = Net::new(cage)?;
+        let tags = classify::tagged_edges(cage, &net)?;
+        let mut grids = classify::visible_faces(cage, &net, &tags, rules);
+        let mut sharpness = classify::sharpness(cage, &net, &tags, rules, level)?;
+        let is_kept = |&edge: &usize| tags[edge] > 0.0 && tags[edge] == sharpness.creases.of(edge);
+        let tagged_edges =
+            if cage.creases().is_empty() { Vec::new() } else { (0..tags.len()).filter(is_kept).collect() };
+        let mut tag_creases = None;
+        if rules.scheme == Scheme::Bilinear {
+            tag_creases = Some(std::mem::replace(&mut sharpness, Sharpness::linear(&net)?).creases);
+        }
+        let extra = extra(&net, &sharpness);
+        let channel = Channel::new(net, sharpness, level, rules)?;
+        if channel.opening.is_some() {
+            grids =
+                grids.iter().flat_map(|&face| cage.face_corners(face as usize)).map(|c| c as u32).collect();
+            tag_creases = tag_creases.map(|tags| tags.refined(channel.grids.net.edge_count())).transpose()?;
+        }
+        Ok((
+            Self(Arc::new(Inner { cage: cage.clone(), level, channel, grids, tagged_edges, tag_creases })),
+            extra,
+        ))
+    }
+
+    /// The level that it leads to.
+    pub fn level(&self) -> u32 {
+        self.0.level
+    }
+
+    /// The topology that it starts from.
+    pub fn cage(&self) -> &Arc<Topology> {
+        &self.0.cage
+    }
+
+    /// The number of refined vertices. The cage's come first and keep their numbers.
+    pub fn vertex_count(&self) -> usize {
+        self.0.channel.numbering().point_count()
+    }
+
+    /// The number of refined faces.
+    pub fn face_count(&self) -> usize {
+        self.first_child(self.0.cage.face_count())
+    }
+
+    /// The cage face that a refined face came from, or `None` if there is no such refined face.
+    pub fn cage_face(&self, face: usize) -> Option<usize> {
+        if self.0.level == 0 {
+            return (face < self.face_count()).then_some(face);
+        }
+        self.0.grids.get(face >> (2 * self.0.channel.depth)).map(|&grid| self.face_of_grid(grid))
+    }
+
+    /// How many refined faces come from the cage faces before this one.
+    pub(crate) fn first_child(&self, cage_face: usize) -> usize {
+        if self.0.level == 0 {
+            return cage_face;
+        }
+        self.0.grids.partition_point(|&grid| self.face_of_grid(grid) < cage_face)
+            << (2 * self.0.channel.depth)
+    }
+
+    fn face_of_grid(&self, grid: u32) -> usize {
+        if self.0.channel.opening.is_some() {
+            self.0.cage.layout().face_of(grid as usize)
+        } else {
+            grid as usize
+        }
+    }
+
+    /// Something to evaluate this plan with. Make one for each thread that evaluates.
+    pub fn evaluator(&self) -> Evaluator {
+        Evaluator::new(self.clone())
+    }
+
+    /// Builds the refined faces, with the creases and sharp vertices that are still sharp.
+    pub fn topology(&self) -> Result<Topology, Error> {
+        let Inner { cage, level, channel, grids, .. } = &*self.0;
+        if *level == 0 {
+            return Ok(Topology::clone(cage));
+        }
+        let indices = Arc::new(face_indices(&channel.numbering(), grids)?);
+        let faces = if channel.shape == Shape::Quad { Faces::Quads } else { Faces::Triangles };
+        let is_visible = self.visibility();
+        let patches = Patches { depth: channel.depth, marks: self.edge_marks() };
+        // A later tag on a vertex overrides an earlier one, even if it is the first to decay.
+        let tags: std::collections::BTreeMap<u32, f32> =
+            cage.sharp_vertices().iter().map(|tag| (tag.vertex, decayed(tag.sharpness, *level))).collect();
+        let sharp_vertices =
+            tags.into_iter().filter(|tag| tag.1 > 0.0).map(|(vertex, s)| SharpVertex::new(vertex, s));
+        Ok(Topology::trusted(self.vertex_count(), indices, faces, Some(patches))
+            .with_creases(self.remaining_creases(&is_visible))?
+            .with_sharp_vertices(sharp_vertices.collect())?)
+    }
+
+    /// Whether each corner of the grids' net is outside the holes.
+    fn visibility(&self) -> impl Fn(usize) -> bool + use<> {
+        let (channel, grids) = (&self.0.channel, &self.0.grids);
+        let (sides, count) = (channel.shape.sides(), channel.grids.net.face_count());
+        let mut is_visible = vec![false; if grids.len() == count { 0 } else { count }];
+        if !is_visible.is_empty() {
+            grids.iter().for_each(|&grid| is_visible[grid as usize] = true);
+        }
+        move |corner| is_visible.is_empty() || is_visible[corner / sides]
+    }
+
+    /// The marks of each side of each visible grid.
+    #[doc(hidden)]
+    pub fn edge_marks(&self) -> Vec<EdgeMarks> {
+        let (channel, is_visible) = (&self.0.channel, self.visibility());
+        let (adjacency, sides) = (&channel.grids.net.adjacency, channel.shape.sides());
+        let cage_edges = channel.cage().edge_count() << u32::from(channel.opening.is_some());
+        let mut marks = vec![EdgeMarks::default(); self.0.grids.len() * sides];
+        let has_holes = marks.len() < adjacency.spokes.len();
+        planish_mesh::internal::fill(&mut marks, |slot| {
+            let corner =
+                if has_holes { self.0.grids[slot / sides] as usize * sides + slot % sides } else { slot };
+            let edge = adjacency.edge_of(corner);
+            let (first, boundary) = if has_holes {
+                let mut visible = adjacency.sides(edge).filter(|&side| is_visible(side));
+                (visible.next() == Some(corner), visible.next().is_none())
+            } else {
+                (adjacency.edges[edge] as usize == corner, adjacency.kinds[edge] == EdgeKind::Boundary)
+            };
+            EdgeMarks { first, on_cage: edge < cage_edges, boundary }
+        });
+        marks
+    }
+
+    fn remaining_creases(&self, is_visible: &impl Fn(usize) -> bool) -> Vec<Crease> {
+        let Inner { channel, tagged_edges, tag_creases, .. } = &*self.0;
+        let (adjacency, numbering) = (&channel.grids.net.adjacency, channel.numbering());
+        let creases = tag_creases.as_ref().unwrap_or(&channel.grids.creases);
+        let halves = if channel.opening.is_some() { 2 } else { 1 };
+        let mut remaining = Vec::new();
+        for edge in tagged_edges.iter().flat_map(|&edge| halves * edge..halves * (edge + 1)) {
+            let lasts = creases.varies(edge) || creases.at(edge, channel.depth, 0) > 0.0;
+            if lasts && adjacency.sides(edge).any(is_visible) {
+                let point = |k: usize| numbering.point(adjacency.edges[edge] as usize, k, 0) as u32;
+                let pieces =
+                    (0..numbering.n).map(|k| (k, creases.at(edge, channel.depth, k).min(INFINITELY_SHARP)));
+                remaining.extend(
+                    pieces.filter(|piece| piece.1 > 0.0).map(|(k, s)| Crease::new(point(k), point(k + 1), s)),
+                );
+            }
+        }
+        remaining
+    }
+
+    /// The way from the cage's values to the refined ones.
+    #[doc(hidden)]
+    pub fn channel(&self) -> &Channel {
+        &self.0.channel
+    }
+
+    /// The grids that are not in holes.
+    #[doc(hidden)]
+    pub fn visible_grids(&self) -> &[u32] {
+        &self.0.grids
+    }
+}

@@ -1,0 +1,58 @@
+//! What a level costs, worked out before anything is allocated for it.
+
+use planish_mesh::internal::Faces;
+use planish_mesh::{Mesh, Rules, Scheme, Topology};
+
+use crate::{Error, MAX_LEVEL};
+
+/// The size of a cage at some level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Size {
+    /// The number of vertices.
+    pub vertices: u64,
+    /// The number of faces, counting those of holes.
+    pub faces: u64,
+    /// The number of corners of those faces.
+    pub corners: u64,
+    /// The memory of the positions, indices, UVs and colours, but for the UVs that seams duplicate.
+    pub bytes: u64,
+}
+
+impl Size {
+    /// The size of `cage` at `level` under its own rules. Counts too large for `u64` saturate.
+    pub fn of(cage: &Mesh, level: u32) -> Result<Self, Error> {
+        let size = Self::of_topology(cage.topology(), &cage.rules(), level)?;
+        let (has_uvs, has_colors) = (u64::from(cage.uvs().is_some()), u64::from(cage.colors().is_some()));
+        let vertex_bytes = size.vertices.saturating_mul(12 + 8 * has_uvs + 12 * has_colors);
+        let bytes = vertex_bytes.saturating_add(size.corners.saturating_mul(4 + 4 * has_uvs));
+        Ok(Self { bytes: if level == 0 { cage.bytes() } else { bytes }, ..size })
+    }
+
+    pub(crate) fn of_topology(cage: &Topology, rules: &Rules, level: u32) -> Result<Self, Error> {
+        if level > MAX_LEVEL {
+            return Err(Error::LevelTooHigh { level });
+        }
+        let is_loop = rules.scheme == Scheme::Loop;
+        if is_loop && level > 0 && !matches!(cage.layout(), Faces::Triangles) {
+            let mut odd = cage.faces().map(<[u32]>::len).enumerate().filter(|&(_, corners)| corners != 3);
+            odd.try_for_each(|(face, corners)| Err(Error::NotTriangles { face, corners }))?;
+        }
+        let edges = if level == 0 { 0 } else { cage.adjacency()?.edges.len() };
+        let [mut vertices, mut edges, mut faces, mut corners] =
+            [cage.vertex_count(), edges, cage.face_count(), cage.indices().len()].map(|count| count as u128);
+        for _ in 0..level {
+            vertices += edges + if is_loop { 0 } else { faces };
+            (edges, faces, corners) =
+                (2 * edges + corners, if is_loop { 4 * faces } else { corners }, 4 * corners);
+        }
+        let [vertices, faces, corners] =
+            [vertices, faces, corners].map(|count| count.try_into().unwrap_or(u64::MAX));
+        Ok(Self { vertices, faces, corners, bytes: 0 })
+    }
+
+    /// Whether 32-bit indices can number the vertices and the corners.
+    pub fn fits_indices(&self) -> bool {
+        self.vertices.max(self.corners) < u64::from(u32::MAX)
+    }
+}

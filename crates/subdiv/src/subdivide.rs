@@ -1,0 +1,122 @@
+//! Refines a whole mesh: positions, UVs, colours and labels.
+
+use planish_mesh::internal::{OutOfMemory, join, zeroed};
+use planish_mesh::{Attribute, Mesh, NO_INDEX, Part};
+
+use crate::channel::{Channel, Sharpness};
+use crate::indices::face_indices;
+use crate::limit::Surface;
+use crate::limit_normals::limit_normals;
+use crate::net::Net;
+use crate::refiner::Refiner;
+use crate::uv::Cut;
+use crate::{Error, Plan};
+
+/// Subdivides a cage `level` times by its own [`rules`](Mesh::rules).
+///
+/// UVs and colours are refined, labels pass to each face's children, and normals are dropped.
+/// Level 0 gives the cage back.
+pub fn subdivide(cage: &Mesh, level: u32) -> Result<Mesh, Error> {
+    if level == 0 { Ok(cage.clone()) } else { in_pool(cage, level, false) }
+}
+
+/// Like [`subdivide`], and then moves the positions, UVs and colours onto the limit surface.
+///
+/// The result has the surface's exact normals, one for each side of a crease.
+pub fn subdivide_to_limit(cage: &Mesh, level: u32) -> Result<Mesh, Error> {
+    if level == 0 { Err(Error::LimitAtLevelZero) } else { in_pool(cage, level, true) }
+}
+
+/// Entering the thread pool once saves waking it for every pass.
+fn in_pool(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
+    join(|| refine_mesh(cage, level, limit), || ()).0
+}
+
+fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
+    if let Some(vertex) = cage.positions().iter().position(|point| !point.iter().all(|x| x.is_finite())) {
+        return Err(Error::NotFinite { vertex });
+    }
+    let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
+        cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level)).transpose()
+    })?;
+    let mut refiner = Refiner::new();
+    let mut normals = None;
+    let mut positions = refined(&mut refiner, plan.channel(), cage.positions(), false)?;
+    if limit {
+        let surface = Surface::new(plan.channel(), &positions);
+        normals = Some(limit_normals(&surface, plan.visible_grids())?);
+        positions = projected(&surface)?;
+    }
+    let colors =
+        cage.colors().map(|colors| refined(&mut refiner, plan.channel(), colors, limit)).transpose()?;
+    let uvs = uv_plan?.map(|uvs| uvs.refine(&mut refiner, &plan, limit)).transpose()?;
+    drop(refiner);
+    let children = |part: &Part| plan.first_child(part.faces.start)..plan.first_child(part.faces.end);
+    let mesh = Mesh::new(positions, plan.topology()?)?
+        .with_origin(cage.origin())
+        .with_rules(cage.rules())
+        .with_uvs(uvs)?
+        .with_normals(normals)?
+        .with_colors(colors)?
+        .with_materials(cage.materials().to_vec())?
+        .with_parts(cage.parts().iter().map(|part| Part::new(children(part), part.labels.clone())).collect())?
+        .with_elements(cage.elements().to_vec())?;
+    log::debug!("level {level}: {} vertices, {} faces", plan.vertex_count(), plan.face_count());
+    Ok(mesh)
+}
+
+fn refined<const N: usize>(
+    refiner: &mut Refiner,
+    channel: &Channel,
+    cage: &[[f32; N]],
+    limit: bool,
+) -> Result<Vec<[f32; N]>, OutOfMemory> {
+    let mut values = zeroed(channel.numbering().point_count())?;
+    refiner.refine(channel, cage, &mut values)?;
+    if limit { projected(&Surface::new(channel, &values)) } else { Ok(values) }
+}
+
+fn projected<const N: usize>(surface: &Surface<N>) -> Result<Vec<[f32; N]>, OutOfMemory> {
+    let mut values = zeroed(surface.points.len())?;
+    surface.project(&mut values);
+    Ok(values)
+}
+
+struct UvPlan {
+    channel: Channel,
+    values: Vec<[f32; 2]>,
+    /// Whether each cage face lacks a UV at some corner. Its children then have none at all.
+    is_bare: Vec<bool>,
+}
+
+impl UvPlan {
+    fn new(
+        cage: &Mesh,
+        uvs: &Attribute<2>,
+        net: &Net,
+        sharpness: &Sharpness,
+        level: u32,
+    ) -> Result<Self, OutOfMemory> {
+        let mut indices = uvs.indices(cage.topology()).to_vec();
+        let is_bare = (0..net.face_count()).map(|face| {
+            let corners = &mut indices[net.faces.corners(face)];
+            corners.contains(&NO_INDEX).then(|| corners.fill(NO_INDEX)).is_some()
+        });
+        let is_bare = is_bare.collect();
+        let cut = Cut::new(net, &indices)?;
+        let values =
+            cut.uvs.iter().map(|&uv| uvs.values().get(uv as usize).copied().unwrap_or_default()).collect();
+        let sharpness = cut.sharpness(net, sharpness, cage.rules().uv_linear, level)?;
+        Ok(Self { channel: Channel::new(cut.net, sharpness, level, &cage.rules())?, values, is_bare })
+    }
+
+    fn refine(&self, refiner: &mut Refiner, plan: &Plan, limit: bool) -> Result<Attribute<2>, OutOfMemory> {
+        let values = refined(refiner, &self.channel, &self.values, limit)?;
+        let mut indices = face_indices(&self.channel.numbering(), plan.visible_grids())?;
+        let first_corner = |face: usize| plan.first_child(face) * self.channel.shape.sides();
+        for face in (0..self.is_bare.len()).filter(|&face| self.is_bare[face]) {
+            indices[first_corner(face)..first_corner(face + 1)].fill(NO_INDEX);
+        }
+        Ok(Attribute::trusted(values, indices))
+    }
+}
