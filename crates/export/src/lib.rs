@@ -1,1 +1,39 @@
-//! x
+//! Writes meshes for printers and engines: binary STL, binary PLY and GLB.
+//!
+//! ```
+//! use planish_mesh::{Mesh, Topology};
+//!
+//! let corners = vec![[0., 0., 0.], [1., 0., 0.], [1., 1., 0.], [0., 1., 0.]];
+//! let mesh = Mesh::new(corners, Topology::from_faces(4, [[0, 1, 2, 3]])?)?;
+//! let mut stl = Vec::new();
+//! let losses = planish_export::write_stl(&mesh, &mut stl)?;
+//! assert_eq!(stl.len(), 84 + 2 * 50);
+//! assert!(losses.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - Each writer checks its format's limits before it writes a byte, and returns what it could not carry.
+//! - STL and PLY stream: they need no memory that grows with the mesh, but for PLY's per-vertex normals and UVs.
+
+mod blocks;
+mod error;
+mod glb;
+mod glb_material;
+mod loss;
+mod ply;
+mod stl;
+mod texture;
+
+pub use error::Error;
+pub use glb::{MAX_GLB_BYTES, write_glb};
+pub use loss::Loss;
+pub use ply::write_ply;
+pub use stl::write_stl;
+
+/// What `planish-scene` shares with the GLB writer. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::texture::{apply_opacity, read_image};
+}

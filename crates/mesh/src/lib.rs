@@ -32,17 +32,19 @@ mod polygon;
 mod report;
 mod rules;
 mod topology;
+mod vertex_buffer;
 mod weld;
 
 pub use attribute::{Attribute, NO_INDEX};
 pub use edges::Edge;
 pub use error::Error;
-pub use material::{Material, Texture, TextureSlot};
+pub use material::{Material, Texture, TextureSlot, linear_color};
 pub use mesh::Mesh;
 pub use part::{Element, ElementKind, Labels, Part};
 pub use report::Report;
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
+pub use vertex_buffer::VertexBuffer;
 pub use weld::{Welded, weld, weld_positions};
 
 /// What the Planish crates share among themselves. It may change in any release.

@@ -44,6 +44,24 @@ impl Material {
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
+
+    /// The linear colour of the surface, or what multiplies its diffuse texture if that is shown.
+    pub fn tint(&self, is_textured: bool) -> [f32; 3] {
+        // Some exporters write black beside a texture, and mean the texture alone.
+        let diffuse = self.diffuse.filter(|&color| !is_textured || color != [0.0; 3]);
+        diffuse.unwrap_or([if is_textured { 1.0 } else { 0.8 }; 3])
+    }
+
+    /// The roughness from 0 to 1: as given, or else from the shininess, as Blender maps it.
+    pub fn perceived_roughness(&self) -> f32 {
+        let from_shininess = self.shininess.map(|shininess| 1.0 - (shininess.max(0.0) / 1000.0).sqrt());
+        self.roughness.or(from_shininess).unwrap_or(0.5).clamp(0.0, 1.0)
+    }
+}
+
+/// Turns an sRGB colour, such as a vertex's, into linear light from 0 to 1.
+pub fn linear_color(srgb: [f32; 3]) -> [f32; 3] {
+    srgb.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) }.clamp(0.0, 1.0))
 }
 
 /// What a texture map controls.

@@ -283,6 +283,11 @@ impl Topology {
         &self.holes
     }
 
+    /// Whether subdivision made these faces.
+    pub fn is_refined(&self) -> bool {
+        self.patches.is_some()
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn layout(&self) -> &Faces {

@@ -23,7 +23,7 @@ struct Inner {
     channel: Channel,
     /// The grids that are not in holes.
     grids: Vec<u32>,
-    /// The cage's edges that have a tag, which is handed on while it lasts.
+    /// The cage's edges that are handed on as creases while they stay sharp: tagged and non-manifold ones.
     tagged_edges: Vec<usize>,
     /// Their sharpness on the grids' net, where the channel's is overridden by the bilinear scheme.
     tag_creases: Option<Creases>,
@@ -50,9 +50,11 @@ impl Plan {
         let tags = classify::tagged_edges(cage, &net)?;
         let mut grids = classify::visible_faces(cage, &net, &tags, rules);
         let mut sharpness = classify::sharpness(cage, &net, &tags, rules, level)?;
-        let is_kept = |&edge: &usize| tags[edge] > 0.0 && tags[edge] == sharpness.creases.of(edge);
-        let tagged_edges =
-            if cage.creases().is_empty() { Vec::new() } else { (0..tags.len()).filter(is_kept).collect() };
+        let is_kept = |&edge: &usize| {
+            matches!(net.adjacency.kinds[edge], EdgeKind::Flipped | EdgeKind::Branching)
+                || tags[edge] > 0.0 && tags[edge] == sharpness.creases.of(edge)
+        };
+        let tagged_edges = (0..tags.len()).filter(is_kept).collect();
         let mut tag_creases = None;
         if rules.scheme == Scheme::Bilinear {
             tag_creases = Some(std::mem::replace(&mut sharpness, Sharpness::linear(&net)?).creases);

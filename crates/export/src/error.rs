@@ -1,0 +1,30 @@
+use planish_mesh::Mesh;
+
+/// Why a mesh was not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error("there is nothing to write: {format} needs {needs}")]
+    Empty { format: &'static str, needs: &'static str },
+    #[error("the position of vertex {vertex} (counted from 0) is not finite")]
+    NotFinite { vertex: usize },
+    #[error("it would have {found} {what}, and {format} holds at most {limit}")]
+    TooLarge { format: &'static str, what: &'static str, found: u64, limit: u64 },
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+pub(crate) fn check_finite(mesh: &Mesh) -> Result<(), Error> {
+    let vertex = mesh.positions().iter().position(|point| !point.iter().all(|x| x.is_finite()));
+    vertex.map_or(Ok(()), |vertex| Err(Error::NotFinite { vertex }))
+}
+
+pub(crate) fn check_limit(
+    format: &'static str,
+    what: &'static str,
+    found: u64,
+    limit: u64,
+) -> Result<(), Error> {
+    if found > limit { Err(Error::TooLarge { format, what, found, limit }) } else { Ok(()) }
+}

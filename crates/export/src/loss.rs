@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+
+use planish_mesh::Mesh;
+
+/// Something that a mesh has and the written file does not.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what it is")]
+pub enum Loss {
+    #[error("the UVs are left out")]
+    Uvs,
+    #[error("the vertex colours are left out")]
+    Colors,
+    #[error("the materials are left out")]
+    Materials,
+    #[error("the lines and points are left out")]
+    Elements,
+    #[error("the crease, corner and hole tags are left out")]
+    Tags,
+    #[error("a vertex has one normal, so hard edges are shaded smooth")]
+    SplitNormals,
+    #[error("the model is moved by minus {origin}, to keep its detail in 32 bits")]
+    Origin { origin: String },
+    #[error("the texture {path:?} is left out: {cause}")]
+    Texture { path: PathBuf, cause: String },
+}
+
+/// Those of `candidates` that the mesh has.
+pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
+    let topology = mesh.topology();
+    let has = |loss: &&Loss| match loss {
+        Loss::Uvs => mesh.uvs().is_some(),
+        Loss::Colors => mesh.colors().is_some(),
+        Loss::Materials => mesh.labels().any(|labels| labels.material.is_some()),
+        Loss::Elements => !mesh.elements().is_empty(),
+        // Once a cage is refined, its tags have done their work.
+        Loss::Tags => {
+            !topology.is_refined()
+                && topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0
+        }
+        _ => false,
+    };
+    candidates.iter().filter(has).cloned().collect()
+}

@@ -1,0 +1,117 @@
+use std::borrow::Cow;
+use std::io::Write;
+
+use glam::Vec3;
+use planish_mesh::{Attribute, Mesh};
+
+use crate::blocks::{push_floats, write_blocks};
+use crate::error::{check_finite, check_limit};
+use crate::{Error, Loss, loss};
+
+/// Writes binary PLY with the mesh's own vertices and polygons, and its normals, UVs and colours.
+///
+/// Positions are never split. UVs go on the vertices as `s` and `t` if they have no seams, and otherwise on
+/// the faces as a `texcoord` list. A far-off model's positions are doubles.
+pub fn write_ply(mesh: &Mesh, mut out: impl Write + Send) -> Result<Vec<Loss>, Error> {
+    write(mesh, &mut out)
+}
+
+fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> {
+    let (topology, origin) = (mesh.topology(), mesh.origin());
+    if mesh.positions().is_empty() {
+        return Err(Error::Empty { format: "PLY", needs: "a vertex" });
+    }
+    check_limit("PLY", "vertices", mesh.positions().len() as u64, i32::MAX as u64)?;
+    check_finite(mesh)?;
+    let mut losses = loss::of(mesh, &[Loss::Materials, Loss::Elements, Loss::Tags]);
+    let normals = mesh.normals().map(|normals| {
+        by_vertex(mesh, normals, [0.0, 0.0, 1.0]).unwrap_or_else(|| {
+            losses.push(Loss::SplitNormals);
+            averaged(mesh, normals).into()
+        })
+    });
+    let vertex_uvs = mesh.uvs().and_then(|uvs| by_vertex(mesh, uvs, [0.0; 2]));
+    let corner_uvs = mesh.uvs().filter(|_| vertex_uvs.is_none());
+    let (is_far, has_long_lists) = (origin != [0.0; 3], topology.faces().any(|face| face.len() > 127));
+
+    let properties = |is_present: bool, kind: &str, names: &[&str]| -> String {
+        names.iter().filter(|_| is_present).map(|name| format!("property {kind} {name}\n")).collect()
+    };
+    let list = if has_long_lists { "list int" } else { "list uchar" };
+    let header = [
+        format!("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", mesh.positions().len()),
+        properties(true, if is_far { "double" } else { "float" }, &["x", "y", "z"]),
+        properties(normals.is_some(), "float", &["nx", "ny", "nz"]),
+        properties(vertex_uvs.is_some(), "float", &["s", "t"]),
+        properties(mesh.colors().is_some(), "uchar", &["red", "green", "blue"]),
+        format!("element face {}\n", topology.face_count()),
+        properties(true, list, &["int vertex_indices"]),
+        properties(corner_uvs.is_some(), list, &["float texcoord"]),
+        "end_header\n".to_owned(),
+    ];
+    out.write_all(header.concat().as_bytes())?;
+
+    write_blocks(mesh.positions().len(), out, |vertices, bytes| {
+        for vertex in vertices {
+            let position = mesh.positions()[vertex];
+            if is_far {
+                bytes
+                    .extend((0..3).flat_map(|axis| (origin[axis] + f64::from(position[axis])).to_le_bytes()));
+            } else {
+                push_floats(position, bytes);
+            }
+            normals.iter().for_each(|normals| push_floats(normals[vertex], bytes));
+            vertex_uvs.iter().for_each(|uvs| push_floats(uvs[vertex], bytes));
+            mesh.colors()
+                .iter()
+                .for_each(|colors| bytes.extend(colors[vertex].map(|c| (c * 255.0).round() as u8)));
+        }
+    })?;
+    let push_length = |length: usize, bytes: &mut Vec<u8>| match has_long_lists {
+        true => bytes.extend((length as u32).to_le_bytes()),
+        false => bytes.push(length as u8),
+    };
+    write_blocks(topology.face_count(), out, |faces, bytes| {
+        for face in faces {
+            push_length(topology.face(face).len(), bytes);
+            topology.face(face).iter().for_each(|vertex| bytes.extend_from_slice(&vertex.to_le_bytes()));
+            if let Some(uvs) = corner_uvs {
+                push_length(2 * topology.face(face).len(), bytes);
+                topology
+                    .face_corners(face)
+                    .for_each(|corner| push_floats(uvs.at(topology, corner).unwrap_or_default(), bytes));
+            }
+        }
+    })?;
+    out.flush()?;
+    Ok(losses)
+}
+
+/// One value for each vertex, unless some vertex's corners disagree.
+fn by_vertex<'a, const N: usize>(
+    mesh: &Mesh,
+    attribute: &'a Attribute<N>,
+    default: [f32; N],
+) -> Option<Cow<'a, [[f32; N]]>> {
+    if attribute.is_per_vertex() {
+        return Some(attribute.values().into());
+    }
+    let (mut values, mut is_set) =
+        (vec![default; mesh.positions().len()], vec![false; mesh.positions().len()]);
+    for (corner, &vertex) in mesh.topology().indices().iter().enumerate() {
+        let value = attribute.at(mesh.topology(), corner).unwrap_or(default);
+        let old = std::mem::replace(&mut values[vertex as usize], value);
+        if std::mem::replace(&mut is_set[vertex as usize], true) && old != value {
+            return None;
+        }
+    }
+    Some(values.into())
+}
+
+fn averaged(mesh: &Mesh, normals: &Attribute<3>) -> Vec<[f32; 3]> {
+    let mut sums = vec![Vec3::ZERO; mesh.positions().len()];
+    for (corner, &vertex) in mesh.topology().indices().iter().enumerate() {
+        sums[vertex as usize] += Vec3::from(normals.at(mesh.topology(), corner).unwrap_or_default());
+    }
+    sums.into_iter().map(|sum| sum.normalize_or(Vec3::Z).into()).collect()
+}

@@ -1,0 +1,73 @@
+use planish_mesh::{Attribute, Error, Mesh};
+
+use crate::{Options, Shading, corner_normals};
+
+/// The angle at which [`Source::Auto`] splits a cage that says nothing about its smoothing.
+const AUTO_ANGLE: f32 = 30.0;
+
+/// Where a mesh's normals come from. The five after `Auto` are Aleph One's `norm_type` 0 to 4.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Source {
+    /// The mesh's own. Failing those, a refined mesh splits at its creases, and a cage by its smoothing groups
+    /// or else at 30°. Options that split override all that.
+    #[default]
+    Auto,
+    /// No normals.
+    None,
+    /// The file's. A mesh that is refined, or has none, gets generated ones.
+    Original,
+    /// Like `Original`, but pointing the other way.
+    Reversed,
+    /// Generated, pointing out of a counter-clockwise face.
+    Generate,
+    /// Generated, pointing the other way.
+    GenerateFlipped,
+}
+
+impl Source {
+    /// Whether this asks for the file's normals of a mesh that is refined or has none.
+    pub fn falls_back(self, mesh: &Mesh) -> bool {
+        matches!(self, Self::Original | Self::Reversed)
+            && (mesh.normals().is_none() || mesh.topology().is_refined())
+    }
+
+    /// The mesh with these normals at every corner.
+    pub fn apply(self, mesh: &Mesh, options: &Options) -> Result<Mesh, Error> {
+        let is_auto = self == Self::Auto && !options.splits_anywhere();
+        let options = match (is_auto, mesh.topology().is_refined()) {
+            (false, _) => *options,
+            (true, true) => options.creases(true),
+            (true, false) if mesh.parts().iter().any(|part| part.labels.smoothing_group != 0) => {
+                options.smoothing_groups(true)
+            }
+            (true, false) => options.smooth_angle(Some(AUTO_ANGLE)),
+        };
+        let wants_own = is_auto || matches!(self, Self::Original | Self::Reversed) && !self.falls_back(mesh);
+        let normals = match mesh.normals().filter(|_| wants_own && options.shading == Shading::Smooth) {
+            _ if self == Self::None => return mesh.clone().with_normals(None),
+            Some(own) => completed(mesh, own, &options)?,
+            None => corner_normals(mesh, &options)?,
+        };
+        let is_flipped = matches!(self, Self::Reversed | Self::GenerateFlipped);
+        mesh.clone().with_normals(Some(if is_flipped {
+            normals.map(|normal| normal.map(|x| 0.0 - x))
+        } else {
+            normals
+        }))
+    }
+}
+
+/// Generates a normal for each corner that has none, or a zero one.
+fn completed(mesh: &Mesh, own: &Attribute<3>, options: &Options) -> Result<Attribute<3>, Error> {
+    let topology = mesh.topology();
+    let is_usable = |&index: &u32| own.values().get(index as usize).is_some_and(|normal| *normal != [0.0; 3]);
+    if topology.is_refined() || own.indices(topology).iter().all(is_usable) {
+        return Ok(own.clone());
+    }
+    let generated = corner_normals(mesh, options)?;
+    let pairs = own.indices(topology).iter().zip(generated.indices(topology));
+    let indices = pairs.map(|(old, new)| if is_usable(old) { *old } else { own.values().len() as u32 + new });
+    let kept = own.values().iter().map(|&normal| if normal == [0.0; 3] { [0.0, 0.0, 1.0] } else { normal });
+    Attribute::indexed(kept.chain(generated.values().iter().copied()).collect(), indices.collect())
+}
