@@ -1,1 +1,27 @@
-//! x
+//! The WGSL of Planish's renderer and GPU subdivider. Each constant is one whole module.
+//!
+//! ```
+//! assert!(planish_shaders::SURFACE.contains("@fragment"));
+//! ```
+//!
+//! Their bindings and entry points belong to `planish-render` and `planish-subdiv-gpu`, and change with them.
+
+/// Joins files into one module, since WGSL has no imports.
+macro_rules! module {
+    ($($file:literal),+) => { concat!($(include_str!($file), "\n"),+) };
+}
+
+/// Shaded triangles.
+pub const SURFACE: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/surface.wgsl");
+/// A mesh's edges, and free segments.
+pub const LINES: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/lines.wgsl");
+/// Silhouettes, found in a depth image.
+pub const SILHOUETTE: &str = module!("draw/frame.wgsl", "draw/silhouette.wgsl");
+/// Catmull-Clark as compute passes.
+pub const SUBDIVIDE: &str = module!(
+    "subdivide/net.wgsl",
+    "subdivide/skeleton.wgsl",
+    "subdivide/tile.wgsl",
+    "subdivide/finish.wgsl",
+    "subdivide/indices.wgsl"
+);

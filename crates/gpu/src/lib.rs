@@ -1,1 +1,37 @@
-//! x
+//! Opens a GPU, and holds a mesh in its buffers.
+//!
+//! ```no_run
+//! use planish_gpu::{Edges, Gpu, GpuMesh};
+//! use planish_mesh::{Mesh, Topology};
+//!
+//! let corners = vec![[0., 0., 0.], [1., 0., 0.], [0., 1., 0.]];
+//! let mesh = Mesh::new(corners, Topology::from_triangles(3, vec![0, 1, 2])?)?;
+//! let gpu = Gpu::open()?;
+//! let on_gpu = GpuMesh::upload(gpu.device(), &mesh, Edges::With)?;
+//! println!("{} bytes on {}", on_gpu.bytes(), gpu.name());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - A [`GpuMesh`] of any size fits the device's limits, because it is a list of self-contained chunks.
+//! - Everything but [`Gpu`] takes the caller's own [`wgpu::Device`], and needs no optional feature.
+
+mod device;
+mod error;
+mod mesh;
+mod upload;
+
+pub use device::Gpu;
+pub use error::Error;
+pub use mesh::GpuMesh;
+pub use upload::Edges;
+pub use wgpu;
+
+/// What the renderer and the GPU subdivider share. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::device::{buffer_of, checked, read_buffer, wait};
+    pub use crate::mesh::{Chunk, Run};
+    pub use crate::upload::mean_edge_length;
+}

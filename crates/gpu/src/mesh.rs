@@ -1,0 +1,71 @@
+use std::ops::Range;
+
+use wgpu::Buffer;
+
+/// What one of a mesh's parts has in a chunk, counted in triangles and in edges.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Run {
+    /// The part's number.
+    pub part: usize,
+    /// Its triangles.
+    pub triangles: Range<u32>,
+    /// Its edges.
+    pub edges: Range<u32>,
+    /// Those of its edges that lie on the cage's.
+    pub isolines: Range<u32>,
+}
+
+/// Some faces, with their own copy of every vertex that they use.
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    /// `[f32; 3]` for each vertex.
+    pub positions: Buffer,
+    /// `[f32; 3]` for each vertex, or zero for no directional light.
+    pub normals: Buffer,
+    /// `[f32; 2]` for each vertex.
+    pub uvs: Option<Buffer>,
+    /// Linear `[f32; 3]` for each vertex.
+    pub colors: Option<Buffer>,
+    /// `[u32; 3]` for each triangle.
+    pub triangles: Buffer,
+    /// `[u32; 2]` for each edge. One whose ends are the same vertex is not drawn.
+    pub edges: Buffer,
+    /// Likewise for the edges that lie on the cage's.
+    pub isolines: Buffer,
+    /// The parts, in order.
+    pub runs: Vec<Run>,
+}
+
+/// A mesh in GPU buffers, ready to draw. A clone shares them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GpuMesh {
+    #[doc(hidden)]
+    pub chunks: Vec<Chunk>,
+    /// The box round it, or round its cage.
+    #[doc(hidden)]
+    pub bounds: [[f32; 3]; 2],
+    /// The typical distance between edges, and between isolines.
+    #[doc(hidden)]
+    pub spacing: [f32; 2],
+    /// Each triangle is shaded with the normal of its first vertex.
+    #[doc(hidden)]
+    pub is_faceted: bool,
+}
+
+impl GpuMesh {
+    #[doc(hidden)]
+    pub fn from_chunks(chunks: Vec<Chunk>, bounds: [[f32; 3]; 2], spacing: [f32; 2]) -> Self {
+        Self { chunks, bounds, spacing, is_faceted: false }
+    }
+
+    /// The GPU memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        let buffers = self.chunks.iter().flat_map(|chunk| {
+            let always = [&chunk.positions, &chunk.normals, &chunk.triangles, &chunk.edges];
+            let isolines = Some(&chunk.isolines).filter(|&isolines| *isolines != chunk.edges);
+            always.into_iter().chain(isolines).chain(&chunk.uvs).chain(&chunk.colors)
+        });
+        buffers.map(Buffer::size).sum()
+    }
+}

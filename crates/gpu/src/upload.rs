@@ -1,0 +1,171 @@
+//! Cuts a mesh into chunks and copies them to the GPU.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use planish_mesh::internal::{EdgeMarks, Triangulator, pipeline};
+use planish_mesh::{Mesh, NO_INDEX, linear_color};
+use wgpu::BufferUsages;
+
+use crate::device::buffer_of;
+use crate::mesh::{Chunk, Run};
+use crate::{Error, GpuMesh};
+
+/// Few enough faces for a chunk's table of vertices to stay in the cache.
+const CHUNK_FACES: usize = 16 * 1024;
+
+/// Whether a [`GpuMesh`] gets its edges, which only drawing lines needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edges {
+    /// It can be drawn in any mode.
+    With,
+    /// It shows no lines, and is quicker to upload.
+    Without,
+}
+
+#[derive(Default)]
+struct Arrays {
+    numbers: foldhash::HashMap<[u32; 3], u32>,
+    corners: Vec<u32>,
+    positions: Vec<[f32; 3]>,
+    normals: Vec<[f32; 3]>,
+    uvs: Vec<[f32; 2]>,
+    colors: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
+    edges: Vec<[u32; 2]>,
+    isolines: Vec<[u32; 2]>,
+    runs: Vec<Run>,
+}
+
+impl GpuMesh {
+    /// Copies a mesh's faces, with its normals, UVs and colours. Without normals it gets no directional light.
+    pub fn upload(device: &wgpu::Device, mesh: &Mesh, edges: Edges) -> Result<Self, Error> {
+        let (topology, mut chunks) = (mesh.topology(), Vec::new());
+        let marks = (edges == Edges::With)
+            .then(|| topology.edge_marks())
+            .transpose()
+            .map_err(|_| Error::OutOfMemory)?;
+        let size = CHUNK_FACES.min(device.limits().max_storage_buffer_binding_size as usize / 64).max(1);
+        let jobs = (0..topology.face_count())
+            .step_by(size)
+            .map(|first| first..topology.face_count().min(first + size));
+        let (mut edge_count, mut isoline_count) = (0, 0);
+        let upload = |arrays: &mut Arrays| {
+            (edge_count, isoline_count) =
+                (edge_count + arrays.edges.len(), isoline_count + arrays.isolines.len());
+            arrays.upload(device).map(|chunk| chunks.push(chunk))
+        };
+        pipeline(jobs, |faces, arrays: &mut Arrays| arrays.fill(mesh, faces, marks), upload)?;
+        let spacing = mean_edge_length(mesh);
+        let isoline_spacing =
+            if isoline_count == 0 { spacing } else { spacing * edge_count as f32 / isoline_count as f32 };
+        Ok(Self::from_chunks(chunks, mesh.bounds().unwrap_or_default(), [spacing, isoline_spacing]))
+    }
+}
+
+/// The mean length of the sides of some faces from all over a mesh.
+pub fn mean_edge_length(mesh: &Mesh) -> f32 {
+    let (topology, point) =
+        (mesh.topology(), |vertex: u32| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3());
+    let faces = (0..topology.face_count())
+        .step_by((topology.face_count() / 4096) | 1)
+        .map(|face| topology.face(face));
+    let lengths = faces.flat_map(|face| face.windows(2)).map(|side| point(side[0]).distance(point(side[1])));
+    let (sum, count) = lengths
+        .filter(|length| length.is_finite())
+        .fold((0.0, 0), |(sum, count), length| (sum + length, count + 1));
+    (sum / f64::from(count.max(1))) as f32
+}
+
+impl Arrays {
+    fn fill(&mut self, mesh: &Mesh, faces: Range<usize>, marks: Option<impl Fn(usize) -> EdgeMarks>) {
+        let (topology, layout) = (mesh.topology(), mesh.topology().layout());
+        let first_corner = layout.start(faces.start);
+        self.number_vertices(mesh, first_corner..layout.start(faces.end));
+        let Self { corners, triangles, edges, isolines, runs, .. } = self;
+        triangles.clear();
+        edges.clear();
+        isolines.clear();
+        let (local, mut triangulator) =
+            (|corner: usize| corners[corner - first_corner], Triangulator::default());
+        let first_part = mesh.parts().partition_point(|part| part.faces.end <= faces.start);
+        for (part, number) in mesh.parts()[first_part..]
+            .iter()
+            .take_while(|part| part.faces.start < faces.end)
+            .zip(first_part..)
+        {
+            let starts = [triangles.len(), edges.len(), isolines.len()];
+            for face in part.faces.start.max(faces.start)..part.faces.end.min(faces.end) {
+                triangulator.split(mesh, face, |triangle| triangles.push(triangle.map(local)));
+                let Some(marks) = &marks else { continue };
+                for (corner, marks) in topology
+                    .face_corners(face)
+                    .map(|corner| (corner, marks(corner)))
+                    .filter(|side| side.1.first)
+                {
+                    let edge = [local(corner), local(layout.next(corner))];
+                    edges.push(edge);
+                    isolines.extend((marks.on_cage && topology.is_refined()).then_some(edge));
+                }
+            }
+            let ends = [triangles.len(), edges.len(), isolines.len()];
+            let [triangles, edges, isolines] = [0, 1, 2].map(|list| starts[list] as u32..ends[list] as u32);
+            runs.push(Run {
+                part: number,
+                triangles,
+                isolines: if topology.is_refined() { isolines } else { edges.clone() },
+                edges,
+            });
+        }
+    }
+
+    /// Makes a vertex for each different triple of position, normal and UV.
+    fn number_vertices(&mut self, mesh: &Mesh, corners: Range<usize>) {
+        let topology = mesh.topology();
+        self.numbers.clear();
+        self.corners.clear();
+        self.uvs.clear();
+        [&mut self.positions, &mut self.normals, &mut self.colors].into_iter().for_each(Vec::clear);
+        let normals = mesh.normals().map_or(&[][..], |normals| normals.indices(topology));
+        let uvs = mesh.uvs().map_or(&[][..], |uvs| uvs.indices(topology));
+        for corner in corners {
+            let key = [topology.indices(), normals, uvs]
+                .map(|indices| indices.get(corner).copied().unwrap_or(NO_INDEX));
+            self.corners.push(*self.numbers.entry(key).or_insert_with(|| {
+                let normal =
+                    mesh.normals().and_then(|normals| normals.at(topology, corner)).unwrap_or_default();
+                self.normals.push(Vec3::from(normal).normalize_or_zero().into());
+                self.uvs.extend(mesh.uvs().map(|uvs| uvs.at(topology, corner).unwrap_or_default()));
+                self.colors.extend(mesh.colors().map(|colors| linear_color(colors[key[0] as usize])));
+                self.positions.push(mesh.positions()[key[0] as usize]);
+                self.positions.len() as u32 - 1
+            }));
+        }
+    }
+
+    fn upload(&mut self, device: &wgpu::Device) -> Result<Chunk, Error> {
+        let limit = device.limits().max_storage_buffer_binding_size;
+        if size_of_val(&self.positions[..]) as u64 > limit {
+            return Err(Error::PastLimit {
+                what: "the size of some faces",
+                found: size_of_val(&self.positions[..]) as u64,
+                limit,
+            });
+        }
+        let [vertex, index] =
+            [BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| usage | BufferUsages::STORAGE);
+        let edges = buffer_of(device, &self.edges, index)?;
+        // On a cage the isolines are the edges themselves.
+        let is_cage = self.isolines.is_empty();
+        Ok(Chunk {
+            positions: buffer_of(device, &self.positions, vertex)?,
+            normals: buffer_of(device, &self.normals, vertex)?,
+            uvs: (!self.uvs.is_empty()).then(|| buffer_of(device, &self.uvs, vertex)).transpose()?,
+            colors: (!self.colors.is_empty()).then(|| buffer_of(device, &self.colors, vertex)).transpose()?,
+            triangles: buffer_of(device, &self.triangles, BufferUsages::INDEX)?,
+            isolines: if is_cage { edges.clone() } else { buffer_of(device, &self.isolines, index)? },
+            edges,
+            runs: std::mem::take(&mut self.runs),
+        })
+    }
+}

@@ -1,0 +1,168 @@
+use glam::camera::rh::proj::directx;
+use glam::{DMat4, DQuat, DVec2, DVec3, Mat4};
+
+/// The tangent of half the vertical field of view, which is 30°.
+const SPREAD: f64 = 0.267_949_192_431_122_7;
+/// The near plane, as a share of the distance to the target. Reversed depth loses nothing by its being close.
+const NEAR: f32 = 0.005;
+/// How much of the picture's width or height a framed model takes.
+const FILL: f64 = 0.9;
+
+/// A direction along an axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is named for its direction")]
+pub enum Axis {
+    X,
+    #[default]
+    Y,
+    Z,
+    MinusX,
+    MinusY,
+    MinusZ,
+}
+
+impl Axis {
+    /// Where +X, +Y and +Z point when +Y is turned onto this axis. With Z up, the front is -Y, as in Blender.
+    pub fn basis(self) -> [[f64; 3]; 3] {
+        let (right, up) = match self {
+            Self::X => (DVec3::NEG_Y, DVec3::X),
+            Self::Y => (DVec3::X, DVec3::Y),
+            Self::Z => (DVec3::X, DVec3::Z),
+            Self::MinusX => (DVec3::Y, DVec3::NEG_X),
+            Self::MinusY => (DVec3::X, DVec3::NEG_Y),
+            Self::MinusZ => (DVec3::X, DVec3::NEG_Z),
+        };
+        [right, up, right.cross(up)].map(Into::into)
+    }
+}
+
+/// A standard direction to look from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named for the side that it shows")]
+pub enum View {
+    #[default]
+    ThreeQuarter,
+    Front,
+    Back,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+/// A camera that orbits a target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The point in the middle of the picture.
+    pub target: [f64; 3],
+    /// From the eye to the target. It sets the size of an orthographic picture too.
+    pub distance: f64,
+    /// Degrees round the up axis, from the front toward the right.
+    pub azimuth: f64,
+    /// Degrees above the horizon.
+    pub elevation: f64,
+    /// Which way is up.
+    pub up: Axis,
+    /// Whether the projection is parallel.
+    pub orthographic: bool,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        let camera = Self {
+            target: [0.0; 3],
+            distance: 5.0,
+            azimuth: 0.0,
+            elevation: 0.0,
+            up: Axis::Y,
+            orthographic: false,
+        };
+        camera.looking_from(View::default())
+    }
+}
+
+impl Camera {
+    /// Turns to a standard direction.
+    pub fn looking_from(self, view: View) -> Self {
+        let (azimuth, elevation) = match view {
+            View::ThreeQuarter => (35.0, 22.0),
+            View::Front => (0.0, 0.0),
+            View::Back => (180.0, 0.0),
+            View::Left => (-90.0, 0.0),
+            View::Right => (90.0, 0.0),
+            View::Top => (0.0, 90.0),
+            View::Bottom => (0.0, -90.0),
+        };
+        Self { azimuth, elevation, ..self }
+    }
+
+    /// Moves, without turning, so that the finite `points` nearly fill a picture `aspect` times as wide as high.
+    pub fn framing(self, points: impl Iterator<Item = [f64; 3]> + Clone, aspect: f64) -> Self {
+        let (turn, spread) = (self.orientation(), DVec2::new(aspect, 1.0) * SPREAD * FILL);
+        let points =
+            points.map(DVec3::from).filter(|point| point.is_finite()).map(|point| turn.inverse() * point);
+        let (low, high) = points
+            .clone()
+            .fold((DVec3::MAX, DVec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
+        if low.x > high.x {
+            return self;
+        }
+        let centre = low.midpoint(high);
+        let needed = |point: DVec3| {
+            (point.truncate().abs() / spread).max_element() + if self.orthographic { 0.0 } else { point.z }
+        };
+        let distance = points.map(|point| needed(point - centre)).fold(0.6 * (high.z - low.z), f64::max);
+        Self { target: (turn * centre).into(), distance: if distance > 0.0 { distance } else { 1.0 }, ..self }
+    }
+
+    /// Orbits by these degrees, and stops straight above or below.
+    pub fn orbit(&mut self, right: f64, up: f64) {
+        self.azimuth = (self.azimuth + right + 180.0).rem_euclid(360.0) - 180.0;
+        self.elevation = (self.elevation + up).clamp(-90.0, 90.0);
+    }
+
+    /// Slides the model across the picture, by shares of the picture's height.
+    pub fn pan(&mut self, right: f64, up: f64) {
+        let step = self.orientation() * DVec3::new(right, up, 0.0) * (2.0 * SPREAD * self.distance);
+        self.target = (DVec3::from(self.target) - step).into();
+    }
+
+    /// Makes the model this many times as large in the picture.
+    pub fn zoom(&mut self, factor: f64) {
+        self.distance = (self.distance / factor).clamp(1e-30, 1e36);
+    }
+
+    /// Where a point lands in a picture of this size, in pixels from its top left corner.
+    pub fn project(&self, point: [f64; 3], [width, height]: [u32; 2]) -> [f64; 2] {
+        let view = self.view().transform_point3(point.into());
+        let place =
+            view.truncate() / (SPREAD * if self.orthographic { 1.0 } else { -view.z }) * f64::from(height);
+        [(f64::from(width) + place.x) / 2.0, (f64::from(height) - place.y) / 2.0]
+    }
+
+    fn orientation(&self) -> DQuat {
+        DQuat::from_mat3(&glam::DMat3::from_cols_array_2d(&self.up.basis()))
+            * DQuat::from_rotation_y(self.azimuth.to_radians())
+            * DQuat::from_rotation_x(-self.elevation.to_radians())
+    }
+
+    /// From the world to a space in which the target is at z = -1.
+    pub(crate) fn view(&self) -> DMat4 {
+        DMat4::from_scale_rotation_translation(
+            DVec3::splat(1.0 / self.distance),
+            self.orientation().inverse(),
+            DVec3::NEG_Z,
+        ) * DMat4::from_translation(-DVec3::from(self.target))
+    }
+
+    /// With reversed depth. An orthographic one sees `reach` in front of the target and behind it.
+    pub(crate) fn projection(&self, aspect: f32, reach: f32) -> Mat4 {
+        let (high, wide) = (SPREAD as f32, SPREAD as f32 * aspect);
+        match self.orthographic {
+            true => directx::orthographic(-wide, wide, -high, high, 1.0 + reach, 1.0 - reach),
+            false => directx::perspective_infinite_reverse(2.0 * high.atan(), aspect, NEAR),
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! Turns a frame into draws, in the order that they must run. It calls nothing on the device.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Mat4};
+use planish_gpu::internal::{Chunk, Run};
+
+use crate::pipeline::{Kind, Surface};
+use crate::{Frame, Lighting, Look, Mode, Object, Placement, Segment, Segments, Style};
+
+const UNLIT: u32 = 1;
+const TWO_SIDED_LINES: u32 = 2;
+const ENCODE_SRGB: u32 = 4;
+/// Edges that are all closer together than this many pixels are drawn as hairlines.
+const HAIRLINE_SPACING: f32 = 2.5;
+
+/// `Draw` in `frame.wgsl`, padded to the alignment that any device accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Uniforms {
+    projection: Mat4,
+    model_view: Mat4,
+    color: [f32; 4],
+    emissive: [f32; 3],
+    roughness: f32,
+    uv_transform: [[f32; 2]; 2],
+    viewport: [f32; 2],
+    line_width: f32,
+    spacing: f32,
+    ink: [f32; 2],
+    metallic: f32,
+    flags: u32,
+    padding: [f32; 12],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Geometry<'a> {
+    Triangles(&'a Chunk, Look<'a>),
+    Edges(&'a Chunk, &'a wgpu::Buffer),
+    Segments(&'a wgpu::Buffer),
+    Screen,
+}
+
+#[derive(Clone)]
+pub(crate) struct Draw<'a> {
+    pub kind: Kind,
+    /// An index into the list's uniforms.
+    pub uniforms: usize,
+    pub geometry: Geometry<'a>,
+    /// Of triangles, edges or segments.
+    pub range: Range<u32>,
+}
+
+pub(crate) struct DrawList<'a> {
+    frame: &'a Frame<'a>,
+    base: Uniforms,
+    pub uniforms: Vec<Uniforms>,
+    pub draws: Vec<Draw<'a>>,
+    /// The depth of every surface, if silhouettes are to be found in it.
+    pub depth_draws: Vec<Draw<'a>>,
+}
+
+impl<'a> DrawList<'a> {
+    pub(crate) fn new(
+        frame: &'a Frame<'a>,
+        viewport: [f32; 2],
+        is_srgb: bool,
+        legend: Option<&'a Segments>,
+    ) -> Self {
+        let display = &frame.display;
+        let base = Uniforms {
+            projection: frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
+            viewport,
+            line_width: display.line_width,
+            flags: u32::from(!is_srgb) * ENCODE_SRGB
+                + u32::from(display.mode == Mode::Wire) * TWO_SIDED_LINES,
+            ..Zeroable::zeroed()
+        };
+        let mut list = Self { frame, base, uniforms: Vec::new(), draws: Vec::new(), depth_draws: Vec::new() };
+        let surfaces: Vec<Draw> = frame.objects.iter().flat_map(|object| list.surfaces(object)).collect();
+        let depths = surfaces.iter().map(|draw| Draw { kind: Kind::Depth, ..draw.clone() });
+        list.depth_draws.extend(depths.clone().filter(|_| display.silhouettes));
+        match display.mode {
+            Mode::Solid => list.add_solids(&surfaces),
+            Mode::Line => list.draws.extend(depths),
+            Mode::Wire => {}
+        }
+        frame.objects.iter().filter(|_| display.shows_edges()).for_each(|object| list.add_edges(object));
+        if display.silhouettes {
+            let color = if display.is_light() { [0.01, 0.01, 0.01, 1.0] } else { [1.0, 0.78, 0.3, 1.0] };
+            let uniforms = list.number(Uniforms { color, line_width: 1.6 * display.line_width, ..base });
+            list.draws.push(Draw {
+                kind: Kind::Silhouette,
+                uniforms,
+                geometry: Geometry::Screen,
+                range: 0..1,
+            });
+        }
+        for overlay in &frame.overlays {
+            list.add_segments(overlay.segments, list.placed(&overlay.placement));
+        }
+        if let Some(legend) = legend {
+            let pixels =
+                glam::camera::rh::proj::directx::orthographic(0.0, viewport[0], 0.0, viewport[1], 1.0, 0.0);
+            list.add_segments(
+                legend,
+                Uniforms { projection: pixels, model_view: Mat4::IDENTITY, line_width: 1.0, ..base },
+            );
+        }
+        list
+    }
+
+    fn number(&mut self, uniforms: Uniforms) -> usize {
+        if self.uniforms.last() != Some(&uniforms) {
+            self.uniforms.push(uniforms);
+        }
+        self.uniforms.len() - 1
+    }
+
+    fn placed(&self, placement: &Placement) -> Uniforms {
+        Uniforms { model_view: (self.frame.camera.view() * placement.matrix()).as_mat4(), ..self.base }
+    }
+
+    fn of_object(&self, object: &Object) -> Uniforms {
+        Uniforms { flags: self.base.flags + u32::from(!object.lit) * UNLIT, ..self.placed(&object.placement) }
+    }
+
+    fn surfaces(&mut self, object: &'a Object<'a>) -> Vec<Draw<'a>> {
+        let (display, placed) = (self.frame.display, self.of_object(object));
+        let is_material = display.style == Style::Material;
+        let draws = spans(object, |run| run.triangles.clone()).into_iter().map(|(chunk, look, range)| {
+            let look = if is_material { look } else { Look::default() };
+            let texture = look.texture.filter(|_| chunk.uvs.is_some());
+            let is_lit = matches!(display.style, Style::Material | Style::Curvature | Style::UvChecker);
+            let surface = Surface {
+                style: display.style,
+                lit_per_vertex: display.lighting == Lighting::Vertex && is_lit && !object.mesh.is_faceted,
+                faceted: object.mesh.is_faceted,
+                has_uvs: chunk.uvs.is_some() && (texture.is_some() || display.style == Style::UvChecker),
+                has_colors: chunk.colors.is_some() && (is_material || display.style == Style::Curvature),
+                textured: texture.is_some(),
+                cut_out: texture.is_some_and(|texture| texture.has_holes),
+            };
+            let ([red, green, blue], Look { emissive, roughness, metallic, .. }) = (look.color, look);
+            let (color, uv_transform) = ([red, green, blue, look.opacity], [look.uv_scale, look.uv_offset]);
+            let uniforms =
+                self.number(Uniforms { color, emissive, roughness, metallic, uv_transform, ..placed });
+            Draw { kind: Kind::Opaque(surface), uniforms, geometry: Geometry::Triangles(chunk, look), range }
+        });
+        draws.collect()
+    }
+
+    /// Opaque surfaces, then the back faces of clear ones, then their front faces.
+    fn add_solids(&mut self, surfaces: &[Draw<'a>]) {
+        for culled in [None, Some(wgpu::Face::Front), Some(wgpu::Face::Back)] {
+            for draw in surfaces
+                .iter()
+                .filter(|draw| (self.uniforms[draw.uniforms].color[3] < 1.0) == culled.is_some())
+            {
+                let Kind::Opaque(surface) = draw.kind else { continue };
+                self.draws.push(Draw {
+                    kind: culled.map_or(draw.kind, |culled| Kind::Clear(surface, culled)),
+                    ..draw.clone()
+                });
+            }
+        }
+    }
+
+    fn add_edges(&mut self, object: &'a Object<'a>) {
+        let (display, camera, placed) = (self.frame.display, self.frame.camera, self.of_object(object));
+        let pixels_per_unit = (object.placement.scale / camera.distance) as f32
+            * placed.projection.y_axis.y
+            * placed.viewport[1]
+            / 2.0;
+        let spacing = object.mesh.spacing[usize::from(display.isolines)] * pixels_per_unit;
+        let depths = corners(object.mesh.bounds, &object.placement)
+            .map(|corner| -camera.view().transform_point3(corner).z);
+        let nearest = if camera.orthographic { 1.0 } else { depths.fold(f64::MAX, f64::min) as f32 };
+        // Isolines are as short as edges, and a hairline shorter than a pixel may vanish.
+        let kind = if spacing < HAIRLINE_SPACING * nearest && !display.isolines {
+            Kind::Hairlines
+        } else {
+            Kind::Ribbons
+        };
+        let ranges = |run: &Run| if display.isolines { run.isolines.clone() } else { run.edges.clone() };
+        for (chunk, look, range) in spans(object, ranges) {
+            // Lines keep the surface's hue but not its darkness, which would lose them.
+            let brightest = look.color.into_iter().fold(0.0, f32::max);
+            let [red, green, blue] =
+                look.color.map(|channel| 0.15 + 0.85 * (channel + 0.01) / (brightest + 0.01));
+            let (ink, alpha) = match display.mode {
+                Mode::Solid if brightest < 0.05 && display.style == Style::Material => ([0.25, 0.3], 0.8),
+                Mode::Solid => ([0.005, 0.02], 0.8),
+                _ if display.is_light() => ([0.005, 0.07], 1.0),
+                _ => ([0.22, 0.8], 1.0),
+            };
+            let uniforms = self.number(Uniforms {
+                color: [red, green, blue, alpha],
+                ink,
+                spacing,
+                roughness: 1.0,
+                ..placed
+            });
+            let geometry =
+                Geometry::Edges(chunk, if display.isolines { &chunk.isolines } else { &chunk.edges });
+            self.draws.push(Draw { kind, uniforms, geometry, range });
+        }
+    }
+
+    fn add_segments(&mut self, segments: &'a Segments, uniforms: Uniforms) {
+        let uniforms = self.number(uniforms);
+        self.draws.extend(segments.buffers.iter().map(|buffer| {
+            let range = 0..(buffer.size() / size_of::<Segment>() as u64) as u32;
+            Draw { kind: Kind::Segments, uniforms, geometry: Geometry::Segments(buffer), range }
+        }));
+    }
+}
+
+/// The visible ranges of an object. Neighbours that look alike are joined into one draw.
+fn spans<'a>(
+    object: &'a Object<'a>,
+    range_of: impl Fn(&Run) -> Range<u32>,
+) -> Vec<(&'a Chunk, Look<'a>, Range<u32>)> {
+    let mut spans: Vec<(&Chunk, Look, Range<u32>)> = Vec::new();
+    for (chunk, run) in
+        object.mesh.chunks.iter().flat_map(|chunk| chunk.runs.iter().map(move |run| (chunk, run)))
+    {
+        let (range, look) =
+            (range_of(run), object.looks.get(run.part).copied().unwrap_or(Some(Look::default())));
+        let Some(look) = look.filter(|_| !range.is_empty()) else { continue };
+        match spans.last_mut() {
+            Some(last) if std::ptr::eq(last.0, chunk) && last.1 == look && last.2.end == range.start => {
+                last.2.end = range.end
+            }
+            _ => spans.push((chunk, look, range)),
+        }
+    }
+    spans
+}
+
+fn corners(bounds: [[f32; 3]; 2], placement: &Placement) -> impl Iterator<Item = DVec3> {
+    (0..8).map(move |corner| {
+        placement.apply(std::array::from_fn(|axis| bounds[corner >> axis & 1][axis])).into()
+    })
+}
+
+/// How far the frame's contents reach from the camera's target, in view space, with room for a pose to move.
+fn reach(frame: &Frame) -> f32 {
+    let objects = frame.objects.iter().flat_map(|object| corners(object.mesh.bounds, &object.placement));
+    let overlays =
+        frame.overlays.iter().flat_map(|overlay| corners(overlay.segments.bounds, &overlay.placement));
+    let farthest =
+        objects.chain(overlays).map(|corner| corner.distance(frame.camera.target.into())).fold(0.0, f64::max);
+    (2.0 * farthest / frame.camera.distance).max(1.0) as f32
+}

@@ -1,0 +1,292 @@
+use planish_gpu::Error;
+use planish_gpu::internal::{buffer_of, checked, read_buffer};
+use planish_mesh::linear_color;
+use wgpu::{
+    BindGroup, BindingResource, BufferUsages, Device, Queue, TextureFormat, TextureUsages, TextureView,
+};
+
+use crate::draw_list::{Draw, DrawList, Geometry, Uniforms};
+use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
+use crate::{Frame, Mode, Segments, Texture};
+
+/// Draws [`Frame`]s. It keeps its pipelines, and its depth and multisampled images, from one to the next.
+#[derive(Debug)]
+pub struct Renderer {
+    device: Device,
+    queue: Queue,
+    pipelines: Pipelines,
+    /// One that repeats and one that clamps.
+    samplers: [wgpu::Sampler; 2],
+    white: Option<Texture>,
+    /// The depth, the multisampled colour, and the fine depth for silhouettes.
+    attachments: [Option<TextureView>; 3],
+}
+
+impl Renderer {
+    /// A renderer on the caller's device.
+    pub fn new(device: &Device, queue: &Queue) -> Self {
+        let samplers = [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| {
+            device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: mode,
+                address_mode_v: mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            })
+        });
+        let pipelines = Pipelines::new(device);
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            pipelines,
+            samplers,
+            white: None,
+            attachments: Default::default(),
+        }
+    }
+
+    /// Records a frame that replaces all of `target`, which must be a colour attachment with one sample.
+    /// Its alpha is premultiplied.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        checked(&self.device.clone(), || self.record(encoder, target, frame))?
+    }
+
+    /// Draws a frame, waits, and returns its rows of sRGB pixels from the top, with straight alpha.
+    pub fn image(&mut self, frame: &Frame, [width, height]: [u32; 2]) -> Result<Vec<[u8; 4]>, Error> {
+        let (device, queue) = (self.device.clone(), self.queue.clone());
+        let target = self.target([width, height])?;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.draw(&mut encoder, &target, frame)?;
+        checked(&device, || queue.submit([encoder.finish()]))?;
+
+        const ROWS_AT_ONCE: u32 = 1024;
+        let (stride, mut pixels) =
+            ((4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT), Vec::new());
+        for y in (0..height).step_by(ROWS_AT_ONCE as usize) {
+            let size =
+                wgpu::Extent3d { width, height: ROWS_AT_ONCE.min(height - y), depth_or_array_layers: 1 };
+            let rows: Vec<[u8; 4]> =
+                read_buffer(&device, &queue, (stride * size.height).into(), |encoder, buffer| {
+                    let layout =
+                        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+                    let source = wgpu::TexelCopyTextureInfo {
+                        origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                        ..target.as_image_copy()
+                    };
+                    encoder.copy_texture_to_buffer(
+                        source,
+                        wgpu::TexelCopyBufferInfo { buffer, layout },
+                        size,
+                    );
+                })?;
+            rows.chunks(stride as usize / 4).for_each(|row| pixels.extend_from_slice(&row[..width as usize]));
+        }
+        for [color @ .., alpha] in pixels.iter_mut().filter(|pixel| (1..255).contains(&pixel[3])) {
+            *color = color.map(|channel| (255.0 * f32::from(channel) / f32::from(*alpha)).round() as u8);
+        }
+        Ok(pixels)
+    }
+
+    /// A new texture to [`draw`](Self::draw) into, which can be sampled and copied from.
+    pub fn target(&self, size: [u32; 2]) -> Result<wgpu::Texture, Error> {
+        let (found, limit) =
+            (size[0].max(size[1]).into(), self.device.limits().max_texture_dimension_2d.into());
+        if found > limit {
+            return Err(Error::PastLimit { what: "the picture's longer side", found, limit });
+        }
+        let usage = TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING;
+        checked(&self.device, || self.new_texture(size, TextureFormat::Rgba8Unorm, 1, usage))
+    }
+
+    fn new_texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: TextureFormat,
+        sample_count: u32,
+        usage: TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+        })
+    }
+
+    fn attachment(
+        &mut self,
+        slot: usize,
+        size: [u32; 2],
+        format: TextureFormat,
+        samples: u32,
+    ) -> TextureView {
+        let fits = |view: &TextureView| {
+            let old = view.texture();
+            ([old.width(), old.height()], old.format(), old.sample_count()) == (size, format, samples)
+        };
+        let usage = if samples == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+        let view = self.attachments[slot].take().filter(fits);
+        let view = view.unwrap_or_else(|| {
+            self.new_texture(size, format, samples, usage).create_view(&Default::default())
+        });
+        self.attachments[slot].insert(view).clone()
+    }
+
+    fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[BindingResource]) -> BindGroup {
+        let entries: Vec<_> = resources
+            .iter()
+            .cloned()
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        let (display, format, size) = (&frame.display, target.format(), [target.width(), target.height()]);
+        let viewport = size.map(|side| side as f32);
+        if self.white.is_none() {
+            self.white = Some(Texture::new(&self.device, &self.queue, [1, 1], &[[255; 4]])?);
+        }
+        let legend = frame
+            .legend
+            .map(|top| crate::legend::legend(top, viewport, if display.is_light() { 0.02 } else { 0.8 }));
+        let legend = legend.map(|segments| Segments::new(&self.device, &segments)).transpose()?;
+        let list = DrawList::new(frame, viewport, format.is_srgb(), legend.as_ref());
+        let buffer = buffer_of(
+            &self.device,
+            &[&list.uniforms[..], &[bytemuck::Zeroable::zeroed()]].concat(),
+            BufferUsages::UNIFORM,
+        )?;
+        let binding = wgpu::BufferBinding {
+            buffer: &buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Uniforms>() as u64),
+        };
+        let uniforms = self.bind(&self.pipelines.uniforms, &[BindingResource::Buffer(binding)]);
+
+        if display.silhouettes {
+            let fineness =
+                if 2 * size[0].max(size[1]) <= self.device.limits().max_texture_dimension_2d { 2 } else { 1 };
+            let depth = self.attachment(2, size.map(|side| fineness * side), DEPTH_FORMAT, 1);
+            let mut pass = begin_pass(encoder, None, &depth, wgpu::StoreOp::Store);
+            self.run(&mut pass, Pass { format: None, samples: 1, bias: 0 }, &uniforms, &list.depth_draws);
+        }
+
+        // Ribbons smooth their own edges.
+        let samples = if display.mode == Mode::Solid { 4 } else { 1 };
+        let has_lines = display.shows_edges() || !frame.overlays.is_empty();
+        let bias = if has_lines { display.line_width.ceil() as u32 + 1 } else { 0 };
+        let (view, depth) =
+            (target.create_view(&Default::default()), self.attachment(0, size, DEPTH_FORMAT, samples));
+        let multisampled = (samples > 1).then(|| self.attachment(1, size, format, samples));
+        let [color @ .., alpha] = display.background;
+        let [r, g, b] = if format.is_srgb() { linear_color(color) } else { color }
+            .map(|channel| f64::from(channel * alpha));
+        let store = if samples > 1 { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+        let color = wgpu::RenderPassColorAttachment {
+            view: multisampled.as_ref().unwrap_or(&view),
+            depth_slice: None,
+            resolve_target: multisampled.as_ref().map(|_| &view),
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: alpha.into() }),
+                store,
+            },
+        };
+        let mut pass = begin_pass(encoder, Some(color), &depth, wgpu::StoreOp::Discard);
+        self.run(&mut pass, Pass { format: Some(format), samples, bias }, &uniforms, &list.draws);
+        Ok(())
+    }
+
+    fn run(&mut self, pass: &mut wgpu::RenderPass, settings: Pass, uniforms: &BindGroup, draws: &[Draw]) {
+        for Draw { kind, uniforms: slot, geometry, range } in draws {
+            pass.set_pipeline(&self.pipelines.get(&self.device, *kind, settings));
+            pass.set_bind_group(0, uniforms, &[(slot * size_of::<Uniforms>()) as u32]);
+            let times = |factor: u32| factor * range.start..factor * range.end;
+            match *geometry {
+                Geometry::Triangles(chunk, look) => {
+                    let arrays = [
+                        Some(&chunk.positions),
+                        Some(&chunk.normals),
+                        chunk.uvs.as_ref(),
+                        chunk.colors.as_ref(),
+                    ];
+                    arrays.into_iter().zip(0..).for_each(|(array, slot)| {
+                        pass.set_vertex_buffer(slot, array.unwrap_or(&chunk.normals).slice(..))
+                    });
+                    if let Some(texture) = look.texture.or(self.white.as_ref()) {
+                        let sampler = BindingResource::Sampler(&self.samplers[usize::from(look.clamp)]);
+                        pass.set_bind_group(
+                            1,
+                            &self.bind(
+                                &self.pipelines.texture,
+                                &[BindingResource::TextureView(&texture.view), sampler],
+                            ),
+                            &[],
+                        );
+                    }
+                    pass.set_index_buffer(chunk.triangles.slice(..), wgpu::IndexFormat::Uint32);
+                    pass.draw_indexed(times(3), 0, 0..1);
+                }
+                Geometry::Edges(chunk, edges) if *kind == Kind::Hairlines => {
+                    pass.set_vertex_buffer(0, chunk.positions.slice(..));
+                    pass.set_vertex_buffer(1, chunk.normals.slice(..));
+                    pass.set_index_buffer(edges.slice(..), wgpu::IndexFormat::Uint32);
+                    pass.draw_indexed(times(2), 0, 0..1);
+                }
+                Geometry::Edges(chunk, edges) => {
+                    let buffers =
+                        [edges, &chunk.positions, &chunk.normals].map(wgpu::Buffer::as_entire_binding);
+                    pass.set_bind_group(1, &self.bind(&self.pipelines.edges, &buffers), &[]);
+                    pass.draw(times(6), 0..1);
+                }
+                Geometry::Segments(buffer) => {
+                    pass.set_vertex_buffer(0, buffer.slice(..));
+                    pass.draw(0..6, times(1));
+                }
+                Geometry::Screen => {
+                    let Some(depths) = &self.attachments[2] else { continue };
+                    pass.set_bind_group(
+                        1,
+                        &self.bind(&self.pipelines.depths, &[BindingResource::TextureView(depths)]),
+                        &[],
+                    );
+                    pass.draw(times(3), 0..1);
+                }
+            }
+        }
+    }
+}
+
+fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    color: Option<wgpu::RenderPassColorAttachment>,
+    depth: &TextureView,
+    store: wgpu::StoreOp,
+) -> wgpu::RenderPass<'a> {
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &Vec::from_iter(color.map(Some)),
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops,
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}

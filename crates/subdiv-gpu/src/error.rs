@@ -1,0 +1,14 @@
+/// Why a cage cannot be subdivided on the GPU.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what it is")]
+pub enum Error {
+    #[error("the GPU backend does not do {0}")]
+    Unsupported(&'static str),
+    #[error(transparent)]
+    Subdiv(#[from] planish_subdiv::Error),
+    #[error(transparent)]
+    Mesh(#[from] planish_mesh::Error),
+    #[error(transparent)]
+    Gpu(#[from] planish_gpu::Error),
+}

@@ -1,0 +1,269 @@
+use planish_gpu::GpuMesh;
+use planish_gpu::internal::{Chunk, buffer_of, checked, mean_edge_length};
+use planish_mesh::{Mesh, Scheme};
+use planish_subdiv::Plan;
+use wgpu::{Buffer, BufferUsages, Device, Queue};
+
+use crate::Error;
+use crate::job::Job;
+use crate::passes::{Pass, PassMaker};
+use crate::skeleton::Skeleton;
+use crate::table::Table;
+use crate::tiles::Tiles;
+
+/// One thread walks round a vertex or a face, and drivers stop a thread that runs too long.
+const LONGEST_WALK: usize = 4096;
+
+/// What a [`GpuEvaluator`] makes. The default is the refined surface with smooth normals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    limit: bool,
+    flat: bool,
+}
+
+impl Options {
+    /// Moves the points onto the limit surface, and gives them its exact normals.
+    pub fn limit(self, limit: bool) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Gives each face one normal.
+    pub fn flat(self, flat: bool) -> Self {
+        Self { flat, ..self }
+    }
+}
+
+/// The work in one [`GpuEvaluator::record`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The number of dispatches.
+    pub dispatches: usize,
+    /// The bytes that they write, plus those that they read if each is read once.
+    pub bytes_moved: u64,
+}
+
+/// Subdivides one cage's poses on the GPU, into a [`GpuMesh`] that it keeps.
+///
+/// Normals are weighted by angle, and split at the creases that are still sharp.
+#[derive(Debug)]
+pub struct GpuEvaluator {
+    pub(crate) plan: Plan,
+    pub(crate) tiles: Vec<Tiles>,
+    pub(crate) mesh: GpuMesh,
+    points: Buffer,
+    /// The skeleton's passes, and then each chunk's. Those that make normals are marked.
+    passes: Vec<(Pass, bool)>,
+    cost: Cost,
+}
+
+/// A buffer of points or indices, if it fits a binding.
+fn storage(
+    device: &Device,
+    what: &'static str,
+    size: usize,
+    usage: BufferUsages,
+) -> Result<Buffer, planish_gpu::Error> {
+    let size = within_limit(device, what, size)?.max(16);
+    let usage = usage | BufferUsages::STORAGE;
+    checked(device, || {
+        device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(what),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    })
+}
+
+fn binding_limit(device: &Device) -> u64 {
+    device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size).min(1 << 31)
+}
+
+fn within_limit(device: &Device, what: &'static str, size: usize) -> Result<u64, planish_gpu::Error> {
+    let (found, limit) = (size as u64, binding_limit(device));
+    if found > limit { Err(planish_gpu::Error::PastLimit { what, found, limit }) } else { Ok(found) }
+}
+
+impl GpuEvaluator {
+    /// Plans `level` steps by the cage's own rules, writes the indices, and uploads the cage's positions.
+    /// The mesh has its shape once the passes of [`record`](Self::record) have run.
+    pub fn new(
+        device: &Device,
+        queue: &Queue,
+        cage: &Mesh,
+        level: u32,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        if cage.rules().scheme != Scheme::CatmullClark {
+            return Err(Error::Unsupported("Loop or bilinear subdivision"));
+        } else if level == 0 {
+            return Err(Error::Unsupported("level 0"));
+        } else if let Some(vertex) =
+            cage.positions().iter().position(|point| !point.iter().all(|x| x.is_finite()))
+        {
+            return Err(planish_subdiv::Error::NotFinite { vertex }.into());
+        }
+        let plan = Plan::new(cage.topology(), &cage.rules(), level)?;
+        if plan
+            .channel()
+            .grids
+            .net
+            .adjacency
+            .rings
+            .starts
+            .windows(2)
+            .any(|ring| (ring[1] - ring[0]) as usize > LONGEST_WALK)
+        {
+            return Err(Error::Unsupported("a vertex or a face with more than 4,096 corners"));
+        }
+        let evaluator = checked(device, || Self::build(device, queue, plan, cage, options))??;
+        evaluator.set_positions(queue, cage.positions())?;
+        Ok(evaluator)
+    }
+
+    fn build(
+        device: &Device,
+        queue: &Queue,
+        plan: Plan,
+        cage: &Mesh,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let mut table = Table::default();
+        let Skeleton { steps, levels, point_count } = Skeleton::new(&plan, &mut table, options.limit);
+        within_limit(device, "the size of the plan", 4 * table.0.len())?;
+        let points =
+            storage(device, "the size of the grids' borders", 12 * point_count, BufferUsages::COPY_DST)?;
+        let table = buffer_of(device, &table.0, BufferUsages::STORAGE)?;
+        let mut maker = PassMaker::new(device, &table, &points);
+        let (mut passes, mut chunks) = (Vec::new(), Vec::new());
+        let mut bytes_moved = table.size() + 2 * points.size();
+        for (kernel, job) in steps {
+            passes.push((maker.pass(kernel, job, &[])?, false));
+        }
+
+        let (tiles, depth) = (Tiles::cover(&plan, binding_limit(device)), plan.channel().depth);
+        let scratch = |level: u32| {
+            let points = tiles.iter().map(|tiles| tiles.point_count(level)).max().unwrap_or(0);
+            storage(device, "the size of three rows of a grid", 12 * points, BufferUsages::empty())
+        };
+        // The last level goes in the first, and the levels above it take turns.
+        let scratch = [scratch(depth)?, scratch(depth.saturating_sub(1))?];
+        let mut encoder = device.create_command_encoder(&Default::default());
+        for tiles in &tiles {
+            let chunk = new_chunk(device, tiles, &plan, cage)?;
+            let job = |level: u32, rows: std::ops::Range<usize>, source_level: u32| {
+                let source = tiles.point_rows(source_level);
+                let [first_row, row_count, source_first_row, source_row_count, first_grid] =
+                    [rows.start, rows.len(), source.start, source.len(), tiles.grids.start].map(|x| x as u32);
+                let count = tiles.grids.len() as u32 * row_count * ((1 << level) + 1);
+                Job {
+                    count,
+                    first_grid,
+                    first_row,
+                    row_count,
+                    source_first_row,
+                    source_row_count,
+                    ..levels[level as usize]
+                }
+            };
+            for level in 1..=depth {
+                let [fine, coarse] = [level, level + 1].map(|level| &scratch[(depth + level) as usize % 2]);
+                let job = job(level, tiles.point_rows(level), level - 1);
+                passes.push((maker.pass("tile_step", job, &[(0, coarse), (1, fine)])?, false));
+                bytes_moved += 2 * 12 * u64::from(job.count);
+            }
+            let last = job(depth, tiles.rows.start..tiles.rows.end + 1, depth);
+            let outputs = [(0, &scratch[0]), (1, &chunk.positions), (2, &chunk.normals)];
+            for kernel in ["finish"].into_iter().chain(options.flat.then_some("facet")) {
+                passes.push((maker.pass(kernel, last, &outputs)?, true));
+                bytes_moved += 2 * 12 * u64::from(last.count);
+            }
+            let faces = Job { count: (tiles.grids.len() * tiles.rows.len() * tiles.n()) as u32, ..last };
+            let indices = maker.pass(
+                "write_indices",
+                faces,
+                &[(3, &chunk.triangles), (4, &chunk.edges), (5, &chunk.isolines)],
+            )?;
+            indices.record(&mut encoder.begin_compute_pass(&Default::default()));
+            chunks.push(chunk);
+        }
+        queue.submit([encoder.finish()]);
+
+        // Smoothing shrinks a cage by about this much.
+        let cage_spacing = 0.8 * mean_edge_length(cage);
+        let spacing = [cage_spacing / (1 << plan.level()) as f32, cage_spacing];
+        let mut mesh = GpuMesh::from_chunks(chunks, cage.bounds().unwrap_or_default(), spacing);
+        mesh.is_faceted = options.flat;
+        Ok(Self { cost: Cost { dispatches: passes.len(), bytes_moved }, plan, tiles, mesh, points, passes })
+    }
+
+    /// Uploads a new pose, for the next passes that are submitted. Nothing else is ever uploaded again.
+    pub fn set_positions(&self, queue: &Queue, cage: &[[f32; 3]]) -> Result<(), Error> {
+        let (found, expected) = (cage.len(), self.plan.cage().vertex_count());
+        if found != expected {
+            return Err(planish_mesh::Error::WrongCount { what: "positions", found, expected }.into());
+        }
+        queue.write_buffer(&self.points, 0, bytemuck::cast_slice(cage));
+        Ok(())
+    }
+
+    /// Records one compute pass that subdivides the pose and makes its normals.
+    pub fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        timestamps: Option<wgpu::ComputePassTimestampWrites>,
+    ) {
+        self.record_some(encoder, timestamps, |_| true);
+    }
+
+    /// For benchmarks: records only the dispatches that make normals, or only the others.
+    #[doc(hidden)]
+    pub fn record_some(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+        is_wanted: impl Fn(bool) -> bool,
+    ) {
+        let mut compute = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("subdivide"), timestamp_writes });
+        self.passes
+            .iter()
+            .filter(|(_, makes_normals)| is_wanted(*makes_normals))
+            .for_each(|(pass, _)| pass.record(&mut compute));
+    }
+
+    /// The result, for the renderer. Its parts are numbered as the cage's are.
+    pub fn mesh(&self) -> &GpuMesh {
+        &self.mesh
+    }
+
+    /// The plan that it runs.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The work in one [`record`](Self::record).
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+}
+
+fn new_chunk(device: &Device, tiles: &Tiles, plan: &Plan, cage: &Mesh) -> Result<Chunk, planish_gpu::Error> {
+    const WHAT: &str = "the size of one row of a grid";
+    let vertices =
+        || storage(device, WHAT, 12 * tiles.vertex_count(), BufferUsages::VERTEX | BufferUsages::COPY_SRC);
+    let indices = |list: usize, bytes: usize| {
+        storage(device, WHAT, bytes * tiles.sizes()[list] * tiles.grids.len(), BufferUsages::INDEX)
+    };
+    Ok(Chunk {
+        positions: vertices()?,
+        normals: vertices()?,
+        uvs: None,
+        colors: None,
+        triangles: indices(0, 12)?,
+        edges: indices(1, 8)?,
+        isolines: indices(2, 8)?,
+        runs: tiles.runs(plan, cage),
+    })
+}

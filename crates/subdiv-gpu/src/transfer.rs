@@ -1,0 +1,89 @@
+//! Moves values between the tiles on the GPU and a mesh in the CPU's numbering.
+
+use planish_gpu::internal::{buffer_of, read_buffer};
+use planish_mesh::{Attribute, Mesh, linear_color};
+use wgpu::{Buffer, BufferUsages, Device, Queue};
+
+use crate::{Error, GpuEvaluator};
+
+impl GpuEvaluator {
+    /// Gives the GPU's mesh the UVs and colours of `refined`, which is the same cage subdivided on the CPU.
+    /// They do not move, so once is enough.
+    pub fn set_attributes(&mut self, device: &Device, refined: &Mesh) -> Result<(), Error> {
+        self.check(refined)?;
+        let topology = refined.topology();
+        for (index, tiles) in self.tiles.iter().enumerate() {
+            let corners = || tiles.vertices().map(|vertex| self.corner(vertex));
+            let uvs = refined.uvs().map(|uvs| {
+                let values: Vec<_> = corners()
+                    .map(|corner| corner.and_then(|c| uvs.at(topology, c)).unwrap_or_default())
+                    .collect();
+                buffer_of(device, &values, BufferUsages::VERTEX)
+            });
+            let colors = refined.colors().map(|colors| {
+                let color = |corner: usize| linear_color(colors[topology.indices()[corner] as usize]);
+                let values: Vec<_> = corners().map(|corner| corner.map(color).unwrap_or_default()).collect();
+                buffer_of(device, &values, BufferUsages::VERTEX)
+            });
+            (self.mesh.chunks[index].uvs, self.mesh.chunks[index].colors) =
+                (uvs.transpose()?, colors.transpose()?);
+        }
+        Ok(())
+    }
+
+    /// Waits for what was submitted, and returns `refined` with the GPU's positions in place of its own.
+    /// If it has normals, their values are replaced too, unless the GPU's are flat.
+    pub fn read_back(&self, device: &Device, queue: &Queue, refined: Mesh) -> Result<Mesh, Error> {
+        self.check(&refined)?;
+        let read = |buffer: &Buffer| {
+            read_buffer::<[f32; 3]>(device, queue, buffer.size(), |encoder, to| {
+                encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None)
+            })
+        };
+        let (topology, numbering) = (refined.topology(), self.plan.channel().numbering());
+        // A vertex of no face is in no tile, and stays where it is.
+        let mut positions = refined.positions().to_vec();
+        let old_normals = refined.normals().filter(|_| !self.mesh.is_faceted);
+        let mut normals = old_normals.map(|normals| (normals.values().to_vec(), normals.indices(topology)));
+        for (tiles, chunk) in self.tiles.iter().zip(&self.mesh.chunks) {
+            for ([grid, i, j], position) in tiles.vertices().zip(read(&chunk.positions)?) {
+                positions[numbering.point(4 * grid, i, j)] = position;
+            }
+            let Some((values, indices)) = &mut normals else { continue };
+            for (vertex, normal) in tiles.vertices().zip(read(&chunk.normals)?) {
+                let value = self.corner(vertex).and_then(|corner| values.get_mut(indices[corner] as usize));
+                value.into_iter().for_each(|value| *value = normal);
+            }
+        }
+        let normals =
+            normals.map(|(values, indices)| match old_normals.is_some_and(Attribute::is_per_vertex) {
+                true => Attribute::per_vertex(values),
+                false => Attribute::trusted(values, indices.to_vec()),
+            });
+        let normals = normals.or(refined.normals().cloned());
+        Ok(refined.with_positions(positions)?.with_normals(normals)?)
+    }
+
+    fn check(&self, refined: &Mesh) -> Result<(), planish_mesh::Error> {
+        let counts = [
+            ("refined vertices", refined.positions().len(), self.plan.vertex_count()),
+            ("refined corners", refined.topology().indices().len(), 4 * self.plan.face_count()),
+        ];
+        let wrong = counts.into_iter().find(|count| count.1 != count.2);
+        wrong.map_or(Ok(()), |(what, found, expected)| {
+            Err(planish_mesh::Error::WrongCount { what, found, expected })
+        })
+    }
+
+    /// A corner of the refined mesh at a point of a grid, unless the grid is a hole.
+    fn corner(&self, [grid, i, j]: [usize; 3]) -> Option<usize> {
+        let (n, visible) = (1 << self.plan.channel().depth, self.plan.visible_grids());
+        let slot = if visible.get(grid) == Some(&(grid as u32)) {
+            grid
+        } else {
+            visible.binary_search(&(grid as u32)).ok()?
+        };
+        let face = (slot * n + j.min(n - 1)) * n + i.min(n - 1);
+        Some(4 * face + [[0, 1], [3, 2]][usize::from(j == n)][usize::from(i == n)])
+    }
+}
