@@ -1,2 +1,116 @@
-//! x
-fn main() {}
+//! `cargo xtask`: each task installs what it needs, builds, and runs. Those that use the crates are in `lab/`.
+
+mod packages;
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use clap::{Args, Parser};
+
+use crate::packages::{DRAWING, OPENSUBDIV, OTHER_PEERS, WINDOW_TESTS, install};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Open the viewer, or with no display draw the built-in scene in the three modes
+    Demo,
+    /// Run every test, with those that need an adapter, a window or OpenSubdiv
+    Test,
+    /// Compare pictures with the golden ones
+    Golden {
+        /// Replace the golden pictures; look at them before you commit
+        #[arg(long)]
+        bless: bool,
+    },
+    /// Feed damaged OBJ and MTL files through everything
+    Fuzz {
+        /// For how long
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
+    /// Measure speed: [FILE...] [--peers] [--only TABLE] [--docs]
+    Bench(Rest),
+    /// Compare with OpenSubdiv: [DIR] [--random N] [--backend gpu]
+    Conformance(Rest),
+    /// Check the counts in DIR/expected.tsv, beside obj-rs
+    Corpus(Rest),
+    /// Compare the public API with its snapshot: [--bless]
+    Api(Rest),
+    /// Draw the pictures in the docs again
+    Pictures,
+}
+
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct Rest {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<String>,
+}
+
+fn run(command: &mut Command) -> anyhow::Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
+}
+
+/// Cargo on this workspace. The folder stays the caller's, so that paths in arguments mean what they did.
+fn cargo(words: &str) -> Command {
+    let (subcommand, rest) = words.split_once(' ').unwrap_or((words, ""));
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args([subcommand, "--locked", "--manifest-path"])
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
+    cargo.args(rest.split_whitespace());
+    cargo
+}
+
+/// Runs the lab, optimised, after building the binary that users install.
+fn lab(task: &str, args: &[String]) -> anyhow::Result<()> {
+    run(&mut cargo("build --release --package planish"))?;
+    run(cargo("run --release --package lab --").arg(task).args(args))
+}
+
+fn demo() -> anyhow::Result<()> {
+    install(&[DRAWING])?;
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    if has_display || !cfg!(target_os = "linux") {
+        run(&mut cargo("run --release --package planish"))
+    } else {
+        lab("demo", &[])
+    }
+}
+
+fn test() -> anyhow::Result<()> {
+    install(&[DRAWING, WINDOW_TESTS, OPENSUBDIV])?;
+    run(&mut cargo("test --workspace --all-features --all-targets --no-fail-fast -- --include-ignored"))?;
+    run(&mut cargo("test --workspace --all-features --doc"))?;
+    run(&mut cargo("check --package planish-mesh --no-default-features"))
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Demo => demo(),
+        Task::Test => test(),
+        Task::Golden { bless } => {
+            install(&[DRAWING])?;
+            run(cargo("test --package planish --test golden -- --include-ignored")
+                .envs(bless.then_some(("PLANISH_BLESS", "1"))))
+        }
+        Task::Fuzz { seconds } => run(cargo("test --package planish-scene --test fuzz -- --nocapture")
+            .env("PLANISH_FUZZ_SECONDS", seconds.to_string())),
+        Task::Bench(Rest { args }) => {
+            let has_peers = args.iter().any(|arg| arg == "--peers" || arg == "--docs");
+            install(if has_peers { &[DRAWING, OPENSUBDIV, OTHER_PEERS] } else { &[DRAWING] })?;
+            lab("bench", &args)
+        }
+        Task::Conformance(Rest { args }) => {
+            install(&[DRAWING, OPENSUBDIV]).and_then(|()| lab("conformance", &args))
+        }
+        Task::Corpus(Rest { args }) => lab("corpus", &args),
+        Task::Api(Rest { args }) => run(cargo("run --package lab -- api").args(args)),
+        Task::Pictures => install(&[DRAWING]).and_then(|()| lab("pictures", &[])),
+    }
+}

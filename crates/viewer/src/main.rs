@@ -1,2 +1,46 @@
-//! x
-fn main() {}
+//! The `planish` command: a viewer, and `render`, `subdivide` and `info`.
+
+mod args;
+mod flags;
+mod info;
+mod messages;
+mod render;
+mod subdivide;
+mod values;
+mod window;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::args::{Cli, Command};
+
+/// The status of a process that Ctrl+C ended, by the shell's convention.
+const INTERRUPTED: i32 = 130;
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            messages::say("error: ", &format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    ctrlc::set_handler(|| planish_scene::remove_unfinished_files(|| std::process::exit(INTERRUPTED)))?;
+    match cli.command {
+        None => window::run(&cli.view),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Subdivide(args)) => subdivide::run(&args),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "planish", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}

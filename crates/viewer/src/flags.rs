@@ -1,0 +1,228 @@
+//! The groups of flags that commands share, and the settings that they become.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Scheme, UvLinear};
+use planish_normals::{Shading, Source, Weight};
+use planish_render::{Axis, Camera, Lighting, Mode, Style, View};
+use planish_scene::{Backend, Normals, Reading, Settings, Subdivision};
+use planish_subdiv::{MAX_LEVEL, Sharpen};
+
+use crate::args::usage_error;
+use crate::values::{self, between, choice};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Reading and running")]
+pub struct ReadingFlags {
+    /// Join equal positions; UV seams stay
+    #[arg(long)]
+    weld: bool,
+    /// Join positions that are within this distance
+    #[arg(long, value_name = "D", value_parser = between(0.0, f32::MAX))]
+    weld_distance: Option<f32>,
+    /// The output is the same for any number [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroU16>,
+    /// Refuse work that needs more than this [default: what the process can have]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    max_memory: Option<u64>,
+    /// Fail on a warning
+    #[arg(long)]
+    pub strict: bool,
+    /// End standard error with each stage's milliseconds, as JSON
+    #[arg(long)]
+    pub timings: bool,
+}
+
+impl ReadingFlags {
+    /// Starts the threads, and returns the rest as settings.
+    pub fn start(&self) -> anyhow::Result<Reading> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, |count| count.get().into()));
+        pool.build_global().context("cannot start the threads; try a lower --threads")?;
+        let mut reading = Reading::default();
+        (reading.weld, reading.max_memory) =
+            (self.weld_distance.or(self.weld.then_some(0.0)), self.max_memory);
+        Ok(reading)
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Subdivision")]
+pub struct SubdivisionFlags {
+    /// How many times to subdivide, from 0 to 15
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_LEVEL)))]
+    level: Option<u32>,
+    /// The smoothing scheme [default: catmull-clark]
+    #[arg(long, value_parser = choice::<Scheme>())]
+    scheme: Option<Scheme>,
+    /// The rule at open edges [default: the file's tag, else edge-only]
+    #[arg(long, value_parser = choice::<Boundary>())]
+    boundary: Option<Boundary>,
+    /// How sharpness decays [default: the file's tag, else uniform]
+    #[arg(long, value_name = "METHOD", value_parser = choice::<CreaseMethod>())]
+    crease_method: Option<CreaseMethod>,
+    /// Where UVs stay linear [default: the file's tag, else boundaries]
+    #[arg(long, value_name = "WHERE", value_parser = choice::<UvLinear>())]
+    uv_linear: Option<UvLinear>,
+    /// Move the last level onto the limit surface, with exact normals
+    #[arg(long)]
+    limit: bool,
+    /// Crease the cage's edges that bend more than this
+    #[arg(long, value_name = "DEG", value_parser = between(0.0, 180.0))]
+    sharpen_angle: Option<f32>,
+    /// Crease the edges that part smoothing groups
+    #[arg(long)]
+    sharpen_groups: bool,
+    /// Crease the edges where the file's normals split
+    #[arg(long)]
+    sharpen_normals: bool,
+    /// The sharpness of those creases [default: 10, which is infinite]
+    #[arg(long, value_name = "S", value_parser = between(0.0, f32::MAX))]
+    sharpness: Option<f32>,
+    /// Where to subdivide [default: gpu for drawing on a hardware adapter, else cpu]
+    #[arg(long, value_parser = choice::<Backend>())]
+    backend: Option<Backend>,
+}
+
+impl SubdivisionFlags {
+    pub fn settings(&self, default_level: u32) -> Subdivision {
+        let mut settings = Subdivision::default();
+        (settings.level, settings.limit, settings.backend) =
+            (self.level.unwrap_or(default_level), self.limit, self.backend);
+        (settings.scheme, settings.boundary) = (self.scheme, self.boundary);
+        (settings.crease_method, settings.uv_linear) = (self.crease_method, self.uv_linear);
+        settings.sharpen = Sharpen::default()
+            .angle(self.sharpen_angle)
+            .groups(self.sharpen_groups)
+            .normals(self.sharpen_normals)
+            .sharpness(self.sharpness.unwrap_or(INFINITELY_SHARP));
+        if settings.limit && settings.level == 0 {
+            usage_error("--limit needs --level 1 or more");
+        } else if self.sharpness.is_some() && !settings.sharpen.is_active() {
+            usage_error("--sharpness needs --sharpen-angle, --sharpen-groups or --sharpen-normals");
+        }
+        settings
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Normals")]
+pub struct NormalFlags {
+    /// Where normals come from; 0 to 4 name the last five
+    #[arg(long, value_name = "SOURCE", value_parser = choice::<Source>(), default_value = "auto")]
+    normals: Source,
+    /// Flat gives each polygon one normal
+    #[arg(long, value_parser = choice::<Shading>(), default_value = "smooth")]
+    shading: Shading,
+    /// How much each face counts at a vertex
+    #[arg(long, value_parser = choice::<Weight>(), default_value = "angle")]
+    weight: Weight,
+    /// Split a vertex whose face normals have a standard deviation above this
+    #[arg(long, value_name = "T", value_parser = between(0.0, f32::MAX))]
+    split_deviation: Option<f32>,
+    /// Make edges hard that bend more than this
+    #[arg(long, value_name = "DEG", value_parser = between(0.0, 180.0))]
+    smooth_angle: Option<f32>,
+    /// Make edges between smoothing groups hard
+    #[arg(long)]
+    smoothing_groups: bool,
+}
+
+impl NormalFlags {
+    pub fn settings(&self) -> Normals {
+        let mut settings = Normals::default();
+        (settings.source, settings.shading, settings.weight) = (self.normals, self.shading, self.weight);
+        (settings.split_deviation, settings.smooth_angle) = (self.split_deviation, self.smooth_angle);
+        settings.smoothing_groups = self.smoothing_groups;
+        settings
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Display")]
+pub struct DisplayFlags {
+    /// Faces, every edge, or the edges that nothing hides
+    #[arg(long, value_parser = choice::<Mode>(), default_value = "solid")]
+    mode: Mode,
+    /// Where light is worked out
+    #[arg(long, value_parser = choice::<Lighting>(), default_value = "pixel")]
+    lighting: Lighting,
+    /// How faces are coloured
+    #[arg(long, value_parser = choice::<Style>(), default_value = "material")]
+    style: Style,
+    /// Draw the edges over the solid
+    #[arg(long)]
+    edges: bool,
+    /// Of the edges, draw only the cage's, as they lie on the surface
+    #[arg(long)]
+    isolines: bool,
+    /// Draw the cage, with its creases, poles and non-manifold edges
+    #[arg(long)]
+    cage: bool,
+    /// Draw boundaries, creases and silhouettes
+    #[arg(long)]
+    features: bool,
+    /// Draw normals as lines
+    #[arg(long)]
+    show_normals: bool,
+    /// Draw a ground grid with axes
+    #[arg(long)]
+    grid: bool,
+    /// A texture for models whose materials name none
+    #[arg(long, value_name = "FILE")]
+    texture: Option<PathBuf>,
+    /// A colour such as white, #203040 or 0.2,0.3,0.4
+    #[arg(long, value_name = "COLOR", value_parser = values::color)]
+    background: Option<[f32; 4]>,
+    /// The width of lines [default: 1.25]
+    #[arg(long, value_name = "PX", value_parser = between(0.1, 64.0))]
+    line_width: Option<f32>,
+    /// The size of the picture or the window
+    #[arg(long, value_name = "W,H", value_parser = values::resolution, default_value = "1280,720")]
+    pub resolution: [u32; 2],
+    /// The side to look from
+    #[arg(long, value_parser = choice::<View>(), default_value = "three-quarter")]
+    view: View,
+    /// An exact view, as the viewer's K key prints it
+    #[arg(long, value_name = "AZ,EL,DIST,X,Y,Z", value_parser = values::camera, conflicts_with = "view", allow_hyphen_values = true)]
+    camera: Option<Camera>,
+    /// Use a parallel projection
+    #[arg(long)]
+    ortho: bool,
+    /// The model's up axis
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), default_value = "+Y", ignore_case = true, allow_hyphen_values = true)]
+    up: Axis,
+    /// Put the files in a row at one size
+    #[arg(long)]
+    arrange: bool,
+}
+
+impl DisplayFlags {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        let Settings { display, overlays, .. } = &mut settings;
+        (display.mode, display.lighting, display.style) = (self.mode, self.lighting, self.style);
+        (display.edges, display.isolines) = (self.edges, self.isolines);
+        display.background = self.background.unwrap_or(display.background);
+        display.line_width = self.line_width.unwrap_or(display.line_width);
+        (overlays.cage, overlays.features, overlays.normals, overlays.grid) =
+            (self.cage, self.features, self.show_normals, self.grid);
+        (settings.texture, settings.arrange) = (self.texture.clone(), self.arrange);
+        settings
+    }
+
+    pub fn camera(&self) -> Camera {
+        let mut camera = self.camera.unwrap_or(Camera::default().looking_from(self.view));
+        (camera.up, camera.orthographic) = (self.up, self.ortho);
+        camera
+    }
+
+    /// Whether the camera is exact, and so must not be moved to frame the model.
+    pub fn has_exact_camera(&self) -> bool {
+        self.camera.is_some()
+    }
+}

@@ -1,0 +1,31 @@
+//! What goes to standard error.
+
+use std::io::Write;
+
+use planish_scene::Journal;
+
+use crate::flags::ReadingFlags;
+
+/// Prints one line. Nothing in it can steer the terminal, and a closed stream is no failure.
+pub fn say(prefix: &str, text: &str) {
+    let _ = writeln!(std::io::stderr(), "{prefix}{}", planish_obj::printable(text));
+}
+
+/// Prints the warnings and notes, and takes them from the journal. Under `--strict` a warning is a failure.
+pub fn report(journal: &mut Journal, flags: &ReadingFlags) -> anyhow::Result<()> {
+    let count = journal.warnings.len();
+    journal.warnings.drain(..).for_each(|warning| say("warning: ", &warning.to_string()));
+    journal.notes.drain(..).for_each(|note| say("", &note));
+    anyhow::ensure!(count == 0 || !flags.strict, "stopped, because --strict makes a warning a failure");
+    Ok(())
+}
+
+pub fn timings(journal: &Journal, flags: &ReadingFlags) {
+    if flags.timings {
+        let stages = journal
+            .timings
+            .iter()
+            .map(|(stage, time)| (stage.name(), (time.as_micros() as f64 / 1000.0).into()));
+        say("", &serde_json::Value::Object(stages.collect()).to_string());
+    }
+}

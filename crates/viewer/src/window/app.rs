@@ -1,0 +1,291 @@
+//! The open window: what it does with each event, and what it lays out in each frame.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::{Align2, ViewportId};
+use planish_scene::{Command, Problem, Scene, Settings};
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::keyboard::ModifiersState;
+
+use super::Signal;
+use super::keys::{self, Action, HELP};
+use super::panel::Panel;
+use super::prompt::{Answer, Prompt};
+use super::screen::Screen;
+use super::viewport::Viewport;
+use crate::args::ViewArgs;
+use crate::messages;
+
+const PANEL_WIDTH: f32 = 290.0;
+const NOTICE_TIME: Duration = Duration::from_secs(5);
+
+pub struct App<'a> {
+    pub is_quitting: bool,
+    pub next_redraw: Option<Instant>,
+    args: &'a ViewArgs,
+    proxy: EventLoopProxy<Signal>,
+    scene: Scene,
+    screen: Screen,
+    input: egui_winit::State,
+    modifiers: ModifiersState,
+    viewport: Viewport,
+    panel: Panel,
+    shows_panel: bool,
+    shows_help: bool,
+    prompt: Option<Prompt>,
+    /// Files arrive one event each, and are opened together at the next frame.
+    dropped: Vec<PathBuf>,
+    notice: Option<(String, Instant)>,
+    /// The first files are on screen.
+    has_started: bool,
+    /// The error and the warnings that standard error has already had.
+    reported: Vec<Problem>,
+    title: String,
+}
+
+impl<'a> App<'a> {
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        args: &'a ViewArgs,
+        settings: Settings,
+        proxy: EventLoopProxy<Signal>,
+    ) -> anyhow::Result<Self> {
+        let [width, height] = args.scene.display.resolution;
+        let (screen, waker) = (Screen::new(event_loop, [width, height])?, proxy.clone());
+        let mut scene =
+            Scene::new(screen.gpu.clone(), settings, move || drop(waker.send_event(Signal::Wake)));
+        scene.camera = args.scene.display.camera();
+        scene.aspect = (f64::from(width) - f64::from(PANEL_WIDTH)).max(1.0) / f64::from(height);
+        scene.apply(Command::Open(args.scene.files.clone()));
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Dark);
+        // Ctrl+0 is a level here, and each animated frame would cost a slow adapter dearly.
+        context.options_mut(|options| options.zoom_with_keyboard = false);
+        context.all_styles_mut(|style| {
+            (style.animation_time, style.interaction.selectable_labels) = (0.0, false)
+        });
+        let input = egui_winit::State::new(
+            context,
+            ViewportId::ROOT,
+            &screen.window,
+            Some(screen.window.scale_factor() as f32),
+            None,
+            None,
+        );
+        Ok(Self {
+            is_quitting: false,
+            next_redraw: None,
+            args,
+            proxy,
+            scene,
+            screen,
+            input,
+            modifiers: ModifiersState::default(),
+            viewport: Viewport::default(),
+            panel: Panel::default(),
+            shows_panel: true,
+            shows_help: false,
+            prompt: None,
+            dropped: Vec::new(),
+            notice: None,
+            has_started: false,
+            reported: Vec::new(),
+            title: String::new(),
+        })
+    }
+
+    /// Lets an export that is under way finish.
+    pub fn close(mut self) {
+        self.screen.window.set_visible(false);
+        self.scene.finish_saving();
+        messages::timings(&self.scene.journal(), &self.args.scene.reading);
+    }
+
+    pub fn redraw_soon(&mut self) {
+        self.next_redraw = None;
+        self.screen.window.request_redraw();
+    }
+
+    pub fn signal(&mut self, signal: Signal) -> anyhow::Result<()> {
+        if let Signal::Chosen(paths) = signal
+            && let Some(command) = self.prompt.as_ref().and_then(|prompt| prompt.command(paths))
+        {
+            self.prompt = None;
+            self.scene.apply(command);
+        }
+        self.redraw_soon();
+        self.catch_up()
+    }
+
+    pub fn window_event(&mut self, event: WindowEvent) -> anyhow::Result<()> {
+        let is_typing = self.prompt.is_some() || self.input.egui_ctx().text_edit_focused();
+        match &event {
+            WindowEvent::RedrawRequested => return self.redraw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_quitting = true,
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
+            WindowEvent::KeyboardInput {
+                event: key @ KeyEvent { state, .. }, is_synthetic: false, ..
+            } => {
+                let action = keys::action(key, self.modifiers)
+                    .filter(|action| state.is_pressed() && (!is_typing || *action == Action::Quit));
+                action.into_iter().for_each(|action| self.act(action));
+                if !is_typing {
+                    return Ok(());
+                }
+            }
+            _ => {}
+        }
+        if self.input.on_window_event(&self.screen.window, &event).repaint {
+            self.redraw_soon();
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Scene(command) => self.scene.apply(command),
+            Action::Spin => self.viewport.is_spinning ^= true,
+            Action::Help => self.shows_help ^= true,
+            Action::Panel => self.shows_panel ^= true,
+            Action::Dismiss => (self.shows_help, self.notice) = (false, None),
+            Action::Open => self.prompt = Some(Prompt::open(&self.proxy)),
+            Action::Export => self.prompt = Prompt::export(&self.scene),
+            Action::Quit => self.is_quitting = true,
+            Action::PrintCamera => {
+                let flags = crate::values::camera_flags(&self.scene.camera);
+                let _ = writeln!(std::io::stdout(), "{flags}");
+                self.notice = Some((flags, Instant::now()));
+            }
+            Action::Screenshot => {
+                let size = self.viewport.size().unwrap_or(self.args.scene.display.resolution);
+                self.scene
+                    .screenshot(Path::new(""), size)
+                    .err()
+                    .into_iter()
+                    .for_each(|problem| self.tell("error: ", problem.to_string()));
+            }
+        }
+        self.redraw_soon();
+    }
+
+    /// Says something for a few seconds in the window, and for good on standard error.
+    fn tell(&mut self, prefix: &str, text: String) {
+        messages::say(prefix, &text);
+        let earlier = self
+            .notice
+            .take()
+            .filter(|notice| notice.1.elapsed() < NOTICE_TIME / 50)
+            .map(|notice| notice.0 + "\n");
+        self.notice = Some((earlier.unwrap_or_default() + &text, Instant::now()));
+    }
+
+    /// Takes in finished work, and reports what is new. If the first files fail, so does the command.
+    fn catch_up(&mut self) -> anyhow::Result<()> {
+        self.scene.update();
+        let mut journal = self.scene.journal();
+        let current: Vec<Problem> = journal.warnings.iter().chain(self.scene.error()).cloned().collect();
+        if !self.has_started {
+            if let Some(error) = self.scene.error().filter(|_| !self.args.watch) {
+                return Err(error.clone().into());
+            }
+            self.has_started = self.scene.statistics().is_some();
+            if self.has_started && self.args.scene.display.has_exact_camera() {
+                self.scene.camera = self.args.scene.display.camera();
+            }
+            messages::report(&mut journal, &self.args.scene.reading)?;
+        }
+        let is_new = |problem: &&Problem| !self.reported.contains(problem);
+        journal
+            .warnings
+            .iter()
+            .filter(is_new)
+            .for_each(|warning| messages::say("warning: ", &warning.to_string()));
+        self.scene
+            .error()
+            .filter(is_new)
+            .into_iter()
+            .for_each(|error| messages::say("error: ", &error.to_string()));
+        self.reported = current;
+        let news = self.scene.take_news();
+        news.warnings.into_iter().for_each(|warning| self.tell("warning: ", warning.to_string()));
+        news.notes.into_iter().for_each(|note| self.tell("", note));
+        Ok(())
+    }
+
+    fn redraw(&mut self) -> anyhow::Result<()> {
+        if !self.dropped.is_empty() {
+            self.scene.apply(Command::Open(std::mem::take(&mut self.dropped)));
+        }
+        self.catch_up()?;
+        let (context, mut actions) = (self.input.egui_ctx().clone(), Vec::new());
+        let mut output = context
+            .run_ui(self.input.take_egui_input(&self.screen.window), |ui| self.lay_out(ui, &mut actions));
+        self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
+        let shapes = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
+        self.screen.present(&shapes, &mut output.textures_delta, output.pixels_per_point)?;
+        if self.title != self.scene.title() {
+            self.title = self.scene.title();
+            self.screen.window.set_title(&self.title);
+        }
+        let delay = output
+            .viewport_output
+            .get(&ViewportId::ROOT)
+            .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        self.next_redraw = Instant::now().checked_add(delay);
+        actions.into_iter().for_each(|action| self.act(action));
+        Ok(())
+    }
+
+    fn lay_out(&mut self, ui: &mut egui::Ui, actions: &mut Vec<Action>) {
+        if self.shows_panel {
+            let panel = egui::Panel::right("panel").exact_size(PANEL_WIDTH).resizable(false);
+            panel.show(ui, |ui| self.panel.show(ui, &self.scene, self.viewport.frame_time, actions));
+        }
+        let corner = ui.available_rect_before_wrap();
+        let failure = self.viewport.show(ui, &mut self.scene, &mut self.screen).err();
+        self.notice = self.notice.take().filter(|notice| notice.1.elapsed() < NOTICE_TIME);
+        let visuals = ui.visuals();
+        let lines = [
+            failure.as_ref().or(self.scene.error()).map(|error| (error.to_string(), visuals.error_fg_color)),
+            self.notice.as_ref().map(|notice| {
+                (planish_obj::printable(&notice.0.replace('\n', "; ")), visuals.strong_text_color())
+            }),
+            self.scene.is_busy().then(|| ("Working…".to_owned(), visuals.text_color())),
+        ];
+        if lines.iter().any(Option::is_some) {
+            let area = egui::Area::new(egui::Id::unique("messages"))
+                .anchor(Align2::LEFT_BOTTOM, [12.0, -12.0])
+                .interactable(false);
+            area.show(ui, |ui| {
+                egui::Frame::popup(ui.style()).show(ui, |ui| {
+                    ui.set_max_width((corner.width() - 48.0).max(100.0));
+                    lines.into_iter().flatten().for_each(|(text, color)| drop(ui.colored_label(color, text)));
+                })
+            });
+        }
+        self.notice
+            .iter()
+            .for_each(|notice| ui.request_repaint_after(NOTICE_TIME.saturating_sub(notice.1.elapsed())));
+
+        let help = egui::Window::new("Keys").open(&mut self.shows_help).collapsible(false).resizable(false);
+        help.anchor(Align2::LEFT_TOP, [12.0, 12.0]).show(ui, |ui| {
+            egui::Grid::new("keys").striped(true).show(ui, |ui| {
+                for (key, effect) in HELP {
+                    ui.strong(key);
+                    ui.label(effect);
+                    ui.end_row();
+                }
+            })
+        });
+        match self.prompt.as_mut().map(|prompt| prompt.show(ui, &self.scene, &self.proxy)) {
+            None | Some(Answer::Pending) => return,
+            Some(Answer::Given(command)) => actions.push(Action::Scene(command)),
+            Some(Answer::Cancelled) => ui.request_repaint(),
+        }
+        self.prompt = None;
+    }
+}

@@ -1,0 +1,107 @@
+//! Asks for a file to open or to export to: by typing its path, or through the system's dialog.
+
+use std::path::PathBuf;
+
+use planish_scene::{Command, ObjectId, Scene};
+use winit::event_loop::EventLoopProxy;
+
+use super::Signal;
+
+pub struct Prompt {
+    /// The object to export, or `None` to open files.
+    object: Option<ObjectId>,
+    path: String,
+    is_new: bool,
+}
+
+pub enum Answer {
+    Pending,
+    Cancelled,
+    Given(Command),
+}
+
+impl Prompt {
+    /// Opens the system's dialog at once.
+    pub fn open(proxy: &EventLoopProxy<Signal>) -> Self {
+        let prompt = Self { object: None, path: String::new(), is_new: true };
+        prompt.browse(proxy);
+        prompt
+    }
+
+    pub fn export(scene: &Scene) -> Option<Self> {
+        let (id, _) = scene.objects().find(|(_, object)| object.is_visible(None))?;
+        Some(Self { object: Some(id), path: scene.export_name(id)?.display().to_string(), is_new: true })
+    }
+
+    /// The command for some chosen files.
+    pub fn command(&self, paths: Vec<PathBuf>) -> Option<Command> {
+        let first = paths.first()?.clone();
+        Some(self.object.map_or(Command::Open(paths), |id| Command::Export(id, first)))
+    }
+
+    fn browse(&self, proxy: &EventLoopProxy<Signal>) {
+        let (dialog, proxy) = (rfd::AsyncFileDialog::new(), proxy.clone());
+        let answer = move |files: Vec<rfd::FileHandle>| {
+            drop(proxy.send_event(Signal::Chosen(files.iter().map(PathBuf::from).collect())))
+        };
+        // A dialog must be started on this thread, and waited for on another.
+        if self.object.is_some() {
+            let path = std::path::absolute(&self.path).unwrap_or_default();
+            let dialog = dialog
+                .set_directory(path.parent().unwrap_or(&path))
+                .set_file_name(path.file_name().unwrap_or_default().to_string_lossy());
+            let file = dialog.add_filter("Meshes", &["obj", "stl", "ply", "glb"]).save_file();
+            std::thread::spawn(move || answer(pollster::block_on(file).into_iter().collect()));
+        } else {
+            let files = dialog.add_filter("OBJ", &["obj", "OBJ"]).pick_files();
+            std::thread::spawn(move || answer(pollster::block_on(files).unwrap_or_default()));
+        }
+    }
+
+    pub fn show(&mut self, context: &egui::Context, scene: &Scene, proxy: &EventLoopProxy<Signal>) -> Answer {
+        let (mut answer, verb) = (Answer::Pending, if self.object.is_some() { "Export" } else { "Open" });
+        let modal = egui::Modal::new(egui::Id::unique("prompt")).show(context, |ui| {
+            ui.heading(verb);
+            if self.object.is_some() && scene.objects().len() > 1 {
+                ui.horizontal_wrapped(|ui| {
+                    for (id, object) in scene.objects() {
+                        if ui.selectable_value(&mut self.object, Some(id), object.model().name()).clicked() {
+                            self.path = scene.export_name(id).unwrap_or_default().display().to_string();
+                        }
+                    }
+                });
+            }
+            let field = ui.add(
+                egui::TextEdit::singleline(&mut self.path).desired_width(420.0).hint_text("path/to/cage.obj"),
+            );
+            if std::mem::take(&mut self.is_new) {
+                field.request_focus();
+            }
+            if self.object.is_some() {
+                let exists = std::path::Path::new(&self.path).exists();
+                ui.weak(if exists {
+                    "This will replace a file."
+                } else {
+                    "The ending picks the format: .obj, .stl, .ply or .glb."
+                });
+            }
+            ui.horizontal(|ui| {
+                let is_given =
+                    ui.button(verb).clicked() || ui.input(|input| input.key_pressed(egui::Key::Enter));
+                if let Some(command) = self
+                    .command(vec![self.path.trim().into()])
+                    .filter(|_| is_given && !self.path.trim().is_empty())
+                {
+                    answer = Answer::Given(command);
+                }
+                if ui.button("Browse…").clicked() {
+                    self.browse(proxy);
+                }
+                if ui.button("Cancel").clicked() {
+                    answer = Answer::Cancelled;
+                }
+            });
+        });
+        if modal.should_close() { Answer::Cancelled } else { answer }
+    }
+}

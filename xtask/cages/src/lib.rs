@@ -1,0 +1,68 @@
+//! Cages for tests: a few whose answers are known, and seeded random ones with every kind of trouble.
+
+mod random;
+
+use std::f32::consts::TAU;
+
+use planish_mesh::{Mesh, Topology};
+pub use random::{Trouble, random};
+
+/// A mesh from its positions and faces.
+pub fn mesh<F: AsRef<[u32]>>(positions: Vec<[f32; 3]>, faces: impl IntoIterator<Item = F>) -> Mesh {
+    let topology = Topology::from_faces(positions.len(), faces).unwrap();
+    Mesh::new(positions, topology).unwrap()
+}
+
+/// Corners at plus and minus one. Vertex `i` has x, y and z in its bits 0, 1 and 2.
+pub fn cube() -> Mesh {
+    let corners = (0..8).map(|i| [0, 1, 2].map(|bit| (i >> bit & 1) as f32 * 2.0 - 1.0));
+    mesh(
+        corners.collect(),
+        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]],
+    )
+}
+
+/// A regular icosahedron with edges of length two.
+pub fn icosahedron() -> Mesh {
+    let golden = (1.0 + 5f32.sqrt()) / 2.0;
+    let pairs = [[1.0, golden], [-1.0, golden], [1.0, -golden], [-1.0, -golden]];
+    let points: Vec<[f32; 3]> =
+        pairs.into_iter().flat_map(|[a, b]| [[0.0, a, b], [a, b, 0.0], [b, 0.0, a]]).collect();
+    let is_face = |&[a, b, c]: &[u32; 3]| {
+        let [p, q, r] = [a, b, c].map(|vertex| points[vertex as usize]);
+        let volume: f32 =
+            (0..3).map(|i| p[i] * (q[(i + 1) % 3] * r[(i + 2) % 3] - q[(i + 2) % 3] * r[(i + 1) % 3])).sum();
+        a < b.min(c)
+            && volume > 0.0
+            && [distance(p, q), distance(q, r), distance(r, p)].iter().all(|&side| side < 2.1)
+    };
+    mesh(points.clone(), (0..12 * 12 * 12).map(|i| [i / 144, i / 12 % 12, i % 12]).filter(is_face))
+}
+
+/// A unit cylinder along z: the quads of its barrel, then its two caps.
+pub fn cylinder(sides: u32) -> Mesh {
+    let points = (0..2 * sides).map(|i| (TAU * (i % sides) as f32 / sides as f32, (i / sides) as f32));
+    let barrel = (0..sides).map(|i| vec![i, (i + 1) % sides, (i + 1) % sides + sides, i + sides]);
+    let caps = [(0..sides).rev().collect(), (sides..2 * sides).collect()];
+    mesh(points.map(|(angle, z)| [angle.cos(), angle.sin(), z]).collect(), barrel.chain(caps))
+}
+
+/// Two cones base to base, whose tips have this valence.
+pub fn spindle(valence: u32) -> Mesh {
+    let rim =
+        (0..valence).map(|i| TAU * i as f32 / valence as f32).map(|angle| [angle.cos(), angle.sin(), 0.0]);
+    let faces =
+        (0..valence).flat_map(|i| [[i, (i + 1) % valence, valence], [(i + 1) % valence, i, valence + 1]]);
+    mesh(rim.chain([[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]]).collect(), faces)
+}
+
+/// The distance between two values.
+pub fn distance<const N: usize>(a: [f32; N], b: [f32; N]) -> f32 {
+    (0..N).map(|i| (a[i] - b[i]).powi(2)).sum::<f32>().sqrt()
+}
+
+/// Fails unless two values are within `tolerance`. NaN fails.
+#[track_caller]
+pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f32) {
+    assert!(distance(found, expected) <= tolerance, "{found:?} is not within {tolerance} of {expected:?}");
+}

@@ -1,0 +1,52 @@
+use std::fmt;
+
+use planish_scene::grouped;
+use serde_json::{Map, Value, json};
+
+/// Rows of named figures. The first row gives the columns.
+pub struct Table {
+    pub title: String,
+    pub rows: Vec<Map<String, Value>>,
+}
+
+impl Table {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), rows: Vec::new() }
+    }
+
+    /// Takes a JSON object.
+    pub fn add(&mut self, row: Value) {
+        self.rows.extend(row.as_object().cloned());
+    }
+
+    pub fn json(&self) -> Value {
+        json!({ "title": self.title, "rows": self.rows })
+    }
+}
+
+/// Counts in full, and measurements to about three digits.
+fn cell(value: &Value) -> String {
+    match (value.as_u64(), value.as_f64()) {
+        (Some(count), _) => grouped(count),
+        (_, Some(x)) if x >= 99.95 => grouped(x.round() as u64),
+        (_, Some(x)) => format!("{x:.*}", if x >= 9.995 { 1 } else { 2 }),
+        _ => value.as_str().unwrap_or_default().to_owned(),
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let columns: Vec<&str> = self.rows.iter().take(1).flat_map(Map::keys).map(String::as_str).collect();
+        let rules: String = columns
+            .iter()
+            .map(|&name| if self.rows[0][name].is_string() { "---|" } else { "--:|" })
+            .collect();
+        writeln!(f, "{}\n\n| {} |\n|{rules}", self.title, columns.join(" | "))?;
+        for row in &self.rows {
+            let cells: Vec<String> =
+                columns.iter().map(|&name| row.get(name).map(cell).unwrap_or_default()).collect();
+            writeln!(f, "| {} |", cells.join(" | "))?;
+        }
+        Ok(())
+    }
+}

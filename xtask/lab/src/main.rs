@@ -1,0 +1,42 @@
+//! The checks and benchmarks that `cargo xtask` runs.
+
+mod api;
+mod bench;
+mod children;
+mod conformance;
+mod corpus;
+mod pictures;
+mod programs;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Bench(bench::Args),
+    Conformance(conformance::Args),
+    Corpus {
+        /// A folder with an `expected.tsv` of path, vertices, faces and corners
+        dir: PathBuf,
+    },
+    Api {
+        /// Replace the snapshot
+        #[arg(long)]
+        bless: bool,
+    },
+    Pictures,
+    Demo,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+        Task::Conformance(args) => conformance::run(&args),
+        Task::Corpus { dir } => corpus::run(&dir),
+        Task::Api { bless } => api::run(bless),
+        Task::Pictures => pictures::all(),
+        Task::Demo => pictures::demo(),
+    }
+}

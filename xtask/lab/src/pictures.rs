@@ -1,0 +1,81 @@
+//! Draws the pictures of the docs, with the `planish` command.
+
+use std::path::Path;
+
+use anyhow::Result;
+use image::RgbImage;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+
+use crate::programs::{in_repository, in_target, output, planish};
+
+const MODES: [&str; 3] = ["--mode solid", "--mode wire", "--mode line"];
+const JUG: &str = "assets/cages/jug.obj";
+
+/// One picture of `columns` tiles in each row. Each tile has the `shared` arguments and its own.
+fn sheet(path: &Path, [width, height]: [u32; 2], columns: u32, shared: &str, tiles: &[&str]) -> Result<()> {
+    let mut sheet = RgbImage::new(columns * width, (tiles.len() as u32).div_ceil(columns) * height);
+    for (tile, slot) in tiles.iter().zip(0..) {
+        let arguments = format!("render -o - --resolution {width},{height} {shared} {tile}");
+        let png =
+            output(planish()?.current_dir(in_repository("")).args(arguments.split_whitespace()))?.stdout;
+        let (x, y) = (slot % columns * width, slot / columns * height);
+        image::imageops::replace(&mut sheet, &image::load_from_memory(&png)?.into_rgb8(), x.into(), y.into());
+    }
+    let file = std::io::BufWriter::new(std::fs::File::create(path)?);
+    sheet.write_with_encoder(PngEncoder::new_with_quality(
+        file,
+        CompressionType::Best,
+        FilterType::Adaptive,
+    ))?;
+    println!("{}", path.display());
+    Ok(())
+}
+
+pub fn demo() -> Result<()> {
+    eprintln!("There is no display, so here is the built-in scene as solid, wire and hidden-line:");
+    sheet(&in_target("demo.png")?, [720, 600], 3, "", &MODES)
+}
+
+pub fn all() -> Result<()> {
+    let picture = |name: &str| in_repository(&format!("docs/images/{name}.png"));
+    std::fs::create_dir_all(in_repository("docs/images"))?;
+    sheet(
+        &picture("modes"),
+        [540, 440],
+        3,
+        "",
+        &["-l 0 --shading flat --edges", "-l 2 --mode line", "-l 4"],
+    )?;
+    let styles =
+        ["--style matcap", "--style zebra", "--style curvature", "--style normals", "--style uv-checker"];
+    let overlays = ["--isolines", "--cage --grid", "--features --mode line --isolines"];
+    sheet(
+        &picture("inspection"),
+        [380, 380],
+        4,
+        &format!("{JUG} -l 4 --view front"),
+        &[&styles[..], &overlays].concat(),
+    )?;
+    let sources = ["none", "original", "reversed", "generate", "generate-flipped"]
+        .map(|source| format!("--normals {source}"));
+    let (cage, folder) = (in_repository(JUG), tempfile::tempdir()?);
+    // A file with normals of its own, which are split where generated ones are not.
+    let with_normals = folder.path().join("jug.obj");
+    output(
+        planish()?
+            .arg("subdivide")
+            .arg(cage)
+            .args(["-l", "1", "--smooth-angle", "20", "-o"])
+            .arg(&with_normals),
+    )?;
+    let shared = format!("{} --view front", with_normals.display());
+    sheet(&picture("sources"), [300, 300], 5, &shared, &sources.each_ref().map(String::as_str))?;
+    let ways = [
+        "--shading flat",
+        "--normals generate --lighting vertex",
+        "--normals generate",
+        "--split-deviation 0.35",
+        "--smooth-angle 40",
+    ];
+    sheet(&picture("splitting"), [300, 300], 5, &format!("{JUG} -l 1 --view front"), &ways)
+}

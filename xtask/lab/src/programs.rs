@@ -1,0 +1,71 @@
+//! The other programs that the lab runs, and where things are.
+
+use std::collections::HashMap;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use anyhow::{Context, Result, ensure};
+use planish_mesh::{Mesh, Scheme};
+use planish_scene::Choice;
+
+/// A path in the repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("")).join(path)
+}
+
+/// A path beside this program, in cargo's target folder.
+pub fn in_target(name: &str) -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name(name))
+}
+
+/// The `planish` that xtask has just built.
+pub fn planish() -> Result<Command> {
+    Ok(Command::new(in_target("planish")?))
+}
+
+/// Compiles `xtask/peers/NAME.cpp` for this processor, unless that is already done.
+pub fn peer(name: &str, libraries: &[&str]) -> Result<PathBuf> {
+    let (source, program) = (in_repository(&format!("xtask/peers/{name}.cpp")), in_target(name)?);
+    let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    if modified(&program) < modified(&source) {
+        output(
+            Command::new("g++")
+                .args(["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-o"])
+                .args([&program, &source])
+                .args(libraries),
+        )?;
+    }
+    Ok(program)
+}
+
+pub fn opensubdiv() -> Result<PathBuf> {
+    peer("osd_ref", &["-losdCPU"])
+}
+
+/// The flags that give `osd_ref` the rules that a cage's tags may not.
+pub fn opensubdiv_flags(cage: &Mesh) -> [&'static str; 4] {
+    let scheme =
+        if cage.rules().scheme == Scheme::CatmullClark { "catmark" } else { cage.rules().scheme.name() };
+    ["--scheme", scheme, "--uv", cage.rules().uv_linear.name()]
+}
+
+/// Runs a program that must succeed.
+pub fn output(command: &mut Command) -> Result<Output> {
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(output)
+}
+
+/// Runs a peer that prints lines of `name value`.
+pub fn figures(command: &mut Command) -> Result<HashMap<String, f64>> {
+    let text = String::from_utf8(output(command)?.stdout)?;
+    text.lines()
+        .filter_map(|line| line.split_once(' '))
+        .map(|(name, value)| Ok((name.to_owned(), value.parse()?)))
+        .collect()
+}
+
+pub fn save(mesh: &Mesh, path: &Path) -> Result<()> {
+    Ok(planish_obj::write(mesh, BufWriter::new(std::fs::File::create(path)?))?)
+}
