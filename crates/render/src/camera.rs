@@ -109,12 +109,26 @@ impl Camera {
         if low.x > high.x {
             return self;
         }
-        let centre = low.midpoint(high);
-        let needed = |point: DVec3| {
-            (point.truncate().abs() / spread).max_element() + if self.orthographic { 0.0 } else { point.z }
+        // The picture's four sides are planes through the eye, which fit where each pair touches the points.
+        let lean = if self.orthographic { 0.0 } else { 1.0 };
+        let span = |slope: DVec2, centre: DVec3| {
+            points.clone().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| {
+                let depth = slope * (lean * (point.z - centre.z));
+                [low.min(point.truncate() - depth), high.max(point.truncate() + depth)]
+            })
         };
-        let distance = points.map(|point| needed(point - centre)).fold(0.6 * (high.z - low.z), f64::max);
-        Self { target: (turn * centre).into(), distance: if distance > 0.0 { distance } else { 1.0 }, ..self }
+        let (centre, depth) = (low.midpoint(high), high.z - low.z);
+        let [near, far] = span(spread, centre);
+        let distance = ((far - near) / (2.0 * spread)).max_element().max(0.6 * depth);
+        // The pair with room to spare is narrowed until it touches too, which centres the points.
+        let mut slope = spread;
+        for _ in 0..16 {
+            let [near, far] = span(slope, centre);
+            slope = slope.midpoint((far - near) / (2.0 * distance.max(f64::MIN_POSITIVE)));
+        }
+        let [near, far] = span(slope, centre);
+        let target = (turn * near.midpoint(far).extend(centre.z)).into();
+        Self { target, distance: if distance > 0.0 { distance } else { 1.0 }, ..self }
     }
 
     /// Orbits by these degrees, and stops straight above or below.

@@ -7,10 +7,10 @@ use planish_mesh::internal::EdgeKind;
 use planish_mesh::{ElementKind, Error, INFINITELY_SHARP, Mesh};
 use planish_render::{Axis, Segment};
 
-const CAGE: [f32; 4] = [0.35, 0.42, 0.52, 0.85];
+const CAGE: [f32; 4] = [0.06, 0.3, 0.95, 0.9];
 const BOUNDARY: [f32; 4] = [0.05, 0.75, 0.25, 1.0];
 const NON_MANIFOLD: [f32; 4] = [0.9, 0.02, 0.9, 1.0];
-const LOW_POLE: [f32; 4] = [0.02, 0.65, 0.9, 1.0];
+const LOW_POLE: [f32; 4] = [0.02, 0.85, 0.8, 1.0];
 const HIGH_POLE: [f32; 4] = [0.42, 0.16, 1.0, 1.0];
 const NORMAL: [f32; 4] = [0.05, 0.5, 1.0, 1.0];
 const ELEMENT: [f32; 4] = [0.9, 0.5, 0.08, 1.0];

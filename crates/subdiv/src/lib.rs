@@ -41,6 +41,8 @@ mod crease;
 mod error;
 mod evaluator;
 mod general;
+#[cfg(test)]
+mod grid_tests;
 mod indices;
 mod limit;
 mod limit_normals;

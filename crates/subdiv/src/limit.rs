@@ -120,7 +120,7 @@ impl<'a, const N: usize> Surface<'a, N> {
         self.fill_blocks(blocks, |regular| store(regular.smooth_limit()));
     }
 
-    fn vertex_limit(&self, vertex: usize) -> Vec4 {
+    pub(crate) fn vertex_limit(&self, vertex: usize) -> Vec4 {
         let (stage, point) = (&self.channel.grids, load(&self.points[vertex]));
         let (mask, ring) = (stage.masks.at(vertex, self.channel.depth), stage.net.adjacency.rings.at(vertex));
         if mask.corner > 0.0 {

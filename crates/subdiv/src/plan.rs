@@ -55,11 +55,12 @@ impl Plan {
                 || tags[edge] > 0.0 && tags[edge] == sharpness.creases.of(edge)
         };
         let tagged_edges = (0..tags.len()).filter(is_kept).collect();
+        let extra = extra(&net, &sharpness);
         let mut tag_creases = None;
         if rules.scheme == Scheme::Bilinear {
             tag_creases = Some(std::mem::replace(&mut sharpness, Sharpness::linear(&net)?).creases);
         }
-        let extra = extra(&net, &sharpness);
+
         let channel = Channel::new(net, sharpness, level, rules)?;
         if channel.opening.is_some() {
             grids =

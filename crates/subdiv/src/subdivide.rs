@@ -1,13 +1,14 @@
 //! Refines a whole mesh: positions, UVs, colours and labels.
 
-use planish_mesh::internal::{OutOfMemory, join, zeroed};
-use planish_mesh::{Attribute, Mesh, NO_INDEX, Part};
+use planish_mesh::internal::{OutOfMemory, filled, join, zeroed};
+use planish_mesh::{Attribute, Mesh, NO_INDEX, Part, Scheme};
 
 use crate::channel::{Channel, Sharpness};
 use crate::indices::face_indices;
 use crate::limit::Surface;
 use crate::limit_normals::limit_normals;
 use crate::net::Net;
+use crate::point::store;
 use crate::refiner::Refiner;
 use crate::uv::Cut;
 use crate::{Error, Plan};
@@ -37,16 +38,11 @@ fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
         return Err(Error::NotFinite { vertex });
     }
     let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
-        cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level)).transpose()
+        cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level, limit)).transpose()
     })?;
     let mut refiner = Refiner::new();
-    let mut normals = None;
-    let mut positions = refined(&mut refiner, plan.channel(), cage.positions(), false)?;
-    if limit {
-        let surface = Surface::new(plan.channel(), &positions);
-        normals = Some(limit_normals(&surface, plan.visible_grids())?);
-        positions = projected(&surface)?;
-    }
+    let normals = limit.then(|| exact_normals(&mut refiner, &plan, cage)).transpose()?;
+    let positions = refined(&mut refiner, plan.channel(), cage.positions(), limit)?;
     let colors =
         cage.colors().map(|colors| refined(&mut refiner, plan.channel(), colors, limit)).transpose()?;
     let uvs = uv_plan?.map(|uvs| uvs.refine(&mut refiner, &plan, limit)).transpose()?;
@@ -65,6 +61,16 @@ fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
     Ok(mesh)
 }
 
+/// Tangents are small differences of positions, so these are measured from the cage's middle, where `f32` is finest.
+fn exact_normals(refiner: &mut Refiner, plan: &Plan, cage: &Mesh) -> Result<Attribute<3>, OutOfMemory> {
+    let [low, high] = cage.bounds().unwrap_or_default();
+    let centred = filled(cage.positions().len(), |vertex| {
+        std::array::from_fn(|axis| cage.positions()[vertex][axis] - low[axis].midpoint(high[axis]))
+    })?;
+    let points = refined(refiner, plan.channel(), &centred, false)?;
+    limit_normals(&Surface::new(plan.channel(), &points), plan.visible_grids())
+}
+
 fn refined<const N: usize>(
     refiner: &mut Refiner,
     channel: &Channel,
@@ -73,17 +79,19 @@ fn refined<const N: usize>(
 ) -> Result<Vec<[f32; N]>, OutOfMemory> {
     let mut values = zeroed(channel.numbering().point_count())?;
     refiner.refine(channel, cage, &mut values)?;
-    if limit { projected(&Surface::new(channel, &values)) } else { Ok(values) }
-}
-
-fn projected<const N: usize>(surface: &Surface<N>) -> Result<Vec<[f32; N]>, OutOfMemory> {
-    let mut values = zeroed(surface.points.len())?;
-    surface.project(&mut values);
-    Ok(values)
+    if !limit {
+        return Ok(values);
+    }
+    let mut projected = zeroed(values.len())?;
+    Surface::new(channel, &values).project(&mut projected);
+    Ok(projected)
 }
 
 struct UvPlan {
     channel: Channel,
+    /// Bilinear UVs refine linearly in every mode, but OpenSubdiv still slides the cage's UVs along their seams
+    /// when it takes the limit. This has the rules for that.
+    sliding: Option<Channel>,
     values: Vec<[f32; 2]>,
     /// Whether each cage face lacks a UV at some corner. Its children then have none at all.
     is_bare: Vec<bool>,
@@ -96,6 +104,7 @@ impl UvPlan {
         net: &Net,
         sharpness: &Sharpness,
         level: u32,
+        limit: bool,
     ) -> Result<Self, OutOfMemory> {
         let mut indices = uvs.indices(cage.topology()).to_vec();
         let is_bare = (0..net.face_count()).map(|face| {
@@ -106,12 +115,23 @@ impl UvPlan {
         let cut = Cut::new(net, &indices)?;
         let values =
             cut.uvs.iter().map(|&uv| uvs.values().get(uv as usize).copied().unwrap_or_default()).collect();
-        let sharpness = cut.sharpness(net, sharpness, cage.rules().uv_linear, level)?;
-        Ok(Self { channel: Channel::new(cut.net, sharpness, level, &cage.rules())?, values, is_bare })
+        let rules = cage.rules();
+        let channel = |sharpness| Channel::new(cut.net.clone(), sharpness, level, &rules);
+        let by_mode = || channel(cut.sharpness(net, sharpness, &rules, level)?);
+        let (channel, sliding) = match rules.scheme {
+            Scheme::Bilinear => (channel(Sharpness::linear(&cut.net)?)?, limit.then(by_mode).transpose()?),
+            _ => (by_mode()?, None),
+        };
+        Ok(Self { channel, sliding, values, is_bare })
     }
 
     fn refine(&self, refiner: &mut Refiner, plan: &Plan, limit: bool) -> Result<Attribute<2>, OutOfMemory> {
-        let values = refined(refiner, &self.channel, &self.values, limit)?;
+        let mut values = refined(refiner, &self.channel, &self.values, limit && self.sliding.is_none())?;
+        if let Some(sliding) = &self.sliding {
+            let surface = Surface::new(sliding, &values);
+            let slid = filled(self.values.len(), |vertex| store(surface.vertex_limit(vertex)))?;
+            values[..slid.len()].copy_from_slice(&slid);
+        }
         let mut indices = face_indices(&self.channel.numbering(), plan.visible_grids())?;
         let first_corner = |face: usize| plan.first_child(face) * self.channel.shape.sides();
         for face in (0..self.is_bare.len()).filter(|&face| self.is_bare[face]) {

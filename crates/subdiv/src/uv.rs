@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use planish_mesh::internal::{Adjacency, EdgeKind, OutOfMemory, Rings, zeroed};
-use planish_mesh::{INFINITELY_SHARP, UvLinear};
+use planish_mesh::{INFINITELY_SHARP, Rules, Scheme, UvLinear};
 
 use crate::channel::{Follower, Sharpness};
 use crate::classify::Neighborhood;
@@ -86,10 +86,11 @@ impl Cut {
         &self,
         cage: &Net,
         positions: &Sharpness,
-        mode: UvLinear,
+        rules: &Rules,
         levels: u32,
     ) -> Result<Sharpness, OutOfMemory> {
-        if mode == UvLinear::All || positions.is_linear {
+        let mode = rules.uv_linear;
+        if mode == UvLinear::All {
             return Sharpness::linear(&self.net);
         }
         let mut sharpness = Sharpness {
@@ -115,6 +116,8 @@ impl Cut {
                 });
             if is_split {
                 self.pin(cage, positions, vertex, mode, levels, &mut sharpness);
+            } else if rules.scheme == Scheme::Bilinear {
+                sharpness.vertices[values].fill(INFINITELY_SHARP);
             }
         }
         Ok(sharpness)

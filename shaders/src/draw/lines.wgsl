@@ -34,7 +34,9 @@ fn ribbon(start: vec4f, end: vec4f, corner: vec2f, width: f32, color: vec4f) -> 
     let size = length(span);
     let along = select(vec2f(1.0, 0.0), span / size, size > 1e-4);
     let reach = 0.5 * width + 0.5;
-    let past = (2.0 * corner.x - 1.0) * reach;
+    // The round ends of short lines in a row would overlap as beads, so only long lines and dots have them.
+    let caps = f32(size > 6.0 * reach || all(start == end));
+    let past = (2.0 * corner.x - 1.0) * reach * caps;
     let point = select(a, b, corner.x > 0.5);
     let offset = (along * past + vec2f(-along.y, along.x) * corner.y * reach) / half;
     // With w = 1 the pixel distances interpolate on the screen, and so does depth, as it should.

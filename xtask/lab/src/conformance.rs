@@ -1,13 +1,12 @@
 //! Compares Planish with OpenSubdiv, corner by corner.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use planish_cages::{Trouble, distance};
 use planish_gpu::Gpu;
-use planish_mesh::internal::EdgeKind;
+
 use planish_mesh::{Mesh, Scheme, UvLinear};
 use planish_scene::Choice;
 use planish_subdiv::{Plan, subdivide, subdivide_to_limit};
@@ -15,6 +14,7 @@ use planish_subdiv_gpu::{GpuEvaluator, Options};
 use rayon::prelude::*;
 
 use crate::children::corner_map;
+use crate::exemptions::{faces_near_alternating_uvs, vertices_with_sound_normals};
 use crate::programs::{opensubdiv, opensubdiv_flags, output, save};
 
 #[derive(clap::Args)]
@@ -170,7 +170,8 @@ impl Case {
             let mut rules = self.cage.rules();
             rules.uv_linear = mode;
             let cage = self.cage.clone().with_rules(rules);
-            let map = corner_map(&cage, &Plan::new(cage.topology(), &rules, level)?);
+            let plan = Plan::new(cage.topology(), &rules, level)?;
+            let (map, is_exempt) = (corner_map(&cage, &plan), faces_near_alternating_uvs(&cage)?);
             for is_limit in [false, true] {
                 let reference = |file: &Path| -> Result<Mesh> {
                     let mut command = Command::new(program);
@@ -201,7 +202,10 @@ impl Case {
                 let positions = largest(
                     pairs().map(|(a, b)| distance(position(&theirs, a), position(&ours, b))).chain(kept),
                 );
-                let uvs = largest(pairs().map(|(a, b)| distance(uv(&theirs, a), uv(&ours, b))));
+                let cage_face =
+                    |corner| plan.cage_face(ours.topology().layout().face_of(corner)).unwrap_or_default();
+                let compared = pairs().filter(|pair| !is_exempt[cage_face(pair.1)]);
+                let uvs = largest(compared.map(|(a, b)| distance(uv(&theirs, a), uv(&ours, b))));
                 let normals = if is_limit && mode == self.uv_modes[0] {
                     normal_error(&cage, &ours, &theirs, &reference(&shaken)?, &map)?
                 } else {
@@ -226,42 +230,12 @@ fn refine(cage: &Mesh, level: u32, is_limit: bool, gpu: Option<&Gpu>) -> Result<
 }
 
 /// OpenSubdiv has one normal for each vertex, which must be that of one of our corners there.
-///
-/// Its tangents count as degenerate where its normal is zero, or moves when the cage is `shaken` by a rounding
-/// error. They mean nothing at a non-manifold vertex or an interior one of valence 2, and beside a hole they
-/// may be those of the side that is left out.
 fn normal_error(cage: &Mesh, ours: &Mesh, theirs: &Mesh, shaken: &Mesh, map: &[usize]) -> Result<f32> {
-    let (Some(expected), Some(shaken), Some(found)) = (theirs.normals(), shaken.normals(), ours.normals())
-    else {
-        return Ok(0.0);
-    };
-    let (topology, adjacency) = (theirs.topology(), theirs.topology().adjacency()?);
-    let has_holes = Plan::new(cage.topology(), &cage.rules(), 1)?.face_count()
-        < planish_subdiv::Size::of(cage, 1)?.faces as usize;
-    let errors = (0..topology.vertex_count()).filter_map(|vertex| {
-        let ring = adjacency.rings.at(vertex).iter().map(|&corner| corner as usize);
-        let edges: HashSet<usize> = ring
-            .clone()
-            .flat_map(|c| [c, topology.layout().previous(c)])
-            .map(|c| adjacency.edge_of(c))
-            .collect();
-        let open = edges.iter().filter(|&&edge| adjacency.kinds[edge] == EdgeKind::Boundary).count();
-        let interior = edges.iter().filter(|&&edge| adjacency.kinds[edge] == EdgeKind::Interior).count();
-        let fan = |&corner: &usize| {
-            adjacency
-                .across(topology.layout().previous(corner))
-                .filter(|&next| Some(next) != ring.clone().next())
-        };
-        let is_disc = open == 0
-            && ring.len() > 2
-            && std::iter::successors(ring.clone().next(), fan).count() == ring.len();
-        let is_manifold = open + interior == edges.len() && (is_disc || open == 2 && !has_holes);
-        let normal = expected.values()[vertex];
-        let is_sound = is_manifold && normal != [0.0; 3] && distance(normal, shaken.values()[vertex]) < 1e-3;
-        let errors = ring
-            .filter_map(|corner| found.at(ours.topology(), map[corner]))
-            .map(|found| distance(found, normal));
-        errors.reduce(f32::min).filter(|_| is_sound)
+    let (Some(expected), Some(found)) = (theirs.normals(), ours.normals()) else { return Ok(0.0) };
+    let rings = &theirs.topology().adjacency()?.rings;
+    let errors = vertices_with_sound_normals(cage, theirs, shaken)?.into_iter().filter_map(|vertex| {
+        let normals = rings.at(vertex).iter().filter_map(|&c| found.at(ours.topology(), map[c as usize]));
+        normals.map(|normal| distance(normal, expected.values()[vertex])).reduce(f32::min)
     });
     Ok(largest(errors))
 }

@@ -5,6 +5,7 @@ mod bench;
 mod children;
 mod conformance;
 mod corpus;
+mod exemptions;
 mod pictures;
 mod programs;
 

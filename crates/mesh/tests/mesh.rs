@@ -1,0 +1,126 @@
+//! Construction, edges, triangles, welding and reports.
+
+use planish_cages::{Trouble, cube, cylinder, icosahedron, mesh, random, spindle};
+use planish_mesh::{
+    Attribute, Crease, Error, Labels, Mesh, Part, Report, Scheme, Topology, VertexBuffer, linear_color, weld,
+    weld_positions,
+};
+
+/// The signed area of each triangle of a polygon in the plane z = 0.
+fn triangle_areas(outline: &[[f32; 2]]) -> Vec<f32> {
+    let polygon =
+        mesh(outline.iter().map(|&[x, y]| [x, y, 0.0]).collect(), [Vec::from_iter(0..outline.len() as u32)]);
+    let area = |corners: [u32; 3]| {
+        let [a, b, c] = corners.map(|corner| outline[corner as usize]);
+        ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2.0
+    };
+    polygon.triangles().into_iter().map(area).collect()
+}
+
+/// The cube with four vertices of its own for each face.
+fn loose_cube() -> Mesh {
+    let cube = cube();
+    let positions = cube.topology().indices().iter().map(|&vertex| cube.positions()[vertex as usize]);
+    mesh(positions.collect(), (0..6).map(|face| [0, 1, 2, 3].map(|corner| 4 * face + corner)))
+}
+
+#[test]
+fn construction_refuses_what_is_not_a_mesh() {
+    assert_eq!(Topology::from_faces(3, [[0, 1]]).unwrap_err(), Error::ShortFace { face: 0, corners: 2 });
+    assert!(matches!(Topology::from_faces(3, [[0, 1, 3]]), Err(Error::IndexOutOfRange { index: 3, .. })));
+    assert!(matches!(Topology::from_triangles(3, vec![0, 1, 2, 0]), Err(Error::WrongCount { .. })));
+    assert!(matches!(cube().with_positions(vec![]), Err(Error::WrongCount { found: 0, expected: 8, .. })));
+    assert!(Attribute::indexed(vec![[0.0; 2]], vec![1]).is_err());
+    assert!(Topology::clone(cube().topology()).with_creases(vec![Crease::new(0, 8, 1.0)]).is_err());
+    assert_eq!(cube().with_parts(vec![Part::new(1..6, Labels::default())]).unwrap_err(), Error::BrokenParts);
+}
+
+#[test]
+fn concave_polygons_are_covered_once_from_any_first_corner() {
+    let dart = vec![[0., 0.], [2., 1.], [0., 2.], [1., 1.]];
+    let horseshoe = vec![[0., 0.], [3., 0.], [3., 3.], [2., 3.], [2., 1.], [1., 1.], [1., 3.], [0., 3.]];
+    for (mut outline, area) in [(dart, 1.0), (horseshoe, 7.0)] {
+        for _ in 0..outline.len() {
+            outline.rotate_left(1);
+            let areas = triangle_areas(&outline);
+            assert_eq!(areas.len(), outline.len() - 2);
+            assert!(areas.iter().all(|&area| area >= 0.0), "{outline:?} gave {areas:?}");
+            assert_eq!(areas.iter().sum::<f32>(), area);
+        }
+    }
+}
+
+#[test]
+fn closed_shapes_obey_eulers_formula() {
+    for (shape, edges) in [(cube(), 12), (icosahedron(), 30), (cylinder(7), 21), (spindle(360), 1080)] {
+        let report = Report::new(&shape).unwrap();
+        assert_eq!((report.edges, report.euler_characteristic, report.components), (edges, 2, 1));
+        assert_eq!(shape.topology().edges().filter(|edge| !edge.boundary).count(), edges);
+        assert!(report.watertight);
+    }
+}
+
+#[test]
+fn a_cube_has_its_area_volume_and_poles() {
+    let report = Report::new(&cube()).unwrap();
+    assert_eq!((report.area, report.volume, report.poles), (24.0, 8.0, [(3, 8)].into()));
+}
+
+#[test]
+fn a_report_counts_a_flipped_face_a_fin_and_a_stray_vertex() {
+    let mut faces: Vec<Vec<u32>> = cube().topology().faces().map(<[u32]>::to_vec).collect();
+    faces[0].reverse();
+    faces.push(vec![4, 5, 8]);
+    let report = Report::new(&mesh([cube().positions(), &[[0., -3., 3.], [1.; 3]]].concat(), faces)).unwrap();
+    assert_eq!((report.flipped_faces, report.flipped_edges), (1, 4));
+    assert_eq!((report.non_manifold_edges, report.boundary_edges), (1, 2));
+    assert_eq!((report.unused_vertices, report.duplicate_positions, report.watertight), (1, 1, false));
+}
+
+#[test]
+fn edges_are_the_distinct_sides_of_the_faces() {
+    for seed in 0..100 {
+        let cage = random(seed, Scheme::CatmullClark, Trouble::Messy);
+        let ordered = |a: u32, b: u32| [a.min(b), a.max(b)];
+        let sides = cage
+            .topology()
+            .faces()
+            .flat_map(|face| (0..face.len()).map(move |i| ordered(face[i], face[(i + 1) % face.len()])));
+        let expected = Vec::from_iter(std::collections::BTreeSet::from_iter(sides));
+        let mut found: Vec<_> =
+            cage.topology().edges().map(|e| ordered(e.vertices[0], e.vertices[1])).collect();
+        found.sort_unstable();
+        assert_eq!(found, expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn welding_closes_a_loose_cube_and_keeps_its_seams() {
+    let uvs = Attribute::per_vertex((0..24).map(|corner| [corner as f32, 0.0]).collect());
+    let welded = weld(&loose_cube().with_uvs(Some(uvs)).unwrap(), 0.0).unwrap().mesh;
+    assert_eq!(welded.positions().len(), 8);
+    assert!(Report::new(&welded).unwrap().watertight);
+    assert!((0..24).all(|c| welded.uvs().unwrap().at(welded.topology(), c) == Some([c as f32, 0.0])));
+}
+
+#[test]
+fn welding_by_distance_does_not_chain() {
+    let row = [0.0, 0.6, 1.2, -0.0, f32::NAN, f32::NAN].map(|x| [x, 0.0, 0.0]);
+    assert_eq!(weld_positions(&row, 1.0), [0, 0, 1, 0, 2, 3]);
+    assert_eq!(weld_positions(&row, 0.0), [0, 1, 2, 0, 3, 4]);
+}
+
+#[test]
+fn a_vertex_buffer_duplicates_only_where_corners_differ() {
+    let top_apart = (0..24).map(|corner| u32::from(corner / 4 == 1)).collect();
+    let uvs = Attribute::indexed(vec![[0.0; 2], [1.0; 2]], top_apart).unwrap();
+    let buffer = VertexBuffer::new(&cube().with_uvs(Some(uvs)).unwrap());
+    assert_eq!((buffer.positions.len(), buffer.triangles.len()), (8 + 4, 12));
+    assert_eq!(buffer.positions[..8], *cube().positions());
+    assert!(buffer.triangles[2..4].as_flattened().iter().all(|&v| buffer.uvs[v as usize] == [1.0; 2]));
+}
+
+#[test]
+fn middle_grey_is_a_fifth_of_the_light() {
+    planish_cages::assert_near(linear_color([0.0, 0.5, 1.0]), [0.0, 0.214_041, 1.0], 1e-6);
+}

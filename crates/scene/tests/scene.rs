@@ -1,0 +1,146 @@
+//! The application, driven by commands with no window.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use planish_assets::{CUBE, STAR};
+use planish_mesh::Scheme;
+use planish_normals::Source;
+use planish_scene::{Backend, Command, Normals, ObjectId, Scene, Settings};
+
+struct Fixture {
+    scene: Scene,
+    path: PathBuf,
+    wakes: Receiver<()>,
+    folder: tempfile::TempDir,
+}
+
+impl Fixture {
+    /// Opens `text` as `cage.obj`.
+    fn new(text: &str, change: impl FnOnce(&mut Settings)) -> Self {
+        let (folder, (waker, wakes), mut settings) =
+            (tempfile::tempdir().unwrap(), channel(), Settings::default());
+        let path = folder.path().join("cage.obj");
+        fs::write(&path, text).unwrap();
+        change(&mut settings);
+        let scene = Scene::new(planish_gpu::Gpu::open().unwrap(), settings, move || {
+            waker.send(()).unwrap_or_default()
+        });
+        let mut fixture = Self { scene, path: path.clone(), wakes, folder };
+        fixture.run(Command::Open(vec![path])).unwrap();
+        fixture
+    }
+
+    /// Waits, and gives the code of any error.
+    fn run(&mut self, command: Command) -> Result<(), &'static str> {
+        self.scene.apply(command);
+        self.scene.wait().map_err(|problem| problem.code)
+    }
+
+    fn until(&mut self, is_done: impl Fn(&Scene) -> bool) {
+        while !is_done(&self.scene) {
+            self.wakes.recv_timeout(Duration::from_secs(60)).unwrap();
+            self.scene.update();
+        }
+    }
+
+    fn id(&self) -> ObjectId {
+        self.scene.objects().next().unwrap().0
+    }
+
+    fn picture(&mut self) -> Vec<[u8; 4]> {
+        self.scene.picture([64, 36]).unwrap()
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn the_old_level_stays_the_latest_request_wins_and_made_levels_return_at_once() {
+    let mut fixture = Fixture::new(CUBE, |_| ());
+    [1, 1, 1, 1, -1].into_iter().for_each(|step| fixture.scene.apply(Command::StepLevel(step)));
+    assert_eq!(fixture.scene.title(), "cage.obj - level 0 - 6 faces - planish");
+    fixture.scene.wait().unwrap();
+    assert_eq!(fixture.scene.title(), "cage.obj - level 3 - 384 faces - planish");
+    for level in [0, 3] {
+        fixture.scene.apply(Command::SetLevel(level));
+        assert_eq!((fixture.scene.is_busy(), fixture.scene.statistics().unwrap().level), (false, level));
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_request_that_fails_leaves_the_level_on_screen() {
+    let mut fixture = Fixture::new(CUBE, |settings| settings.reading.max_memory = Some(20 << 20));
+    fixture.run(Command::SetLevel(2)).unwrap();
+    assert_eq!(fixture.run(Command::SetLevel(10)), Err("too-large"));
+    let mut settings = fixture.scene.settings().clone();
+    settings.subdivision.scheme = Some(Scheme::Loop);
+    assert_eq!(fixture.run(Command::Set(settings.into())), Err("not-triangles"));
+    assert_eq!(fixture.run(Command::Open(vec!["missing.obj".into()])), Err("io"));
+    fixture.run(Command::StepLevel(1)).unwrap();
+    assert_eq!(fixture.scene.title(), "cage.obj - level 3 - 384 faces - planish");
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn the_gpu_backend_refuses_loop_and_says_so() {
+    let mut fixture = Fixture::new(STAR, |settings| settings.subdivision.backend = Some(Backend::Gpu));
+    fixture.run(Command::SetLevel(1)).unwrap();
+    assert!(fixture.scene.statistics().unwrap().is_from_gpu);
+    let mut settings = fixture.scene.settings().clone();
+    settings.subdivision.scheme = Some(Scheme::Loop);
+    assert_eq!(fixture.run(Command::Set(settings.into())), Err("gpu"));
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn watching_follows_good_saves_and_outlives_bad_ones() {
+    let mut fixture = Fixture::new(CUBE, |settings| (settings.watch, settings.subdivision.level) = (true, 1));
+    fixture.scene.camera.orbit(10.0, 5.0);
+    let (camera, other) = (fixture.scene.camera, fixture.folder.path().join("cage.tmp"));
+    let has_faces = |faces| move |scene: &Scene| scene.statistics().unwrap().faces == faces;
+    fs::write(&other, STAR).and_then(|()| fs::rename(&other, &fixture.path)).unwrap();
+    fixture.until(has_faces(180));
+    for (text, code) in [("v 0 0 0\nf 1 2 3\n", "bad-index"), ("", "empty")] {
+        fs::write(&fixture.path, text).unwrap();
+        fixture.until(|scene| scene.error().is_some_and(|error| error.code == code));
+        assert!(has_faces(180)(&fixture.scene));
+    }
+    fs::write(&fixture.path, CUBE).unwrap();
+    fixture.until(has_faces(24));
+    assert_eq!((fixture.scene.error(), fixture.scene.camera), (None, camera));
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn exports_and_screenshots_spare_what_is_there() {
+    let mut fixture = Fixture::new(CUBE, |settings| settings.subdivision.level = 3);
+    let name = fixture.scene.export_name(fixture.id()).unwrap();
+    assert_eq!(name, fixture.folder.path().join("cage-level3.obj"));
+    fixture.run(Command::Export(fixture.id(), name.clone())).unwrap();
+    assert_eq!(planish_obj::read(name).unwrap().mesh.topology().face_count(), 384);
+    assert_eq!(fixture.run(Command::Export(fixture.id(), fixture.path.clone())), Err("replaces-input"));
+    for name in ["cage-001.png", "cage-002.png"] {
+        assert!(fixture.scene.screenshot(fixture.folder.path(), [8, 8]).unwrap().ends_with(name));
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_group_can_be_hidden_and_an_object_can_have_its_own_normals() {
+    let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\ng left\nf 1 2 3\ng right\nf 2 4 3\n";
+    let mut fixture = Fixture::new(text, |settings| settings.display.background = [0.0; 4]);
+    let mut covered = Vec::new();
+    for (group, is_visible) in [("left", false), ("right", false), ("left", true), ("right", true)] {
+        fixture.run(Command::SetVisible(fixture.id(), Some(group.into()), is_visible)).unwrap();
+        covered.push(fixture.picture().iter().map(|pixel| f32::from(pixel[3]) / 255.0).sum::<f32>());
+    }
+    assert!(covered[1] == 0.0 && covered[0] > 100.0 && (covered[0] + covered[2] - covered[3]).abs() < 1.0);
+
+    let (lit, mut flipped) = (fixture.picture()[18 * 64 + 32], Normals::default());
+    flipped.source = Source::GenerateFlipped;
+    fixture.run(Command::SetNormals(fixture.id(), Some(flipped))).unwrap();
+    assert!(fixture.picture()[18 * 64 + 32][0] + 50 < lit[0]);
+}

@@ -1,0 +1,132 @@
+//! What holds for every cage, tried on seeded random ones.
+
+use planish_cages::{Trouble, assert_near, cube, distance, random};
+use planish_mesh::{CreaseMethod, Mesh, Report, Scheme, Topology};
+use planish_subdiv::{Plan, subdivide, subdivide_to_limit};
+
+fn cages(trouble: Trouble) -> impl Iterator<Item = (u32, Mesh)> {
+    let schemes = [Scheme::CatmullClark, Scheme::Loop, Scheme::CatmullClark, Scheme::Bilinear];
+    (0..60).map(move |seed| (1 + seed % 3, random(seed.into(), schemes[seed as usize % 4], trouble)))
+}
+
+#[test]
+fn refinement_commutes_with_affine_maps() {
+    let map = |points: &[[f32; 3]]| -> Vec<_> {
+        points.iter().map(|[x, y, z]| [2.0 * y - z + 1.0, 0.5 * x + z, x - y - 3.0]).collect()
+    };
+    for (level, cage) in cages(Trouble::Degenerate) {
+        let mapped = cage.clone().with_positions(map(cage.positions())).unwrap();
+        for refine in [subdivide, subdivide_to_limit] {
+            let (first, second) = (refine(&mapped, level).unwrap(), refine(&cage, level).unwrap());
+            first.positions().iter().zip(map(second.positions())).for_each(|(a, b)| assert_near(*a, b, 1e-5));
+        }
+    }
+}
+
+#[test]
+fn winding_and_the_euler_characteristic_are_kept() {
+    for (level, cage) in cages(Trouble::Messy) {
+        let (mut rules, whole) = (cage.rules(), Topology::clone(cage.topology()).with_holes(vec![]).unwrap());
+        rules.boundary = Default::default();
+        let cage = cage.with_rules(rules).with_topology(whole).unwrap();
+        let [before, after] =
+            [&cage, &subdivide(&cage, level).unwrap()].map(|mesh| Report::new(mesh).unwrap());
+        assert_eq!(after.euler_characteristic, before.euler_characteristic);
+        assert_eq!(after.flipped_edges, before.flipped_edges << level);
+        assert_eq!(after.boundary_edges, before.boundary_edges << level);
+    }
+    assert!(Report::new(&subdivide(&cube(), 3).unwrap()).unwrap().volume > 0.0);
+}
+
+#[test]
+fn the_limit_is_the_same_from_every_level() {
+    for (level, cage) in cages(Trouble::Smooth) {
+        let [coarse, fine] = [level, level + 1].map(|level| subdivide_to_limit(&cage, level).unwrap());
+        for (vertex, &point) in coarse.positions().iter().enumerate().step_by(7) {
+            let is_cage_vertex = vertex < cage.positions().len();
+            let twins = if is_cage_vertex { &fine.positions()[vertex..=vertex] } else { fine.positions() };
+            assert!(twins.iter().any(|&twin| distance(point, twin) < 2e-6), "vertex {vertex}");
+        }
+    }
+}
+
+#[test]
+fn limit_normals_have_unit_length_on_any_cage() {
+    let collapsed = cube().with_positions(vec![[1.0; 3]; 8]).unwrap();
+    for (level, cage) in cages(Trouble::Degenerate).chain([(2, collapsed)]) {
+        for &normal in subdivide_to_limit(&cage, level).unwrap().normals().unwrap().values() {
+            assert_near([distance(normal, [0.0; 3])], [1.0], 1e-5);
+        }
+    }
+}
+
+#[test]
+#[cfg(feature = "rayon")]
+fn any_number_of_threads_gives_the_same_bits() {
+    let large = cages(Trouble::Degenerate).take(4).map(|(_, cage)| (6, cage));
+    for (level, cage) in large.chain([(8, cube()), (1, subdivide(&cube(), 6).unwrap())]) {
+        let [one, two, seven] = [1, 2, 7].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let mesh = pool.install(|| subdivide_to_limit(&cage, level).unwrap());
+            let attributes = (mesh.uvs().cloned(), mesh.normals().cloned());
+            (mesh.positions().to_vec(), mesh.topology().indices().to_vec(), attributes)
+        });
+        assert!(one == two && one == seven);
+    }
+}
+
+#[test]
+fn two_levels_saved_as_obj_and_one_more_are_three() {
+    let mut methods = std::collections::HashSet::new();
+    for (_, cage) in cages(Trouble::Sharp).take(24) {
+        let mut text = Vec::new();
+        planish_obj::write(&subdivide(&cage, 2).unwrap(), &mut text).unwrap();
+        let saved = planish_obj::parse(&text, None).unwrap().mesh;
+        let mut rules = saved.rules();
+        rules.scheme = cage.rules().scheme;
+        let (stepwise, direct) =
+            (subdivide(&saved.with_rules(rules), 1).unwrap(), subdivide(&cage, 3).unwrap());
+        assert_eq!(stepwise.positions().len(), direct.positions().len());
+        let mut sorted = direct.positions().to_vec();
+        sorted.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        for &point in stepwise.positions() {
+            let near = &sorted[sorted.partition_point(|other| other[0] < point[0] - 2e-6)..];
+            assert!(near.iter().any(|&other| distance(point, other) < 2e-6), "{rules:?}");
+        }
+        methods.insert(rules.crease_method);
+    }
+    assert_eq!(methods, [CreaseMethod::Uniform, CreaseMethod::Chaikin].into());
+}
+
+#[test]
+fn wide_values_and_colours_refine_as_positions_do() {
+    for (level, cage) in cages(Trouble::Messy).take(12) {
+        let widen = |&[x, y, z]: &[f32; 3]| [x, y, z, 1.0, z, y, x];
+        let refined =
+            subdivide(&cage.clone().with_colors(Some(cage.positions().to_vec())).unwrap(), level).unwrap();
+        assert_eq!(refined.colors(), Some(refined.positions()));
+        let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
+        let (mut evaluator, mut out) = (plan.evaluator(), vec![[0.0; 7]; plan.vertex_count()]);
+        // The first pose leaves its scratch behind, which must not reach the second.
+        evaluator.evaluate(&vec![[f32::NAN; 7]; cage.positions().len()], &mut out).unwrap();
+        evaluator.evaluate(&cage.positions().iter().map(widen).collect::<Vec<_>>(), &mut out).unwrap();
+        out.iter().zip(refined.positions()).for_each(|(wide, point)| assert_near(*wide, widen(point), 1e-6));
+    }
+}
+
+#[test]
+fn edges_by_formula_are_those_of_the_faces() {
+    for (level, cage) in cages(Trouble::Messy) {
+        let refined = subdivide(&cage, level).unwrap();
+        let plain = Topology::from_faces(refined.positions().len(), refined.topology().faces()).unwrap();
+        let [found, expected] = [&**refined.topology(), &plain].map(|topology| {
+            let ends = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
+            let mut edges: Vec<_> =
+                topology.edges().map(|edge| (ends(edge.vertices), edge.boundary)).collect();
+            edges.sort_unstable();
+            edges
+        });
+        assert_eq!(found, expected);
+    }
+    assert_eq!(subdivide(&cube(), 3).unwrap().topology().edges().filter(|edge| edge.on_cage).count(), 12 * 8);
+}

@@ -1,0 +1,123 @@
+//! Pictures from `planish render`, against ones that have been looked at. `cargo xtask golden --bless` replaces them.
+
+use std::path::Path;
+use std::process::Command;
+
+use image::{Rgba, RgbaImage, imageops};
+
+const TILE: [u32; 2] = [240, 200];
+const JUG: &str = "../../assets/cages/jug.obj --view front";
+const MODES: [&str; 3] = ["--mode solid", "--mode wire", "--mode line"];
+
+fn render(arguments: &str) -> RgbaImage {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_planish"));
+    let size = format!("{},{}", TILE[0], TILE[1]);
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["render", "-o", "-", "--resolution", &size]);
+    let output = command.args(arguments.split_whitespace()).output().unwrap();
+    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    image::load_from_memory(&output.stdout).unwrap().into_rgba8()
+}
+
+/// Drivers round differently along edges, so a small mean error and a few bad pixels are allowed.
+fn compare(name: &str, found: &RgbaImage, expected: &RgbaImage) -> Result<(), String> {
+    let difference = RgbaImage::from_fn(TILE[0], TILE[1], |x, y| {
+        let error = (0..4).map(|i| found[(x, y)][i].abs_diff(expected[(x, y)][i])).max().unwrap();
+        Rgba([error, error, error, 255])
+    });
+    let (errors, count) =
+        (|| difference.pixels().map(|pixel| f64::from(pixel[0])), f64::from(TILE[0] * TILE[1]));
+    let (mean, bad) =
+        (errors().sum::<f64>() / count, errors().filter(|&error| error > 40.0).count() as f64 / count);
+    if mean < 0.4 && bad < 0.002 {
+        return Ok(());
+    }
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-difference.png"));
+    difference.save(&path).unwrap();
+    Err(format!(
+        "the mean error is {mean:.2} and {:.2}% of pixels are bad; see {}",
+        100.0 * bad,
+        path.display()
+    ))
+}
+
+/// A golden picture has a tile for each pair of a row's arguments and a column's.
+fn check(name: &str, rows: &[&str], columns: &[&str]) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/{name}.png"));
+    let mut sheet = RgbaImage::new(TILE[0] * columns.len() as u32, TILE[1] * rows.len() as u32);
+    let golden =
+        std::env::var_os("PLANISH_BLESS").is_none().then(|| image::open(&path).unwrap().into_rgba8());
+    let mut failures = Vec::new();
+    for (row, y) in rows.iter().zip((0u32..).step_by(TILE[1] as usize)) {
+        for (column, x) in columns.iter().zip((0u32..).step_by(TILE[0] as usize)) {
+            let tile = render(&format!("{row} {column}"));
+            imageops::replace(&mut sheet, &tile, x.into(), y.into());
+            let expected =
+                golden.as_ref().map(|golden| imageops::crop_imm(golden, x, y, TILE[0], TILE[1]).to_image());
+            let failure =
+                expected.and_then(|expected| compare(&format!("{name}-{x}-{y}"), &tile, &expected).err());
+            failures.extend(failure.map(|failure| format!("{row} {column}: {failure}")));
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+    if golden.is_none() {
+        sheet.save(path).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn modes() {
+    let shadings = MODES.map(|mode| [mode.to_owned(), format!("{mode} --shading flat")]).concat();
+    check("modes", &["-l 0", "-l 2", "-l 4"], &Vec::from_iter(shadings.iter().map(String::as_str)));
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn sources_and_lightings() {
+    let sources = ["--normals 0", "--normals 1", "--normals 2", "--normals 3", "--normals 4"];
+    check("sources", &["tests/scenes/crate.obj", "tests/scenes/crate.obj --lighting vertex"], &sources);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn splitting() {
+    let ways = [
+        "--normals generate",
+        "--normals generate --lighting vertex",
+        "--split-deviation 0.35",
+        "--smooth-angle 40",
+    ];
+    check("splitting", &[&format!("{JUG} -l 1")], &ways);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn styles() {
+    let styles =
+        ["--style matcap", "--style zebra", "--style curvature", "--style normals", "--style uv-checker"];
+    check("styles", &[&format!("{JUG} -l 3")], &styles);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn overlays() {
+    let overlays = ["--edges", "--isolines", "--cage", "--features", "--show-normals", "--grid"];
+    check("overlays", &["../../assets/cages/jug.obj -l 1", "-l 2 --mode line --background white"], &overlays);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn materials() {
+    let views = ["--view front --ortho", "", "--view back --no-background", "-l 2 --up +Z --view top"];
+    check("materials", &["tests/scenes/materials.obj"], &views);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn both_backends_draw_the_same_picture() {
+    let cases = ["-l 1", "-l 3 --limit", "-l 2 --shading flat --isolines", "tests/scenes/materials.obj -l 2"];
+    for (mode, case) in MODES.iter().flat_map(|mode| cases.map(|case| (mode, case))) {
+        let [cpu, gpu] = ["cpu", "gpu"].map(|backend| render(&format!("{mode} {case} --backend {backend}")));
+        compare("backends", &gpu, &cpu).unwrap_or_else(|failure| panic!("{mode} {case}: {failure}"));
+    }
+}
