@@ -33,5 +33,5 @@ pub use wgpu;
 pub mod internal {
     pub use crate::device::{buffer_of, checked, read_buffer, wait};
     pub use crate::mesh::{Chunk, Run};
-    pub use crate::upload::mean_edge_length;
+    pub use crate::upload::{mean_edge_length, refined_spacing};
 }

@@ -77,6 +77,13 @@ pub fn mean_edge_length(mesh: &Mesh) -> f32 {
     (sum / f64::from(count.max(1))) as f32
 }
 
+/// The typical distance between edges, and between isolines, of a cage at some level above 0.
+pub fn refined_spacing(cage: &Mesh, level: u32) -> [f32; 2] {
+    // Smoothing shrinks a cage by about this much.
+    let isolines = 0.8 * mean_edge_length(cage);
+    [isolines / (1 << level) as f32, isolines]
+}
+
 impl Arrays {
     fn fill(&mut self, mesh: &Mesh, faces: Range<usize>, marks: Option<impl Fn(usize) -> EdgeMarks>) {
         let (topology, layout) = (mesh.topology(), mesh.topology().layout());

@@ -101,11 +101,12 @@ impl Topology {
 
 fn measures(mesh: &Mesh) -> (f64, f64) {
     let point = |vertex: &u32| Vec3::from(mesh.positions()[*vertex as usize]).as_dvec3();
-    mesh.topology().faces().fold((0.0, 0.0), |(area, volume), face| {
+    let (area, thrice_volume) = mesh.topology().faces().fold((0.0, 0.0), |(area, volume), face| {
         let vector = vector_area(mesh.positions(), face);
         let centre = face.iter().map(point).sum::<glam::DVec3>() / face.len() as f64;
-        (area + vector.length(), volume + centre.dot(vector) / 3.0)
-    })
+        (area + vector.length(), volume + centre.dot(vector))
+    });
+    (area, thrice_volume / 3.0)
 }
 
 /// Counts the sets of vertices that faces join, by union-find. An unused vertex is a set of its own.

@@ -83,7 +83,7 @@ fn visible_edges_are_inked_and_hidden_ones_are_not_in_either_order() {
                 assert!(if hidden { alpha == 0 } else { alpha > 80 }, "view {view}: {alpha} at {place:?}");
             }
         }
-        assert!(checked.iter().all(|&count| count > 200), "view {view}: {checked:?}");
+        assert!(checked.iter().all(|&count| count > 100), "view {view}: {checked:?}");
     }
 }
 

@@ -222,8 +222,14 @@ impl Builder<'_> {
         if !(self.may_work)() {
             return Err(Stop::NotNow);
         }
+        let mut on_gpu = journal.time(Stage::Upload, || GpuMesh::upload(self.gpu.device(), &mesh, edges))?;
+        if mesh.topology().is_refined() {
+            // As the GPU backend has it, so that dense lines fade alike on both.
+            on_gpu.spacing =
+                planish_gpu::internal::refined_spacing(&wanted.model.mesh, self.settings.subdivision.level);
+        }
         Ok(Surface {
-            mesh: journal.time(Stage::Upload, || GpuMesh::upload(self.gpu.device(), &mesh, edges))?,
+            mesh: on_gpu,
             labels: mesh.parts().iter().map(|part| part.labels.clone()).collect(),
             vertices: mesh.positions().len(),
             faces: mesh.topology().face_count(),

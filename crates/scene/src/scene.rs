@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::Receiver;
 
 use planish_gpu::Gpu;
 use planish_render::{Camera, Placement, Renderer, Segments};
@@ -15,7 +15,7 @@ use crate::build::{Builder, Built, Stop, Wanted, shows_curvature};
 use crate::layout::Layout;
 use crate::object::group_name;
 use crate::watch::{stamp, watch};
-use crate::worker::{self, Event, Job, Shared};
+use crate::worker::{self, Event, Job, Shared, Worker};
 use crate::{Command, Format, Journal, Model, Object, ObjectId, Output, Problem, Settings};
 
 /// What is on screen.
@@ -45,7 +45,7 @@ pub struct Scene {
     needs_framing: bool,
     error: Option<Problem>,
     pub(crate) shared: Arc<Shared>,
-    jobs: Sender<Job>,
+    worker: Worker,
     events: Receiver<Event>,
     unfinished_jobs: usize,
     unfinished_exports: usize,
@@ -58,7 +58,7 @@ impl Scene {
     pub fn new(gpu: Gpu, settings: Settings, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let renderer = Renderer::new(gpu.device(), gpu.queue());
         let cache_bytes = (Budget::new(settings.reading.max_memory).bytes / 3).min(2 << 30);
-        let (shared, jobs, events) = worker::start(gpu, cache_bytes, Box::new(wake));
+        let (shared, worker, events) = worker::start(gpu, cache_bytes, Box::new(wake));
         Self {
             camera: Camera::default(),
             aspect: 16.0 / 9.0,
@@ -73,7 +73,7 @@ impl Scene {
             needs_framing: false,
             error: None,
             shared,
-            jobs,
+            worker,
             events,
             unfinished_jobs: 0,
             unfinished_exports: 0,
@@ -150,7 +150,7 @@ impl Scene {
 
     fn start(&mut self, job: Job) {
         self.unfinished_exports += usize::from(matches!(job, Job::Export(..)));
-        self.unfinished_jobs += usize::from(self.jobs.send(job).is_ok());
+        self.unfinished_jobs += usize::from(self.worker.send(job));
     }
 
     fn take(&mut self, event: Event) {
@@ -229,8 +229,9 @@ impl Scene {
                     .chain(self.settings.texture.clone())
                     .map(move |path| stamped(model, path))
             });
-            let shared = self.shared.clone();
-            match watch(files.collect(), move || shared.send(Event::Changed)) {
+            let shared = Arc::downgrade(&self.shared);
+            let on_save = move || shared.upgrade().iter().for_each(|shared| shared.send(Event::Changed));
+            match watch(files.collect(), on_save) {
                 Ok(watcher) => self.watcher = Some(watcher),
                 Err(problem) => self.journal.warnings.push(problem),
             }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
 
 use planish_gpu::Gpu;
 
@@ -92,16 +93,35 @@ fn read_drawable(path: &std::path::Path, reading: &Reading) -> Result<Model, Pro
     Ok(model)
 }
 
-/// The thread ends when the sender is dropped.
+/// The thread, which ends when this is dropped.
+pub(crate) struct Worker(Option<(Sender<Job>, JoinHandle<()>)>);
+
+impl Worker {
+    /// Returns whether the thread is there to take the job.
+    pub(crate) fn send(&self, job: Job) -> bool {
+        self.0.as_ref().is_some_and(|(jobs, _)| jobs.send(job).is_ok())
+    }
+}
+
+impl Drop for Worker {
+    /// Waits, because a driver crashes if the process exits while another thread is closing its device.
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.0.take() {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}
+
 pub(crate) fn start(
     gpu: Gpu,
     cache_bytes: u64,
     wake: Box<dyn Fn() + Send + Sync>,
-) -> (Arc<Shared>, Sender<Job>, Receiver<Event>) {
+) -> (Arc<Shared>, Worker, Receiver<Event>) {
     let ((job_sender, jobs), (events, event_receiver)) = (channel(), channel());
     let shared =
         Arc::new(Shared { gpu, cache: Cache::new(cache_bytes), latest: AtomicU64::new(0), events, wake });
     let worker = shared.clone();
-    std::thread::spawn(move || jobs.into_iter().for_each(|job| worker.send(worker.run(job))));
-    (shared, job_sender, event_receiver)
+    let thread = std::thread::spawn(move || jobs.into_iter().for_each(|job| worker.send(worker.run(job))));
+    (shared, Worker(Some((job_sender, thread))), event_receiver)
 }

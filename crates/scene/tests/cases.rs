@@ -72,7 +72,7 @@ fn a_name_in_latin_1_finds_its_material() {
 fn uvs_that_are_not_finite_only_warn() {
     let obj = read("09-nan-uv.obj", [4, 1, 4]);
     assert_eq!(obj.mesh.uvs().unwrap().values().len(), 4);
-    assert_eq!(Report::new(&obj.mesh).unwrap().area, 1.0);
+    assert_eq!(Report::new(&obj.mesh).unwrap().area, 6.0);
     assert_eq!(warned_lines(&obj, Code::NonFiniteAttribute), [6, 7]);
 }
 

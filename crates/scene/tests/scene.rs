@@ -139,8 +139,9 @@ fn a_group_can_be_hidden_and_an_object_can_have_its_own_normals() {
     }
     assert!(covered[1] == 0.0 && covered[0] > 100.0 && (covered[0] + covered[2] - covered[3]).abs() < 1.0);
 
-    let (lit, mut flipped) = (fixture.picture()[18 * 64 + 32], Normals::default());
-    flipped.source = Source::GenerateFlipped;
-    fixture.run(Command::SetNormals(fixture.id(), Some(flipped))).unwrap();
-    assert!(fixture.picture()[18 * 64 + 32][0] + 50 < lit[0]);
+    let (lit, mut unlit) = (fixture.picture()[18 * 64 + 32], Normals::default());
+    unlit.source = Source::None;
+    fixture.run(Command::SetNormals(fixture.id(), Some(unlit))).unwrap();
+    // Three quarters of the clay's red, in sRGB.
+    assert!(fixture.picture()[18 * 64 + 32][0].abs_diff(194) <= 1 && lit[0].abs_diff(194) > 3);
 }

@@ -1,5 +1,5 @@
 use planish_gpu::GpuMesh;
-use planish_gpu::internal::{Chunk, buffer_of, checked, mean_edge_length};
+use planish_gpu::internal::{Chunk, buffer_of, checked, refined_spacing};
 use planish_mesh::{Mesh, Scheme};
 use planish_subdiv::Plan;
 use wgpu::{Buffer, BufferUsages, Device, Queue};
@@ -190,9 +190,7 @@ impl GpuEvaluator {
         }
         queue.submit([encoder.finish()]);
 
-        // Smoothing shrinks a cage by about this much.
-        let cage_spacing = 0.8 * mean_edge_length(cage);
-        let spacing = [cage_spacing / (1 << plan.level()) as f32, cage_spacing];
+        let spacing = refined_spacing(cage, plan.level());
         let mut mesh = GpuMesh::from_chunks(chunks, cage.bounds().unwrap_or_default(), spacing);
         mesh.is_faceted = options.flat;
         Ok(Self { cost: Cost { dispatches: passes.len(), bytes_moved }, plan, tiles, mesh, points, passes })

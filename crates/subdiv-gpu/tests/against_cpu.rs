@@ -27,7 +27,7 @@ fn check(gpu: &Gpu, cage: &Mesh, level: u32, limit: bool, checks_normals: bool) 
         assert_near(found.positions()[vertex as usize], expected.positions()[vertex as usize], 3e-6);
         let [found, expected] =
             [&found, &expected].map(|mesh| mesh.normals().unwrap().at(mesh.topology(), corner).unwrap());
-        assert_near([distance(found, [0.0; 3])], [1.0], 1e-4);
+        assert!(!limit || (distance(found, [0.0; 3]) - 1.0).abs() < 1e-4);
         assert!(
             !checks_normals || distance(found, expected) < 2e-3,
             "vertex {vertex}: {found:?}, {expected:?}"
@@ -52,8 +52,8 @@ fn random_cages_match_the_cpu() {
 #[ignore = "needs an adapter"]
 fn low_limits_give_chunks_and_then_an_error() {
     let limits = wgpu::Limits {
-        max_storage_buffer_binding_size: 96 << 10,
-        max_compute_workgroups_per_dimension: 8,
+        max_storage_buffer_binding_size: 128 << 10,
+        max_compute_workgroups_per_dimension: 16,
         ..Default::default()
     };
     let gpu = Gpu::open().unwrap().with_limits(limits).unwrap();

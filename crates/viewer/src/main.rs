@@ -19,7 +19,20 @@ use crate::args::{Cli, Command};
 /// The status of a process that Ctrl+C ended, by the shell's convention.
 const INTERRUPTED: i32 = 130;
 
+/// With no runtime folder, as in a container, Mesa's layer for picking a GPU prints an error of its own while it
+/// looks for Wayland. wgpu picks the adapter in any case.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn quieten_mesa() {
+    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT"].iter().all(|name| std::env::var_os(name).is_none()) {
+        // SAFETY: `main` calls this first, while there is no other thread to read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    quieten_mesa();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{Rgba, RgbaImage, imageops};
 
 const TILE: [u32; 2] = [240, 200];
@@ -60,7 +61,14 @@ fn check(name: &str, rows: &[&str], columns: &[&str]) {
     }
     assert!(failures.is_empty(), "{failures:#?}");
     if golden.is_none() {
-        sheet.save(path).unwrap();
+        let file = std::fs::File::create(path).unwrap();
+        sheet
+            .write_with_encoder(PngEncoder::new_with_quality(
+                file,
+                CompressionType::Best,
+                FilterType::Adaptive,
+            ))
+            .unwrap();
     }
 }
 

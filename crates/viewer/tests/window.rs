@@ -125,6 +125,7 @@ fn the_window_follows_keys_the_panel_and_saves_and_then_quits() {
     desktop.xdotool("key ctrl+q");
     until("the end", || viewer.0.try_wait().unwrap().is_some());
     assert!(viewer.0.wait().unwrap().success(), "{}", fs::read_to_string(&log).unwrap());
-    assert!(fs::read_to_string(printed).unwrap().starts_with("--camera 15,22,"));
+    let camera = fs::read_to_string(printed).unwrap();
+    assert!(camera.starts_with("--camera 15,22,"), "{camera}");
     assert!(folder.path().join("cage-001.png").exists());
 }

@@ -7,14 +7,14 @@ use anyhow::{Result, ensure};
 use planish_cages::{Trouble, distance};
 use planish_gpu::Gpu;
 
-use planish_mesh::{Mesh, Scheme, UvLinear};
+use planish_mesh::{Mesh, Report, Scheme, UvLinear};
 use planish_scene::Choice;
 use planish_subdiv::{Plan, subdivide, subdivide_to_limit};
 use planish_subdiv_gpu::{GpuEvaluator, Options};
 use rayon::prelude::*;
 
 use crate::children::corner_map;
-use crate::exemptions::{faces_near_alternating_uvs, vertices_with_sound_normals};
+use crate::exemptions::{faces_near_alternating_uvs, has_holes, vertices_with_sound_normals};
 use crate::programs::{opensubdiv, opensubdiv_flags, output, save};
 
 #[derive(clap::Args)]
@@ -233,9 +233,13 @@ fn refine(cage: &Mesh, level: u32, is_limit: bool, gpu: Option<&Gpu>) -> Result<
 fn normal_error(cage: &Mesh, ours: &Mesh, theirs: &Mesh, shaken: &Mesh, map: &[usize]) -> Result<f32> {
     let (Some(expected), Some(found)) = (theirs.normals(), ours.normals()) else { return Ok(0.0) };
     let rings = &theirs.topology().adjacency()?.rings;
+    let may_hide_a_side = has_holes(cage)? && Report::new(cage)?.non_manifold_edges > 0;
     let errors = vertices_with_sound_normals(cage, theirs, shaken)?.into_iter().filter_map(|vertex| {
         let normals = rings.at(vertex).iter().filter_map(|&c| found.at(ours.topology(), map[c as usize]));
-        normals.map(|normal| distance(normal, expected.values()[vertex])).reduce(f32::min)
+        // An edge of three faces looks like a crease if one is a hole, and the normal may be that one's.
+        let is_split = normals.clone().any(|normal| Some(normal) != normals.clone().next());
+        let error = normals.map(|normal| distance(normal, expected.values()[vertex])).reduce(f32::min);
+        error.filter(|_| !(is_split && may_hide_a_side))
     });
     Ok(largest(errors))
 }

@@ -41,6 +41,11 @@ fn single_fan_is_open(topology: &Topology, adjacency: &Adjacency, vertex: usize)
     (is_fan && (opening.is_some() || ring.len() > 2)).then_some(opening.is_some())
 }
 
+/// From tags, or from the boundary rule `none`.
+pub fn has_holes(cage: &Mesh) -> Result<bool> {
+    Ok(Plan::new(cage.topology(), &cage.rules(), 1)?.face_count() < Size::of(cage, 1)?.faces as usize)
+}
+
 /// The vertices of `theirs` whose limit normals mean something.
 ///
 /// Tangents are degenerate where the normal is zero, or moves when the cage is `shaken` by a rounding error.
@@ -49,8 +54,7 @@ fn single_fan_is_open(topology: &Topology, adjacency: &Adjacency, vertex: usize)
 pub fn vertices_with_sound_normals(cage: &Mesh, theirs: &Mesh, shaken: &Mesh) -> Result<Vec<usize>> {
     let Some((normals, shaken)) = theirs.normals().zip(shaken.normals()) else { return Ok(Vec::new()) };
     let (refined, cage_adjacency) = (theirs.topology().adjacency()?, cage.topology().adjacency()?);
-    let has_holes =
-        Plan::new(cage.topology(), &cage.rules(), 1)?.face_count() < Size::of(cage, 1)?.faces as usize;
+    let has_holes = has_holes(cage)?;
     let is_sound = |&vertex: &usize| {
         let normal = normals.values()[vertex];
         // Refining can hide that a vertex of the cage is not manifold.

@@ -69,7 +69,11 @@ impl Viewport {
         let (has_shift, scroll, pinch, seconds) = ui.input(|input| {
             (input.modifiers.shift, input.smooth_scroll_delta().y, input.zoom_delta(), input.stable_dt)
         });
-        let [right, down] = [response.drag_delta().x, response.drag_delta().y].map(f64::from);
+        // The first frame of a drag also has whatever the mouse did before the button went down.
+        let since_press = ui.input(|input| Some(input.pointer.latest_pos()? - input.pointer.press_origin()?));
+        let moved =
+            if response.drag_started() { since_press.unwrap_or_default() } else { response.drag_delta() };
+        let [right, down] = [moved.x, moved.y].map(f64::from);
         let height = f64::from(response.rect.height().max(1.0));
         if response.dragged_by(PointerButton::Middle) || response.dragged() && has_shift {
             camera.pan(right / height, -down / height);
