@@ -33,7 +33,8 @@ pub fn filled<T: Pod + Send>(len: usize, value: impl Fn(usize) -> T + Sync) -> R
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod linux {
-    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::sync::{Mutex, PoisonError};
     use std::time::{Duration, Instant};
 
     const PAGE: usize = 4096;
@@ -42,7 +43,18 @@ mod linux {
     const WORTHWHILE: usize = 128 << 10;
     /// About twice what 2 MB of ordinary pages cost.
     const SLOW: Duration = Duration::from_micros(900);
-    const SLOW_PAGES_ALLOWED: u32 = 2;
+    /// How long a slow huge page is held against them. It takes two, since one may only have been interrupted.
+    const GRUDGE: Duration = Duration::from_millis(200);
+
+    /// Notes a slow huge page if there was one, and says whether two are recent.
+    fn are_huge_pages_slow(was_slow: bool) -> bool {
+        static LAST_TWO: Mutex<[Option<Instant>; 2]> = Mutex::new([None; 2]);
+        let mut last_two = LAST_TWO.lock().unwrap_or_else(PoisonError::into_inner);
+        if was_slow {
+            *last_two = [last_two[1], Some(Instant::now())];
+        }
+        last_two[0].is_some_and(|time| time.elapsed() < GRUDGE)
+    }
 
     pub(super) fn populate(bytes: &mut [u8]) {
         if bytes.len() < WORTHWHILE {
@@ -52,15 +64,15 @@ mod linux {
         let end = bytes.as_ptr_range().end.addr() / PAGE * PAGE;
         let pages = &bytes[first - bytes.as_ptr().addr()..][..end - first];
         let (head, rest) = pages.split_at((first.next_multiple_of(HUGE_PAGE) - first).min(pages.len()));
-        if rest.len() >= HUGE_PAGE {
+        let is_huge = AtomicBool::new(rest.len() >= HUGE_PAGE && !are_huge_pages_slow(false));
+        if is_huge.load(Relaxed) {
             advise(pages, libc::MADV_HUGEPAGE);
         }
-        let slow_pages = AtomicU32::new(0);
         let pieces = [head].into_iter().chain(rest.chunks(HUGE_PAGE)).filter(|piece| !piece.is_empty());
         crate::parallel::for_each(pieces, |piece| {
-            let start = Instant::now();
+            let (start, was_huge) = (Instant::now(), piece.len() == HUGE_PAGE && is_huge.load(Relaxed));
             advise(piece, libc::MADV_POPULATE_WRITE);
-            if start.elapsed() > SLOW && slow_pages.fetch_add(1, Relaxed) + 1 == SLOW_PAGES_ALLOWED {
+            if was_huge && are_huge_pages_slow(start.elapsed() > SLOW) && is_huge.swap(false, Relaxed) {
                 advise(pages, libc::MADV_NOHUGEPAGE);
             }
         });

@@ -1,9 +1,9 @@
 //! A face's normal, and its weight at each corner.
 //!
-//! Triangles and quads are worked in one register, a corner to a lane. Other polygons, slivers, and faces far
-//! smaller or larger than the rest go through the exact form, in `f64`.
+//! Slivers, faces far smaller or larger than the rest, and polygons of more than four corners take the exact
+//! form, in `f64`. `batch.rs` has the quick form for many faces at once.
 
-use glam::{DVec3, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 use planish_mesh::Topology;
 use planish_mesh::internal::vector_area;
 
@@ -14,7 +14,7 @@ pub(crate) struct Geometry<'a> {
     pub topology: &'a Topology,
     pub positions: &'a [[f32; 3]],
     /// A power of two that brings a typical side near length one, so that no rule depends on the model's scale.
-    scale: f32,
+    pub scale: f32,
 }
 
 impl<'a> Geometry<'a> {
@@ -35,51 +35,16 @@ impl<'a> Geometry<'a> {
     /// The unit normal of a face, or zero if it has no area.
     #[inline]
     pub(crate) fn normal(&self, face: usize) -> Vec3A {
-        let quick = match *self.topology.face(face) {
-            [a, b, c] => self.quick([a, b, c], Weight::Uniform),
-            [a, b, c, d] => self.quick([a, b, c, d], Weight::Uniform),
-            _ => None,
+        let vertices = self.topology.face(face);
+        let point = |corner: usize| {
+            Vec3A::from(self.positions[*vertices.get(corner).unwrap_or(&vertices[0]) as usize])
         };
-        quick.map_or_else(|| self.exact(face).0, |(normal, _)| normal)
-    }
-
-    /// The normal and the weights of a triangle or a quad, unless `f32` would not do for it.
-    #[inline(always)]
-    pub(crate) fn quick<const N: usize>(&self, vertices: [u32; N], weight: Weight) -> Option<(Vec3A, Vec4)> {
-        let point = |corner: usize| Vec3A::from(self.positions[vertices[corner % N] as usize]);
-        let [a, b, c, d] = [point(0), point(1), point(2), point(3)];
         // Newell's sum is the cross product of the diagonals. A triangle is a quad that ends where it began.
-        let (u, v) = ((c - a) * self.scale, (d - b) * self.scale);
+        let (u, v) = ((point(2) - point(0)) * self.scale, (point(3) - point(1)) * self.scale);
         let cross = u.cross(v);
-        let (square, reach) = (cross.length_squared(), (u * u + v * v).element_sum());
-        if !(square > 1e-7 * reach * reach && (1e-6..1e6).contains(&reach)) {
-            return None;
-        }
-        let twice_area = square.sqrt();
-        let weights = match weight {
-            Weight::Uniform => Vec4::ONE,
-            Weight::Area => Vec4::splat(twice_area),
-            Weight::Angle | Weight::Max => {
-                let sides = glam::Mat4::from_cols(
-                    (b - a).extend(0.0),
-                    (c - b).extend(0.0),
-                    (d - c).extend(0.0),
-                    (a - d).extend(0.0),
-                );
-                let lanes = sides.transpose();
-                let ahead = [lanes.x_axis, lanes.y_axis, lanes.z_axis].map(|axis| axis * self.scale);
-                let previous = |lanes: Vec4| if N == 4 { lanes.wxyz() } else { lanes.zxyw() };
-                let ([x, y, z], [p, q, r]) = (ahead, ahead.map(previous));
-                let [i, j, k] = [y * r - z * q, z * p - x * r, x * q - y * p];
-                let (sine, squares) = ((i * i + j * j + k * k).sqrt(), x * x + y * y + z * z);
-                if weight == Weight::Angle {
-                    angle(sine, -(x * p + y * q + z * r))
-                } else {
-                    sine / (squares * previous(squares)).max(Vec4::splat(f32::MIN_POSITIVE))
-                }
-            }
-        };
-        Some((cross / twice_area, weights))
+        let square = cross.length_squared();
+        let is_quick = vertices.len() <= 4 && suits_f32(square, (u * u + v * v).element_sum());
+        if is_quick { cross / square.sqrt() } else { self.exact(face).0 }
     }
 
     /// The unit normal of any face, and twice its scaled area. Both are zero if it has no area.
@@ -115,16 +80,10 @@ impl<'a> Geometry<'a> {
     }
 }
 
-/// `atan2` for a sine that is not negative, to 1e-5 (Abramowitz and Stegun 1964, formula 4.4.47).
+/// Whether `f32` will do for a face, from the squares of its diagonals' cross product and of their lengths.
 #[inline(always)]
-fn angle(sine: Vec4, cosine: Vec4) -> Vec4 {
-    use std::f32::consts::{FRAC_PI_2, PI};
-    let size = cosine.abs();
-    let ratio = sine.min(size) / sine.max(size).max(Vec4::splat(f32::MIN_POSITIVE));
-    let s = ratio * ratio;
-    let small = ratio * ((((s * 0.020_835_1 - 0.085_133) * s + 0.180_141) * s - 0.330_299_5) * s + 0.999_866);
-    let acute = Vec4::select(sine.cmpgt(size), FRAC_PI_2 - small, small);
-    Vec4::select(cosine.cmplt(Vec4::ZERO), PI - acute, acute)
+pub(crate) fn suits_f32(cross: f32, diagonals: f32) -> bool {
+    (cross > 1e-7 * diagonals * diagonals) & (diagonals > 1e-6) & (diagonals < 1e6)
 }
 
 /// The direction of a weighted sum whose `w` is the total weight, unless the normals cancel.

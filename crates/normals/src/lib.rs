@@ -26,6 +26,7 @@
 //! - No result depends on the model's scale or on the number of threads.
 //! - A normal points out of the side from which its face runs counter-clockwise.
 
+mod batch;
 mod face;
 mod generate;
 mod options;

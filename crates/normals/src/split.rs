@@ -25,6 +25,8 @@ struct Splitter<'a> {
     widest: f32,
     groups: Vec<u32>,
     creases: HashSet<[u32; 2]>,
+    /// Whether anything but the angle can split a vertex.
+    has_other_tests: bool,
 }
 
 /// The new normals of some vertices, and the scratch memory for finding them.
@@ -70,7 +72,12 @@ pub(crate) fn split(
     };
     let parts = mesh.parts().iter().filter(|_| options.smoothing_groups);
     let groups = parts.flat_map(|part| part.faces.clone().map(|_| part.labels.smoothing_group)).collect();
-    let mut splitter = Splitter { geometry, options, faces: Vec::new(), widest, groups, creases };
+    let has_other_tests = options.smooth_angle.is_none()
+        || options.split_deviation.is_some()
+        || options.smoothing_groups
+        || !creases.is_empty();
+    let mut splitter =
+        Splitter { geometry, options, faces: Vec::new(), widest, groups, creases, has_other_tests };
     if is_everywhere || matches!(topology.layout(), Faces::Mixed { .. }) {
         splitter.faces = filled(topology.face_count(), |face| splitter.face(face))?;
     }
@@ -157,8 +164,34 @@ impl Splitter<'_> {
         })
     }
 
+    /// A shortcut for nearly every vertex under a crease angle: its faces close one fan, and bend little.
+    #[inline]
+    fn is_plainly_smooth(&self, vertex: u32, ring: &[u32]) -> bool {
+        const MOST: usize = 8;
+        let (layout, indices) = (self.geometry.topology.layout(), self.geometry.topology.indices());
+        if self.has_other_tests || ring.len() > MOST {
+            return false;
+        }
+        let mut ahead = [vertex; MOST];
+        ahead.iter_mut().zip(ring).for_each(|(far, &corner)| *far = indices[layout.next(corner as usize)]);
+        let normal = |slot: usize| Vec3A::from_vec4(self.faces[layout.face_of(ring[slot] as usize)]);
+        let mut slot = 0;
+        for turns in 1..=ring.len() {
+            let behind = indices[layout.previous(ring[slot] as usize)];
+            let next = ahead.iter().position(|&far| far == behind).filter(|_| behind != vertex);
+            match next.filter(|&next| normal(slot).distance_squared(normal(next)) <= self.widest) {
+                Some(next) if (next == 0) == (turns == ring.len()) => slot = next,
+                _ => return false,
+            }
+        }
+        true
+    }
+
     /// Adds a vertex's normals to the batch, unless its `smooth` one will do for all its corners.
     fn settle(&self, vertex: u32, ring: &[u32], smooth: Vec3A, batch: &mut Batch) {
+        if smooth != Vec3A::ZERO && self.is_plainly_smooth(vertex, ring) {
+            return;
+        }
         let layout = self.geometry.topology.layout();
         let face = |slot: u32| self.face(layout.face_of(ring[slot as usize] as usize));
         batch.face_normals.clear();

@@ -6,11 +6,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 use planish_mesh::Error;
 use planish_mesh::internal::{Faces, for_each, zeroed};
 
 use crate::Weight;
+use crate::batch::{BATCH, Batch};
 use crate::face::Geometry;
 
 const CHUNK: usize = 16 * 1024;
@@ -58,18 +60,13 @@ impl Sums {
             first += size;
             (faces, Window { first: first - size, totals, spill })
         });
+        let simd = Level::new();
         for_each(jobs, |(faces, window)| {
             window.spill.clear();
             if !is_fresh {
                 window.totals.fill(Vec4::ZERO);
             }
-            // Each weight gets a loop of its own, with the choice made outside it.
-            match weight {
-                Weight::Angle => add_faces(geometry, faces, || Weight::Angle, window),
-                Weight::Uniform => add_faces(geometry, faces, || Weight::Uniform, window),
-                Weight::Area => add_faces(geometry, faces, || Weight::Area, window),
-                Weight::Max => add_faces(geometry, faces, || Weight::Max, window),
-            }
+            dispatch!(simd, _ => add_faces(geometry, faces, weight, window));
         });
         for &(vertex, term) in self.spills.iter().flatten() {
             self.totals[vertex as usize] += Vec4::from(term);
@@ -78,37 +75,45 @@ impl Sums {
     }
 }
 
-fn add_faces(geometry: &Geometry, faces: Range<usize>, weight: impl Fn() -> Weight, mut window: Window) {
-    let (geometry, topology) = (*geometry, geometry.topology);
-    if let Faces::Quads = topology.layout() {
-        for (&quad, face) in topology.indices().as_chunks::<4>().0[faces.clone()].iter().zip(faces) {
-            add_small(&geometry, face, quad, weight(), &mut window);
-        }
-        return;
-    }
-    for face in faces {
-        match *topology.face(face) {
-            [a, b, c] => add_small(&geometry, face, [a, b, c], weight(), &mut window),
-            [a, b, c, d] => add_small(&geometry, face, [a, b, c, d], weight(), &mut window),
-            _ => add_exact(&geometry, face, weight(), &mut window),
+#[inline(always)]
+fn add_faces(geometry: &Geometry, faces: Range<usize>, weight: Weight, mut window: Window) {
+    let (topology, mut batch) = (geometry.topology, Batch::new());
+    for faces in faces.clone().step_by(BATCH).map(|first| first..faces.end.min(first + BATCH)) {
+        if let Faces::Quads = topology.layout() {
+            let quads = topology.indices().as_chunks::<4>().0[faces.clone()].iter().map(|quad| &quad[..]);
+            add_batch(geometry, faces.start, quads, weight, &mut batch, &mut window);
+        } else {
+            add_batch(
+                geometry,
+                faces.start,
+                faces.map(|face| topology.face(face)),
+                weight,
+                &mut batch,
+                &mut window,
+            );
         }
     }
 }
 
 #[inline(always)]
-fn add_small<const N: usize>(
+fn add_batch<'a>(
     geometry: &Geometry,
-    face: usize,
-    vertices: [u32; N],
+    first: usize,
+    faces: impl Iterator<Item = &'a [u32]> + Clone,
     weight: Weight,
+    batch: &mut Batch,
     window: &mut Window,
 ) {
-    let Some((normal, weights)) = geometry.quick(vertices, weight) else {
-        return add_exact(geometry, face, weight, window);
-    };
-    let term = normal.extend(1.0);
-    for (corner, vertex) in vertices.into_iter().enumerate() {
-        window.add(vertex, term * weights[corner]);
+    faces.clone().zip(0..BATCH).for_each(|(vertices, lane)| batch.load(lane, vertices, geometry.positions));
+    batch.compute(geometry.scale, weight);
+    for (vertices, lane) in faces.zip(0..BATCH) {
+        match batch.normal(lane).filter(|_| vertices.len() <= 4) {
+            Some(term) => vertices
+                .iter()
+                .zip(&batch.weights)
+                .for_each(|(&vertex, weights)| window.add(vertex, term * weights[lane])),
+            None => add_exact(geometry, first + lane, weight, window),
+        }
     }
 }
 

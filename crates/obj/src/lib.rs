@@ -26,6 +26,7 @@ mod mtl;
 pub mod obj_rs;
 mod piece;
 mod plain;
+mod print;
 mod problem;
 mod read;
 mod sniff;

@@ -4,6 +4,53 @@
 
 use crate::piece::{Corner, Piece};
 
+/// The value and the number of the digits that these bytes start with.
+#[inline(always)]
+fn digits(bytes: [u8; 8]) -> (u64, usize) {
+    let word = u64::from_le_bytes(bytes) ^ 0x3030_3030_3030_3030;
+    let non_digits = (word.wrapping_add(0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080;
+    let length = non_digits.trailing_zeros() / 8;
+    // Neighbouring digits, then pairs, then fours are combined by one multiplication each.
+    let mut value = word.unbounded_shl(64 - 8 * length);
+    value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (value.wrapping_mul(10_000 << 32 | 1) >> 32, length as usize)
+}
+
+/// A number such as `-12.345678` and its length, with no branch on how many digits it has.
+///
+/// Its digits and its power of ten are exact in `f64`, so their quotient is rounded once (Clinger 1990).
+/// Rounding that again to `f32` is right unless it lies just half way between two.
+#[inline(always)]
+fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
+    const POWERS: [u64; 16] = {
+        let (mut powers, mut i) = ([1; 16], 1);
+        while i < 16 {
+            (powers[i], i) = (10 * powers[i - 1], i + 1);
+        }
+        powers
+    };
+    let bytes: &[u8; 32] = bytes.first_chunk()?;
+    let sign = usize::from(bytes[0] == b'-');
+    let (whole, whole_length) = digits(*bytes[sign..].first_chunk()?);
+    let point = sign + whole_length;
+    let (first, first_length) = digits(*bytes[point + 1..].first_chunk()?);
+    let (second, second_length) = digits(*bytes[point + 1 + first_length..].first_chunk()?);
+    let (decimals, end) = (first_length + second_length, point + 1 + first_length + second_length);
+    if bytes[point] != b'.' || whole_length == 0 || whole_length + decimals > 15 || bytes[end] > b' ' {
+        return None;
+    }
+    let mantissa = whole * POWERS[decimals] + first * POWERS[second_length] + second;
+    let value = mantissa as i64 as f64 / POWERS[decimals] as i64 as f64;
+    let signed = f32::from_bits((value as f32).to_bits() | (sign as u32) << 31);
+    (value.to_bits() << 35 != 1 << 63).then_some((signed, end))
+}
+
+#[inline(never)]
+fn any_finite_number(bytes: &[u8]) -> Option<(f32, usize)> {
+    fast_float2::parse_partial::<f32, _>(bytes).ok().filter(|(value, _)| value.is_finite())
+}
+
 struct Cursor<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -49,26 +96,20 @@ impl Cursor<'_> {
             if self.line_end() {
                 return Some((values, count));
             }
-            let (value, length) = fast_float2::parse_partial::<f32, _>(&self.bytes[self.at..]).ok()?;
-            *values.get_mut(count).filter(|_| is_apart && value.is_finite())? = value;
+            let rest = &self.bytes[self.at..];
+            let (value, length) = short_decimal(rest).or_else(|| any_finite_number(rest))?;
+            *values.get_mut(count).filter(|_| is_apart)? = value;
             self.at += length;
         }
         None
     }
 
-    /// An index of one to seven digits at once, or else digit by digit. Zero is refused.
+    /// An index of up to nine digits. Zero is refused.
     #[inline(always)]
     fn index(&mut self) -> Option<i64> {
         let is_negative = self.skip(b'-');
-        let word = u64::from_le_bytes(*self.bytes[self.at..].first_chunk()?) ^ 0x3030_3030_3030_3030;
-        let non_digits = (word.wrapping_add(0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080;
-        let length = non_digits.trailing_zeros() / 8;
-        // Neighbouring digits, then pairs, then fours are combined by one multiplication each.
-        let mut value = word.checked_shl(64 - 8 * length)?;
-        value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        value = value.wrapping_mul(10_000 << 32 | 1) >> 32;
-        self.at += length as usize;
+        let (mut value, length) = digits(*self.bytes[self.at..].first_chunk()?);
+        self.at += length;
         if length == 8 && self.peek().is_ascii_digit() {
             value = 10 * value + u64::from(self.peek() - b'0');
             self.at += 1;

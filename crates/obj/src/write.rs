@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use planish_mesh::internal::pipeline;
-use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX};
+use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, Topology};
 
 use crate::locate::name_from;
+use crate::print::{FLOAT_BYTES, INDEX_BYTES, Printer, Text};
 
 /// How many lines one job formats.
 const BLOCK: usize = 8192;
@@ -31,21 +32,11 @@ pub fn write_with_libraries(
 fn write_obj(mesh: &Mesh, libraries: &[String], out: &mut (dyn Write + Send)) -> io::Result<()> {
     let out = &mut BufWriter::new(out);
     libraries.iter().try_for_each(|name| writeln!(out, "mtllib {}", plain_name(name)))?;
-    let is_far = mesh.origin() != [0.0; 3];
-    blocks(mesh.positions().len(), out, |vertices, text| {
-        for vertex in vertices {
-            text.push(b'v');
-            if is_far {
-                push_far_position(mesh.positions()[vertex], mesh.origin(), text);
-            } else {
-                push_numbers(&mesh.positions()[vertex], text);
-            }
-            mesh.colors().into_iter().for_each(|colors| push_numbers(&colors[vertex], text));
-            text.push(b'\n');
-        }
-    })?;
-    write_values(b"vt", mesh.uvs(), out)?;
-    write_values(b"vn", mesh.normals(), out)?;
+    blocks(mesh.positions().len(), out, |vertices, text| push_vertices(mesh, vertices, text))?;
+    let (uvs, normals) =
+        (mesh.uvs().map_or(&[][..], Attribute::values), mesh.normals().map_or(&[][..], Attribute::values));
+    blocks(uvs.len(), out, |lines, text| push_values(b"vt", &uvs[lines], text))?;
+    blocks(normals.len(), out, |lines, text| push_values(b"vn", &normals[lines], text))?;
     blocks(mesh.topology().face_count(), out, |faces, text| push_faces(mesh, faces, text))?;
 
     let mut labels = mesh.parts().last().map_or(Labels::default(), |part| part.labels.clone());
@@ -63,95 +54,102 @@ fn write_obj(mesh: &Mesh, libraries: &[String], out: &mut (dyn Write + Send)) ->
 fn blocks(
     lines: usize,
     out: &mut (impl Write + Send),
-    format: impl Fn(Range<usize>, &mut Vec<u8>) + Sync,
+    format: impl Fn(Range<usize>, &mut Text) + Sync,
 ) -> io::Result<()> {
-    let produce = |first: usize, text: &mut Vec<u8>| {
+    let produce = |first: usize, text: &mut Text| {
         text.clear();
         format(first..lines.min(first + BLOCK), text);
     };
-    pipeline((0..lines).step_by(BLOCK), produce, |text| out.write_all(text))
+    pipeline((0..lines).step_by(BLOCK), produce, |text| out.write_all(text.as_bytes()))
 }
 
-fn write_values<const N: usize>(
-    keyword: &[u8; 2],
-    attribute: Option<&Attribute<N>>,
-    out: &mut (impl Write + Send),
-) -> io::Result<()> {
-    let values = attribute.map_or(&[][..], Attribute::values);
-    blocks(values.len(), out, |lines, text| {
-        for value in &values[lines] {
-            text.extend_from_slice(keyword);
-            push_numbers(value, text);
-            text.push(b'\n');
+fn push_values<const K: usize, const N: usize>(keyword: &[u8; K], values: &[[f32; N]], text: &mut Text) {
+    text.append(values.len() * (K + N * FLOAT_BYTES + 1), |printer| printer.lines(keyword, values));
+}
+
+fn push_vertices(mesh: &Mesh, vertices: Range<usize>, text: &mut Text) {
+    let (positions, colors) = (&mesh.positions()[vertices.clone()], mesh.colors().map(|all| &all[vertices]));
+    match colors {
+        _ if mesh.origin() != [0.0; 3] => {
+            for (slot, position) in positions.iter().enumerate() {
+                let [x, y, z] = [0, 1, 2].map(|axis| far_number(position[axis], mesh.origin()[axis]));
+                text.push_str(&format!("v {x} {y} {z}"));
+                match colors {
+                    Some(colors) => push_values(b"", &colors[slot..=slot], text),
+                    None => text.push_str("\n"),
+                }
+            }
         }
-    })
-}
-
-#[inline]
-fn push_numbers(values: &[f32], text: &mut Vec<u8>) {
-    let mut buffer = zmij::Buffer::new();
-    for &value in values {
-        text.push(b' ');
-        text.extend_from_slice(buffer.format(value).as_bytes());
+        Some(colors) => {
+            let both = positions.iter().zip(colors).map(|(&[x, y, z], &[r, g, b])| [x, y, z, r, g, b]);
+            push_values(b"v", &both.collect::<Vec<_>>(), text);
+        }
+        None => push_values(b"v", positions, text),
     }
 }
 
 /// Keeps as many decimals as the `f32` has, so that the sum shows no binary noise.
-fn push_far_position(position: [f32; 3], origin: [f64; 3], text: &mut Vec<u8>) {
-    for (x, origin) in position.into_iter().zip(origin) {
-        let decimals = x.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
-        let sum = origin + f64::from(x);
-        let number = if origin.fract() == 0.0 { format!(" {sum:.decimals$}") } else { format!(" {sum}") };
-        text.extend_from_slice(number.as_bytes());
+fn far_number(x: f32, origin: f64) -> String {
+    let decimals = x.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let sum = origin + f64::from(x);
+    if origin.fract() == 0.0 { format!("{sum:.decimals$}") } else { sum.to_string() }
+}
+
+fn push_faces(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
+    let (parts, none) = (mesh.parts(), Labels::default());
+    let first = parts.partition_point(|part| part.faces.end <= faces.start);
+    for (part, number) in parts[first..].iter().take_while(|part| part.faces.start < faces.end).zip(first..) {
+        if part.faces.start >= faces.start {
+            let before = parts[..number].last().map_or(&none, |part| &part.labels);
+            text.push_str(&label_changes(mesh, before, &part.labels));
+        }
+        push_face_lines(mesh, part.faces.start.max(faces.start)..part.faces.end.min(faces.end), text);
     }
 }
 
-/// Writes an index counted from 1. Up to eight digits are made at once, in the bytes of one integer.
-#[inline(always)]
-fn push_index(index: u32, text: &mut Vec<u8>) {
-    let number = u64::from(index) + 1;
-    if number >= 100_000_000 {
-        return text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+fn push_face_lines(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
+    let (topology, vertices) = (mesh.topology(), mesh.topology().indices());
+    if mesh.uvs().is_none() && mesh.normals().is_none() {
+        return push_corners(topology, faces, 1, text, |corner, printer| printer.index(vertices[corner]));
     }
-    let fours = (number / 10_000) | (number % 10_000) << 32;
-    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
-    let pairs = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
-    let digits = tens | (pairs - 10 * tens) << 8;
-    let zeros = digits.trailing_zeros() / 8;
-    text.extend_from_slice(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes());
-    text.truncate(text.len() - zeros as usize);
-}
-
-fn push_faces(mesh: &Mesh, faces: Range<usize>, text: &mut Vec<u8>) {
-    let (topology, parts, none) = (mesh.topology(), mesh.parts(), Labels::default());
     let uvs = mesh.uvs().map_or(&[][..], |uvs| uvs.indices(topology));
     let normals = mesh.normals().map_or(&[][..], |normals| normals.indices(topology));
-    let mut next_part = parts.partition_point(|part| part.faces.start < faces.start);
-    for face in faces {
-        if let Some(part) = parts.get(next_part).filter(|part| part.faces.start == face) {
-            let before = parts[..next_part].last().map_or(&none, |part| &part.labels);
-            text.extend_from_slice(label_changes(mesh, before, &part.labels).as_bytes());
-            next_part += 1;
+    push_corners(topology, faces, 3, text, |corner, printer| {
+        let at = |indices: &[u32]| indices.get(corner).copied().unwrap_or(NO_INDEX);
+        let (uv, normal) = (at(uvs), at(normals));
+        printer.index(vertices[corner]);
+        if uv != NO_INDEX || normal != NO_INDEX {
+            printer.bytes(b"/");
         }
-        text.push(b'f');
-        for corner in topology.face_corners(face) {
-            let [uv, normal] = [uvs, normals].map(|indices| indices.get(corner).copied().unwrap_or(NO_INDEX));
-            text.push(b' ');
-            push_index(topology.indices()[corner], text);
-            if uv != NO_INDEX || normal != NO_INDEX {
-                text.push(b'/');
-            }
-            if uv != NO_INDEX {
-                push_index(uv, text);
-            }
-            if normal != NO_INDEX {
-                text.push(b'/');
-                push_index(normal, text);
-            }
+        if uv != NO_INDEX {
+            printer.index(uv);
         }
-        text.push(b'\n');
-    }
+        if normal != NO_INDEX {
+            printer.bytes(b"/");
+            printer.index(normal);
+        }
+    });
+}
+
+/// `print` writes a corner of up to this many `fields`.
+fn push_corners(
+    topology: &Topology,
+    faces: Range<usize>,
+    fields: usize,
+    text: &mut Text,
+    print: impl Fn(usize, &mut Printer),
+) {
+    let corner_count = topology.layout().start(faces.end) - topology.layout().start(faces.start);
+    text.append(2 * faces.len() + fields * INDEX_BYTES * corner_count, |printer| {
+        for face in faces {
+            printer.bytes(b"f");
+            for corner in topology.face_corners(face) {
+                printer.bytes(b" ");
+                print(corner, printer);
+            }
+            printer.bytes(b"\n");
+        }
+    });
 }
 
 /// The statements that turn one set of labels into another.

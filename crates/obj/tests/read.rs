@@ -44,6 +44,22 @@ fn numbers_read_as_programs_print_them() {
 }
 
 #[test]
+fn decimals_round_as_the_standard_library_rounds_them() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let number = |_| {
+        // Half of them are as near as their digits allow to half way between two floats.
+        let x = (rng.f32() - 0.5) * 10f32.powi(rng.i32(-3..9));
+        let x = if rng.bool() { x.into() } else { f64::from(x).midpoint(x.next_up().into()) };
+        format!("{x:.*}", rng.usize(..18))
+    };
+    let numbers: Vec<String> = (0..150_000).map(number).collect();
+    let text: String = numbers.chunks(3).map(|line| format!("v {}\n", line.join(" "))).collect();
+    for (found, number) in mesh(&text).positions().as_flattened().iter().zip(&numbers) {
+        assert_eq!(found.to_bits(), number.parse::<f32>().unwrap().to_bits(), "{number}");
+    }
+}
+
+#[test]
 fn colours_come_on_some_vertices_as_bytes_or_in_comments() {
     let expected = Some(&[[1.0; 3], [1.0, 0.0, 0.2], [1.0; 3]][..]);
     assert_eq!(mesh("v 0 0 0\nv 1 0 0 1 0 0.2\nv 0 1 0 1\n").colors(), expected);
