@@ -147,11 +147,13 @@ impl Adjacency {
     /// The edge that each crease lies on, if any.
     pub fn crease_edges(&self, topology: &Topology) -> Vec<Option<usize>> {
         let (indices, faces) = (topology.indices(), topology.layout());
-        let key = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
-        let mut ends: Vec<u32> = topology.creases().iter().flat_map(|crease| crease.vertices).collect();
-        ends.sort_unstable();
-        ends.dedup();
-        let corners = ends.iter().flat_map(|&vertex| self.rings.at(vertex as usize)).map(|&c| c as usize);
+        let key = |[a, b]: [u32; 2]| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
+        let mut is_end = vec![false; topology.vertex_count()];
+        let ends = topology.creases().iter().flat_map(|crease| crease.vertices);
+        ends.for_each(|vertex| is_end[vertex as usize] = true);
+        let rings =
+            (0..is_end.len()).filter(|&vertex| is_end[vertex]).flat_map(|vertex| self.rings.at(vertex));
+        let corners = rings.map(|&c| c as usize).filter(|&c| is_end[indices[faces.next(c)] as usize]);
         let mut sides: Vec<_> =
             corners.map(|c| (key([indices[c], indices[faces.next(c)]]), self.edge_of(c))).collect();
         sides.sort_unstable();

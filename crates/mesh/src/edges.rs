@@ -1,5 +1,8 @@
 //! The edge list: by formula for a refined mesh, and from adjacency for any other.
 
+use std::panic::UnwindSafe;
+use std::sync::LazyLock;
+
 use crate::adjacency::{Adjacency, EdgeKind};
 use crate::memory::OutOfMemory;
 use crate::topology::{Faces, Topology};
@@ -31,12 +34,12 @@ pub struct EdgeMarks {
 ///
 /// A quad grid's face `(i, j)` starts at the point `(i, j)`. Row `j` of a triangle grid has `side - j` upright
 /// triangles, each starting at `(i, j)`, with an inverted one between each two.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Patches {
     /// The number of segments along each side of a grid is two to this power.
     pub depth: u32,
-    /// The marks of each grid's own sides.
-    pub marks: Vec<EdgeMarks>,
+    /// The marks of each grid's own sides, which only drawing needs.
+    pub marks: LazyLock<Vec<EdgeMarks>, Box<dyn FnOnce() -> Vec<EdgeMarks> + Send + UnwindSafe>>,
 }
 
 impl Patches {

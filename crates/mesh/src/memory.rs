@@ -68,7 +68,8 @@ mod linux {
         if is_huge.load(Relaxed) {
             advise(pages, libc::MADV_HUGEPAGE);
         }
-        let pieces = [head].into_iter().chain(rest.chunks(HUGE_PAGE)).filter(|piece| !piece.is_empty());
+        let (middle, tail) = rest.split_at(rest.len() / HUGE_PAGE * HUGE_PAGE);
+        let pieces = middle.chunks(HUGE_PAGE).chain(head.chunks(WORTHWHILE)).chain(tail.chunks(WORTHWHILE));
         crate::parallel::for_each(pieces, |piece| {
             let (start, was_huge) = (Instant::now(), piece.len() == HUGE_PAGE && is_huge.load(Relaxed));
             advise(piece, libc::MADV_POPULATE_WRITE);

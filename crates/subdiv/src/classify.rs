@@ -1,6 +1,6 @@
 //! Turns a cage's tags and topology into sharpness and holes, as OpenSubdiv does.
 
-use planish_mesh::internal::{EdgeKind, OutOfMemory, filled, zeroed};
+use planish_mesh::internal::{EdgeKind, Faces, OutOfMemory, filled, zeroed};
 use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Rules, Scheme, Topology};
 
 use crate::channel::Sharpness;
@@ -23,6 +23,9 @@ pub(crate) enum Neighborhood {
 impl Neighborhood {
     pub(crate) fn of(net: &Net, vertex: usize) -> Self {
         let ring = net.adjacency.rings.at(vertex);
+        if is_regular(net, ring) {
+            return Self::Interior;
+        }
         let kind = |spoke: u32| net.adjacency.kinds[spoke as usize / 2];
         let mut corners = ring.iter().map(|&corner| corner as usize);
         let is_one_fan = |first| net.fan(first, |_| false).count() == ring.len();
@@ -54,6 +57,15 @@ impl Neighborhood {
         let has_boundary = sharp.iter().any(|&edge| net.adjacency.sides(edge).nth(1).is_none());
         if sharp.len() == 2 && !has_boundary && ring.len() > spokes.len() { Self::Spine } else { Self::Knot }
     }
+}
+
+/// A shortcut for most of a large cage: four quads, which four turns round the vertex visit once each.
+#[inline]
+fn is_regular(net: &Net, ring: &[u32]) -> bool {
+    let (Faces::Quads, &[first, _, _, _]) = (&net.faces, ring) else { return false };
+    let turn = |corner: usize| net.adjacency.across(Faces::Quads.previous(corner));
+    let opposite = turn(first as usize).and_then(turn).filter(|&corner| corner != first as usize);
+    opposite.and_then(turn).and_then(turn) == Some(first as usize)
 }
 
 /// The sharpness that tags give each edge.

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use planish_mesh::internal::{EdgeKind, EdgeMarks, Faces, Patches};
 use planish_mesh::{Crease, INFINITELY_SHARP, Rules, Scheme, SharpVertex, Topology};
@@ -132,7 +132,9 @@ impl Plan {
         let indices = Arc::new(face_indices(&channel.numbering(), grids)?);
         let faces = if channel.shape == Shape::Quad { Faces::Quads } else { Faces::Triangles };
         let is_visible = self.visibility();
-        let patches = Patches { depth: channel.depth, marks: self.edge_marks() };
+        let plan = self.clone();
+        let patches =
+            Patches { depth: channel.depth, marks: LazyLock::new(Box::new(move || plan.edge_marks())) };
         // A later tag on a vertex overrides an earlier one, even if it is the first to decay.
         let tags: std::collections::BTreeMap<u32, f32> =
             cage.sharp_vertices().iter().map(|tag| (tag.vertex, decayed(tag.sharpness, *level))).collect();
@@ -160,11 +162,10 @@ impl Plan {
         let (channel, is_visible) = (&self.0.channel, self.visibility());
         let (adjacency, sides) = (&channel.grids.net.adjacency, channel.shape.sides());
         let cage_edges = channel.cage().edge_count() << u32::from(channel.opening.is_some());
-        let mut marks = vec![EdgeMarks::default(); self.0.grids.len() * sides];
-        let has_holes = marks.len() < adjacency.spokes.len();
-        planish_mesh::internal::fill(&mut marks, |slot| {
-            let corner =
-                if has_holes { self.0.grids[slot / sides] as usize * sides + slot % sides } else { slot };
+        let has_holes = self.0.grids.len() * sides < adjacency.spokes.len();
+        let corners =
+            self.0.grids.iter().flat_map(|&grid| grid as usize * sides..(grid as usize + 1) * sides);
+        let marks = corners.map(|corner| {
             let edge = adjacency.edge_of(corner);
             let (first, boundary) = if has_holes {
                 let mut visible = adjacency.sides(edge).filter(|&side| is_visible(side));
@@ -174,7 +175,7 @@ impl Plan {
             };
             EdgeMarks { first, on_cage: edge < cage_edges, boundary }
         });
-        marks
+        marks.collect()
     }
 
     fn remaining_creases(&self, is_visible: &impl Fn(usize) -> bool) -> Vec<Crease> {
