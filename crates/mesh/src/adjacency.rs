@@ -3,7 +3,8 @@
 //! Each corner stands for the side of its face that leaves it. Sides between the same two vertices make one
 //! edge, except that a self-loop, and a side that its face has had before, is an edge of its own.
 
-use crate::memory::{OutOfMemory, filled, zeroed};
+use crate::memory::{OutOfMemory, zeroed};
+use crate::parallel::for_each;
 use crate::topology::{Faces, Topology};
 
 /// A side that ends at a busier vertex than this is matched by sorting, which keeps a huge pole n log n.
@@ -93,12 +94,16 @@ impl Adjacency {
     pub(crate) fn new(topology: &Topology) -> Result<Self, OutOfMemory> {
         let (indices, faces) = (topology.indices(), topology.layout());
         let rings = Rings::new(topology.vertex_count(), indices)?;
-        let targets = filled(indices.len(), |slot| indices[faces.next(rings.corners[slot] as usize)])?;
-        let mut twins =
-            filled(indices.len(), |corner| ordinary_twin(corner, indices, faces, &rings, &targets))?;
+        let (mut by_slot, mut twins) = (zeroed(indices.len())?, zeroed(indices.len())?);
+        match faces {
+            // A constant lets the compiler turn each walk round a face into bit arithmetic.
+            Faces::Quads => ordinary_twins(indices, || &Faces::Quads, &rings, &mut by_slot),
+            _ => ordinary_twins(indices, || faces, &rings, &mut by_slot),
+        }
+        rings.corners.iter().zip(&by_slot).for_each(|(&corner, &twin)| twins[corner as usize] = twin);
         let odd_kinds = match_odd_sides(indices, faces, &mut twins);
 
-        let mut spokes = targets;
+        let mut spokes = by_slot;
         spokes.fill(UNSET);
         let (mut edges, mut kinds) = (Vec::new(), Vec::new());
         let most = indices.len();
@@ -163,41 +168,67 @@ impl Adjacency {
     }
 }
 
-/// The twin of a side on an interior or boundary edge, and `UNSET` for anything else. All sides of an edge
-/// come to the same verdict. `targets` has the far end of each side, in ring order.
-#[inline]
-fn ordinary_twin(corner: usize, indices: &[u32], faces: &Faces, rings: &Rings, targets: &[u32]) -> u32 {
-    let (from, to) = (indices[corner], indices[faces.next(corner)]);
-    let (here, there) = (rings.range(from as usize), rings.range(to as usize));
-    if here.len().max(there.len()) > SCANNED_VALENCE || from == to {
-        return UNSET;
+/// For each corner, in ring order: its twin if its side is an interior or a boundary edge, and otherwise `UNSET`.
+/// Every side of an edge is seen from the ring at either end, so all of them come to the same verdict.
+fn ordinary_twins<'a>(
+    indices: &[u32],
+    faces: impl Fn() -> &'a Faces + Sync,
+    rings: &Rings,
+    mut out: &mut [u32],
+) {
+    const JOB: usize = 2048;
+    let jobs = (0..rings.vertex_count()).step_by(JOB).map(move |first| {
+        let vertices = first..rings.vertex_count().min(first + JOB);
+        let size = (rings.starts[vertices.end] - rings.starts[first]) as usize;
+        (vertices, out.split_off_mut(..size).unwrap_or_default())
+    });
+    for_each(jobs, |(vertices, mut out)| {
+        for vertex in vertices {
+            let (ring, is_busy) =
+                (rings.at(vertex), |far: u32| rings.range(far as usize).len() > SCANNED_VALENCE);
+            let out = out.split_off_mut(..ring.len()).unwrap_or_default();
+            match ring {
+                // Spelled out so that the usual valence compiles without loops.
+                [_, _, _, _] => ring_twins::<4>(ring, indices, faces(), is_busy, out),
+                _ if is_busy(vertex as u32) => out.fill(UNSET),
+                _ => ring_twins::<SCANNED_VALENCE>(ring, indices, faces(), is_busy, out),
+            }
+        }
+    });
+}
+
+/// For a ring of at most `N` corners. A side that leaves the vertex is matched with one that arrives there.
+#[inline(always)]
+fn ring_twins<const N: usize>(
+    ring: &[u32],
+    indices: &[u32],
+    faces: &Faces,
+    is_busy: impl Fn(u32) -> bool,
+    out: &mut [u32],
+) {
+    let [mut ahead, mut behind, mut arriving] = [[UNSET; N]; 3];
+    for (slot, &corner) in ring.iter().enumerate() {
+        arriving[slot] = faces.previous(corner as usize) as u32;
+        (ahead[slot], behind[slot]) =
+            (indices[faces.next(corner as usize)], indices[arriving[slot] as usize]);
     }
-    let (mut along, mut against, mut slot_sum) = (0, 0, 0);
-    let mut scan = |here: &[u32], there: &[u32]| {
-        for &target in here {
-            along += usize::from(target == to);
+    for ((&corner, far), out) in ring.iter().zip(ahead).zip(out) {
+        let (mut along, mut against, mut twin) = (0, 0, 0);
+        for slot in 0..N {
+            along += u32::from(ahead[slot] == far);
+            against += u32::from(behind[slot] == far);
+            twin |= arriving[slot] * u32::from(behind[slot] == far);
         }
-        for (slot, &target) in there.iter().enumerate() {
-            against += usize::from(target == from);
-            slot_sum += slot * usize::from(target == from);
-        }
-    };
-    match (&targets[here], &targets[there.clone()]) {
-        // Spelled out so that the usual valence compiles without loops.
-        (here @ [_, _, _, _], there @ [_, _, _, _]) => scan(here, there),
-        (here, there) => scan(here, there),
-    }
-    match (along, against) {
-        (1, 0) => corner as u32,
-        (1, 1) => {
-            let twin = rings.corners[there.start + slot_sum];
-            if faces.face_of(twin as usize) == faces.face_of(corner) { UNSET } else { twin }
-        }
-        _ => UNSET,
+        *out = match (along, against) {
+            _ if is_busy(far) || far == indices[corner as usize] => UNSET,
+            (1, 0) => corner,
+            (1, 1) if faces.face_of(twin as usize) != faces.face_of(corner as usize) => twin,
+            _ => UNSET,
+        };
     }
 }
 
-/// Links the sides that `ordinary_twin` left, and returns a corner and the kind of each edge that they make.
+/// Links the sides that `ordinary_twins` left, and returns a corner and the kind of each edge that they make.
 fn match_odd_sides(indices: &[u32], faces: &Faces, twins: &mut [u32]) -> Vec<(u32, EdgeKind)> {
     let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
         .filter(|&corner| twins[corner] == UNSET)

@@ -41,19 +41,24 @@ mod linux {
     const HUGE_PAGE: usize = 2 << 20;
     /// Below this size the system calls save nothing.
     const WORTHWHILE: usize = 128 << 10;
-    /// About twice what 2 MB of ordinary pages cost.
-    const SLOW: Duration = Duration::from_micros(900);
-    /// How long a slow huge page is held against them. It takes two, since one may only have been interrupted.
-    const GRUDGE: Duration = Duration::from_millis(200);
+    /// About what 2 MB of ordinary pages cost, in milliseconds.
+    const ORDINARY_MS: f32 = 0.9;
+    /// Huge pages are given up once they have lately cost this much more than ordinary ones would have.
+    const PATIENCE_MS: f32 = 4.0;
+    /// After this long with no huge page, they get another chance.
+    const MEMORY: Duration = Duration::from_millis(200);
 
-    /// Notes a slow huge page if there was one, and says whether two are recent.
-    fn are_huge_pages_slow(was_slow: bool) -> bool {
-        static LAST_TWO: Mutex<[Option<Instant>; 2]> = Mutex::new([None; 2]);
-        let mut last_two = LAST_TWO.lock().unwrap_or_else(PoisonError::into_inner);
-        if was_slow {
-            *last_two = [last_two[1], Some(Instant::now())];
+    /// Counts the time of one more huge page, if there is one, and says whether to go on with them.
+    fn do_huge_pages_pay(time: Option<Duration>) -> bool {
+        static LOSS: Mutex<Option<(f32, Instant)>> = Mutex::new(None);
+        let mut record = LOSS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loss = record.filter(|record| record.1.elapsed() < MEMORY).map_or(0.0, |record| record.0);
+        if let Some(time) = time {
+            // The cap keeps one interruption from deciding.
+            loss = (loss + (1e3 * time.as_secs_f32() - ORDINARY_MS).min(0.7 * PATIENCE_MS)).max(-PATIENCE_MS);
+            *record = Some((loss, Instant::now()));
         }
-        last_two[0].is_some_and(|time| time.elapsed() < GRUDGE)
+        loss < PATIENCE_MS
     }
 
     pub(super) fn populate(bytes: &mut [u8]) {
@@ -64,7 +69,7 @@ mod linux {
         let end = bytes.as_ptr_range().end.addr() / PAGE * PAGE;
         let pages = &bytes[first - bytes.as_ptr().addr()..][..end - first];
         let (head, rest) = pages.split_at((first.next_multiple_of(HUGE_PAGE) - first).min(pages.len()));
-        let is_huge = AtomicBool::new(rest.len() >= HUGE_PAGE && !are_huge_pages_slow(false));
+        let is_huge = AtomicBool::new(rest.len() >= HUGE_PAGE && do_huge_pages_pay(None));
         if is_huge.load(Relaxed) {
             advise(pages, libc::MADV_HUGEPAGE);
         }
@@ -73,7 +78,7 @@ mod linux {
         crate::parallel::for_each(pieces, |piece| {
             let (start, was_huge) = (Instant::now(), piece.len() == HUGE_PAGE && is_huge.load(Relaxed));
             advise(piece, libc::MADV_POPULATE_WRITE);
-            if was_huge && are_huge_pages_slow(start.elapsed() > SLOW) && is_huge.swap(false, Relaxed) {
+            if was_huge && !do_huge_pages_pay(Some(start.elapsed())) && is_huge.swap(false, Relaxed) {
                 advise(pages, libc::MADV_NOHUGEPAGE);
             }
         });

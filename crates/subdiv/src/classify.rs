@@ -77,11 +77,24 @@ pub(crate) fn tagged_edges(cage: &Topology, net: &Net) -> Result<Vec<f32>, OutOf
     Ok(edges)
 }
 
-/// The sharpness of every edge and vertex, from the tags and from what the topology forces.
+/// The sharpness that the topology forces on each vertex.
+pub(crate) fn pinned_vertices(net: &Net, rules: &Rules) -> Result<Vec<f32>, OutOfMemory> {
+    let pins_corners = rules.boundary == Boundary::EdgeAndCorner;
+    filled(net.vertex_count(), |vertex| match Neighborhood::of(net, vertex) {
+        Neighborhood::Knot => INFINITELY_SHARP,
+        Neighborhood::Boundary if pins_corners && net.adjacency.rings.at(vertex).len() == 1 => {
+            INFINITELY_SHARP
+        }
+        _ => 0.0,
+    })
+}
+
+/// The sharpness of every edge and vertex, from [`tagged_edges`] and [`pinned_vertices`].
 pub(crate) fn sharpness(
     cage: &Topology,
     net: &Net,
     tagged: &[f32],
+    mut vertices: Vec<f32>,
     rules: &Rules,
     levels: u32,
 ) -> Result<Sharpness, OutOfMemory> {
@@ -93,14 +106,6 @@ pub(crate) fn sharpness(
         CreaseMethod::Chaikin => Creases::chaikin(edges, net, levels)?,
         _ => Creases::uniform(edges),
     };
-    let pins_corners = rules.boundary == Boundary::EdgeAndCorner;
-    let mut vertices = filled(net.vertex_count(), |vertex| match Neighborhood::of(net, vertex) {
-        Neighborhood::Knot => INFINITELY_SHARP,
-        Neighborhood::Boundary if pins_corners && net.adjacency.rings.at(vertex).len() == 1 => {
-            INFINITELY_SHARP
-        }
-        _ => 0.0,
-    })?;
     let tags: Vec<_> =
         cage.sharp_vertices().iter().filter(|tag| vertices[tag.vertex as usize] == 0.0).collect();
     for tag in tags {

@@ -29,7 +29,8 @@ fn by_general_steps(cage: &Mesh, level: u32) -> Vec<[f32; 3]> {
     let (topology, rules) = (cage.topology(), cage.rules());
     let (mut net, mut points) = (Net::new(topology).unwrap(), cage.positions().to_vec());
     let tags = classify::tagged_edges(topology, &net).unwrap();
-    let mut sharpness = classify::sharpness(topology, &net, &tags, &rules, level).unwrap();
+    let pinned = classify::pinned_vertices(&net, &rules).unwrap();
+    let mut sharpness = classify::sharpness(topology, &net, &tags, pinned, &rules, level).unwrap();
     for _ in 0..level {
         let child = net.refined().unwrap();
         let (child_sharpness, mut new) =

@@ -1,6 +1,6 @@
 use std::sync::{Arc, LazyLock};
 
-use planish_mesh::internal::{EdgeKind, EdgeMarks, Faces, Patches};
+use planish_mesh::internal::{EdgeKind, EdgeMarks, Faces, Patches, join};
 use planish_mesh::{Crease, INFINITELY_SHARP, Rules, Scheme, SharpVertex, Topology};
 
 use crate::channel::{Channel, Sharpness};
@@ -47,9 +47,11 @@ impl Plan {
             return Err(Error::TooLarge { level, faces: size.faces });
         }
         let net = Net::new(cage)?;
-        let tags = classify::tagged_edges(cage, &net)?;
+        let (tags, pinned) =
+            join(|| classify::tagged_edges(cage, &net), || classify::pinned_vertices(&net, rules));
+        let tags = tags?;
         let mut grids = classify::visible_faces(cage, &net, &tags, rules);
-        let mut sharpness = classify::sharpness(cage, &net, &tags, rules, level)?;
+        let mut sharpness = classify::sharpness(cage, &net, &tags, pinned?, rules, level)?;
         let is_kept = |&edge: &usize| {
             matches!(net.adjacency.kinds[edge], EdgeKind::Flipped | EdgeKind::Branching)
                 || tags[edge] > 0.0 && tags[edge] == sharpness.creases.of(edge)

@@ -40,15 +40,19 @@ fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
     let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
         cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level, limit)).transpose()
     })?;
-    let mut refiner = Refiner::new();
-    let normals = limit.then(|| exact_normals(&mut refiner, &plan, cage)).transpose()?;
-    let positions = refined(&mut refiner, plan.channel(), cage.positions(), limit)?;
-    let colors =
-        cage.colors().map(|colors| refined(&mut refiner, plan.channel(), colors, limit)).transpose()?;
-    let uvs = uv_plan?.map(|uvs| uvs.refine(&mut refiner, &plan, limit)).transpose()?;
-    drop(refiner);
+    let values = || -> Result<_, OutOfMemory> {
+        let mut refiner = Refiner::new();
+        let normals = limit.then(|| exact_normals(&mut refiner, &plan, cage)).transpose()?;
+        let mut per_vertex = |values| refined(&mut refiner, plan.channel(), values, limit);
+        let (positions, colors) = (per_vertex(cage.positions())?, cage.colors().map(per_vertex).transpose()?);
+        let uvs = uv_plan?.map(|uvs| uvs.refine(&mut refiner, &plan, limit)).transpose()?;
+        Ok((positions, normals, colors, uvs))
+    };
+    // Side by side, each fills the time that the other spends on one thread.
+    let (values, topology) = join(values, || plan.topology());
+    let (positions, normals, colors, uvs) = values?;
     let children = |part: &Part| plan.first_child(part.faces.start)..plan.first_child(part.faces.end);
-    let mesh = Mesh::new(positions, plan.topology()?)?
+    let mesh = Mesh::new(positions, topology?)?
         .with_origin(cage.origin())
         .with_rules(cage.rules())
         .with_uvs(uvs)?
