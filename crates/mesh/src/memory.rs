@@ -76,11 +76,12 @@ mod linux {
         let (middle, tail) = rest.split_at(rest.len() / HUGE_PAGE * HUGE_PAGE);
         let pieces = middle.chunks(HUGE_PAGE).chain(head.chunks(WORTHWHILE)).chain(tail.chunks(WORTHWHILE));
         crate::parallel::for_each(pieces, |piece| {
-            let (start, was_huge) = (Instant::now(), piece.len() == HUGE_PAGE && is_huge.load(Relaxed));
-            advise(piece, libc::MADV_POPULATE_WRITE);
-            if was_huge && !do_huge_pages_pay(Some(start.elapsed())) && is_huge.swap(false, Relaxed) {
+            if !do_huge_pages_pay(None) && is_huge.swap(false, Relaxed) {
                 advise(pages, libc::MADV_NOHUGEPAGE);
             }
+            let (start, was_huge) = (Instant::now(), piece.len() == HUGE_PAGE && is_huge.load(Relaxed));
+            advise(piece, libc::MADV_POPULATE_WRITE);
+            do_huge_pages_pay(was_huge.then(|| start.elapsed()));
         });
     }
 
