@@ -41,24 +41,20 @@ mod linux {
     const HUGE_PAGE: usize = 2 << 20;
     /// Below this size the system calls save nothing.
     const WORTHWHILE: usize = 128 << 10;
-    /// About what 2 MB of ordinary pages cost, in milliseconds.
-    const ORDINARY_MS: f32 = 0.9;
-    /// Huge pages are given up once they have lately cost this much more than ordinary ones would have.
-    const PATIENCE_MS: f32 = 4.0;
-    /// After this long with no huge page, they get another chance.
-    const MEMORY: Duration = Duration::from_millis(200);
+    /// Between what a huge page costs when the machine has one at hand, and when it must ask its host.
+    const SLOW: Duration = Duration::from_micros(1200);
+    const LATELY: Duration = Duration::from_millis(200);
 
-    /// Counts the time of one more huge page, if there is one, and says whether to go on with them.
+    /// Notes the time of one more huge page, if there is one, and says whether to go on with them.
+    ///
+    /// They are given up only if all the latest were slow. A mixture means that the machine is busy, and
+    /// then a slow page is soon freed and used again.
     fn do_huge_pages_pay(time: Option<Duration>) -> bool {
-        static LOSS: Mutex<Option<(f32, Instant)>> = Mutex::new(None);
-        let mut record = LOSS.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut loss = record.filter(|record| record.1.elapsed() < MEMORY).map_or(0.0, |record| record.0);
-        if let Some(time) = time {
-            // The cap keeps one interruption from deciding.
-            loss = (loss + (1e3 * time.as_secs_f32() - ORDINARY_MS).min(0.7 * PATIENCE_MS)).max(-PATIENCE_MS);
-            *record = Some((loss, Instant::now()));
-        }
-        loss < PATIENCE_MS
+        static LAST_FAST_AND_SLOW: Mutex<[Option<Instant>; 2]> = Mutex::new([None; 2]);
+        let mut last = LAST_FAST_AND_SLOW.lock().unwrap_or_else(PoisonError::into_inner);
+        time.into_iter().for_each(|time| last[usize::from(time > SLOW)] = Some(Instant::now()));
+        let [was_fast, was_slow] = last.map(|when| when.is_some_and(|when| when.elapsed() < LATELY));
+        was_fast || !was_slow
     }
 
     pub(super) fn populate(bytes: &mut [u8]) {
