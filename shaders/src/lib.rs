@@ -17,6 +17,8 @@ pub const SURFACE: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/su
 pub const LINES: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/lines.wgsl");
 /// Silhouettes, found in a depth image.
 pub const SILHOUETTE: &str = module!("draw/frame.wgsl", "draw/silhouette.wgsl");
+/// Antialiasing after the fact.
+pub const SMOOTH: &str = module!("draw/frame.wgsl", "draw/smooth.wgsl");
 /// Catmull-Clark as compute passes.
 pub const SUBDIVIDE: &str = module!(
     "subdivide/net.wgsl",

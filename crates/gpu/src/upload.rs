@@ -14,6 +14,8 @@ use crate::{Error, GpuMesh};
 /// Few enough faces for a chunk's table of vertices to stay in the cache.
 const CHUNK_FACES: usize = 16 * 1024;
 
+const RECENT: usize = CHUNK_FACES;
+
 /// Whether a [`GpuMesh`] gets its edges, which only drawing lines needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edges {
@@ -25,7 +27,8 @@ pub enum Edges {
 
 #[derive(Default)]
 struct Arrays {
-    numbers: foldhash::HashMap<[u32; 3], u32>,
+    /// Recent triples of position, normal and UV, each with its vertex.
+    recent: Vec<([u32; 3], u32)>,
     corners: Vec<u32>,
     positions: Vec<[f32; 3]>,
     normals: Vec<[f32; 3]>,
@@ -126,28 +129,36 @@ impl Arrays {
         }
     }
 
-    /// Makes a vertex for each different triple of position, normal and UV.
+    /// Makes a vertex for each triple of position, normal and UV that is not among the recent ones. A triple
+    /// that has been pushed out is only made twice, so this needs no hash map.
     fn number_vertices(&mut self, mesh: &Mesh, corners: Range<usize>) {
-        let topology = mesh.topology();
-        self.numbers.clear();
+        let (topology, slots) = (mesh.topology(), corners.len().next_power_of_two().min(RECENT));
+        self.recent.clear();
+        self.recent.resize(slots, ([NO_INDEX; 3], 0));
         self.corners.clear();
         self.uvs.clear();
         [&mut self.positions, &mut self.normals, &mut self.colors].into_iter().for_each(Vec::clear);
-        let normals = mesh.normals().map_or(&[][..], |normals| normals.indices(topology));
-        let uvs = mesh.uvs().map_or(&[][..], |uvs| uvs.indices(topology));
-        for corner in corners {
-            let key = [topology.indices(), normals, uvs]
-                .map(|indices| indices.get(corner).copied().unwrap_or(NO_INDEX));
-            self.corners.push(*self.numbers.entry(key).or_insert_with(|| {
+        let vertices = topology.indices();
+        let normals = mesh.normals().map_or(vertices, |normals| normals.indices(topology));
+        let uvs = mesh.uvs().map_or(vertices, |uvs| uvs.indices(topology));
+        self.corners.extend(corners.map(|corner| {
+            let key @ [vertex, normal, uv] = [vertices[corner], normals[corner], uvs[corner]];
+            // Neighbours' three indices mostly rise in step, which keeps their slots together.
+            let offset = (normal.wrapping_sub(vertex) ^ uv.wrapping_sub(vertex).rotate_left(13))
+                .wrapping_mul(0x9e37_79b9);
+            let slot = &mut self.recent[vertex.wrapping_add(offset >> 16) as usize & (slots - 1)];
+            if slot.0 != key {
+                *slot = (key, self.positions.len() as u32);
                 let normal =
-                    mesh.normals().and_then(|normals| normals.at(topology, corner)).unwrap_or_default();
-                self.normals.push(Vec3::from(normal).normalize_or_zero().into());
-                self.uvs.extend(mesh.uvs().map(|uvs| uvs.at(topology, corner).unwrap_or_default()));
-                self.colors.extend(mesh.colors().map(|colors| linear_color(colors[key[0] as usize])));
-                self.positions.push(mesh.positions()[key[0] as usize]);
-                self.positions.len() as u32 - 1
-            }));
-        }
+                    mesh.normals().and_then(|normals| normals.values().get(normal as usize).copied());
+                self.normals.push(Vec3::from(normal.unwrap_or_default()).normalize_or_zero().into());
+                self.uvs
+                    .extend(mesh.uvs().map(|uvs| uvs.values().get(uv as usize).copied().unwrap_or_default()));
+                self.colors.extend(mesh.colors().map(|colors| linear_color(colors[vertex as usize])));
+                self.positions.push(mesh.positions()[vertex as usize]);
+            }
+            slot.1
+        }));
     }
 
     fn upload(&mut self, device: &wgpu::Device) -> Result<Chunk, Error> {

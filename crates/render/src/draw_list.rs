@@ -15,11 +15,15 @@ const ENCODE_SRGB: u32 = 4;
 /// Edges that are all closer together than this many pixels are drawn as hairlines.
 const HAIRLINE_SPACING: f32 = 2.5;
 
+/// Multisampling makes small triangles five times as dear on a software driver, so more than this many are
+/// antialiased afterwards.
+const MOST_MULTISAMPLED_IN_SOFTWARE: usize = 150_000;
+
 /// `Draw` in `frame.wgsl`, padded to the alignment that any device accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Uniforms {
-    projection: Mat4,
+    model_clip: Mat4,
     model_view: Mat4,
     color: [f32; 4],
     emissive: [f32; 3],
@@ -31,7 +35,8 @@ pub(crate) struct Uniforms {
     ink: [f32; 2],
     metallic: f32,
     flags: u32,
-    padding: [f32; 12],
+    normal_scale: f32,
+    padding: [f32; 11],
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +44,7 @@ pub(crate) enum Geometry<'a> {
     Triangles(&'a Chunk, Look<'a>),
     Edges(&'a Chunk, &'a wgpu::Buffer),
     Segments(&'a wgpu::Buffer),
+    /// The whole screen, from one of the renderer's attachments.
     Screen,
 }
 
@@ -57,6 +63,8 @@ pub(crate) struct DrawList<'a> {
     base: Uniforms,
     pub uniforms: Vec<Uniforms>,
     pub draws: Vec<Draw<'a>>,
+    /// The solids, if they go in a picture of their own, which the first of `draws` antialiases.
+    pub rough_draws: Vec<Draw<'a>>,
     /// The depth of every surface, if silhouettes are to be found in it.
     pub depth_draws: Vec<Draw<'a>>,
 }
@@ -66,18 +74,26 @@ impl<'a> DrawList<'a> {
         frame: &'a Frame<'a>,
         viewport: [f32; 2],
         is_srgb: bool,
+        is_software: bool,
         legend: Option<&'a Segments>,
     ) -> Self {
         let display = &frame.display;
         let base = Uniforms {
-            projection: frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
+            model_clip: frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
             viewport,
             line_width: display.line_width,
             flags: u32::from(!is_srgb) * ENCODE_SRGB
                 + u32::from(display.mode == Mode::Wire) * TWO_SIDED_LINES,
             ..Zeroable::zeroed()
         };
-        let mut list = Self { frame, base, uniforms: Vec::new(), draws: Vec::new(), depth_draws: Vec::new() };
+        let mut list = Self {
+            frame,
+            base,
+            uniforms: Vec::new(),
+            draws: Vec::new(),
+            rough_draws: Vec::new(),
+            depth_draws: Vec::new(),
+        };
         let surfaces: Vec<Draw> = frame.objects.iter().flat_map(|object| list.surfaces(object)).collect();
         let depths = surfaces.iter().map(|draw| Draw { kind: Kind::Depth, ..draw.clone() });
         list.depth_draws.extend(depths.clone().filter(|_| display.silhouettes));
@@ -85,6 +101,16 @@ impl<'a> DrawList<'a> {
             Mode::Solid => list.add_solids(&surfaces),
             Mode::Line => list.draws.extend(depths),
             Mode::Wire => {}
+        }
+        let triangles: usize = surfaces.iter().map(|draw| draw.range.len()).sum();
+        if display.mode == Mode::Solid && is_software && triangles > MOST_MULTISAMPLED_IN_SOFTWARE {
+            let smooth = Draw {
+                kind: Kind::Smooth,
+                uniforms: list.number(base),
+                geometry: Geometry::Screen,
+                range: 0..1,
+            };
+            list.rough_draws = std::mem::replace(&mut list.draws, vec![smooth]);
         }
         frame.objects.iter().filter(|_| display.shows_edges()).for_each(|object| list.add_edges(object));
         if display.silhouettes {
@@ -103,10 +129,7 @@ impl<'a> DrawList<'a> {
         if let Some(legend) = legend {
             let pixels =
                 glam::camera::rh::proj::directx::orthographic(0.0, viewport[0], 0.0, viewport[1], 1.0, 0.0);
-            list.add_segments(
-                legend,
-                Uniforms { projection: pixels, model_view: Mat4::IDENTITY, line_width: 1.0, ..base },
-            );
+            list.add_segments(legend, Uniforms { model_clip: pixels, line_width: 1.0, ..base });
         }
         list
     }
@@ -119,7 +142,13 @@ impl<'a> DrawList<'a> {
     }
 
     fn placed(&self, placement: &Placement) -> Uniforms {
-        Uniforms { model_view: (self.frame.camera.view() * placement.matrix()).as_mat4(), ..self.base }
+        let model_view = self.frame.camera.view() * placement.matrix();
+        Uniforms {
+            model_clip: (self.base.model_clip.as_dmat4() * model_view).as_mat4(),
+            model_view: model_view.as_mat4(),
+            normal_scale: (self.frame.camera.distance / placement.scale) as f32,
+            ..self.base
+        }
     }
 
     fn of_object(&self, object: &Object) -> Uniforms {
@@ -170,7 +199,7 @@ impl<'a> DrawList<'a> {
     fn add_edges(&mut self, object: &'a Object<'a>) {
         let (display, camera, placed) = (self.frame.display, self.frame.camera, self.of_object(object));
         let pixels_per_unit = (object.placement.scale / camera.distance) as f32
-            * placed.projection.y_axis.y
+            * self.base.model_clip.y_axis.y
             * placed.viewport[1]
             / 2.0;
         let spacing = object.mesh.spacing[usize::from(display.isolines)] * pixels_per_unit;

@@ -30,6 +30,7 @@ pub(crate) enum Kind {
     Hairlines,
     Segments,
     Silhouette,
+    Smooth,
 }
 
 /// What the pipelines of one pass share.
@@ -93,7 +94,7 @@ impl Pipelines {
     }
 
     fn make(&mut self, device: &Device, kind: Kind, pass: Pass) -> RenderPipeline {
-        use planish_shaders::{LINES, SILHOUETTE, SURFACE};
+        use planish_shaders::{LINES, SILHOUETTE, SMOOTH, SURFACE};
         let surface = if let Kind::Opaque(surface) | Kind::Clear(surface, _) = kind {
             surface
         } else {
@@ -109,6 +110,7 @@ impl Pipelines {
             Kind::Hairlines => (LINES, ["hairline"; 2], None, 2),
             Kind::Segments => (LINES, ["segment", "ribbon"], None, 0),
             Kind::Silhouette => (SILHOUETTE, ["silhouette"; 2], Some(&self.depths), 0),
+            Kind::Smooth => (SMOOTH, ["smooth"; 2], Some(&self.texture), 0),
         };
         let module = self.modules.entry(source).or_insert_with(|| {
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -129,7 +131,8 @@ impl Pipelines {
         let is_solid = matches!(kind, Kind::Depth | Kind::Opaque(_));
         let target = pass.format.map(|format| wgpu::ColorTargetState {
             format,
-            blend: (!is_solid).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            blend: (!is_solid && kind != Kind::Smooth)
+                .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             write_mask: if kind == Kind::Depth { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
         });
         let (targets, fragment) = ([target], format!("{fragment}_fragment"));

@@ -2,12 +2,22 @@ use planish_gpu::Error;
 use planish_gpu::internal::{buffer_of, checked, read_buffer};
 use planish_mesh::linear_color;
 use wgpu::{
-    BindGroup, BindingResource, BufferUsages, Device, Queue, TextureFormat, TextureUsages, TextureView,
+    BindGroup, BindingResource, BufferUsages, Device, LoadOp, Queue, StoreOp, TextureFormat, TextureUsages,
+    TextureView,
 };
 
 use crate::draw_list::{Draw, DrawList, Geometry, Uniforms};
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
 use crate::{Frame, Mode, Segments, Texture};
+
+#[derive(Clone, Copy)]
+enum Attachment {
+    Depth,
+    /// Before antialiasing, with one sample or several.
+    Color,
+    /// For silhouettes.
+    FineDepth,
+}
 
 /// Draws [`Frame`]s. It keeps its pipelines, and its depth and multisampled images, from one to the next.
 #[derive(Debug)]
@@ -18,7 +28,7 @@ pub struct Renderer {
     /// One that repeats and one that clamps.
     samplers: [wgpu::Sampler; 2],
     white: Option<Texture>,
-    /// The depth, the multisampled colour, and the fine depth for silhouettes.
+    /// By [`Attachment`].
     attachments: [Option<TextureView>; 3],
 }
 
@@ -125,7 +135,7 @@ impl Renderer {
 
     fn attachment(
         &mut self,
-        slot: usize,
+        slot: Attachment,
         size: [u32; 2],
         format: TextureFormat,
         samples: u32,
@@ -135,11 +145,11 @@ impl Renderer {
             ([old.width(), old.height()], old.format(), old.sample_count()) == (size, format, samples)
         };
         let usage = if samples == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
-        let view = self.attachments[slot].take().filter(fits);
+        let view = self.attachments[slot as usize].take().filter(fits);
         let view = view.unwrap_or_else(|| {
             self.new_texture(size, format, samples, usage).create_view(&Default::default())
         });
-        self.attachments[slot].insert(view).clone()
+        self.attachments[slot as usize].insert(view).clone()
     }
 
     fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[BindingResource]) -> BindGroup {
@@ -150,6 +160,11 @@ impl Renderer {
             .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
             .collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    fn bind_image(&self, view: &TextureView, clamp: bool) -> BindGroup {
+        let sampler = BindingResource::Sampler(&self.samplers[usize::from(clamp)]);
+        self.bind(&self.pipelines.texture, &[BindingResource::TextureView(view), sampler])
     }
 
     fn record(
@@ -167,12 +182,11 @@ impl Renderer {
             .legend
             .map(|top| crate::legend::legend(top, viewport, if display.is_light() { 0.02 } else { 0.8 }));
         let legend = legend.map(|segments| Segments::new(&self.device, &segments)).transpose()?;
-        let list = DrawList::new(frame, viewport, format.is_srgb(), legend.as_ref());
-        let buffer = buffer_of(
-            &self.device,
-            &[&list.uniforms[..], &[bytemuck::Zeroable::zeroed()]].concat(),
-            BufferUsages::UNIFORM,
-        )?;
+        let is_software = self.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let list = DrawList::new(frame, viewport, format.is_srgb(), is_software, legend.as_ref());
+        // A frame with nothing in it still needs something to bind.
+        let all_uniforms = [&list.uniforms[..], &[bytemuck::Zeroable::zeroed()]].concat();
+        let buffer = buffer_of(&self.device, &all_uniforms, BufferUsages::UNIFORM)?;
         let binding = wgpu::BufferBinding {
             buffer: &buffer,
             offset: 0,
@@ -180,36 +194,52 @@ impl Renderer {
         };
         let uniforms = self.bind(&self.pipelines.uniforms, &[BindingResource::Buffer(binding)]);
 
+        let (clear, keep, discard) = (LoadOp::Clear(0.0), StoreOp::Store, StoreOp::Discard);
         if display.silhouettes {
             let fineness =
                 if 2 * size[0].max(size[1]) <= self.device.limits().max_texture_dimension_2d { 2 } else { 1 };
-            let depth = self.attachment(2, size.map(|side| fineness * side), DEPTH_FORMAT, 1);
-            let mut pass = begin_pass(encoder, None, &depth, wgpu::StoreOp::Store);
+            let depth =
+                self.attachment(Attachment::FineDepth, size.map(|side| fineness * side), DEPTH_FORMAT, 1);
+            let mut pass = begin_pass(encoder, None, &depth, clear, keep);
             self.run(&mut pass, Pass { format: None, samples: 1, bias: 0 }, &uniforms, &list.depth_draws);
         }
 
         // Ribbons smooth their own edges.
-        let samples = if display.mode == Mode::Solid { 4 } else { 1 };
+        let is_rough = !list.rough_draws.is_empty();
+        let samples = if display.mode == Mode::Solid && !is_rough { 4 } else { 1 };
         let has_lines = display.shows_edges() || !frame.overlays.is_empty();
         let bias = if has_lines { display.line_width.ceil() as u32 + 1 } else { 0 };
-        let (view, depth) =
-            (target.create_view(&Default::default()), self.attachment(0, size, DEPTH_FORMAT, samples));
-        let multisampled = (samples > 1).then(|| self.attachment(1, size, format, samples));
+        let settings = Pass { format: Some(format), samples, bias };
         let [color @ .., alpha] = display.background;
         let [r, g, b] = if format.is_srgb() { linear_color(color) } else { color }
             .map(|channel| f64::from(channel * alpha));
-        let store = if samples > 1 { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
-        let color = wgpu::RenderPassColorAttachment {
-            view: multisampled.as_ref().unwrap_or(&view),
-            depth_slice: None,
-            resolve_target: multisampled.as_ref().map(|_| &view),
-            ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: alpha.into() }),
-                store,
-            },
+        let background = LoadOp::Clear(wgpu::Color { r, g, b, a: alpha.into() });
+        let onto = |view, resolve_target: Option<_>| {
+            let ops = wgpu::Operations {
+                load: background,
+                store: if resolve_target.is_some() { discard } else { keep },
+            };
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
         };
-        let mut pass = begin_pass(encoder, Some(color), &depth, wgpu::StoreOp::Discard);
-        self.run(&mut pass, Pass { format: Some(format), samples, bias }, &uniforms, &list.draws);
+        let (view, depth) = (
+            target.create_view(&Default::default()),
+            self.attachment(Attachment::Depth, size, DEPTH_FORMAT, samples),
+        );
+        let own =
+            (is_rough || samples > 1).then(|| self.attachment(Attachment::Color, size, format, samples));
+        let mut pass = match &own {
+            Some(rough) if is_rough => {
+                let mut first = begin_pass(encoder, onto(rough, None), &depth, clear, keep);
+                self.run(&mut first, settings, &uniforms, &list.rough_draws);
+                drop(first);
+                begin_pass(encoder, onto(&view, None), &depth, LoadOp::Load, discard)
+            }
+            Some(multisampled) => {
+                begin_pass(encoder, onto(multisampled, Some(&view)), &depth, clear, discard)
+            }
+            None => begin_pass(encoder, onto(&view, None), &depth, clear, discard),
+        };
+        self.run(&mut pass, settings, &uniforms, &list.draws);
         Ok(())
     }
 
@@ -230,15 +260,7 @@ impl Renderer {
                         pass.set_vertex_buffer(slot, array.unwrap_or(&chunk.normals).slice(..))
                     });
                     if let Some(texture) = look.texture.or(self.white.as_ref()) {
-                        let sampler = BindingResource::Sampler(&self.samplers[usize::from(look.clamp)]);
-                        pass.set_bind_group(
-                            1,
-                            &self.bind(
-                                &self.pipelines.texture,
-                                &[BindingResource::TextureView(&texture.view), sampler],
-                            ),
-                            &[],
-                        );
+                        pass.set_bind_group(1, &self.bind_image(&texture.view, look.clamp), &[]);
                     }
                     pass.set_index_buffer(chunk.triangles.slice(..), wgpu::IndexFormat::Uint32);
                     pass.draw_indexed(times(3), 0, 0..1);
@@ -260,12 +282,14 @@ impl Renderer {
                     pass.draw(0..6, times(1));
                 }
                 Geometry::Screen => {
-                    let Some(depths) = &self.attachments[2] else { continue };
-                    pass.set_bind_group(
-                        1,
-                        &self.bind(&self.pipelines.depths, &[BindingResource::TextureView(depths)]),
-                        &[],
-                    );
+                    let group = match (kind, &self.attachments) {
+                        (Kind::Smooth, [_, Some(rough), _]) => self.bind_image(rough, true),
+                        (_, [_, _, Some(fine)]) => {
+                            self.bind(&self.pipelines.depths, &[BindingResource::TextureView(fine)])
+                        }
+                        _ => continue,
+                    };
+                    pass.set_bind_group(1, &group, &[]);
                     pass.draw(times(3), 0..1);
                 }
             }
@@ -277,9 +301,10 @@ fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color: Option<wgpu::RenderPassColorAttachment>,
     depth: &TextureView,
-    store: wgpu::StoreOp,
+    load: LoadOp<f32>,
+    store: StoreOp,
 ) -> wgpu::RenderPass<'a> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+    let depth_ops = Some(wgpu::Operations { load, store });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &Vec::from_iter(color.map(Some)),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {

@@ -81,6 +81,12 @@ fn modes() {
 
 #[test]
 #[ignore = "needs an adapter"]
+fn dense_meshes() {
+    check("dense", &["-l 5"], &["", "--edges", "--isolines --no-background", "--mode wire", "--mode line"]);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
 fn sources_and_lightings() {
     let sources = ["--normals 0", "--normals 1", "--normals 2", "--normals 3", "--normals 4"];
     check("sources", &["tests/scenes/crate.obj", "tests/scenes/crate.obj --lighting vertex"], &sources);

@@ -1,7 +1,8 @@
 // What every draw knows. View space is scaled so that the camera's target is at z = -1.
 
 struct Draw {
-    projection: mat4x4f,
+    // The projection times `model_view`.
+    model_clip: mat4x4f,
     model_view: mat4x4f,
     // Linear, with opacity.
     color: vec4f,
@@ -18,6 +19,8 @@ struct Draw {
     ink: vec2f,
     metallic: f32,
     flags: u32,
+    // Undoes the scale of `model_view`.
+    normal_scale: f32,
 }
 
 const UNLIT = 1u;
@@ -30,15 +33,18 @@ fn has(flag: u32) -> bool {
     return (draw.flags & flag) != 0u;
 }
 
-fn to_view(position: vec3f) -> vec4f {
-    return draw.model_view * vec4f(position, 1.0);
+fn to_clip(position: vec3f) -> vec4f {
+    return draw.model_clip * vec4f(position, 1.0);
 }
 
 // Models are only ever scaled evenly, so the same matrix turns normals.
 fn turn_normal(normal: vec3f) -> vec3f {
-    let turn = draw.model_view;
-    let scale = max(abs(turn[0].x), max(abs(turn[0].y), abs(turn[0].z)));
-    return (turn * vec4f(normal, 0.0)).xyz / scale;
+    return mat3x3f(draw.model_view[0].xyz, draw.model_view[1].xyz, draw.model_view[2].xyz) * normal * draw.normal_scale;
+}
+
+// A corner of one triangle that covers the screen, in front of everything.
+fn whole_screen(corner: u32) -> vec4f {
+    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 1.0, 1.0);
 }
 
 // A linear colour as the target wants it, multiplied by its alpha.

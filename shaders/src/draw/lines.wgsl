@@ -61,7 +61,7 @@ fn edge_color(model_normal: vec3f, w: f32, width: f32) -> vec4f {
 
 fn position_of(vertex: u32) -> vec4f {
     let at = 3u * vertex;
-    return draw.projection * to_view(vec3f(positions[at], positions[at + 1u], positions[at + 2u]));
+    return to_clip(vec3f(positions[at], positions[at + 1u], positions[at + 2u]));
 }
 
 @vertex
@@ -79,21 +79,21 @@ fn edge_vertex(@builtin(vertex_index) index: u32) -> Ribbon {
     return ribbon(start, end, corner, draw.line_width, color);
 }
 
-// Edges a pixel or two long are drawn as the hardware's own lines, at a sixth of the vertices.
+// Edges a pixel or two long are drawn as the hardware's own lines, at a sixth of the vertices. They are lit by
+// pixel, since there are fewer of those.
 struct Hairline {
     @builtin(position) clip: vec4f,
-    @location(0) color: vec4f,
+    @location(0) model_normal: vec3f,
 }
 
 @vertex
 fn hairline_vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> Hairline {
-    let clip = draw.projection * to_view(position);
-    return Hairline(clip, edge_color(normal, clip.w, 1.0));
+    return Hairline(to_clip(position), normal);
 }
 
 @fragment
 fn hairline_fragment(in: Hairline) -> @location(0) vec4f {
-    return in.color;
+    return edge_color(in.model_normal, 1.0 / in.clip.w, 1.0);
 }
 
 @vertex
@@ -104,7 +104,7 @@ fn segment_vertex(
     @location(2) color: vec4f,
     @location(3) width: f32,
 ) -> Ribbon {
-    let a = draw.projection * to_view(start);
-    let b = draw.projection * to_view(end);
+    let a = to_clip(start);
+    let b = to_clip(end);
     return ribbon(a, b, ribbon_corner(index), width * draw.line_width, output(color.rgb, color.a));
 }

@@ -19,7 +19,7 @@ override COLORED: bool = false;
 
 @vertex
 fn depth_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
-    return draw.projection * to_view(position);
+    return to_clip(position);
 }
 
 @fragment
@@ -35,7 +35,7 @@ struct Plain {
 
 @vertex
 fn plain_vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> Plain {
-    return Plain(draw.projection * to_view(position), turn_normal(normal));
+    return Plain(to_clip(position), turn_normal(normal));
 }
 
 @fragment
@@ -60,9 +60,9 @@ fn full_vertex(
     @location(2) uv: vec2f,
     @location(3) color: vec3f,
 ) -> Full {
-    let view = to_view(position);
+    let view = draw.model_view * vec4f(position, 1.0);
     let normal = turn_normal(model_normal);
-    var out = Full(draw.projection * view, vec4f(normal, 0.0), view, normal, uv, color);
+    var out = Full(to_clip(position), vec4f(normal, 0.0), view, normal, uv, color);
     if LIT_PER_VERTEX {
         out.first = light(normal);
         out.second = light(-normal);

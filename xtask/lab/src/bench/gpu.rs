@@ -13,7 +13,8 @@ use super::{Bench, timing};
 /// The time of the dispatches that make normals, or of the others: by timestamp queries if there are any.
 fn pass_time(gpu: &Gpu, evaluator: &GpuEvaluator, are_normals: bool) -> Result<f64> {
     let (device, queue) = (gpu.device(), gpu.queue());
-    let has_timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    // Mesa's software driver takes the first timestamp after the first dispatch.
+    let has_timestamps = gpu.is_hardware() && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     let queries = has_timestamps.then(|| {
         device.create_query_set(&wgpu::QuerySetDescriptor {
             label: None,
