@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use planish_render::View;
+use planish_render::{Axis, View};
 use planish_subdiv::MAX_LEVEL;
 
 use crate::{Choice, Normals, ObjectId, Settings};
@@ -51,6 +51,8 @@ pub enum Command {
     ToggleOrthographic,
     /// Turns the camera to a standard direction, and frames the cages.
     Look(View),
+    /// Stands the models on another axis, and frames them.
+    SetUp(Axis),
     /// Frames the cages.
     FrameAll,
 }

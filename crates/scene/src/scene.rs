@@ -109,6 +109,11 @@ impl Scene {
                 self.frame_all();
             }
             Command::FrameAll => self.frame_all(),
+            Command::SetUp(axis) => {
+                (self.camera.up, self.needs_framing) = (axis, true);
+                self.objects_changed();
+                self.request();
+            }
             command => {
                 let old = self.settings.clone();
                 command.change(&mut self.settings);

@@ -8,6 +8,7 @@ use std::time::Duration;
 use planish_assets::{CUBE, STAR};
 use planish_mesh::Scheme;
 use planish_normals::Source;
+use planish_render::{Axis, View};
 use planish_scene::{Backend, Command, Normals, ObjectId, Scene, Settings};
 
 struct Fixture {
@@ -144,4 +145,15 @@ fn a_group_can_be_hidden_and_an_object_can_have_its_own_normals() {
     fixture.run(Command::SetNormals(fixture.id(), Some(unlit))).unwrap();
     // Three quarters of the clay's red, in sRGB.
     assert!(fixture.picture()[18 * 64 + 32][0].abs_diff(194) <= 1 && lit[0].abs_diff(194) > 3);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_new_up_axis_is_framed_afresh() {
+    let mut fixture = Fixture::new("v 0 0 0\nv 1 0 0\nv 0 0 9\nf 1 2 3\n", |_| ());
+    fixture.run(Command::Look(View::Front)).unwrap();
+    let end_on = fixture.scene.camera.distance;
+    fixture.run(Command::SetUp(Axis::Z)).unwrap();
+    // Standing nine units tall, it needs more room than it did lying toward the camera.
+    assert!(fixture.scene.camera.distance > 1.5 * end_on);
 }

@@ -74,8 +74,8 @@ pub fn all() -> Result<()> {
         "--shading flat",
         "--normals generate --lighting vertex",
         "--normals generate",
-        "--split-deviation 0.35",
+        "--split-deviation 0.5",
         "--smooth-angle 40",
     ];
-    sheet(&picture("splitting"), [300, 300], 5, &format!("{JUG} -l 1 --view front"), &ways)
+    sheet(&picture("splitting"), [300, 300], 5, &format!("{JUG} --view front"), &ways)
 }

@@ -65,7 +65,9 @@ impl<'a> App<'a> {
         // Ctrl+0 is a level here, and each animated frame would cost a slow adapter dearly.
         context.options_mut(|options| options.zoom_with_keyboard = false);
         context.all_styles_mut(|style| {
-            (style.animation_time, style.interaction.selectable_labels) = (0.0, false)
+            (style.animation_time, style.interaction.selectable_labels) = (0.0, false);
+            // Pure red is hard to read on grey.
+            style.visuals.error_fg_color = egui::Color32::from_rgb(255, 135, 125);
         });
         let input = egui_winit::State::new(
             context,

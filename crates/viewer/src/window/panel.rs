@@ -59,6 +59,7 @@ fn table(ui: &mut Ui, id: &str, rows: impl FnOnce(&mut Ui)) {
 
 impl Panel {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, frame_time: Duration, actions: &mut Vec<Action>) {
+        let width = ui.available_width();
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             let buttons = [
@@ -88,6 +89,8 @@ impl Panel {
             section(ui, "Objects", true, |ui| objects(ui, &mut settings, scene, &mut commands));
             section(ui, "Figures", true, |ui| figures(ui, scene, &journal, frame_time));
         });
+        // A row that is too wide pushes all the others under the viewport.
+        debug_assert!(ui.min_rect().width() <= width + 0.5, "the panel overflows");
         commands.extend((settings != *scene.settings()).then(|| Command::Set(Box::new(settings))));
         actions.extend(commands.into_iter().map(Action::Scene));
     }
@@ -138,11 +141,11 @@ fn subdivision(ui: &mut Ui, settings: &mut Settings) {
         ui.label("Level");
         (0..=6).for_each(|level| drop(ui.selectable_value(&mut subdivision.level, level, level.to_string())));
         ui.add(egui::DragValue::new(&mut subdivision.level).range(0..=MAX_LEVEL).speed(0.03));
-        ui.checkbox(&mut subdivision.limit, "Limit");
     });
+    ui.checkbox(&mut subdivision.limit, "Limit surface");
     CollapsingHeader::new("Scheme and rules").show_unindented(ui, |ui| {
         table(ui, "rules", |ui| {
-            choose_or(ui, "Scheme", &mut subdivision.scheme, "catmull-clark (usual)");
+            choose_or(ui, "Scheme", &mut subdivision.scheme, "the usual");
             choose_or(ui, "Boundary", &mut subdivision.boundary, "as the file says");
             choose_or(ui, "Creases", &mut subdivision.crease_method, "as the file says");
             choose_or(ui, "Linear UVs", &mut subdivision.uv_linear, "as the file says");
@@ -153,14 +156,17 @@ fn subdivision(ui: &mut Ui, settings: &mut Settings) {
 
 fn display(ui: &mut Ui, settings: &mut Settings, scene: &Scene, commands: &mut Vec<Command>) {
     let Settings { display, overlays, .. } = settings;
+    let mut up = scene.camera.up;
     table(ui, "display", |ui| {
         choose(ui, "Mode", &mut display.mode);
         choose(ui, "Style", &mut display.style);
         choose(ui, "Lighting", &mut display.lighting);
+        choose(ui, "Up axis", &mut up);
         ui.label("Line width");
         ui.add(Slider::new(&mut display.line_width, 0.5..=5.0).clamping(egui::SliderClamping::Edits));
         ui.end_row();
     });
+    commands.extend((up != scene.camera.up).then_some(Command::SetUp(up)));
     let mut is_orthographic = scene.camera.orthographic;
     let boxes = [
         ("Edges", &mut display.edges),
