@@ -66,3 +66,8 @@ pub fn distance<const N: usize>(a: [f32; N], b: [f32; N]) -> f32 {
 pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f32) {
     assert!(distance(found, expected) <= tolerance, "{found:?} is not within {tolerance} of {expected:?}");
 }
+
+/// Compiles the README's example, which no published crate can reach.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -26,10 +26,10 @@ fn frame_time(file: &Path, folder: &Path, flags: &str) -> Result<f64> {
     let script = format!(
         r#"rm -f "$2"/frametime*
         GALLIUM_HUD=frametime GALLIUM_HUD_PERIOD=0 GALLIUM_HUD_VISIBLE=true GALLIUM_HUD_DUMP_DIR="$2" \
-            f3d --dry-run --resolution 1280,720 {flags} "$1" & 
+            f3d --dry-run --resolution 1280,720 {flags} "$1" &
         sleep 20; xdotool mousemove 640 360 mousedown 1
         for step in $(seq 400); do xdotool mousemove $((640 + step % 2 * 3)) 360; sleep 0.05; done
-        xdotool mouseup 1 key q; sleep 5; kill %1; cat "$2"/frametime*"#
+        xdotool mouseup 1 key q; sleep 5; kill $!; cat "$2"/frametime*"#
     );
     let mut times: Vec<f64> =
         with_display(&script, file, folder)?.lines().filter_map(|line| line.trim().parse().ok()).collect();
