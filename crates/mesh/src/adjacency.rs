@@ -3,8 +3,11 @@
 //! Each corner stands for the side of its face that leaves it. Sides between the same two vertices make one
 //! edge, except that a self-loop, and a side that its face has had before, is an edge of its own.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::edge_numbers::EdgeNumbers;
 use crate::memory::{OutOfMemory, zeroed};
-use crate::parallel::for_each;
+use crate::parallel::{for_each, join};
 use crate::topology::{Faces, Topology};
 
 /// A side that ends at a busier vertex than this is matched by sorting, which keeps a huge pole n log n.
@@ -94,38 +97,15 @@ impl Adjacency {
     pub(crate) fn new(topology: &Topology) -> Result<Self, OutOfMemory> {
         let (indices, faces) = (topology.indices(), topology.layout());
         let rings = Rings::new(topology.vertex_count(), indices)?;
-        let (mut by_slot, mut twins) = (zeroed(indices.len())?, zeroed(indices.len())?);
-        match faces {
+        let mut twins = match faces {
             // A constant lets the compiler turn each walk round a face into bit arithmetic.
-            Faces::Quads => ordinary_twins(indices, || &Faces::Quads, &rings, &mut by_slot),
-            _ => ordinary_twins(indices, || faces, &rings, &mut by_slot),
-        }
-        rings.corners.iter().zip(&by_slot).for_each(|(&corner, &twin)| twins[corner as usize] = twin);
-        let odd_kinds = match_odd_sides(indices, faces, &mut twins);
-
-        let mut spokes = by_slot;
-        spokes.fill(UNSET);
-        let (mut edges, mut kinds) = (Vec::new(), Vec::new());
-        let most = indices.len();
-        (edges.try_reserve(most).and(kinds.try_reserve(most)))
-            .map_err(|_| OutOfMemory { bytes: 5 * most as u64 })?;
-        for first in 0..indices.len() {
-            if spokes[first] != UNSET {
-                continue;
-            }
-            let spoke = 2 * edges.len() as u32;
-            spokes[first] = spoke;
-            let mut corner = twins[first] as usize;
-            kinds.push(if corner == first { EdgeKind::Boundary } else { EdgeKind::Interior });
-            edges.push(first as u32);
-            while corner != first {
-                spokes[corner] = spoke + u32::from(indices[corner] != indices[first]);
-                corner = twins[corner] as usize;
-            }
-        }
-        for (corner, kind) in odd_kinds {
-            kinds[spokes[corner as usize] as usize / 2] = kind;
-        }
+            Faces::Quads => ordinary_twins(indices, || &Faces::Quads, &rings),
+            _ => ordinary_twins(indices, || faces, &rings),
+        }?;
+        let odd_edges = match_odd_sides(indices, faces, &mut twins);
+        let numbers = EdgeNumbers::new(&twins, &odd_edges)?;
+        let (spokes, edges) = join(|| numbers.spokes(indices), || numbers.edges());
+        let (spokes, (edges, kinds)) = (spokes?, edges?);
         Ok(Self { rings, spokes, twins, edges, kinds })
     }
 
@@ -168,33 +148,31 @@ impl Adjacency {
     }
 }
 
-/// For each corner, in ring order: its twin if its side is an interior or a boundary edge, and otherwise `UNSET`.
+/// For each corner, its twin if its side is an interior or a boundary edge, and otherwise `UNSET`.
 /// Every side of an edge is seen from the ring at either end, so all of them come to the same verdict.
 fn ordinary_twins<'a>(
     indices: &[u32],
     faces: impl Fn() -> &'a Faces + Sync,
     rings: &Rings,
-    mut out: &mut [u32],
-) {
+) -> Result<Vec<u32>, OutOfMemory> {
     const JOB: usize = 2048;
-    let jobs = (0..rings.vertex_count()).step_by(JOB).map(move |first| {
-        let vertices = first..rings.vertex_count().min(first + JOB);
-        let size = (rings.starts[vertices.end] - rings.starts[first]) as usize;
-        (vertices, out.split_off_mut(..size).unwrap_or_default())
-    });
-    for_each(jobs, |(vertices, mut out)| {
-        for vertex in vertices {
-            let (ring, is_busy) =
-                (rings.at(vertex), |far: u32| rings.range(far as usize).len() > SCANNED_VALENCE);
-            let out = out.split_off_mut(..ring.len()).unwrap_or_default();
-            match ring {
+    // Each corner is in one ring, so each is stored once: atomics only let the threads share the array.
+    let twins: Vec<AtomicU32> = bytemuck::try_zeroed_vec(indices.len())
+        .map_err(|()| OutOfMemory { bytes: size_of_val(indices) as u64 })?;
+    let is_busy = |vertex: u32| rings.range(vertex as usize).len() > SCANNED_VALENCE;
+    for_each((0..rings.vertex_count()).step_by(JOB), |first| {
+        for vertex in first..rings.vertex_count().min(first + JOB) {
+            match rings.at(vertex) {
                 // Spelled out so that the usual valence compiles without loops.
-                [_, _, _, _] => ring_twins::<4>(ring, indices, faces(), is_busy, out),
-                _ if is_busy(vertex as u32) => out.fill(UNSET),
-                _ => ring_twins::<SCANNED_VALENCE>(ring, indices, faces(), is_busy, out),
+                ring @ [_, _, _, _] => ring_twins::<4>(ring, indices, faces(), is_busy, &twins),
+                ring if is_busy(vertex as u32) => {
+                    ring.iter().for_each(|&c| twins[c as usize].store(UNSET, Relaxed))
+                }
+                ring => ring_twins::<SCANNED_VALENCE>(ring, indices, faces(), is_busy, &twins),
             }
         }
     });
+    Ok(twins.into_iter().map(AtomicU32::into_inner).collect())
 }
 
 /// For a ring of at most `N` corners. A side that leaves the vertex is matched with one that arrives there.
@@ -204,7 +182,7 @@ fn ring_twins<const N: usize>(
     indices: &[u32],
     faces: &Faces,
     is_busy: impl Fn(u32) -> bool,
-    out: &mut [u32],
+    twins: &[AtomicU32],
 ) {
     let [mut ahead, mut behind, mut arriving] = [[UNSET; N]; 3];
     for (slot, &corner) in ring.iter().enumerate() {
@@ -212,23 +190,24 @@ fn ring_twins<const N: usize>(
         (ahead[slot], behind[slot]) =
             (indices[faces.next(corner as usize)], indices[arriving[slot] as usize]);
     }
-    for ((&corner, far), out) in ring.iter().zip(ahead).zip(out) {
+    for (&corner, far) in ring.iter().zip(ahead) {
         let (mut along, mut against, mut twin) = (0, 0, 0);
         for slot in 0..N {
             along += u32::from(ahead[slot] == far);
             against += u32::from(behind[slot] == far);
             twin |= arriving[slot] * u32::from(behind[slot] == far);
         }
-        *out = match (along, against) {
+        let twin = match (along, against) {
             _ if is_busy(far) || far == indices[corner as usize] => UNSET,
             (1, 0) => corner,
             (1, 1) if faces.face_of(twin as usize) != faces.face_of(corner as usize) => twin,
             _ => UNSET,
         };
+        twins[corner as usize].store(twin, Relaxed);
     }
 }
 
-/// Links the sides that `ordinary_twins` left, and returns a corner and the kind of each edge that they make.
+/// Links the sides that `ordinary_twins` left, and returns the lowest corner and the kind of each edge that they make.
 fn match_odd_sides(indices: &[u32], faces: &Faces, twins: &mut [u32]) -> Vec<(u32, EdgeKind)> {
     let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
         .filter(|&corner| twins[corner] == UNSET)

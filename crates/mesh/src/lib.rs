@@ -21,6 +21,7 @@
 
 mod adjacency;
 mod attribute;
+mod edge_numbers;
 mod edges;
 mod error;
 mod material;

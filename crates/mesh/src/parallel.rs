@@ -74,12 +74,18 @@ pub fn pipeline<J: Send, B: Default + Send, E: Send>(
     let batch = || -> Vec<B> { (0..4 * thread_count()).map(|_| B::default()).collect() };
     let (mut ready, mut filling) = (batch(), batch());
     let mut ready_count = 0;
+    // Side by side, the buffers' lengths would share a cache line between threads.
+    let produce_apart = |job, buffer: &mut B| {
+        let mut own = std::mem::take(buffer);
+        produce(job, &mut own);
+        *buffer = own;
+    };
     loop {
         let next: Vec<J> = jobs.by_ref().take(filling.len()).collect();
         let next_count = next.len();
         let (consumed, ()) = join(
             || ready[..ready_count].iter_mut().try_for_each(&mut consume),
-            || for_each(next.into_iter().zip(&mut filling), |(job, buffer)| produce(job, buffer)),
+            || for_each(next.into_iter().zip(&mut filling), |(job, buffer)| produce_apart(job, buffer)),
         );
         if consumed.is_err() || next_count == 0 {
             return consumed;

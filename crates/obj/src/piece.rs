@@ -147,6 +147,7 @@ impl Piece {
     }
 
     /// Drops the UVs and normals of `corners` that are past the end, and fails on such a position.
+    #[inline]
     pub(crate) fn check_corners(&mut self, line: usize) -> Result<(), (Code, String)> {
         let Some(totals) = self.hindsight.totals else { return Ok(()) };
         if let Some([index, ..]) = self.corners.iter().find(|corner| corner[0] > totals[0] as i64) {

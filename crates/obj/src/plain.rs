@@ -17,7 +17,7 @@ fn digits(bytes: [u8; 8]) -> (u64, usize) {
     (value.wrapping_mul(10_000 << 32 | 1) >> 32, length as usize)
 }
 
-/// A number such as `-12.345678` and its length, with no branch on how many digits it has.
+/// A number such as `-12.345678` and its length, with no branch on how many decimals it has.
 ///
 /// Its digits and its power of ten are exact in `f64`, so their quotient is rounded once (Clinger 1990).
 /// Rounding that again to `f32` is right unless it lies just half way between two.
@@ -32,10 +32,15 @@ fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
     };
     let bytes: &[u8; 32] = bytes.first_chunk()?;
     let sign = usize::from(bytes[0] == b'-');
-    let (whole, whole_length) = digits(*bytes[sign..].first_chunk()?);
+    let (whole, whole_length) = match bytes[sign..] {
+        [digit @ b'0'..=b'9', b'.', ..] => (u64::from(digit - b'0'), 1),
+        _ => digits(*bytes[sign..].first_chunk()?),
+    };
     let point = sign + whole_length;
     let (first, first_length) = digits(*bytes[point + 1..].first_chunk()?);
-    let (second, second_length) = digits(*bytes[point + 1 + first_length..].first_chunk()?);
+    // Read from a fixed place, these need not wait for the first eight to be counted.
+    let more = u64::from_le_bytes(*bytes[point + 9..].first_chunk()?);
+    let (second, second_length) = digits((more * (first_length as u64 / 8)).to_le_bytes());
     let (decimals, end) = (first_length + second_length, point + 1 + first_length + second_length);
     if bytes[point] != b'.' || whole_length == 0 || whole_length + decimals > 15 || bytes[end] > b' ' {
         return None;
@@ -49,6 +54,17 @@ fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
 #[inline(never)]
 fn any_finite_number(bytes: &[u8]) -> Option<(f32, usize)> {
     fast_float2::parse_partial::<f32, _>(bytes).ok().filter(|(value, _)| value.is_finite())
+}
+
+/// The length of some blanks or of a line's end, and whether a word follows on the line.
+#[inline(never)]
+fn any_gap(bytes: &[u8]) -> Option<(usize, bool)> {
+    let blanks = bytes.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    match bytes[blanks..] {
+        [b'\n', ..] => Some((blanks + 1, false)),
+        [b'\r', b'\n', ..] => Some((blanks + 2, false)),
+        _ => (blanks > 0).then_some((blanks, true)),
+    }
 }
 
 struct Cursor<'a> {
@@ -72,19 +88,16 @@ impl Cursor<'_> {
         found
     }
 
-    /// Skips blanks, and says whether there were any.
+    /// Skips to the next word and says `true`, or past the line's end and says `false`.
     #[inline(always)]
-    fn blanks(&mut self) -> bool {
-        let start = self.at;
-        while matches!(self.peek(), b' ' | b'\t') {
-            self.at += 1;
-        }
-        self.at > start
-    }
-
-    #[inline(always)]
-    fn line_end(&mut self) -> bool {
-        self.skip(b'\n') || self.bytes[self.at..].starts_with(b"\r\n") && self.skip(b'\r') && self.skip(b'\n')
+    fn next_word(&mut self) -> Option<bool> {
+        let (length, has_word) = match self.bytes.get(self.at..self.at + 2) {
+            Some(&[b' ', next]) if next > b' ' => (1, true),
+            Some(&[b'\n', _]) => (1, false),
+            _ => any_gap(&self.bytes[self.at..])?,
+        };
+        self.at += length;
+        Some(has_word)
     }
 
     /// Up to `N` finite numbers and the end of the line. Returns them and how many there were.
@@ -92,13 +105,12 @@ impl Cursor<'_> {
     fn numbers<const N: usize>(&mut self) -> Option<([f32; N], usize)> {
         let mut values = [0.0; N];
         for count in 0..=N {
-            let is_apart = self.blanks();
-            if self.line_end() {
+            if !self.next_word()? {
                 return Some((values, count));
             }
             let rest = &self.bytes[self.at..];
             let (value, length) = short_decimal(rest).or_else(|| any_finite_number(rest))?;
-            *values.get_mut(count).filter(|_| is_apart)? = value;
+            *values.get_mut(count)? = value;
             self.at += length;
         }
         None
@@ -107,6 +119,11 @@ impl Cursor<'_> {
     /// An index of up to nine digits. Zero is refused.
     #[inline(always)]
     fn index(&mut self) -> Option<i64> {
+        let (value, length) = digits(*self.bytes.get(self.at..self.at + 8)?.first_chunk()?);
+        if value != 0 && length < 8 {
+            self.at += length;
+            return Some(value as i64);
+        }
         let is_negative = self.skip(b'-');
         let (mut value, length) = digits(*self.bytes[self.at..].first_chunk()?);
         self.at += length;
@@ -121,11 +138,10 @@ impl Cursor<'_> {
     fn corners(&mut self, corners: &mut Vec<Corner>) -> Option<()> {
         corners.clear();
         loop {
-            let is_apart = self.blanks();
-            if self.line_end() {
+            if !self.next_word()? {
                 return (corners.len() >= 3).then_some(());
             }
-            let mut corner = [self.index().filter(|_| is_apart)?, 0, 0];
+            let mut corner = [self.index()?, 0, 0];
             if self.skip(b'/') {
                 if self.peek() != b'/' {
                     corner[1] = self.index()?;
@@ -159,7 +175,7 @@ impl Piece {
             self.check_corners(self.lines + 1).ok()?;
             self.push_face(self.lines + 1);
         } else if !cursor.skip(b'v') {
-            return cursor.line_end().then_some(());
+            return (!cursor.next_word()?).then_some(());
         } else if cursor.skip(b't') {
             let ([u, v, _], _) = cursor.numbers().filter(|&(_, count)| count > 0)?;
             self.uvs.push([u, v]);

@@ -77,6 +77,16 @@ pub(crate) fn tagged_edges(cage: &Topology, net: &Net) -> Result<Vec<f32>, OutOf
     Ok(edges)
 }
 
+/// The edges that a refined mesh must tag for as long as they stay sharp: tagged and non-manifold ones.
+pub(crate) fn edges_to_tag(net: &Net, tagged: &[f32]) -> Vec<usize> {
+    let is_kept = |(edge, (&kind, &tag)): (usize, (&EdgeKind, &f32))| match kind {
+        EdgeKind::Interior => (tag > 0.0).then_some(edge),
+        EdgeKind::Flipped | EdgeKind::Branching => Some(edge),
+        EdgeKind::Boundary | EdgeKind::Degenerate => (tag == INFINITELY_SHARP).then_some(edge),
+    };
+    net.adjacency.kinds.iter().zip(tagged).enumerate().filter_map(is_kept).collect()
+}
+
 /// The sharpness that the topology forces on each vertex.
 pub(crate) fn pinned_vertices(net: &Net, rules: &Rules) -> Result<Vec<f32>, OutOfMemory> {
     let pins_corners = rules.boundary == Boundary::EdgeAndCorner;
@@ -93,15 +103,14 @@ pub(crate) fn pinned_vertices(net: &Net, rules: &Rules) -> Result<Vec<f32>, OutO
 pub(crate) fn sharpness(
     cage: &Topology,
     net: &Net,
-    tagged: &[f32],
+    mut edges: Vec<f32>,
     mut vertices: Vec<f32>,
     rules: &Rules,
     levels: u32,
 ) -> Result<Sharpness, OutOfMemory> {
-    let edges = filled(tagged.len(), |edge| match net.adjacency.kinds[edge] {
-        EdgeKind::Interior => tagged[edge],
-        _ => INFINITELY_SHARP,
-    })?;
+    for (sharpness, &kind) in edges.iter_mut().zip(&net.adjacency.kinds) {
+        *sharpness = if kind == EdgeKind::Interior { *sharpness } else { INFINITELY_SHARP };
+    }
     let creases = match rules.crease_method {
         CreaseMethod::Chaikin => Creases::chaikin(edges, net, levels)?,
         _ => Creases::uniform(edges),
@@ -127,5 +136,9 @@ pub(crate) fn visible_faces(cage: &Topology, net: &Net, tagged: &[f32], rules: &
             is_hole[face] |= vertices.iter().any(|&vertex| rim[vertex as usize]);
         }
     }
-    (0..net.face_count() as u32).filter(|&face| !is_hole[face as usize]).collect()
+    let mut faces = Vec::from_iter(0..net.face_count() as u32);
+    if is_hole.contains(&true) {
+        faces.retain(|&face| !is_hole[face as usize]);
+    }
+    faces
 }

@@ -30,7 +30,7 @@ fn by_general_steps(cage: &Mesh, level: u32) -> Vec<[f32; 3]> {
     let (mut net, mut points) = (Net::new(topology).unwrap(), cage.positions().to_vec());
     let tags = classify::tagged_edges(topology, &net).unwrap();
     let pinned = classify::pinned_vertices(&net, &rules).unwrap();
-    let mut sharpness = classify::sharpness(topology, &net, &tags, pinned, &rules, level).unwrap();
+    let mut sharpness = classify::sharpness(topology, &net, tags, pinned, &rules, level).unwrap();
     for _ in 0..level {
         let child = net.refined().unwrap();
         let (child_sharpness, mut new) =

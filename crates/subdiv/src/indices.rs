@@ -2,43 +2,58 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x4};
 use planish_mesh::internal::{OutOfMemory, for_each, zeroed};
 
-use crate::bands::bands;
+use crate::bands::{Band, bands};
 use crate::numbering::{Numbering, Row, Shape};
 
 /// The corners of the faces in each of `grids`, row by row.
 pub(crate) fn face_indices(numbering: &Numbering, grids: &[u32]) -> Result<Vec<u32>, OutOfMemory> {
     let (shape, n) = (numbering.shape, numbering.n);
     let mut indices = zeroed(grids.len() * n * n * shape.sides())?;
+    let simd = Level::new();
     for_each(bands(&mut indices, 0..n, |j| shape.faces_below(n, j) * shape.sides()), |band| {
-        let rows = band.rows.clone();
-        for (slot, out) in band.each() {
-            let face = grids[slot] as usize;
-            match (shape, n) {
-                // Spelled out so that small grids compile without loops.
-                (Shape::Quad, 1) => out.copy_from_slice(&numbering.vertices[4 * face..][..4]),
-                (Shape::Quad, 2) => quads(numbering, 2, face, 0..2, out),
-                (Shape::Quad, 4) => quads(numbering, 4, face, 0..4, out),
-                (Shape::Quad, _) => quads(numbering, n, face, rows.clone(), out),
-                (Shape::Triangle, _) => triangles(numbering, face, rows.clone(), out),
-            }
-        }
+        dispatch!(simd, simd => fill_band(simd, numbering, grids, band));
     });
     Ok(indices)
 }
 
 #[inline(always)]
-fn quads(numbering: &Numbering, n: usize, face: usize, rows: Range<usize>, out: &mut [u32]) {
+fn fill_band<S: Simd>(simd: S, numbering: &Numbering, grids: &[u32], band: Band<u32>) {
+    let (shape, n) = (numbering.shape, numbering.n);
+    let rows = band.rows.clone();
+    for (slot, out) in band.each() {
+        let face = grids[slot] as usize;
+        match (shape, n) {
+            // Spelled out so that small grids compile without loops.
+            (Shape::Quad, 1) => out.copy_from_slice(&numbering.vertices[4 * face..][..4]),
+            (Shape::Quad, 2) => quads(simd, numbering, 2, face, 0..2, out),
+            (Shape::Quad, 4) => quads(simd, numbering, 4, face, 0..4, out),
+            (Shape::Quad, _) => quads(simd, numbering, n, face, rows.clone(), out),
+            (Shape::Triangle, _) => triangles(numbering, face, rows.clone(), out),
+        }
+    }
+}
+
+#[inline(always)]
+fn quads<S: Simd>(
+    simd: S,
+    numbering: &Numbering,
+    n: usize,
+    face: usize,
+    rows: Range<usize>,
+    out: &mut [u32],
+) {
     let numbering = Numbering { shape: Shape::Quad, n, ..*numbering };
     let mut low = numbering.row(face, rows.start);
     for (j, out) in rows.zip(out.as_chunks_mut::<4>().0.chunks_exact_mut(n)) {
         let high = numbering.row(face, j + 1);
-        let mut quad = [low.inner(0), low.inner(1), high.inner(1), high.inner(0)];
-        let step = [low.step, low.step, high.step, high.step];
+        let mut quad = u32x4::from_slice(simd, &[low.inner(0), low.inner(1), high.inner(1), high.inner(0)]);
+        let step = u32x4::from_slice(simd, &[low.step, low.step, high.step, high.step]);
         for out in out.iter_mut() {
-            *out = quad;
-            quad = std::array::from_fn(|corner| quad[corner].wrapping_add(step[corner]));
+            quad.store_slice(out);
+            quad += step;
         }
         [out[0][0], out[0][3], out[n - 1][1], out[n - 1][2]] = [low.first, high.first, low.last, high.last];
         low = high;

@@ -59,11 +59,12 @@ impl Masks {
         const NO_SPOKE: u32 = u32::MAX;
         let sharp_edges = (0..net.edge_count()).filter(|&edge| creases.of(edge) > 0.0);
         let sharp_vertices = (0..vertices.len()).filter(|&vertex| vertices[vertex] > 0.0);
-        let mut touches: Vec<(usize, u32)> = sharp_edges
+        let mut touches: Vec<(usize, u32)> = Vec::new();
+        sharp_edges
             .flat_map(|edge| net.ends(edge).into_iter().zip(2 * edge as u32..))
             .chain(sharp_vertices.map(|vertex| (vertex, NO_SPOKE)))
             .filter(|&(vertex, _)| !is_pinned(vertex))
-            .collect();
+            .for_each(|touch| touches.push(touch));
         touches.sort_unstable();
 
         for touches in touches.chunk_by(|a, b| a.0 == b.0) {

@@ -47,16 +47,14 @@ impl Plan {
             return Err(Error::TooLarge { level, faces: size.faces });
         }
         let net = Net::new(cage)?;
-        let (tags, pinned) =
-            join(|| classify::tagged_edges(cage, &net), || classify::pinned_vertices(&net, rules));
-        let tags = tags?;
-        let mut grids = classify::visible_faces(cage, &net, &tags, rules);
-        let mut sharpness = classify::sharpness(cage, &net, &tags, pinned?, rules, level)?;
-        let is_kept = |&edge: &usize| {
-            matches!(net.adjacency.kinds[edge], EdgeKind::Flipped | EdgeKind::Branching)
-                || tags[edge] > 0.0 && tags[edge] == sharpness.creases.of(edge)
+        let by_tags = || -> Result<_, Error> {
+            let tags = classify::tagged_edges(cage, &net)?;
+            let tagged_edges = classify::edges_to_tag(&net, &tags);
+            Ok((classify::visible_faces(cage, &net, &tags, rules), tagged_edges, tags))
         };
-        let tagged_edges = (0..tags.len()).filter(is_kept).collect();
+        let (by_tags, pinned) = join(by_tags, || classify::pinned_vertices(&net, rules));
+        let (mut grids, tagged_edges, tags) = by_tags?;
+        let mut sharpness = classify::sharpness(cage, &net, tags, pinned?, rules, level)?;
         let extra = extra(&net, &sharpness);
         let mut tag_creases = None;
         if rules.scheme == Scheme::Bilinear {

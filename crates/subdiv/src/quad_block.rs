@@ -9,7 +9,7 @@ use fearless_simd::{f32x4, prelude::*};
 use glam::Vec4;
 
 use crate::block::Rows;
-use crate::numbering::{Numbering, Shape};
+use crate::numbering::{Numbering, Row, Shape};
 use crate::point::{cubic, load, midpoint, store};
 
 /// Three widened rows, each with room for the last store to spill.
@@ -101,15 +101,22 @@ pub(crate) fn smallest<const N: usize>(
     out: &mut [[f32; N]],
 ) {
     let numbering = Numbering { shape: Shape::Quad, n: 2, ..*level_1 };
-    let widened = |j: usize| {
-        let row = numbering.row(face, j);
-        let [a, b, c] = [row.first, row.inner(1), row.last].map(|point| load(&points[point as usize]));
-        [midpoint(a, b), cubic(a, b, c), midpoint(b, c)]
-    };
-    let (a, b, c, out) = (widened(0), widened(1), widened(2), &mut out[..9]);
+    let (a, b, c, out) = (
+        widened(numbering.row(face, 0), points),
+        widened(numbering.row(face, 1), points),
+        widened(numbering.row(face, 2), points),
+        &mut out[..9],
+    );
     for i in 0..3 {
         out[i] = store(midpoint(a[i], b[i]));
         out[3 + i] = store(cubic(a[i], b[i], c[i]));
         out[6 + i] = store(midpoint(b[i], c[i]));
     }
+}
+
+/// The three points that one spline step makes inside a row of three.
+#[inline(always)]
+fn widened<const N: usize>(row: Row, points: &[[f32; N]]) -> [Vec4; 3] {
+    let [a, b, c] = [row.first, row.inner(1), row.last].map(|point| load(&points[point as usize]));
+    [midpoint(a, b), cubic(a, b, c), midpoint(b, c)]
 }

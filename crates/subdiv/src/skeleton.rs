@@ -105,6 +105,14 @@ impl<const N: usize> Skeleton<'_, N> {
         (moved(smooth_vertex(point, neighbors + faces, ring.len())), faces)
     }
 
+    /// The sum of the two rows beside an edge at one end, where they meet the runs of the faces' other sides.
+    #[inline(always)]
+    fn wings(&self, behind: usize, ahead: usize, sides: usize) -> Vec4 {
+        let spokes = self.numbering.spokes;
+        self.neighbor(spokes[turned(behind, sides - 1, sides)] ^ 1)
+            + self.neighbor(spokes[turned(ahead, 1, sides)])
+    }
+
     /// Loads an edge's `n + 1` points and the summed rows beside them, whose last point is at `last`.
     /// Returns both, and whether the edge can ever be smooth: if not, the sums mean nothing.
     #[inline(always)]
@@ -114,23 +122,19 @@ impl<const N: usize> Skeleton<'_, N> {
         [n, sides, last]: [usize; 3],
         rows: &'r mut [Vec4],
     ) -> (&'r [Vec4], &'r [Vec4], bool) {
-        let (stage, Numbering { vertices, spokes, first_run, .. }) = (&self.channel.grids, self.numbering);
+        let (stage, Numbering { vertices, first_run, .. }) = (&self.channel.grids, self.numbering);
         let (run, beside) = rows[..2 * n + 2].split_at_mut(n + 1);
         let corner = stage.net.adjacency.edges[edge] as usize;
-        let turned = |corner: usize, by: usize| corner - corner % sides + (corner + by) % sides;
+
         run[0] = load(&self.points[vertices[corner] as usize]);
-        run[n] = load(&self.points[vertices[turned(corner, 1)] as usize]);
+        run[n] = load(&self.points[vertices[turned(corner, 1, sides)] as usize]);
         let stored = first_run + edge * (n - 1);
         run[1..n].iter_mut().zip(&self.points[stored..][..n - 1]).for_each(|(to, from)| *to = load(from));
         if stage.creases.of(edge) >= INFINITELY_SHARP {
             return (run, beside, false);
         }
         let twin = stage.net.adjacency.twins[corner] as usize;
-        // The rows end on the runs of the faces' other sides.
-        let wings = |behind: usize, ahead: usize| {
-            self.neighbor(spokes[turned(behind, sides - 1)] ^ 1) + self.neighbor(spokes[turned(ahead, 1)])
-        };
-        (beside[0], beside[last]) = (wings(corner, twin), wings(twin, corner));
+        (beside[0], beside[last]) = (self.wings(corner, twin, sides), self.wings(twin, corner, sides));
         if sides == 4 && n == 2 {
             beside[1] = self.centre(corner) + self.centre(twin);
         } else if last > 1 {
@@ -196,6 +200,12 @@ impl<const N: usize> Skeleton<'_, N> {
             *point = store(sharp * weight + load(point) * (1.0 - weight));
         }
     }
+}
+
+/// The corner that is `by` further round the same face.
+#[inline(always)]
+fn turned(corner: usize, by: usize, sides: usize) -> usize {
+    corner - corner % sides + (corner + by) % sides
 }
 
 /// One step of a cubic B-spline on `n + 1` points, without the two ends.
