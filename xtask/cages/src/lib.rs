@@ -67,7 +67,7 @@ pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], toleranc
     assert!(distance(found, expected) <= tolerance, "{found:?} is not within {tolerance} of {expected:?}");
 }
 
-/// Compiles the README's example, which no published crate can reach.
+/// Compiles the README's example, which lies outside every package.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
