@@ -29,13 +29,13 @@ enum Task {
         #[arg(long, default_value_t = 60)]
         seconds: u64,
     },
-    /// Measure speed: [FILE...] [--peers] [--only TABLE] [--docs]
+    /// Measure speed; see `bench --help`
     Bench(Rest),
-    /// Compare with OpenSubdiv: [DIR] [--random N] [--backend gpu]
+    /// Compare with OpenSubdiv; see `conformance --help`
     Conformance(Rest),
     /// Check the counts in DIR/expected.tsv, beside obj-rs
     Corpus(Rest),
-    /// Compare the public API with its snapshot: [--bless]
+    /// Compare the public API with its snapshot, or with --bless replace that
     Api(Rest),
     /// Draw the pictures in the docs again
     Pictures,
