@@ -47,8 +47,9 @@ mod linux {
 
     /// Notes the time of one more huge page, if there is one, and says whether to go on with them.
     ///
-    /// They are given up only if all the latest were slow. A mixture means that the machine is busy, and
-    /// then a slow page is soon freed and used again.
+    /// They are given up only if all the latest were slow. A mixture often means that the machine is busy, and
+    /// then a slow page is soon freed and used again. The price is that one fast page, left over on an idle
+    /// machine, keeps a short job on slow ones.
     fn do_huge_pages_pay(time: Option<Duration>) -> bool {
         static LAST_FAST_AND_SLOW: Mutex<[Option<Instant>; 2]> = Mutex::new([None; 2]);
         let mut last = LAST_FAST_AND_SLOW.lock().unwrap_or_else(PoisonError::into_inner);

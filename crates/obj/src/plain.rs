@@ -119,6 +119,7 @@ impl Cursor<'_> {
     /// An index of up to nine digits. Zero is refused.
     #[inline(always)]
     fn index(&mut self) -> Option<i64> {
+        // Most are short and positive, and so need not wait for the test of a sign.
         let (value, length) = digits(*self.bytes.get(self.at..self.at + 8)?.first_chunk()?);
         if value != 0 && length < 8 {
             self.at += length;

@@ -8,7 +8,7 @@ use crate::channel::Stage;
 use crate::net::Net;
 use crate::{Plan, classify, general};
 
-fn vector_widths() -> Vec<Level> {
+pub(crate) fn vector_widths() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![Level::fallback(), best];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -76,3 +76,24 @@ fn triangles(numbering: &Numbering, face: usize, rows: Range<usize>, mut out: &m
         (out, low) = (rest, high);
     }
 }
+
+#[test]
+fn every_vector_width_writes_each_quads_four_points() {
+    let cube = planish_cages::cube();
+    for level in 0..=5 {
+        let plan = crate::Plan::new(cube.topology(), &cube.rules(), level).unwrap();
+        let numbering = plan.channel().numbering();
+        let n = numbering.n;
+        let point = |corner: usize| {
+            let (quad, [right, up]) = (corner / 4, [[0, 0], [1, 0], [1, 1], [0, 1]][corner % 4]);
+            numbering.point(4 * (quad / (n * n)), quad % n + right, quad / n % n + up) as u32
+        };
+        let expected: Vec<u32> = (0..24 * n * n).map(point).collect();
+        for simd in crate::grid_tests::vector_widths() {
+            let mut indices = vec![0; expected.len()];
+            let band = Band { grids: 0..6, rows: 0..n, items: &mut indices };
+            dispatch!(simd, simd => fill_band(simd, &numbering, plan.visible_grids(), band));
+            assert_eq!(indices, expected, "level {level}");
+        }
+    }
+}

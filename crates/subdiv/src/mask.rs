@@ -59,6 +59,7 @@ impl Masks {
         const NO_SPOKE: u32 = u32::MAX;
         let sharp_edges = (0..net.edge_count()).filter(|&edge| creases.of(edge) > 0.0);
         let sharp_vertices = (0..vertices.len()).filter(|&vertex| vertices[vertex] > 0.0);
+        // `collect` would step through this chain an item at a time, and it spans every edge.
         let mut touches: Vec<(usize, u32)> = Vec::new();
         sharp_edges
             .flat_map(|edge| net.ends(edge).into_iter().zip(2 * edge as u32..))
