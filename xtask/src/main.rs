@@ -35,7 +35,7 @@ enum Task {
     Conformance(Rest),
     /// Check the counts in DIR/expected.tsv, beside obj-rs
     Corpus(Rest),
-    /// Compare the public API with its snapshot, or with --bless replace that
+    /// Check that the released API is still there, or with --bless record today's as released
     Api(Rest),
     /// Draw the pictures in the docs again
     Pictures,
@@ -110,7 +110,7 @@ fn main() -> anyhow::Result<()> {
             install(&[DRAWING, OPENSUBDIV]).and_then(|()| lab("conformance", &args))
         }
         Task::Corpus(Rest { args }) => lab("corpus", &args),
-        Task::Api(Rest { args }) => run(cargo("run --package lab -- api").args(args)),
+        Task::Api(Rest { args }) => run(cargo("run --package api --").args(args)),
         Task::Pictures => install(&[DRAWING]).and_then(|()| lab("pictures", &[])),
     }
 }

@@ -1,6 +1,5 @@
 //! The checks and benchmarks that `cargo xtask` runs.
 
-mod api;
 mod bench;
 mod children;
 mod conformance;
@@ -22,11 +21,6 @@ enum Task {
         /// A folder with an `expected.tsv` of path, vertices, faces and corners
         dir: PathBuf,
     },
-    Api {
-        /// Replace the snapshot
-        #[arg(long)]
-        bless: bool,
-    },
     Pictures,
     Demo,
 }
@@ -36,7 +30,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Conformance(args) => conformance::run(&args),
         Task::Corpus { dir } => corpus::run(&dir),
-        Task::Api { bless } => api::run(bless),
         Task::Pictures => pictures::all(),
         Task::Demo => pictures::demo(),
     }
