@@ -6,6 +6,10 @@
 //!
 //! Their bindings and entry points belong to `planish-render` and `planish-subdiv-gpu`, and change with them.
 
+#[cfg(feature = "layout")]
+#[doc(hidden)]
+pub mod layout;
+
 /// Joins files into one module, since WGSL has no imports.
 macro_rules! module {
     ($($file:literal),+) => { concat!($(include_str!($file), "\n"),+) };

@@ -65,10 +65,13 @@ fn cargo(words: &str) -> Command {
     cargo
 }
 
-/// Runs the lab, optimised, after building the binary that users install.
+/// Runs the lab, optimised, beside the binary that users install. One command builds both, or cargo would give
+/// the crates that they share different features, and build those twice.
 fn lab(task: &str, args: &[String]) -> anyhow::Result<()> {
-    run(&mut cargo("build --release --package planish"))?;
-    run(cargo("run --release --package lab --").arg(task).args(args))
+    run(&mut cargo("build --release --package planish --package lab"))?;
+    let target =
+        std::env::current_exe()?.ancestors().nth(2).context("xtask is in no target folder")?.to_owned();
+    run(Command::new(target.join("release/lab")).arg(task).args(args))
 }
 
 fn demo() -> anyhow::Result<()> {
@@ -76,18 +79,26 @@ fn demo() -> anyhow::Result<()> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    eprintln!("Building Planish. The first time, that takes about five minutes on two cores.");
     if has_display || !cfg!(target_os = "linux") {
-        run(&mut cargo("run --release --package planish"))
-    } else {
-        lab("demo", &[])
+        return run(&mut cargo("run --release --package planish"));
     }
+    for mode in ["solid", "wire", "line"] {
+        let picture =
+            Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join(format!("demo-{mode}.png"));
+        std::fs::create_dir_all(picture.with_file_name(""))?;
+        run(cargo("run --release --package planish -- render --mode").args([mode, "-o"]).arg(&picture))?;
+        eprintln!("There is no display, so the built-in scene is drawn in {}", picture.display());
+    }
+    Ok(())
 }
 
 fn test() -> anyhow::Result<()> {
     install(&[DRAWING, WINDOW_TESTS, OPENSUBDIV])?;
     run(&mut cargo("test --workspace --all-features --all-targets --no-fail-fast -- --include-ignored"))?;
     run(&mut cargo("test --workspace --all-features --doc"))?;
-    run(&mut cargo("check --package planish-mesh --no-default-features"))
+    // Without rayon, the same tests must pass on one thread.
+    run(&mut cargo("test --no-default-features --package planish-subdiv --package planish-normals --tests"))
 }
 
 fn main() -> anyhow::Result<()> {
@@ -99,7 +110,7 @@ fn main() -> anyhow::Result<()> {
             run(cargo("test --package planish --test golden -- --include-ignored")
                 .envs(bless.then_some(("PLANISH_BLESS", "1"))))
         }
-        Task::Fuzz { seconds } => run(cargo("test --package planish-scene --test fuzz -- --nocapture")
+        Task::Fuzz { seconds } => run(cargo("test --package planish-pipeline --test fuzz -- --nocapture")
             .env("PLANISH_FUZZ_SECONDS", seconds.to_string())),
         Task::Bench(Rest { args }) => {
             let has_peers = args.iter().any(|arg| arg == "--peers" || arg == "--docs");

@@ -16,8 +16,7 @@ pub enum Error {
 }
 
 pub(crate) fn check_finite(mesh: &Mesh) -> Result<(), Error> {
-    let vertex = mesh.positions().iter().position(|point| !point.iter().all(|x| x.is_finite()));
-    vertex.map_or(Ok(()), |vertex| Err(Error::NotFinite { vertex }))
+    mesh.first_non_finite().map_or(Ok(()), |vertex| Err(Error::NotFinite { vertex }))
 }
 
 pub(crate) fn check_limit(

@@ -133,7 +133,7 @@ fn objects<'a>(mesh: &'a Mesh, vertices: &'a VertexBuffer) -> Vec<(&'a str, Prim
             ElementKind::Line => {
                 element.vertices.windows(2).for_each(|segment| add(&element.labels, LINES, segment))
             }
-            _ => add(&element.labels, POINTS, &element.vertices),
+            ElementKind::Points | _ => add(&element.labels, POINTS, &element.vertices),
         }
     }
     objects

@@ -29,11 +29,11 @@ pub(crate) struct Materials {
     pub has_normal_maps: bool,
     pub losses: Vec<Loss>,
 
-    image_numbers: HashMap<Sources, Option<(usize, Look)>>,
+    image_numbers: HashMap<Sources, Option<(usize, Pixels)>>,
 }
 
 #[derive(Clone, Copy)]
-struct Look {
+struct Pixels {
     has_alpha: bool,
     is_grey: bool,
 }
@@ -96,8 +96,8 @@ impl Materials {
         self.materials.len() - 1
     }
 
-    fn look(&self, texture: &Texture) -> Option<Look> {
-        read_image(&texture.path, MAX_IMAGE_BYTES).ok().map(|(image, _)| Look::of(&image))
+    fn look(&self, texture: &Texture) -> Option<Pixels> {
+        read_image(&texture.path, MAX_IMAGE_BYTES).ok().map(|(image, _)| Pixels::of(&image))
     }
 
     fn texture(
@@ -105,7 +105,7 @@ impl Materials {
         texture: &Texture,
         opacity: Option<&Texture>,
         is_only_opacity: bool,
-    ) -> Option<(Value, Look)> {
+    ) -> Option<(Value, Pixels)> {
         let key = (
             if is_only_opacity { PathBuf::new() } else { texture.path.clone() },
             opacity.map(|map| map.path.clone()),
@@ -138,7 +138,7 @@ impl Materials {
     }
 }
 
-impl Look {
+impl Pixels {
     fn of(image: &RgbaImage) -> Self {
         let is_grey = image.pixels().all(|pixel| pixel[0].abs_diff(pixel[2]) < 16);
         Self { has_alpha: image.pixels().any(|pixel| pixel[3] < 255), is_grey }
@@ -146,7 +146,7 @@ impl Look {
 }
 
 /// PNG and JPEG files are embedded as they are, and anything else as PNG. An empty `path` is plain white.
-fn encode(path: &PathBuf, opacity: Option<&PathBuf>) -> Result<((Vec<u8>, &'static str), Look), String> {
+fn encode(path: &PathBuf, opacity: Option<&PathBuf>) -> Result<((Vec<u8>, &'static str), Pixels), String> {
     let white = (RgbaImage::from_pixel(1, 1, Rgba([255; 4])), None);
     let (mut image, mut format) =
         if path.as_os_str().is_empty() { white } else { read_image(path, MAX_IMAGE_BYTES)? };
@@ -161,5 +161,5 @@ fn encode(path: &PathBuf, opacity: Option<&PathBuf>) -> Result<((Vec<u8>, &'stat
         image.write_to(&mut png, ImageFormat::Png).map_err(|error| error.to_string())?;
         (png.into_inner(), "image/png")
     };
-    Ok((file, Look::of(&image)))
+    Ok((file, Pixels::of(&image)))
 }

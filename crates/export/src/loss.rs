@@ -38,7 +38,7 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
             !topology.is_refined()
                 && topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0
         }
-        _ => false,
+        Loss::SplitNormals | Loss::Origin { .. } | Loss::Texture { .. } => false,
     };
     candidates.iter().filter(has).cloned().collect()
 }

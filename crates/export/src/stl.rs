@@ -24,7 +24,7 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
     write_blocks(topology.face_count(), out, |faces, bytes| {
         let mut triangulator = Triangulator::default();
         for face in faces {
-            triangulator.split(mesh, face, |corners| {
+            triangulator.split(topology, mesh.positions(), face, |corners| {
                 let vertices = corners.map(|corner| topology.indices()[corner]);
                 push_floats(
                     vector_area(mesh.positions(), &vertices).normalize_or_zero().as_vec3().into(),

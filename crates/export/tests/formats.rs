@@ -95,6 +95,42 @@ fn glb_has_each_corners_position_and_upturned_uv() {
 }
 
 #[test]
+fn the_gltf_crate_reads_each_corner_back() {
+    let normals = Attribute::per_vertex(cube().positions().to_vec());
+    let (mut labels, mut material, mut bytes) = (Labels::default(), Material::new("clay"), Vec::new());
+    (labels.material, labels.object, material.diffuse) =
+        (Some(0), Some("lid".into()), Some([0.5, 0.25, 1.0]));
+    let parts = vec![Part::new(0..2, labels), Part::new(2..6, Labels::default())];
+    let cage = seamed_cube().with_normals(Some(normals)).unwrap().with_materials(vec![material]).unwrap();
+    let cage = cage.with_parts(parts).unwrap();
+    write_glb(&cage, None, &mut bytes).unwrap();
+
+    let file = gltf::Gltf::from_slice(&bytes).unwrap();
+    assert_eq!(file.nodes().map(|node| node.name().unwrap()).collect::<Vec<_>>(), ["lid", "mesh"]);
+    assert_eq!(
+        file.materials().next().unwrap().pbr_metallic_roughness().base_color_factor(),
+        [0.5, 0.25, 1.0, 1.0]
+    );
+    let mut corners = cage.triangles().into_flattened().into_iter().map(|corner| corner as usize);
+    for primitive in file.meshes().flat_map(|mesh| mesh.primitives()) {
+        let reader = primitive.reader(|_| file.blob.as_deref());
+        let positions: Vec<_> = reader.read_positions().unwrap().collect();
+        let normals: Vec<_> = reader.read_normals().unwrap().collect();
+        let uvs: Vec<_> = reader.read_tex_coords(0).unwrap().into_f32().collect();
+        for index in reader.read_indices().unwrap().into_u32().map(|index| index as usize) {
+            let corner = corners.next().unwrap();
+            let (position, [u, v]) = (
+                cage.positions()[cage.topology().indices()[corner] as usize],
+                cage.uvs().unwrap().at(cage.topology(), corner).unwrap(),
+            );
+            assert_eq!((positions[index], uvs[index]), (position, [u, 1.0 - v]));
+            planish_cages::assert_near(normals[index], position.map(|x| x / 3f32.sqrt()), 1e-6);
+        }
+    }
+    assert_eq!(corners.next(), None);
+}
+
+#[test]
 fn glb_embeds_other_images_as_png_and_keeps_names_as_text() {
     let (folder, name) = (tempfile::tempdir().unwrap(), "a \"quoted\"\nname");
     let picture = image::RgbImage::from_fn(3, 2, |x, y| image::Rgb([80 * x as u8, 200 * y as u8, 7]));

@@ -69,7 +69,7 @@ impl Gpu {
         self.adapter.get_info().name
     }
 
-    /// Whether the adapter is a real GPU, and not a driver that runs on the CPU.
+    /// Whether the adapter is a real GPU, and not a driver that parts on the CPU.
     pub fn is_hardware(&self) -> bool {
         self.adapter.get_info().device_type != wgpu::DeviceType::Cpu
     }

@@ -15,3 +15,9 @@ pub enum Error {
     #[error("the graphics device failed: {0}")]
     Device(String),
 }
+
+impl From<Error> for planish_mesh::Problem {
+    fn from(error: Error) -> Self {
+        Self::new("gpu", error)
+    }
+}

@@ -32,6 +32,6 @@ pub use wgpu;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::device::{buffer_of, checked, read_buffer, wait};
-    pub use crate::mesh::{Chunk, Run};
+    pub use crate::mesh::{Chunk, PartRanges};
     pub use crate::upload::{mean_edge_length, refined_spacing};
 }

@@ -4,7 +4,7 @@ use wgpu::Buffer;
 
 /// What one of a mesh's parts has in a chunk, counted in triangles and in edges.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Run {
+pub struct PartRanges {
     /// The part's number.
     pub part: usize,
     /// Its triangles.
@@ -33,7 +33,7 @@ pub struct Chunk {
     /// Likewise for the edges that lie on the cage's.
     pub isolines: Buffer,
     /// The parts, in order.
-    pub runs: Vec<Run>,
+    pub parts: Vec<PartRanges>,
 }
 
 /// A mesh in GPU buffers, ready to draw. A clone shares them.

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use planish_mesh::internal::{EdgeMarks, Triangulator, pipeline};
+use planish_mesh::internal::{KnownSides, Triangulator, pipeline};
 use planish_mesh::{Mesh, NO_INDEX, linear_color};
 use wgpu::BufferUsages;
 
 use crate::device::buffer_of;
-use crate::mesh::{Chunk, Run};
+use crate::mesh::{Chunk, PartRanges};
 use crate::{Error, GpuMesh};
 
 /// Few enough faces for a chunk's table of vertices to stay in the cache.
@@ -37,17 +37,15 @@ struct Arrays {
     triangles: Vec<[u32; 3]>,
     edges: Vec<[u32; 2]>,
     isolines: Vec<[u32; 2]>,
-    runs: Vec<Run>,
+    parts: Vec<PartRanges>,
 }
 
 impl GpuMesh {
     /// Copies a mesh's faces, with its normals, UVs and colours. Without normals it gets no directional light.
     pub fn upload(device: &wgpu::Device, mesh: &Mesh, edges: Edges) -> Result<Self, Error> {
         let (topology, mut chunks) = (mesh.topology(), Vec::new());
-        let marks = (edges == Edges::With)
-            .then(|| topology.edge_marks())
-            .transpose()
-            .map_err(|_| Error::OutOfMemory)?;
+        let sides =
+            (edges == Edges::With).then(|| topology.sides()).transpose().map_err(|_| Error::OutOfMemory)?;
         let size = CHUNK_FACES.min(device.limits().max_storage_buffer_binding_size as usize / 64).max(1);
         let jobs = (0..topology.face_count())
             .step_by(size)
@@ -58,7 +56,7 @@ impl GpuMesh {
                 (edge_count + arrays.edges.len(), isoline_count + arrays.isolines.len());
             arrays.upload(device).map(|chunk| chunks.push(chunk))
         };
-        pipeline(jobs, |faces, arrays: &mut Arrays| arrays.fill(mesh, faces, marks), upload)?;
+        pipeline(jobs, |faces, arrays: &mut Arrays| arrays.fill(mesh, faces, sides), upload)?;
         let spacing = mean_edge_length(mesh);
         let isoline_spacing =
             if isoline_count == 0 { spacing } else { spacing * edge_count as f32 / isoline_count as f32 };
@@ -88,11 +86,12 @@ pub fn refined_spacing(cage: &Mesh, level: u32) -> [f32; 2] {
 }
 
 impl Arrays {
-    fn fill(&mut self, mesh: &Mesh, faces: Range<usize>, marks: Option<impl Fn(usize) -> EdgeMarks>) {
+    fn fill(&mut self, mesh: &Mesh, faces: Range<usize>, sides: Option<&dyn KnownSides>) {
         let (topology, layout) = (mesh.topology(), mesh.topology().layout());
         let first_corner = layout.start(faces.start);
         self.number_vertices(mesh, first_corner..layout.start(faces.end));
-        let Self { corners, triangles, edges, isolines, runs, .. } = self;
+        let marks = sides.map(|sides| sides.marks(first_corner..layout.start(faces.end)));
+        let Self { corners, triangles, edges, isolines, parts, .. } = self;
         triangles.clear();
         edges.clear();
         isolines.clear();
@@ -106,11 +105,12 @@ impl Arrays {
         {
             let starts = [triangles.len(), edges.len(), isolines.len()];
             for face in part.faces.start.max(faces.start)..part.faces.end.min(faces.end) {
-                triangulator.split(mesh, face, |triangle| triangles.push(triangle.map(local)));
+                triangulator
+                    .split(topology, mesh.positions(), face, |triangle| triangles.push(triangle.map(local)));
                 let Some(marks) = &marks else { continue };
                 for (corner, marks) in topology
                     .face_corners(face)
-                    .map(|corner| (corner, marks(corner)))
+                    .map(|corner| (corner, marks[corner - first_corner]))
                     .filter(|side| side.1.first)
                 {
                     let edge = [local(corner), local(layout.next(corner))];
@@ -120,7 +120,7 @@ impl Arrays {
             }
             let ends = [triangles.len(), edges.len(), isolines.len()];
             let [triangles, edges, isolines] = [0, 1, 2].map(|list| starts[list] as u32..ends[list] as u32);
-            runs.push(Run {
+            parts.push(PartRanges {
                 part: number,
                 triangles,
                 isolines: if topology.is_refined() { isolines } else { edges.clone() },
@@ -183,7 +183,7 @@ impl Arrays {
             triangles: buffer_of(device, &self.triangles, BufferUsages::INDEX)?,
             isolines: if is_cage { edges.clone() } else { buffer_of(device, &self.isolines, index)? },
             edges,
-            runs: std::mem::take(&mut self.runs),
+            parts: std::mem::take(&mut self.parts),
         })
     }
 }

@@ -11,6 +11,8 @@
 //! # Ok::<(), planish_mesh::Error>(())
 //! ```
 //!
+//! It also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
+//!
 //! # Invariants
 //!
 //! - A [`Mesh`] never changes, and a clone shares its arrays.
@@ -21,15 +23,19 @@
 
 mod adjacency;
 mod attribute;
-mod edge_numbers;
+mod axis;
+mod choice;
 mod edges;
 mod error;
+mod faces;
+mod marks;
 mod material;
 mod memory;
 mod mesh;
 mod parallel;
 mod part;
 mod polygon;
+mod problem;
 mod report;
 mod rules;
 mod topology;
@@ -37,11 +43,14 @@ mod vertex_buffer;
 mod weld;
 
 pub use attribute::{Attribute, NO_INDEX};
+pub use axis::Axis;
+pub use choice::Choice;
 pub use edges::Edge;
 pub use error::Error;
 pub use material::{Material, Texture, TextureSlot, linear_color};
 pub use mesh::Mesh;
 pub use part::{Element, ElementKind, Labels, Part};
+pub use problem::{Problem, printable};
 pub use report::Report;
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
@@ -52,9 +61,9 @@ pub use weld::{Welded, weld, weld_positions};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::adjacency::{Adjacency, EdgeKind, Rings};
-    pub use crate::edges::{EdgeMarks, Patches};
+    pub use crate::faces::Faces;
+    pub use crate::marks::{EdgeMarks, KnownSides};
     pub use crate::memory::{OutOfMemory, filled, zeroed};
     pub use crate::parallel::{fill, for_each, for_each_with, join, pipeline, thread_count};
     pub use crate::polygon::{Triangulator, vector_area};
-    pub use crate::topology::Faces;
 }

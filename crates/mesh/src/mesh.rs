@@ -176,6 +176,16 @@ impl Mesh {
         low.is_finite().then(|| [low.into(), high.into()])
     }
 
+    /// The first vertex whose position is NaN or infinite.
+    #[doc(hidden)]
+    pub fn first_non_finite(&self) -> Option<usize> {
+        const BATCH: usize = 256;
+        // With no early exit inside it, a batch is checked a whole vector at a time.
+        let are_finite = |numbers: &[f32]| numbers.iter().fold(true, |all, x| all & x.is_finite());
+        let batch = self.positions.chunks(BATCH).position(|points| !are_finite(points.as_flattened()))?;
+        (batch * BATCH..).find(|&vertex| !are_finite(&self.positions[vertex]))
+    }
+
     /// The faces as triangles of corners, which index [`Topology::indices`] and [`Attribute::indices`].
     ///
     /// A face of `n` corners gives `n - 2` triangles with its winding, whether it is concave or bent.
@@ -183,7 +193,9 @@ impl Mesh {
         let mut triangles = Vec::with_capacity(self.topology.triangle_count());
         let mut triangulator = Triangulator::default();
         for face in 0..self.topology.face_count() {
-            triangulator.split(self, face, |corners| triangles.push(corners.map(|corner| corner as u32)));
+            triangulator.split(&self.topology, &self.positions, face, |corners| {
+                triangles.push(corners.map(|corner| corner as u32))
+            });
         }
         triangles
     }

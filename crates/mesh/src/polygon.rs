@@ -3,7 +3,7 @@
 use earcut::Earcut;
 use glam::{DVec3, Vec3, Vec3A};
 
-use crate::Mesh;
+use crate::topology::Topology;
 
 /// Newell's normal, as long as the polygon's area. It does not depend on any triangulation.
 pub fn vector_area(positions: &[[f32; 3]], face: &[u32]) -> DVec3 {
@@ -11,6 +11,16 @@ pub fn vector_area(positions: &[[f32; 3]], face: &[u32]) -> DVec3 {
     let first = point(face[0]);
     face[1..].windows(2).map(|side| (point(side[0]) - first).cross(point(side[1]) - first)).sum::<DVec3>()
         / 2.0
+}
+
+/// Whether a quad is cut from its second corner to its fourth, and not from its first to its third.
+/// `indices.wgsl` has this rule's twin.
+#[inline]
+fn is_cut_across([p, q, r, s]: [Vec3A; 4]) -> bool {
+    // The halves face opposite ways if the diagonal runs outside, or the quad is folded on it.
+    let agreement = |a: Vec3A, b: Vec3A, c: Vec3A, d: Vec3A| (b - a).cross(c - a).dot((c - a).cross(d - a));
+    let usual = agreement(p, q, r, s);
+    usual < 0.0 && agreement(q, r, s, p) > usual
 }
 
 /// Cuts faces into triangles, reusing its memory from one to the next.
@@ -24,18 +34,19 @@ pub struct Triangulator {
 impl Triangulator {
     /// Gives `emit` the corners of `n - 2` triangles that cover a face of `n` corners.
     #[inline]
-    pub fn split(&mut self, mesh: &Mesh, face: usize, mut emit: impl FnMut([usize; 3])) {
-        let corners = mesh.topology().face_corners(face);
+    pub fn split(
+        &mut self,
+        topology: &Topology,
+        positions: &[[f32; 3]],
+        face: usize,
+        mut emit: impl FnMut([usize; 3]),
+    ) {
+        let corners = topology.face_corners(face);
         let c = corners.start;
-        match mesh.topology().indices()[corners] {
+        match topology.indices()[corners] {
             [_, _, _] => emit([c, c + 1, c + 2]),
             [p, q, r, s] => {
-                let [p, q, r, s] = [p, q, r, s].map(|vertex| Vec3A::from(mesh.positions()[vertex as usize]));
-                // The halves face opposite ways if the diagonal runs outside, or the quad is folded on it.
-                let agreement =
-                    |a: Vec3A, b: Vec3A, c: Vec3A, d: Vec3A| (b - a).cross(c - a).dot((c - a).cross(d - a));
-                let usual = agreement(p, q, r, s);
-                if usual < 0.0 && agreement(q, r, s, p) > usual {
+                if is_cut_across([p, q, r, s].map(|vertex| positions[vertex as usize].into())) {
                     emit([c + 1, c + 2, c + 3]);
                     emit([c + 1, c + 3, c]);
                 } else {
@@ -44,7 +55,7 @@ impl Triangulator {
                 }
             }
             ref polygon => {
-                self.cut_ears(mesh.positions(), polygon);
+                self.cut_ears(positions, polygon);
                 self.ears.chunks_exact(3).for_each(|ear| emit([0, 1, 2].map(|k| c + ear[k] as usize)));
             }
         }

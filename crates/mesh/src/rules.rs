@@ -80,3 +80,13 @@ pub enum TriangleRule {
     /// More heavily in the edge points beside them, which pinches less.
     Smooth,
 }
+
+crate::choices! {
+    Scheme { CatmullClark: "catmull-clark", Loop: "loop", Bilinear: "bilinear" }
+    Boundary { EdgeOnly: "edge-only", EdgeAndCorner: "edge-and-corner", None: "none" }
+    CreaseMethod { Uniform: "uniform", Chaikin: "chaikin" }
+    UvLinear {
+        Boundaries: "boundaries", None: "none", CornersOnly: "corners-only",
+        CornersPlus1: "corners-plus1", CornersPlus2: "corners-plus2", All: "all"
+    }
+}

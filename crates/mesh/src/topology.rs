@@ -2,8 +2,9 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::adjacency::Adjacency;
-use crate::edges::Patches;
 use crate::error::{Error, check_count, check_indices};
+use crate::faces::Faces;
+use crate::marks::KnownSides;
 use crate::memory::OutOfMemory;
 
 /// A sharpness of this or more never decays.
@@ -47,86 +48,6 @@ fn clamp_sharpness(sharpness: f32) -> f32 {
     if sharpness > 0.0 { sharpness.min(INFINITELY_SHARP) } else { 0.0 }
 }
 
-/// Which corners belong to which face. A corner is a place in the index array.
-#[derive(Clone, Debug)]
-pub enum Faces {
-    /// Every face has three corners.
-    Triangles,
-    /// Every face has four corners.
-    Quads,
-    /// Face `f` has the corners `starts[f]..starts[f + 1]`.
-    Mixed {
-        /// One more entry than there are faces.
-        starts: Arc<Vec<u32>>,
-        /// The face of each corner, made on first use.
-        owners: Arc<OnceLock<Vec<u32>>>,
-    },
-}
-
-impl Faces {
-    /// The number of faces, given the number of corners.
-    #[inline]
-    pub fn count(&self, corners: usize) -> usize {
-        match self {
-            Self::Triangles => corners / 3,
-            Self::Quads => corners / 4,
-            Self::Mixed { starts, .. } => starts.len() - 1,
-        }
-    }
-
-    /// The first corner of a face, or the number of corners for the face after the last.
-    #[inline]
-    pub fn start(&self, face: usize) -> usize {
-        match self {
-            Self::Triangles => 3 * face,
-            Self::Quads => 4 * face,
-            Self::Mixed { starts, .. } => starts[face] as usize,
-        }
-    }
-
-    /// The corners of a face.
-    #[inline]
-    pub fn corners(&self, face: usize) -> Range<usize> {
-        self.start(face)..self.start(face + 1)
-    }
-
-    /// The face that a corner belongs to.
-    #[inline]
-    pub fn face_of(&self, corner: usize) -> usize {
-        match self {
-            Self::Triangles => corner / 3,
-            Self::Quads => corner / 4,
-            Self::Mixed { starts, owners } => owners.get_or_init(|| corner_owners(starts))[corner] as usize,
-        }
-    }
-
-    /// The next corner round the face.
-    #[inline]
-    pub fn next(&self, corner: usize) -> usize {
-        if let Self::Quads = self {
-            return corner & !3 | (corner + 1) & 3;
-        }
-        let corners = self.corners(self.face_of(corner));
-        if corner + 1 == corners.end { corners.start } else { corner + 1 }
-    }
-
-    /// The previous corner round the face.
-    #[inline]
-    pub fn previous(&self, corner: usize) -> usize {
-        if let Self::Quads = self {
-            return corner & !3 | (corner + 3) & 3;
-        }
-        let corners = self.corners(self.face_of(corner));
-        if corner == corners.start { corners.end - 1 } else { corner - 1 }
-    }
-}
-
-#[cold]
-fn corner_owners(starts: &[u32]) -> Vec<u32> {
-    let sizes = starts.windows(2).map(|pair| (pair[1] - pair[0]) as usize);
-    sizes.zip(0..).flat_map(|(size, face)| std::iter::repeat_n(face, size)).collect()
-}
-
 /// Everything about a mesh that stays the same when its vertices move: faces, creases and holes.
 #[derive(Clone, Debug)]
 pub struct Topology {
@@ -136,7 +57,8 @@ pub struct Topology {
     creases: Vec<Crease>,
     sharp_vertices: Vec<SharpVertex>,
     holes: Vec<u32>,
-    pub(crate) patches: Option<Arc<Patches>>,
+    /// What subdivision knows of the sides that it made.
+    pub(crate) known_sides: Option<Arc<dyn KnownSides>>,
     adjacency: Arc<OnceLock<Arc<Adjacency>>>,
 }
 
@@ -196,7 +118,7 @@ impl Topology {
         vertex_count: usize,
         indices: Arc<Vec<u32>>,
         faces: Faces,
-        patches: Option<Patches>,
+        known_sides: Option<Arc<dyn KnownSides>>,
     ) -> Self {
         Self {
             vertex_count,
@@ -205,7 +127,7 @@ impl Topology {
             creases: Vec::new(),
             sharp_vertices: Vec::new(),
             holes: Vec::new(),
-            patches: patches.map(Arc::new),
+            known_sides,
             adjacency: Arc::default(),
         }
     }
@@ -285,7 +207,7 @@ impl Topology {
 
     /// Whether subdivision made these faces.
     pub fn is_refined(&self) -> bool {
-        self.patches.is_some()
+        self.known_sides.is_some()
     }
 
     #[doc(hidden)]
@@ -306,7 +228,26 @@ impl Topology {
             return Ok(adjacency);
         }
         // Built outside `get_or_init`, whose lock a rayon thread could meet again while it steals work.
-        let adjacency = Arc::new(Adjacency::new(self)?);
+        let adjacency = Arc::new(Adjacency::new(self.vertex_count, &self.indices, &self.faces)?);
         Ok(self.adjacency.get_or_init(|| adjacency))
+    }
+
+    /// The edge that each crease lies on, if any.
+    #[doc(hidden)]
+    pub fn crease_edges(&self, adjacency: &Adjacency) -> Vec<Option<usize>> {
+        let (indices, faces) = (self.indices(), self.layout());
+        let key = |[a, b]: [u32; 2]| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
+        let mut is_end = vec![false; self.vertex_count()];
+        let ends = self.creases().iter().flat_map(|crease| crease.vertices);
+        ends.for_each(|vertex| is_end[vertex as usize] = true);
+        let rings =
+            (0..is_end.len()).filter(|&vertex| is_end[vertex]).flat_map(|vertex| adjacency.rings.at(vertex));
+        let corners = rings.map(|&c| c as usize).filter(|&c| is_end[indices[faces.next(c)] as usize]);
+        let mut sides: Vec<_> =
+            corners.map(|c| (key([indices[c], indices[faces.next(c)]]), adjacency.edge_of(c))).collect();
+        sides.sort_unstable();
+        let find =
+            |wanted| sides.get(sides.partition_point(|side| side.0 < wanted)).filter(|s| s.0 == wanted);
+        self.creases().iter().map(|crease| find(key(crease.vertices)).map(|side| side.1)).collect()
     }
 }

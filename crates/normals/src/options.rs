@@ -72,3 +72,8 @@ impl Options {
         self.split_deviation.is_some() || self.smooth_angle.is_some() || self.smoothing_groups
     }
 }
+
+planish_mesh::choices! {
+    Shading { Smooth: "smooth", Flat: "flat" }
+    Weight { Angle: "angle", Uniform: "uniform", Area: "area", Max: "max" }
+}

@@ -71,3 +71,10 @@ fn completed(mesh: &Mesh, own: &Attribute<3>, options: &Options) -> Result<Attri
     let kept = own.values().iter().map(|&normal| if normal == [0.0; 3] { [0.0, 0.0, 1.0] } else { normal });
     Attribute::indexed(kept.chain(generated.values().iter().copied()).collect(), indices.collect())
 }
+
+planish_mesh::choices! {
+    Source {
+        Auto: "auto", None: "none" | "0", Original: "original" | "1", Reversed: "reversed" | "2",
+        Generate: "generate" | "3", GenerateFlipped: "generate-flipped" | "4"
+    }
+}

@@ -31,7 +31,7 @@ struct Splitter<'a> {
 
 /// The new normals of some vertices, and the scratch memory for finding them.
 #[derive(Default)]
-struct Batch {
+struct Settled {
     /// Each with its vertex, if it is that vertex's first.
     normals: Vec<([f32; 3], Option<u32>)>,
     /// Corners, each with its place in `normals`.
@@ -84,7 +84,7 @@ pub(crate) fn split(
 
     let (mut added, mut moved, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     let mut replaced = Vec::new();
-    let settle = |first: usize, batch: &mut Batch| {
+    let settle = |first: usize, batch: &mut Settled| {
         batch.normals.clear();
         batch.corners.clear();
         for slot in first..rings.vertex_count().min(first + JOB) {
@@ -160,7 +160,7 @@ impl Splitter<'_> {
                 let (normal, twice_area) = self.geometry.exact(face);
                 normal.extend(twice_area as f32)
             }
-            _ => self.geometry.normal(face).extend(0.0),
+            Weight::Angle | Weight::Uniform | Weight::Max => self.geometry.normal(face).extend(0.0),
         })
     }
 
@@ -188,7 +188,7 @@ impl Splitter<'_> {
     }
 
     /// Adds a vertex's normals to the batch, unless its `smooth` one will do for all its corners.
-    fn settle(&self, vertex: u32, ring: &[u32], smooth: Vec3A, batch: &mut Batch) {
+    fn settle(&self, vertex: u32, ring: &[u32], smooth: Vec3A, batch: &mut Settled) {
         if smooth != Vec3A::ZERO && self.is_plainly_smooth(vertex, ring) {
             return;
         }
@@ -197,7 +197,7 @@ impl Splitter<'_> {
         batch.face_normals.clear();
         batch.face_normals.extend((0..ring.len() as u32).map(|slot| Vec3A::from_vec4(face(slot))));
         let fans = self.join_fans(vertex, ring, smooth, batch);
-        let Batch { normals, corners, face_normals, parents, order, .. } = batch;
+        let Settled { normals, corners, face_normals, parents, order, .. } = batch;
         let blends = |mean: &Vec3A, fan: &mut dyn Iterator<Item = Vec3A>| {
             self.options.split_deviation.is_none_or(|threshold| {
                 let live = fan.filter(|&normal| normal != Vec3A::ZERO);
@@ -239,8 +239,8 @@ impl Splitter<'_> {
 
     /// Joins the ring's corners into fans in `batch.parents`, and counts them.
     #[inline]
-    fn join_fans(&self, vertex: u32, ring: &[u32], smooth: Vec3A, batch: &mut Batch) -> usize {
-        let Batch { face_normals, sides, parents, .. } = batch;
+    fn join_fans(&self, vertex: u32, ring: &[u32], smooth: Vec3A, batch: &mut Settled) -> usize {
+        let Settled { face_normals, sides, parents, .. } = batch;
         let (topology, options) = (self.geometry.topology, self.options);
         let (layout, indices) = (topology.layout(), topology.indices());
         parents.clear();

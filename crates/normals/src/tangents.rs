@@ -8,25 +8,25 @@ use planish_mesh::{Attribute, Mesh};
 /// Returns `None` unless the mesh has both normals and UVs.
 pub fn tangents(mesh: &Mesh) -> Option<Attribute<4>> {
     let corner_count = mesh.topology().indices().len();
-    let mut surface = Surface {
+    let mut input = Triangles {
         mesh,
         normals: mesh.normals()?,
         uvs: mesh.uvs()?,
         triangles: mesh.triangles(),
         tangents: vec![[0.0; 4]; corner_count],
     };
-    generate_tangents(&mut surface).ok()?;
+    generate_tangents(&mut input).ok()?;
     let tangents = (0..corner_count).map(|corner| {
-        let [x, y, z, sign] = surface.tangents[corner];
+        let [x, y, z, sign] = input.tangents[corner];
         let tangent = Vec3::new(x, y, z)
             .try_normalize()
-            .unwrap_or_else(|| surface.unit_normal(corner).any_orthonormal_vector());
+            .unwrap_or_else(|| input.unit_normal(corner).any_orthonormal_vector());
         tangent.extend(if sign < 0.0 { -1.0 } else { 1.0 }).into()
     });
     Some(Attribute::trusted(tangents.collect(), (0..corner_count as u32).collect()))
 }
 
-struct Surface<'a> {
+struct Triangles<'a> {
     mesh: &'a Mesh,
     normals: &'a Attribute<3>,
     uvs: &'a Attribute<2>,
@@ -34,13 +34,13 @@ struct Surface<'a> {
     tangents: Vec<[f32; 4]>,
 }
 
-impl Surface<'_> {
+impl Triangles<'_> {
     fn unit_normal(&self, corner: usize) -> Vec3 {
         Vec3::from(self.normals.at(self.mesh.topology(), corner).unwrap_or_default()).normalize_or(Vec3::Z)
     }
 }
 
-impl Geometry for Surface<'_> {
+impl Geometry for Triangles<'_> {
     fn num_faces(&self) -> usize {
         self.triangles.len()
     }

@@ -9,7 +9,7 @@ use crate::problem::{Code, Problem, Warnings};
 use crate::tag::{self, Tag};
 
 #[derive(Debug, Default)]
-pub(crate) struct Assembly {
+pub(crate) struct Gathered {
     pub positions: Vec<[f32; 3]>,
     colors: Vec<[f32; 3]>,
     painted: Vec<[f32; 3]>,
@@ -43,7 +43,7 @@ fn append<T: Copy>(all: &mut Vec<T>, start: usize, padding: T, new: &[T]) -> Res
     Ok(())
 }
 
-impl Assembly {
+impl Gathered {
     /// How many positions, UVs and normals there are so far.
     pub(crate) fn totals(&self) -> [usize; 3] {
         [self.positions.len(), self.uvs.len(), self.normals.len()]

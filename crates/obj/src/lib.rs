@@ -19,6 +19,7 @@
 //! - Only regular files are opened as MTL files or offered as textures.
 
 mod assemble;
+mod file;
 mod library;
 mod locate;
 mod mtl;
@@ -36,6 +37,7 @@ mod text;
 mod write;
 
 pub use mtl::write_mtl;
-pub use problem::{Code, Problem, printable};
+pub use planish_mesh::printable;
+pub use problem::{Code, Problem};
 pub use read::{MAX_FILE_BYTES, Obj, parse, read};
 pub use write::{write, write_with_libraries};

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use planish_mesh::printable;
+
 /// The kind of a [`Problem`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -120,11 +122,13 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// Text with its control characters escaped, so that it is safe to print on a terminal.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+impl From<Problem> for planish_mesh::Problem {
+    fn from(problem: Problem) -> Self {
+        let mut shared = Self::new(problem.code.name(), problem.description());
+        (shared.file, shared.line, shared.count) =
+            (problem.file, problem.lines.first().copied(), problem.count);
+        shared
+    }
 }
 
 /// The start of some text from a file, in quotes.

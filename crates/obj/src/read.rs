@@ -1,11 +1,10 @@
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use planish_mesh::Mesh;
-use planish_mesh::internal::{pipeline, zeroed};
+use planish_mesh::internal::pipeline;
 
-use crate::assemble::Assembly;
+use crate::assemble::Gathered;
+use crate::file::read_bytes;
 use crate::library::Libraries;
 use crate::piece::{Hindsight, Piece, pieces};
 use crate::problem::{Code, Problem};
@@ -44,24 +43,24 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
     if let Some(format) = crate::sniff::other_format(bytes, &text) {
         return Err(not_obj(format));
     }
-    let mut assembly = assemble(&text, Hindsight::default())?;
-    if assembly.positions.is_empty()
-        && assembly.warnings.0.iter().any(|warning| warning.code == Code::Unsupported)
+    let mut gathered = assemble(&text, Hindsight::default())?;
+    if gathered.positions.is_empty()
+        && gathered.warnings.0.iter().any(|warning| warning.code == Code::Unsupported)
     {
-        let is_mtl = assembly.warnings.0.iter().any(|warning| warning.message.contains("\"newmtl\""));
+        let is_mtl = gathered.warnings.0.iter().any(|warning| warning.message.contains("\"newmtl\""));
         return Err(not_obj(if is_mtl { "an MTL file" } else { "text with no vertices" }));
     }
     // Both are rare, so a second reading is cheaper than having the first keep `f64`s and line numbers.
-    let totals = assembly.has_index_past_end().then(|| assembly.totals());
-    let origin = far_origin(&assembly.positions);
+    let totals = gathered.has_index_past_end().then(|| gathered.totals());
+    let origin = far_origin(&gathered.positions);
     if totals.is_some() || origin.is_some() {
-        drop(assembly);
-        assembly = assemble(&text, Hindsight { origin, totals })?;
+        drop(gathered);
+        gathered = assemble(&text, Hindsight { origin, totals })?;
     }
-    let libraries = Libraries::load(&assembly.libraries, folder, &mut assembly.warnings);
-    let materials = libraries.materials_for(&assembly.material_names, &mut assembly.warnings);
+    let libraries = Libraries::load(&gathered.libraries, folder, &mut gathered.warnings);
+    let materials = libraries.materials_for(&gathered.material_names, &mut gathered.warnings);
     let (mesh, warnings) =
-        assembly.finish(materials).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
+        gathered.finish(materials).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
     log::debug!("read {} vertices and {} faces", mesh.positions().len(), mesh.topology().face_count());
     Ok(Obj {
         mesh: mesh.with_origin(origin.unwrap_or_default()),
@@ -70,14 +69,14 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
     })
 }
 
-fn assemble(text: &str, hindsight: Hindsight) -> Result<Assembly, Problem> {
-    let mut assembly = Assembly::default();
+fn assemble(text: &str, hindsight: Hindsight) -> Result<Gathered, Problem> {
+    let mut gathered = Gathered::default();
     pipeline(
         pieces(text),
         |text, piece: &mut Piece| piece.parse(text, hindsight),
-        |piece| assembly.add(piece),
+        |piece| gathered.add(piece),
     )?;
-    Ok(assembly)
+    Ok(gathered)
 }
 
 /// A round point near a model that is so far off for its size that `f32` would visibly lose detail.
@@ -96,43 +95,4 @@ fn far_origin(positions: &[[f32; 3]]) -> Option<[f64; 3]> {
     let extent = reach(&std::array::from_fn(|axis| high[axis] - low[axis]));
     let is_far = distance > 16.0 * extent && (distance > 1e4 || distance > 1e4 * extent);
     is_far.then(|| std::array::from_fn(|axis| f64::from(low[axis]).midpoint(f64::from(high[axis])).round()))
-}
-
-pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
-    let failed = |error: io::Error| Problem::new(Code::Io, None, format!("cannot read it: {error}"));
-    let too_large =
-        || Problem::new(Code::TooLarge, None, format!("it is larger than the limit of {} MiB", limit >> 20));
-    let file = File::open(path).map_err(failed)?;
-    let size = file.metadata().map_err(failed)?.len();
-    if size > limit {
-        return Err(too_large());
-    }
-    let mut bytes =
-        zeroed(size as usize + 1).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
-    bytes.truncate(size as usize);
-    if fill_side_by_side(&file, &mut bytes).is_err() {
-        bytes.clear();
-    }
-    (&file).take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(failed)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// Copies the start of a file on all threads, and moves past it. A pipe, or a file that has shrunk, fails.
-#[cfg(unix)]
-fn fill_side_by_side(mut file: &File, bytes: &mut [u8]) -> io::Result<()> {
-    use std::io::Seek;
-    use std::os::unix::fs::FileExt;
-    const JOB: usize = 4 << 20;
-    let failure = std::sync::OnceLock::new();
-    planish_mesh::internal::for_each(bytes.chunks_mut(JOB).enumerate(), |(job, bytes)| {
-        if let Err(error) = file.read_exact_at(bytes, (job * JOB) as u64) {
-            failure.get_or_init(|| error);
-        }
-    });
-    failure.into_inner().map_or_else(|| file.seek_relative(bytes.len() as i64), Err)
-}
-
-#[cfg(not(unix))]
-fn fill_side_by_side(_: &File, _: &mut [u8]) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -1,5 +1,6 @@
 use glam::camera::rh::proj::directx;
 use glam::{DMat4, DQuat, DVec2, DVec3, Mat4};
+use planish_mesh::Axis;
 
 /// The tangent of half the vertical field of view, which is 30°.
 const SPREAD: f64 = 0.267_949_192_431_122_7;
@@ -7,34 +8,6 @@ const SPREAD: f64 = 0.267_949_192_431_122_7;
 const NEAR: f32 = 0.005;
 /// How much of the picture's width or height a framed model takes.
 const FILL: f64 = 0.9;
-
-/// A direction along an axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "each is named for its direction")]
-pub enum Axis {
-    X,
-    #[default]
-    Y,
-    Z,
-    MinusX,
-    MinusY,
-    MinusZ,
-}
-
-impl Axis {
-    /// Where +X, +Y and +Z point when +Y is turned onto this axis. With Z up, the front is -Y, as in Blender.
-    pub fn basis(self) -> [[f64; 3]; 3] {
-        let (right, up) = match self {
-            Self::X => (DVec3::NEG_Y, DVec3::X),
-            Self::Y => (DVec3::X, DVec3::Y),
-            Self::Z => (DVec3::X, DVec3::Z),
-            Self::MinusX => (DVec3::Y, DVec3::NEG_X),
-            Self::MinusY => (DVec3::X, DVec3::NEG_Y),
-            Self::MinusZ => (DVec3::X, DVec3::NEG_Z),
-        };
-        [right, up, right.cross(up)].map(Into::into)
-    }
-}
 
 /// A standard direction to look from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,6 +22,13 @@ pub enum View {
     Right,
     Top,
     Bottom,
+}
+
+planish_mesh::choices! {
+    View {
+        ThreeQuarter: "three-quarter", Front: "front", Back: "back", Left: "left", Right: "right",
+        Top: "top", Bottom: "bottom"
+    }
 }
 
 /// A camera that orbits a target.

@@ -90,3 +90,12 @@ impl Display {
         alpha < 0.5 || 0.3 * red + 0.6 * green + 0.1 * blue > 0.5
     }
 }
+
+planish_mesh::choices! {
+    Mode { Solid: "solid", Wire: "wire", Line: "line" | "hidden-line" }
+    Lighting { Pixel: "pixel", Vertex: "vertex" }
+    Style {
+        Material: "material", Matcap: "matcap", Zebra: "zebra", Curvature: "curvature",
+        Normals: "normals", UvChecker: "uv-checker"
+    }
+}

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat4};
-use planish_gpu::internal::{Chunk, Run};
+use planish_gpu::internal::{Chunk, PartRanges};
 
-use crate::pipeline::{Kind, Surface};
+use crate::pipeline::{Kind, Variant};
 use crate::{Frame, Lighting, Look, Mode, Object, Placement, Segment, Segments, Style};
 
 const UNLIT: u32 = 1;
@@ -40,7 +40,7 @@ pub(crate) struct Uniforms {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Geometry<'a> {
+pub(crate) enum Primitives<'a> {
     Triangles(&'a Chunk, Look<'a>),
     Edges(&'a Chunk, &'a wgpu::Buffer),
     Segments(&'a wgpu::Buffer),
@@ -53,7 +53,7 @@ pub(crate) struct Draw<'a> {
     pub kind: Kind,
     /// An index into the list's uniforms.
     pub uniforms: usize,
-    pub geometry: Geometry<'a>,
+    pub geometry: Primitives<'a>,
     /// Of triangles, edges or segments.
     pub range: Range<u32>,
 }
@@ -107,7 +107,7 @@ impl<'a> DrawList<'a> {
             let smooth = Draw {
                 kind: Kind::Smooth,
                 uniforms: list.number(base),
-                geometry: Geometry::Screen,
+                geometry: Primitives::Screen,
                 range: 0..1,
             };
             list.rough_draws = std::mem::replace(&mut list.draws, vec![smooth]);
@@ -119,7 +119,7 @@ impl<'a> DrawList<'a> {
             list.draws.push(Draw {
                 kind: Kind::Silhouette,
                 uniforms,
-                geometry: Geometry::Screen,
+                geometry: Primitives::Screen,
                 range: 0..1,
             });
         }
@@ -158,25 +158,32 @@ impl<'a> DrawList<'a> {
     fn surfaces(&mut self, object: &'a Object<'a>) -> Vec<Draw<'a>> {
         let (display, placed) = (self.frame.display, self.of_object(object));
         let is_material = display.style == Style::Material;
-        let draws = spans(object, |run| run.triangles.clone()).into_iter().map(|(chunk, look, range)| {
-            let look = if is_material { look } else { Look::default() };
-            let texture = look.texture.filter(|_| chunk.uvs.is_some());
-            let is_lit = matches!(display.style, Style::Material | Style::Curvature | Style::UvChecker);
-            let surface = Surface {
-                style: display.style,
-                lit_per_vertex: display.lighting == Lighting::Vertex && is_lit && !object.mesh.is_faceted,
-                faceted: object.mesh.is_faceted,
-                has_uvs: chunk.uvs.is_some() && (texture.is_some() || display.style == Style::UvChecker),
-                has_colors: chunk.colors.is_some() && (is_material || display.style == Style::Curvature),
-                textured: texture.is_some(),
-                cut_out: texture.is_some_and(|texture| texture.has_holes),
-            };
-            let ([red, green, blue], Look { emissive, roughness, metallic, .. }) = (look.color, look);
-            let (color, uv_transform) = ([red, green, blue, look.opacity], [look.uv_scale, look.uv_offset]);
-            let uniforms =
-                self.number(Uniforms { color, emissive, roughness, metallic, uv_transform, ..placed });
-            Draw { kind: Kind::Opaque(surface), uniforms, geometry: Geometry::Triangles(chunk, look), range }
-        });
+        let draws =
+            spans(object, |ranges| ranges.triangles.clone()).into_iter().map(|(chunk, look, range)| {
+                let look = if is_material { look } else { Look::default() };
+                let texture = look.texture.filter(|_| chunk.uvs.is_some());
+                let is_lit = matches!(display.style, Style::Material | Style::Curvature | Style::UvChecker);
+                let surface = Variant {
+                    style: display.style,
+                    lit_per_vertex: display.lighting == Lighting::Vertex && is_lit && !object.mesh.is_faceted,
+                    faceted: object.mesh.is_faceted,
+                    has_uvs: chunk.uvs.is_some() && (texture.is_some() || display.style == Style::UvChecker),
+                    has_colors: chunk.colors.is_some() && (is_material || display.style == Style::Curvature),
+                    textured: texture.is_some(),
+                    cut_out: texture.is_some_and(|texture| texture.has_holes),
+                };
+                let ([red, green, blue], Look { emissive, roughness, metallic, .. }) = (look.color, look);
+                let (color, uv_transform) =
+                    ([red, green, blue, look.opacity], [look.uv_scale, look.uv_offset]);
+                let uniforms =
+                    self.number(Uniforms { color, emissive, roughness, metallic, uv_transform, ..placed });
+                Draw {
+                    kind: Kind::Opaque(surface),
+                    uniforms,
+                    geometry: Primitives::Triangles(chunk, look),
+                    range,
+                }
+            });
         draws.collect()
     }
 
@@ -212,8 +219,10 @@ impl<'a> DrawList<'a> {
         } else {
             Kind::Ribbons
         };
-        let ranges = |run: &Run| if display.isolines { run.isolines.clone() } else { run.edges.clone() };
-        for (chunk, look, range) in spans(object, ranges) {
+        let range_of = |ranges: &PartRanges| {
+            if display.isolines { ranges.isolines.clone() } else { ranges.edges.clone() }
+        };
+        for (chunk, look, range) in spans(object, range_of) {
             // Lines keep the surface's hue but not its darkness, which would lose them.
             let brightest = look.color.into_iter().fold(0.0, f32::max);
             let [red, green, blue] =
@@ -221,8 +230,8 @@ impl<'a> DrawList<'a> {
             let (ink, alpha) = match display.mode {
                 Mode::Solid if brightest < 0.05 && display.style == Style::Material => ([0.25, 0.3], 0.8),
                 Mode::Solid => ([0.005, 0.02], 0.8),
-                _ if display.is_light() => ([0.005, 0.07], 1.0),
-                _ => ([0.22, 0.8], 1.0),
+                Mode::Wire | Mode::Line if display.is_light() => ([0.005, 0.07], 1.0),
+                Mode::Wire | Mode::Line => ([0.22, 0.8], 1.0),
             };
             let uniforms = self.number(Uniforms {
                 color: [red, green, blue, alpha],
@@ -232,7 +241,7 @@ impl<'a> DrawList<'a> {
                 ..placed
             });
             let geometry =
-                Geometry::Edges(chunk, if display.isolines { &chunk.isolines } else { &chunk.edges });
+                Primitives::Edges(chunk, if display.isolines { &chunk.isolines } else { &chunk.edges });
             self.draws.push(Draw { kind, uniforms, geometry, range });
         }
     }
@@ -241,7 +250,7 @@ impl<'a> DrawList<'a> {
         let uniforms = self.number(uniforms);
         self.draws.extend(segments.buffers.iter().map(|buffer| {
             let range = 0..(buffer.size() / size_of::<Segment>() as u64) as u32;
-            Draw { kind: Kind::Segments, uniforms, geometry: Geometry::Segments(buffer), range }
+            Draw { kind: Kind::Segments, uniforms, geometry: Primitives::Segments(buffer), range }
         }));
     }
 }
@@ -249,14 +258,14 @@ impl<'a> DrawList<'a> {
 /// The visible ranges of an object. Neighbours that look alike are joined into one draw.
 fn spans<'a>(
     object: &'a Object<'a>,
-    range_of: impl Fn(&Run) -> Range<u32>,
+    range_of: impl Fn(&PartRanges) -> Range<u32>,
 ) -> Vec<(&'a Chunk, Look<'a>, Range<u32>)> {
     let mut spans: Vec<(&Chunk, Look, Range<u32>)> = Vec::new();
-    for (chunk, run) in
-        object.mesh.chunks.iter().flat_map(|chunk| chunk.runs.iter().map(move |run| (chunk, run)))
+    for (chunk, ranges) in
+        object.mesh.chunks.iter().flat_map(|chunk| chunk.parts.iter().map(move |ranges| (chunk, ranges)))
     {
         let (range, look) =
-            (range_of(run), object.looks.get(run.part).copied().unwrap_or(Some(Look::default())));
+            (range_of(ranges), object.looks.get(ranges.part).copied().unwrap_or(Some(Look::default())));
         let Some(look) = look.filter(|_| !range.is_empty()) else { continue };
         match spans.last_mut() {
             Some(last) if std::ptr::eq(last.0, chunk) && last.1 == look && last.2.end == range.start => {
@@ -282,4 +291,27 @@ fn reach(frame: &Frame) -> f32 {
     let farthest =
         objects.chain(overlays).map(|corner| corner.distance(frame.camera.target.into())).fold(0.0, f64::max);
     (2.0 * farthest / frame.camera.distance).max(1.0) as f32
+}
+
+#[test]
+fn the_shaders_lay_out_uniforms_as_rust_does() {
+    planish_shaders::assert_mirrors!(
+        planish_shaders::SURFACE,
+        "Draw",
+        Uniforms {
+            model_clip,
+            model_view,
+            color,
+            emissive,
+            roughness,
+            uv_transform,
+            viewport,
+            line_width,
+            spacing,
+            ink,
+            metallic,
+            flags,
+            normal_scale
+        }
+    );
 }

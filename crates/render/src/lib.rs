@@ -37,10 +37,11 @@ mod renderer;
 mod segments;
 mod texture;
 
-pub use camera::{Axis, Camera, View};
+pub use camera::{Camera, View};
 pub use display::{Display, Lighting, Mode, Style};
 pub use frame::{Frame, Look, Object, Overlay, Placement};
 pub use legend::curvature_color;
+pub use planish_mesh::Axis;
 pub use renderer::Renderer;
 pub use segments::{Segment, Segments};
 pub use texture::Texture;

@@ -10,7 +10,7 @@ pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 /// The choices that are compiled into the surface shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Surface {
+pub(crate) struct Variant {
     pub style: Style,
     pub lit_per_vertex: bool,
     pub faceted: bool,
@@ -23,9 +23,9 @@ pub(crate) struct Surface {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Depth,
-    Opaque(Surface),
+    Opaque(Variant),
     /// Blended, with this side culled: back faces are drawn first.
-    Clear(Surface, wgpu::Face),
+    Clear(Variant, wgpu::Face),
     Ribbons,
     Hairlines,
     Segments,
@@ -98,11 +98,11 @@ impl Pipelines {
         let surface = if let Kind::Opaque(surface) | Kind::Clear(surface, _) = kind {
             surface
         } else {
-            Surface::default()
+            Variant::default()
         };
         let (source, [vertex, fragment], resources, arrays) = match kind {
             Kind::Depth => (SURFACE, ["depth"; 2], None, 1),
-            Kind::Opaque(_) | Kind::Clear(..) if surface == Surface::default() => {
+            Kind::Opaque(_) | Kind::Clear(..) if surface == Variant::default() => {
                 (SURFACE, ["plain"; 2], None, 2)
             }
             Kind::Opaque(_) | Kind::Clear(..) => (SURFACE, ["full"; 2], Some(&self.texture), 4),
@@ -183,7 +183,7 @@ const SEGMENT_LAYOUT: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::VertexB
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32],
 })];
 
-impl Surface {
+impl Variant {
     fn constants(&self) -> [(&'static str, f64); 6] {
         [
             ("STYLE", f64::from(self.style as u8)),

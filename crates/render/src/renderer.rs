@@ -6,7 +6,7 @@ use wgpu::{
     TextureView,
 };
 
-use crate::draw_list::{Draw, DrawList, Geometry, Uniforms};
+use crate::draw_list::{Draw, DrawList, Primitives, Uniforms};
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
 use crate::{Frame, Mode, Segments, Texture};
 
@@ -249,7 +249,7 @@ impl Renderer {
             pass.set_bind_group(0, uniforms, &[(slot * size_of::<Uniforms>()) as u32]);
             let times = |factor: u32| factor * range.start..factor * range.end;
             match *geometry {
-                Geometry::Triangles(chunk, look) => {
+                Primitives::Triangles(chunk, look) => {
                     let arrays = [
                         Some(&chunk.positions),
                         Some(&chunk.normals),
@@ -265,23 +265,23 @@ impl Renderer {
                     pass.set_index_buffer(chunk.triangles.slice(..), wgpu::IndexFormat::Uint32);
                     pass.draw_indexed(times(3), 0, 0..1);
                 }
-                Geometry::Edges(chunk, edges) if *kind == Kind::Hairlines => {
+                Primitives::Edges(chunk, edges) if *kind == Kind::Hairlines => {
                     pass.set_vertex_buffer(0, chunk.positions.slice(..));
                     pass.set_vertex_buffer(1, chunk.normals.slice(..));
                     pass.set_index_buffer(edges.slice(..), wgpu::IndexFormat::Uint32);
                     pass.draw_indexed(times(2), 0, 0..1);
                 }
-                Geometry::Edges(chunk, edges) => {
+                Primitives::Edges(chunk, edges) => {
                     let buffers =
                         [edges, &chunk.positions, &chunk.normals].map(wgpu::Buffer::as_entire_binding);
                     pass.set_bind_group(1, &self.bind(&self.pipelines.edges, &buffers), &[]);
                     pass.draw(times(6), 0..1);
                 }
-                Geometry::Segments(buffer) => {
+                Primitives::Segments(buffer) => {
                     pass.set_vertex_buffer(0, buffer.slice(..));
                     pass.draw(0..6, times(1));
                 }
-                Geometry::Screen => {
+                Primitives::Screen => {
                     let group = match (kind, &self.attachments) {
                         (Kind::Smooth, [_, Some(rough), _]) => self.bind_image(rough, true),
                         (_, [_, _, Some(fine)]) => {

@@ -32,7 +32,7 @@ fn samples(camera: &Camera, cubes: &[Placement]) -> Vec<([f64; 2], bool)> {
             .edges()
             .map(|edge| edge.vertices.map(|v| DVec3::from(place.apply(cube.positions()[v as usize]))))
     });
-    let points = ends.flat_map(|[a, b]| (0..=100).map(move |step| a.lerp(b, f64::from(step) / 100.0)));
+    let points = ends.flat_map(|[a, b]| (0..=200).map(move |step| a.lerp(b, f64::from(step) / 200.0)));
     points.map(|point| (camera.project(point.into(), SIZE), is_hidden(point, camera, cubes))).collect()
 }
 
@@ -83,7 +83,7 @@ fn visible_edges_are_inked_and_hidden_ones_are_not_in_either_order() {
                 assert!(if hidden { alpha == 0 } else { alpha > 80 }, "view {view}: {alpha} at {place:?}");
             }
         }
-        assert!(checked.iter().all(|&count| count > 100), "view {view}: {checked:?}");
+        assert!(checked.iter().all(|&count| count > 200), "view {view}: {checked:?}");
     }
 }
 

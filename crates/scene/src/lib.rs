@@ -12,7 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Without a GPU, [`Model`] reads, refines and saves one file.
+//! Without a GPU, `planish-pipeline` reads, refines and saves one file.
 //!
 //! # Invariants
 //!
@@ -20,37 +20,19 @@
 //! - A request that fails leaves what was on screen, and a save that fails leaves what was on disk.
 //! - What a level needs is worked out, and checked against the memory that there is, before the work starts.
 
-mod appearance;
-mod budget;
-mod build;
-mod cache;
-mod choice;
-mod command;
-mod curvature;
-mod journal;
-mod layout;
-mod model;
-mod object;
-mod output;
-mod overlay;
-mod picture;
-mod refine;
-mod save;
+mod document;
+mod runtime;
 mod scene;
-mod settings;
-mod status;
-mod unfinished;
-mod watch;
-mod worker;
+mod view;
 
-pub use choice::Choice;
-pub use command::Command;
-pub use journal::{Journal, Problem, Stage, grouped};
-pub use model::Model;
-pub use object::{Object, ObjectId};
-pub use output::{Format, Output};
-pub use save::Saved;
+pub use document::command::Command;
+pub use document::model::Model;
+pub use document::object::{Object, ObjectId};
+pub use document::settings::{Overlays, Settings};
+pub use planish_mesh::{Choice, Problem};
+pub use planish_pipeline::{
+    Backend, Format, Journal, Normals, Output, Reading, Saved, Stage, Subdivision, grouped,
+    remove_unfinished_files,
+};
 pub use scene::Scene;
-pub use settings::{Backend, Normals, Overlays, Reading, Settings, Subdivision};
-pub use status::Statistics;
-pub use unfinished::remove_unfinished_files;
+pub use scene::status::Statistics;

@@ -12,3 +12,14 @@ pub enum Error {
     #[error(transparent)]
     Gpu(#[from] planish_gpu::Error),
 }
+
+impl From<Error> for planish_mesh::Problem {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Subdiv(error) => error.into(),
+            Error::Unsupported(_) | Error::Mesh(_) | Error::Gpu(_) => {
+                Self::new("gpu", format!("{error}; use --backend cpu"))
+            }
+        }
+    }
+}

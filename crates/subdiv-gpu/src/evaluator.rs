@@ -5,9 +5,9 @@ use planish_subdiv::Plan;
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use crate::Error;
-use crate::job::Job;
-use crate::passes::{Pass, PassMaker};
-use crate::skeleton::Skeleton;
+use crate::parameters::Parameters;
+use crate::passes::{Dispatch, DispatchMaker};
+use crate::skeleton::SkeletonPasses;
 use crate::table::Table;
 use crate::tiles::Tiles;
 
@@ -53,7 +53,7 @@ pub struct GpuEvaluator {
     pub(crate) mesh: GpuMesh,
     points: Buffer,
     /// The skeleton's passes, and then each chunk's. Those that make normals are marked.
-    passes: Vec<(Pass, bool)>,
+    passes: Vec<(Dispatch, bool)>,
     cost: Cost,
 }
 
@@ -86,7 +86,7 @@ fn within_limit(device: &Device, what: &'static str, size: usize) -> Result<u64,
 }
 
 impl GpuEvaluator {
-    /// Plans `level` steps by the cage's own rules, writes the indices, and uploads the cage's positions.
+    /// Plans `level` steps by the cage's own rules, writes the edges, and uploads the cage's positions.
     /// The mesh has its shape once the passes of [`record`](Self::record) have run.
     pub fn new(
         device: &Device,
@@ -99,11 +99,8 @@ impl GpuEvaluator {
             return Err(Error::Unsupported("Loop or bilinear subdivision"));
         } else if level == 0 {
             return Err(Error::Unsupported("level 0"));
-        } else if let Some(vertex) =
-            cage.positions().iter().position(|point| !point.iter().all(|x| x.is_finite()))
-        {
-            return Err(planish_subdiv::Error::NotFinite { vertex }.into());
         }
+        planish_subdiv::internal::check_finite(cage)?;
         let plan = Plan::new(cage.topology(), &cage.rules(), level)?;
         if plan
             .channel()
@@ -130,16 +127,17 @@ impl GpuEvaluator {
         options: &Options,
     ) -> Result<Self, Error> {
         let mut table = Table::default();
-        let Skeleton { steps, levels, point_count } = Skeleton::new(&plan, &mut table, options.limit);
+        let SkeletonPasses { steps, levels, point_count } =
+            SkeletonPasses::new(&plan, &mut table, options.limit);
         within_limit(device, "the size of the plan", 4 * table.0.len())?;
         let points =
             storage(device, "the size of the grids' borders", 12 * point_count, BufferUsages::COPY_DST)?;
         let table = buffer_of(device, &table.0, BufferUsages::STORAGE)?;
-        let mut maker = PassMaker::new(device, &table, &points);
+        let mut maker = DispatchMaker::new(device, &table, &points);
         let (mut passes, mut chunks) = (Vec::new(), Vec::new());
         let mut bytes_moved = table.size() + 2 * points.size();
-        for (kernel, job) in steps {
-            passes.push((maker.pass(kernel, job, &[])?, false));
+        for (kernel, params) in steps {
+            passes.push((maker.pass(kernel, params, &[])?, false));
         }
 
         let (tiles, depth) = (Tiles::cover(&plan, binding_limit(device)), plan.channel().depth);
@@ -152,12 +150,12 @@ impl GpuEvaluator {
         let mut encoder = device.create_command_encoder(&Default::default());
         for tiles in &tiles {
             let chunk = new_chunk(device, tiles, &plan, cage)?;
-            let job = |level: u32, rows: std::ops::Range<usize>, source_level: u32| {
+            let params = |level: u32, rows: std::ops::Range<usize>, source_level: u32| {
                 let source = tiles.point_rows(source_level);
                 let [first_row, row_count, source_first_row, source_row_count, first_grid] =
                     [rows.start, rows.len(), source.start, source.len(), tiles.grids.start].map(|x| x as u32);
                 let count = tiles.grids.len() as u32 * row_count * ((1 << level) + 1);
-                Job {
+                Parameters {
                     count,
                     first_grid,
                     first_row,
@@ -169,23 +167,25 @@ impl GpuEvaluator {
             };
             for level in 1..=depth {
                 let [fine, coarse] = [level, level + 1].map(|level| &scratch[(depth + level) as usize % 2]);
-                let job = job(level, tiles.point_rows(level), level - 1);
-                passes.push((maker.pass("tile_step", job, &[(0, coarse), (1, fine)])?, false));
-                bytes_moved += 2 * 12 * u64::from(job.count);
+                let params = params(level, tiles.point_rows(level), level - 1);
+                passes.push((maker.pass("tile_step", params, &[(0, coarse), (1, fine)])?, false));
+                bytes_moved += 2 * 12 * u64::from(params.count);
             }
-            let last = job(depth, tiles.rows.start..tiles.rows.end + 1, depth);
+            let last = params(depth, tiles.rows.start..tiles.rows.end + 1, depth);
             let outputs = [(0, &scratch[0]), (1, &chunk.positions), (2, &chunk.normals)];
             for kernel in ["finish"].into_iter().chain(options.flat.then_some("facet")) {
                 passes.push((maker.pass(kernel, last, &outputs)?, true));
                 bytes_moved += 2 * 12 * u64::from(last.count);
             }
-            let faces = Job { count: (tiles.grids.len() * tiles.rows.len() * tiles.n()) as u32, ..last };
-            let indices = maker.pass(
-                "write_indices",
-                faces,
-                &[(3, &chunk.triangles), (4, &chunk.edges), (5, &chunk.isolines)],
-            )?;
-            indices.record(&mut encoder.begin_compute_pass(&Default::default()));
+            let faces =
+                Parameters { count: (tiles.grids.len() * tiles.rows.len() * tiles.n()) as u32, ..last };
+            passes.push((
+                maker.pass("write_triangles", faces, &[(1, &chunk.positions), (3, &chunk.triangles)])?,
+                false,
+            ));
+            bytes_moved += 12 * u64::from(last.count) + 24 * u64::from(faces.count);
+            let edges = maker.pass("write_edges", faces, &[(4, &chunk.edges), (5, &chunk.isolines)])?;
+            edges.record(&mut encoder.begin_compute_pass(&Default::default()));
             chunks.push(chunk);
         }
         queue.submit([encoder.finish()]);
@@ -252,7 +252,12 @@ fn new_chunk(device: &Device, tiles: &Tiles, plan: &Plan, cage: &Mesh) -> Result
     let vertices =
         || storage(device, WHAT, 12 * tiles.vertex_count(), BufferUsages::VERTEX | BufferUsages::COPY_SRC);
     let indices = |list: usize, bytes: usize| {
-        storage(device, WHAT, bytes * tiles.sizes()[list] * tiles.grids.len(), BufferUsages::INDEX)
+        storage(
+            device,
+            WHAT,
+            bytes * tiles.sizes()[list] * tiles.grids.len(),
+            BufferUsages::INDEX | BufferUsages::COPY_SRC,
+        )
     };
     Ok(Chunk {
         positions: vertices()?,
@@ -262,6 +267,6 @@ fn new_chunk(device: &Device, tiles: &Tiles, plan: &Plan, cage: &Mesh) -> Result
         triangles: indices(0, 12)?,
         edges: indices(1, 8)?,
         isolines: indices(2, 8)?,
-        runs: tiles.runs(plan, cage),
+        parts: tiles.parts(plan, cage),
     })
 }

@@ -25,7 +25,7 @@
 
 mod error;
 mod evaluator;
-mod job;
+mod parameters;
 mod passes;
 mod skeleton;
 mod table;

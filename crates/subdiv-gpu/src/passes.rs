@@ -6,7 +6,7 @@ use planish_gpu::Error;
 use planish_gpu::internal::buffer_of;
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferBindingType, ComputePipeline, Device};
 
-use crate::job::Job;
+use crate::parameters::Parameters;
 
 const WORKGROUP: u32 = 64;
 const UNIFORM: BufferBindingType = BufferBindingType::Uniform;
@@ -14,13 +14,13 @@ const READ: BufferBindingType = BufferBindingType::Storage { read_only: true };
 const WRITE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 
 #[derive(Debug)]
-pub(crate) struct Pass {
+pub(crate) struct Dispatch {
     pipeline: ComputePipeline,
     groups: [BindGroup; 2],
     workgroups: [u32; 2],
 }
 
-impl Pass {
+impl Dispatch {
     pub(crate) fn record(&self, pass: &mut wgpu::ComputePass) {
         pass.set_pipeline(&self.pipeline);
         self.groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
@@ -28,7 +28,7 @@ impl Pass {
     }
 }
 
-pub(crate) struct PassMaker<'a> {
+pub(crate) struct DispatchMaker<'a> {
     device: &'a Device,
     module: wgpu::ShaderModule,
     table: &'a Buffer,
@@ -36,7 +36,7 @@ pub(crate) struct PassMaker<'a> {
     kernels: HashMap<&'static str, (ComputePipeline, [BindGroupLayout; 2])>,
 }
 
-impl<'a> PassMaker<'a> {
+impl<'a> DispatchMaker<'a> {
     pub(crate) fn new(device: &'a Device, table: &'a Buffer, points: &'a Buffer) -> Self {
         let source = wgpu::ShaderSource::Wgsl(planish_shaders::SUBDIVIDE.into());
         let module =
@@ -48,11 +48,11 @@ impl<'a> PassMaker<'a> {
     pub(crate) fn pass(
         &mut self,
         kernel: &'static str,
-        job: Job,
+        params: Parameters,
         buffers: &[(u32, &Buffer)],
-    ) -> Result<Pass, Error> {
+    ) -> Result<Dispatch, Error> {
         let device = self.device;
-        let parameters = buffer_of(device, &[job], wgpu::BufferUsages::UNIFORM)?;
+        let parameters = buffer_of(device, &[params], wgpu::BufferUsages::UNIFORM)?;
         let bindings = [
             vec![(0, UNIFORM, &parameters), (1, READ, self.table), (2, WRITE, self.points)],
             buffers
@@ -101,8 +101,8 @@ impl<'a> PassMaker<'a> {
                 entries: &entries,
             })
         });
-        let workgroups = job.count.div_ceil(WORKGROUP).max(1);
+        let workgroups = params.count.div_ceil(WORKGROUP).max(1);
         let rows = workgroups.div_ceil(device.limits().max_compute_workgroups_per_dimension);
-        Ok(Pass { pipeline: pipeline.clone(), groups, workgroups: [workgroups.div_ceil(rows), rows] })
+        Ok(Dispatch { pipeline: pipeline.clone(), groups, workgroups: [workgroups.div_ceil(rows), rows] })
     }
 }

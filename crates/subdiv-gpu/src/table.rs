@@ -2,9 +2,9 @@
 
 use planish_mesh::internal::Faces;
 use planish_subdiv::Plan;
-use planish_subdiv::internal::Stage;
+use planish_subdiv::internal::RuledNet;
 
-use crate::job::{ALL_QUADS, Job, SMOOTH_TRIANGLES};
+use crate::parameters::{ALL_QUADS, Parameters, SMOOTH_TRIANGLES};
 
 const NONE: u32 = u32::MAX;
 const OPEN_FAN: u32 = 1;
@@ -22,11 +22,11 @@ impl Table {
         start
     }
 
-    /// Adds a stage that takes `levels` steps, and returns a job that knows where its lists are.
-    pub(crate) fn add_stage(&mut self, stage: &Stage, levels: u32) -> Job {
-        let (net, creases, adjacency) = (&stage.net, &stage.creases, &stage.net.adjacency);
-        let masks = self.push(bytemuck::cast_slice(&stage.masks.table).iter().copied());
-        let mask_starts = stage.masks.starts.iter().map(|start| masks + 4 * start).chain([NONE]);
+    /// Adds a net that takes `levels` steps, and returns parameters that say where its lists are.
+    pub(crate) fn add_net(&mut self, ruled: &RuledNet, levels: u32) -> Parameters {
+        let (net, creases, adjacency) = (&ruled.net, &ruled.creases, &ruled.net.adjacency);
+        let masks = self.push(bytemuck::cast_slice(&ruled.masks.table).iter().copied());
+        let mask_starts = ruled.masks.starts.iter().map(|start| masks + 4 * start).chain([NONE]);
         let edges: Vec<[u32; 3]> = (0..net.edge_count())
             .map(|edge| {
                 // Level `l` has its weights at `2^(l + 1) + k`.
@@ -44,9 +44,9 @@ impl Table {
             })
             .collect();
         let corners = 0..net.indices.len();
-        let mut job = Job {
+        let mut params = Parameters {
             n: 1,
-            flags: if stage.smooth_triangles { SMOOTH_TRIANGLES } else { 0 },
+            flags: if ruled.smooth_triangles { SMOOTH_TRIANGLES } else { 0 },
             vertex_count: net.vertex_count() as u32,
             edge_count: net.edge_count() as u32,
             vertices: self.push(
@@ -57,21 +57,21 @@ impl Table {
             corners: self.push(
                 corners.clone().flat_map(|c| [net.indices[c], adjacency.spokes[c], adjacency.twins[c]]),
             ),
-            ..Job::default()
+            ..Parameters::default()
         };
         if let Faces::Quads = net.faces {
-            job.flags |= ALL_QUADS;
+            params.flags |= ALL_QUADS;
         } else {
-            job.face_starts = self.push((0..=net.face_count()).map(|face| net.faces.start(face) as u32));
-            job.corner_faces = self.push(corners.map(|corner| net.faces.face_of(corner) as u32));
+            params.face_starts = self.push((0..=net.face_count()).map(|face| net.faces.start(face) as u32));
+            params.corner_faces = self.push(corners.map(|corner| net.faces.face_of(corner) as u32));
         }
-        job
+        params
     }
 
     /// Adds, for each corner of the grids, the fan that shares its normal and the marks of its side.
     pub(crate) fn add_fans(&mut self, plan: &Plan, is_limit: bool) -> u32 {
-        let (stage, depth) = (&plan.channel().grids, plan.channel().depth);
-        let (net, adjacency) = (&stage.net, &stage.net.adjacency);
+        let (ruled, depth) = (&plan.channel().grids, plan.channel().depth);
+        let (net, adjacency) = (&ruled.net, &ruled.net.adjacency);
         let mut fans = vec![[NONE, NONE, 0]; net.indices.len()];
         let mut is_visible = vec![false; net.face_count()];
         for (&grid, marks) in plan.visible_grids().iter().zip(plan.edge_marks().chunks(4)) {
@@ -83,28 +83,19 @@ impl Table {
         // A hole shapes the limit surface, but has no faces to count toward a mean of normals.
         let meets_hole =
             |edge: usize| !is_limit && adjacency.sides(edge).any(|corner| !is_visible[corner / 4]);
-        let stops = |corner: usize, spoke: u32| {
-            let mask = stage.masks.at(net.indices[corner] as usize, depth);
-            match is_limit {
-                true => mask.corner > 0.0 || mask.crease > 0.0 && mask.spokes.contains(&spoke),
-                false => stage.creases.at_start(spoke, depth) > 0.0 || meets_hole(spoke as usize / 2),
-            }
+        let stops = |corner: usize, spoke: u32| match is_limit {
+            true => ruled.parts_normals(corner, spoke, depth),
+            false => ruled.creases.at_start(spoke, depth) > 0.0 || meets_hole(spoke as usize / 2),
         };
-        let opens =
-            |&corner: &usize| adjacency.across(corner).is_none() || stops(corner, adjacency.spokes[corner]);
-        for first in (0..fans.len()).filter(opens).chain(0..fans.len()) {
-            if fans[first][0] == NONE {
-                let mut corners = net.fan(first, |spoke| stops(first, spoke)).peekable();
-                while let Some(corner) = corners.next() {
-                    let is_beside_hole =
-                        adjacency.across(corner).is_some() && meets_hole(adjacency.edge_of(corner));
-                    let marks = fans[corner][2]
-                        + u32::from(opens(&first)) * OPEN_FAN
-                        + u32::from(is_beside_hole) * BESIDE_HOLE;
-                    fans[corner] = [first as u32, corners.peek().map_or(NONE, |&next| next as u32), marks];
-                }
+        net.each_fan(stops, |first, is_open, corners| {
+            for (slot, &corner) in corners.iter().enumerate() {
+                let is_beside_hole =
+                    adjacency.across(corner).is_some() && meets_hole(adjacency.edge_of(corner));
+                let marks =
+                    fans[corner][2] + u32::from(is_open) * OPEN_FAN + u32::from(is_beside_hole) * BESIDE_HOLE;
+                fans[corner] = [first as u32, corners.get(slot + 1).map_or(NONE, |&next| next as u32), marks];
             }
-        }
+        });
         self.push(fans.into_flattened())
     }
 }

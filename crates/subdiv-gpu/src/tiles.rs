@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use planish_gpu::internal::Run;
+use planish_gpu::internal::PartRanges;
 use planish_mesh::Mesh;
 use planish_subdiv::Plan;
 
@@ -68,11 +68,11 @@ impl Tiles {
     }
 
     /// What to draw. Holes are refined like any other grid, and left out here.
-    pub(crate) fn runs(&self, plan: &Plan, cage: &Mesh) -> Vec<Run> {
+    pub(crate) fn parts(&self, plan: &Plan, cage: &Mesh) -> Vec<PartRanges> {
         let visible = plan.visible_grids();
         let [first, end] = [self.grids.start, self.grids.end]
             .map(|bound| visible.partition_point(|&grid| (grid as usize) < bound));
-        let mut runs: Vec<Run> = Vec::new();
+        let mut parts: Vec<PartRanges> = Vec::new();
         for (slot, &grid) in visible.iter().enumerate().take(end).skip(first) {
             let face = plan.cage_face(slot << (2 * self.depth)).unwrap_or_default();
             let (part, tile) = (
@@ -81,14 +81,14 @@ impl Tiles {
             );
             let [triangles, edges, isolines] =
                 self.sizes().map(|size| (tile * size) as u32..((tile + 1) * size) as u32);
-            match runs.last_mut() {
+            match parts.last_mut() {
                 Some(last) if last.part == part && last.triangles.end == triangles.start => {
                     (last.triangles.end, last.edges.end, last.isolines.end) =
                         (triangles.end, edges.end, isolines.end);
                 }
-                _ => runs.push(Run { part, triangles, edges, isolines }),
+                _ => parts.push(PartRanges { part, triangles, edges, isolines }),
             }
         }
-        runs
+        parts
     }
 }

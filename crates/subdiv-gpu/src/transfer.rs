@@ -6,6 +6,13 @@ use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use crate::{Error, GpuEvaluator};
 
+fn read_all<T: bytemuck::Pod>(device: &Device, queue: &Queue, buffer: &Buffer) -> Result<Vec<T>, Error> {
+    let copy = |encoder: &mut wgpu::CommandEncoder, to: &Buffer| {
+        encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None)
+    };
+    Ok(read_buffer(device, queue, buffer.size(), copy)?)
+}
+
 impl GpuEvaluator {
     /// Gives the GPU's mesh the UVs and colours of `refined`, which is the same cage subdivided on the CPU.
     /// They do not move, so once is enough.
@@ -35,11 +42,7 @@ impl GpuEvaluator {
     /// If it has normals, their values are replaced too, unless the GPU's are flat.
     pub fn read_back(&self, device: &Device, queue: &Queue, refined: Mesh) -> Result<Mesh, Error> {
         self.check(&refined)?;
-        let read = |buffer: &Buffer| {
-            read_buffer::<[f32; 3]>(device, queue, buffer.size(), |encoder, to| {
-                encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None)
-            })
-        };
+        let read = |buffer: &Buffer| read_all::<[f32; 3]>(device, queue, buffer);
         let (topology, numbering) = (refined.topology(), self.plan.channel().numbering());
         // A vertex of no face is in no tile, and stays where it is.
         let mut positions = refined.positions().to_vec();
@@ -62,6 +65,29 @@ impl GpuEvaluator {
             });
         let normals = normals.or(refined.normals().cloned());
         Ok(refined.with_positions(positions)?.with_normals(normals)?)
+    }
+
+    /// For tests: the indices of the triangles, edges and isolines that are drawn, as the CPU numbers vertices.
+    #[doc(hidden)]
+    pub fn read_indices(&self, device: &Device, queue: &Queue) -> Result<[Vec<u32>; 3], Error> {
+        let (numbering, mut lists) = (self.plan.channel().numbering(), <[Vec<u32>; 3]>::default());
+        for (tiles, chunk) in self.tiles.iter().zip(&self.mesh.chunks) {
+            let numbers: Vec<u32> =
+                tiles.vertices().map(|[grid, i, j]| numbering.point(4 * grid, i, j) as u32).collect();
+            for (list, (buffer, width)) in
+                [(&chunk.triangles, 3), (&chunk.edges, 2), (&chunk.isolines, 2)].into_iter().enumerate()
+            {
+                let indices = read_all::<u32>(device, queue, buffer)?;
+                for part in &chunk.parts {
+                    let range = [&part.triangles, &part.edges, &part.isolines][list];
+                    let items =
+                        indices[width * range.start as usize..width * range.end as usize].chunks(width);
+                    let drawn = items.filter(|item| width == 3 || item[0] != item[1]);
+                    lists[list].extend(drawn.flatten().map(|&index| numbers[index as usize]));
+                }
+            }
+        }
+        Ok(lists)
     }
 
     fn check(&self, refined: &Mesh) -> Result<(), planish_mesh::Error> {

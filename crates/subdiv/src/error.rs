@@ -1,3 +1,4 @@
+use planish_mesh::Problem;
 use planish_mesh::internal::OutOfMemory;
 
 /// Why a cage cannot be subdivided. Faces and vertices are counted from 0.
@@ -23,4 +24,32 @@ impl From<OutOfMemory> for Error {
     fn from(failure: OutOfMemory) -> Self {
         Self::Mesh(failure.into())
     }
+}
+
+impl From<Error> for Problem {
+    /// Counts faces and vertices from 1, as OBJ does.
+    fn from(error: Error) -> Self {
+        match error {
+            Error::NotTriangles { face, corners } => Self::new(
+                "not-triangles",
+                format!(
+                    "Loop takes only triangles, and face {} has {corners} corners; use --scheme catmull-clark",
+                    face + 1
+                ),
+            ),
+            Error::NotFinite { vertex } => Self::new(
+                "non-finite-position",
+                format!("the position of vertex {} is not finite; mend it or remove it", vertex + 1),
+            ),
+            Error::Mesh(error) => error.into(),
+            Error::LevelTooHigh { .. } | Error::TooLarge { .. } | Error::LimitAtLevelZero => {
+                Self::new("too-large", error)
+            }
+        }
+    }
+}
+
+/// Fails unless every position is finite.
+pub fn check_finite(cage: &planish_mesh::Mesh) -> Result<(), Error> {
+    cage.first_non_finite().map_or(Ok(()), |vertex| Err(Error::NotFinite { vertex }))
 }

@@ -1,7 +1,7 @@
 use planish_mesh::internal::fill;
 
-use crate::limit::Surface;
-use crate::refiner::{Refiner, sized};
+use crate::grid::refiner::{Refiner, sized};
+use crate::limit::project::Refined;
 use crate::{Error, Plan};
 
 /// Refines values with a [`Plan`], and owns the scratch memory for that.
@@ -16,11 +16,19 @@ pub struct Evaluator {
     slices: [Vec<f32>; 2],
 }
 
-impl Evaluator {
-    pub(crate) fn new(plan: Plan) -> Self {
-        Self { plan, refiner: Refiner::new(), before_limit: Vec::new(), slices: Default::default() }
+impl Plan {
+    /// Something to evaluate this plan with. Make one for each thread that evaluates.
+    pub fn evaluator(&self) -> Evaluator {
+        Evaluator {
+            plan: self.clone(),
+            refiner: Refiner::new(),
+            before_limit: Vec::new(),
+            slices: Default::default(),
+        }
     }
+}
 
+impl Evaluator {
     /// Refines one value for each cage vertex into one for each refined vertex. The values may be positions,
     /// or anything else that blends: colours, say, or skin weights.
     pub fn evaluate<const N: usize>(&mut self, cage: &[[f32; N]], out: &mut [[f32; N]]) -> Result<(), Error> {
@@ -75,7 +83,7 @@ impl Evaluator {
         if limit {
             let refined = sized(&mut self.before_limit, out.len())?;
             self.refiner.refine(channel, cage, refined)?;
-            Surface::new(channel, refined).project(out);
+            Refined::new(channel, refined).project(out);
             return Ok(());
         }
         Ok(self.refiner.refine(channel, cage, out)?)

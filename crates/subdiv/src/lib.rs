@@ -33,46 +33,31 @@
 //! B-spline, filled in alone and in cache. No level in between stores any topology. A cage with other polygons
 //! takes one general step first, which makes it all quads. Loop does the same on triangular grids.
 
-mod bands;
-mod block;
-mod channel;
-mod classify;
-mod crease;
 mod error;
 mod evaluator;
-mod general;
-#[cfg(test)]
-mod grid_tests;
-mod indices;
+mod grid;
 mod limit;
-mod limit_normals;
-mod mask;
-mod net;
-mod numbering;
 mod plan;
-mod point;
-mod quad_block;
-mod refiner;
-mod sharpen;
-mod size;
-mod skeleton;
+mod rules;
 mod subdivide;
-mod triangle_block;
-mod uv;
+mod topology;
 
 pub use error::Error;
 pub use evaluator::Evaluator;
 pub use plan::Plan;
-pub use sharpen::{Sharpen, Sharpened};
-pub use size::Size;
+pub use plan::size::Size;
+pub use rules::sharpen::{Sharpen, Sharpened};
 pub use subdivide::{subdivide, subdivide_to_limit};
 
 /// The highest level.
 pub const MAX_LEVEL: u32 = 15;
 
-/// What `planish-subdiv-gpu` reads from a [`Plan`]. It is not part of the stable API.
+/// What the other Planish crates read from a [`Plan`]. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::channel::{Channel, Stage};
-    pub use crate::numbering::{Numbering, Shape};
+    pub use crate::error::check_finite;
+    pub use crate::plan::channel::Channel;
+    pub use crate::rules::mask::Mask;
+    pub use crate::rules::ruled_net::RuledNet;
+    pub use crate::topology::numbering::{Numbering, Shape};
 }

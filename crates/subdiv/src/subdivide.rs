@@ -1,16 +1,16 @@
 //! Refines a whole mesh: positions, UVs, colours and labels.
 
 use planish_mesh::internal::{OutOfMemory, filled, join, zeroed};
-use planish_mesh::{Attribute, Mesh, NO_INDEX, Part, Scheme};
+use planish_mesh::{Attribute, Mesh, NO_INDEX, Part};
 
-use crate::channel::{Channel, Sharpness};
-use crate::indices::face_indices;
-use crate::limit::Surface;
-use crate::limit_normals::limit_normals;
-use crate::net::Net;
-use crate::point::store;
-use crate::refiner::Refiner;
-use crate::uv::Cut;
+use crate::error::check_finite;
+use crate::grid::indices::face_indices;
+use crate::grid::refiner::Refiner;
+use crate::limit::normals::limit_normals;
+use crate::limit::project::Refined;
+use crate::plan::channel::Channel;
+use crate::plan::uv::UvPlan;
+use crate::rules::point::store;
 use crate::{Error, Plan};
 
 /// Subdivides a cage `level` times by its own [`rules`](Mesh::rules).
@@ -34,9 +34,7 @@ fn in_pool(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
 }
 
 fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
-    if let Some(vertex) = cage.positions().iter().position(|point| !point.iter().all(|x| x.is_finite())) {
-        return Err(Error::NotFinite { vertex });
-    }
+    check_finite(cage)?;
     let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
         cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level, limit)).transpose()
     })?;
@@ -45,7 +43,7 @@ fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
         let normals = limit.then(|| exact_normals(&mut refiner, &plan, cage)).transpose()?;
         let mut per_vertex = |values| refined(&mut refiner, plan.channel(), values, limit);
         let (positions, colors) = (per_vertex(cage.positions())?, cage.colors().map(per_vertex).transpose()?);
-        let uvs = uv_plan?.map(|uvs| uvs.refine(&mut refiner, &plan, limit)).transpose()?;
+        let uvs = uv_plan?.map(|uvs| refined_uvs(&uvs, &mut refiner, &plan, limit)).transpose()?;
         Ok((positions, normals, colors, uvs))
     };
     // Side by side, each fills the time that the other spends on one thread.
@@ -72,7 +70,7 @@ fn exact_normals(refiner: &mut Refiner, plan: &Plan, cage: &Mesh) -> Result<Attr
         std::array::from_fn(|axis| cage.positions()[vertex][axis] - low[axis].midpoint(high[axis]))
     })?;
     let points = refined(refiner, plan.channel(), &centred, false)?;
-    limit_normals(&Surface::new(plan.channel(), &points), plan.visible_grids())
+    limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids())
 }
 
 fn refined<const N: usize>(
@@ -87,60 +85,26 @@ fn refined<const N: usize>(
         return Ok(values);
     }
     let mut projected = zeroed(values.len())?;
-    Surface::new(channel, &values).project(&mut projected);
+    Refined::new(channel, &values).project(&mut projected);
     Ok(projected)
 }
 
-struct UvPlan {
-    channel: Channel,
-    /// Bilinear UVs refine linearly in every mode, but OpenSubdiv still slides the cage's UVs along their seams
-    /// when it takes the limit. This has the rules for that.
-    sliding: Option<Channel>,
-    values: Vec<[f32; 2]>,
-    /// Whether each cage face lacks a UV at some corner. Its children then have none at all.
-    is_bare: Vec<bool>,
-}
-
-impl UvPlan {
-    fn new(
-        cage: &Mesh,
-        uvs: &Attribute<2>,
-        net: &Net,
-        sharpness: &Sharpness,
-        level: u32,
-        limit: bool,
-    ) -> Result<Self, OutOfMemory> {
-        let mut indices = uvs.indices(cage.topology()).to_vec();
-        let is_bare = (0..net.face_count()).map(|face| {
-            let corners = &mut indices[net.faces.corners(face)];
-            corners.contains(&NO_INDEX).then(|| corners.fill(NO_INDEX)).is_some()
-        });
-        let is_bare = is_bare.collect();
-        let cut = Cut::new(net, &indices)?;
-        let values =
-            cut.uvs.iter().map(|&uv| uvs.values().get(uv as usize).copied().unwrap_or_default()).collect();
-        let rules = cage.rules();
-        let channel = |sharpness| Channel::new(cut.net.clone(), sharpness, level, &rules);
-        let by_mode = || channel(cut.sharpness(net, sharpness, &rules, level)?);
-        let (channel, sliding) = match rules.scheme {
-            Scheme::Bilinear => (channel(Sharpness::linear(&cut.net)?)?, limit.then(by_mode).transpose()?),
-            _ => (by_mode()?, None),
-        };
-        Ok(Self { channel, sliding, values, is_bare })
+fn refined_uvs(
+    uvs: &UvPlan,
+    refiner: &mut Refiner,
+    plan: &Plan,
+    limit: bool,
+) -> Result<Attribute<2>, OutOfMemory> {
+    let mut values = refined(refiner, &uvs.channel, &uvs.values, limit && uvs.sliding.is_none())?;
+    if let Some(sliding) = &uvs.sliding {
+        let points = Refined::new(sliding, &values);
+        let slid = filled(uvs.values.len(), |vertex| store(points.vertex_limit(vertex)))?;
+        values[..slid.len()].copy_from_slice(&slid);
     }
-
-    fn refine(&self, refiner: &mut Refiner, plan: &Plan, limit: bool) -> Result<Attribute<2>, OutOfMemory> {
-        let mut values = refined(refiner, &self.channel, &self.values, limit && self.sliding.is_none())?;
-        if let Some(sliding) = &self.sliding {
-            let surface = Surface::new(sliding, &values);
-            let slid = filled(self.values.len(), |vertex| store(surface.vertex_limit(vertex)))?;
-            values[..slid.len()].copy_from_slice(&slid);
-        }
-        let mut indices = face_indices(&self.channel.numbering(), plan.visible_grids())?;
-        let first_corner = |face: usize| plan.first_child(face) * self.channel.shape.sides();
-        for face in (0..self.is_bare.len()).filter(|&face| self.is_bare[face]) {
-            indices[first_corner(face)..first_corner(face + 1)].fill(NO_INDEX);
-        }
-        Ok(Attribute::trusted(values, indices))
+    let mut indices = face_indices(&uvs.channel.numbering(), plan.visible_grids())?;
+    let first_corner = |face: usize| plan.first_child(face) * uvs.channel.shape.sides();
+    for face in (0..uvs.is_bare.len()).filter(|&face| uvs.is_bare[face]) {
+        indices[first_corner(face)..first_corner(face + 1)].fill(NO_INDEX);
     }
+    Ok(Attribute::trusted(values, indices))
 }

@@ -46,6 +46,20 @@ fn cube_corners_have_their_limit_at_one_half_and_face_outward() {
 }
 
 #[test]
+fn an_evaluator_finds_the_same_limit_and_refuses_level_zero() {
+    let evaluator = |level| Plan::new(cube().topology(), &Rules::default(), level).unwrap().evaluator();
+    let mut limits = [[0.0; 3]; 26];
+    evaluator(1).evaluate_limit(cube().positions(), &mut limits).unwrap();
+    assert_near(limits[7], [0.5; 3], 1e-6);
+    // A face's centre is 1 at level 1, between four edge points of 3/4 and four corners of 5/9.
+    assert_near(limits[21], [0.0, 0.0, (16.0 + 16.0 * 0.75 + 4.0 * 5.0 / 9.0) / 36.0], 1e-6);
+    assert_eq!(
+        evaluator(0).evaluate_limit(cube().positions(), &mut limits[..8]),
+        Err(Error::LimitAtLevelZero)
+    );
+}
+
+#[test]
 fn a_fractional_crease_blends_the_sharp_and_the_smooth_corner() {
     assert_near(
         subdivide(&creased_cube(0.25), 1).unwrap().positions()[7],

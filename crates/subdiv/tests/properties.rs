@@ -3,10 +3,30 @@
 use planish_cages::{Trouble, assert_near, cube, distance, random};
 use planish_mesh::{CreaseMethod, Mesh, Report, Scheme, Topology};
 use planish_subdiv::{Plan, subdivide, subdivide_to_limit};
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestRunner};
 
-fn cages(trouble: Trouble) -> impl Iterator<Item = (u32, Mesh)> {
-    let schemes = [Scheme::CatmullClark, Scheme::Loop, Scheme::CatmullClark, Scheme::Bilinear];
-    (0..60).map(move |seed| (1 + seed % 3, random(seed.into(), schemes[seed as usize % 4], trouble)))
+/// Tries a property on random cages with up to this much trouble, at levels 1 to 3. A failure is shrunk to the
+/// lowest level and the mildest kind of cage that show it.
+fn for_cages(cases: u32, most: Trouble, property: impl Fn(u32, Mesh)) {
+    let config = ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
+    let schemes =
+        prop::sample::select(&[Scheme::CatmullClark, Scheme::CatmullClark, Scheme::Loop, Scheme::Bilinear]);
+    let troubles = [Trouble::Smooth, Trouble::Sharp, Trouble::Messy, Trouble::Degenerate];
+    let troubles = prop::sample::select([&troubles[..=most as usize], &[most; 4]].concat());
+    let result = TestRunner::new(config).run(
+        &(1..4u32, troubles, schemes, 0..1u64 << 32),
+        |(level, trouble, scheme, seed)| {
+            property(level, random(seed, scheme, trouble));
+            Ok(())
+        },
+    );
+    result.unwrap();
 }
 
 #[test]
@@ -14,18 +34,18 @@ fn refinement_commutes_with_affine_maps() {
     let map = |points: &[[f32; 3]]| -> Vec<_> {
         points.iter().map(|[x, y, z]| [2.0 * y - z + 1.0, 0.5 * x + z, x - y - 3.0]).collect()
     };
-    for (level, cage) in cages(Trouble::Degenerate) {
+    for_cages(80, Trouble::Degenerate, |level, cage| {
         let mapped = cage.clone().with_positions(map(cage.positions())).unwrap();
         for refine in [subdivide, subdivide_to_limit] {
             let (first, second) = (refine(&mapped, level).unwrap(), refine(&cage, level).unwrap());
             first.positions().iter().zip(map(second.positions())).for_each(|(a, b)| assert_near(*a, b, 1e-5));
         }
-    }
+    });
 }
 
 #[test]
 fn winding_and_the_euler_characteristic_are_kept() {
-    for (level, cage) in cages(Trouble::Messy) {
+    for_cages(80, Trouble::Messy, |level, cage| {
         let (mut rules, whole) = (cage.rules(), Topology::clone(cage.topology()).with_holes(vec![]).unwrap());
         rules.boundary = Default::default();
         let cage = cage.with_rules(rules).with_topology(whole).unwrap();
@@ -34,36 +54,39 @@ fn winding_and_the_euler_characteristic_are_kept() {
         assert_eq!(after.euler_characteristic, before.euler_characteristic);
         assert_eq!(after.flipped_edges, before.flipped_edges << level);
         assert_eq!(after.boundary_edges, before.boundary_edges << level);
-    }
+    });
     assert!(Report::new(&subdivide(&cube(), 3).unwrap()).unwrap().volume > 0.0);
 }
 
 #[test]
 fn the_limit_is_the_same_from_every_level() {
-    for (level, cage) in cages(Trouble::Smooth) {
+    for_cages(80, Trouble::Smooth, |level, cage| {
         let [coarse, fine] = [level, level + 1].map(|level| subdivide_to_limit(&cage, level).unwrap());
         for (vertex, &point) in coarse.positions().iter().enumerate().step_by(7) {
             let is_cage_vertex = vertex < cage.positions().len();
             let twins = if is_cage_vertex { &fine.positions()[vertex..=vertex] } else { fine.positions() };
             assert!(twins.iter().any(|&twin| distance(point, twin) < 2e-6), "vertex {vertex}");
         }
-    }
+    });
 }
 
 #[test]
 fn limit_normals_have_unit_length_on_any_cage() {
-    let collapsed = cube().with_positions(vec![[1.0; 3]; 8]).unwrap();
-    for (level, cage) in cages(Trouble::Degenerate).chain([(2, collapsed)]) {
+    let check = |level, cage: Mesh| {
         for &normal in subdivide_to_limit(&cage, level).unwrap().normals().unwrap().values() {
             assert_near([distance(normal, [0.0; 3])], [1.0], 1e-5);
         }
-    }
+    };
+    for_cages(80, Trouble::Degenerate, check);
+    check(2, cube().with_positions(vec![[1.0; 3]; 8]).unwrap());
 }
 
 #[test]
 #[cfg(feature = "rayon")]
 fn any_number_of_threads_gives_the_same_bits() {
-    let large = cages(Trouble::Degenerate).take(4).map(|(_, cage)| (6, cage));
+    let schemes = [Scheme::CatmullClark, Scheme::Loop, Scheme::CatmullClark, Scheme::Bilinear];
+    let large =
+        schemes.into_iter().zip(0..).map(|(scheme, seed)| (6, random(seed, scheme, Trouble::Degenerate)));
     for (level, cage) in large.chain([(8, cube()), (1, subdivide(&cube(), 6).unwrap())]) {
         let [one, two, seven] = [1, 2, 7].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -77,8 +100,8 @@ fn any_number_of_threads_gives_the_same_bits() {
 
 #[test]
 fn two_levels_saved_as_obj_and_one_more_are_three() {
-    let mut methods = std::collections::HashSet::new();
-    for (_, cage) in cages(Trouble::Sharp).take(24) {
+    let methods = std::cell::RefCell::new(std::collections::HashSet::new());
+    for_cages(30, Trouble::Sharp, |_, cage| {
         let mut text = Vec::new();
         planish_obj::write(&subdivide(&cage, 2).unwrap(), &mut text).unwrap();
         let saved = planish_obj::parse(&text, None).unwrap().mesh;
@@ -93,14 +116,14 @@ fn two_levels_saved_as_obj_and_one_more_are_three() {
             let near = &sorted[sorted.partition_point(|other| other[0] < point[0] - 2e-6)..];
             assert!(near.iter().any(|&other| distance(point, other) < 2e-6), "{rules:?}");
         }
-        methods.insert(rules.crease_method);
-    }
-    assert_eq!(methods, [CreaseMethod::Uniform, CreaseMethod::Chaikin].into());
+        methods.borrow_mut().insert(rules.crease_method);
+    });
+    assert_eq!(methods.into_inner(), [CreaseMethod::Uniform, CreaseMethod::Chaikin].into());
 }
 
 #[test]
 fn wide_values_and_colours_refine_as_positions_do() {
-    for (level, cage) in cages(Trouble::Messy).take(12) {
+    for_cages(80, Trouble::Messy, |level, cage| {
         let widen = |&[x, y, z]: &[f32; 3]| [x, y, z, 1.0, z, y, x];
         let refined =
             subdivide(&cage.clone().with_colors(Some(cage.positions().to_vec())).unwrap(), level).unwrap();
@@ -111,12 +134,12 @@ fn wide_values_and_colours_refine_as_positions_do() {
         evaluator.evaluate(&vec![[f32::NAN; 7]; cage.positions().len()], &mut out).unwrap();
         evaluator.evaluate(&cage.positions().iter().map(widen).collect::<Vec<_>>(), &mut out).unwrap();
         out.iter().zip(refined.positions()).for_each(|(wide, point)| assert_near(*wide, widen(point), 1e-6));
-    }
+    });
 }
 
 #[test]
 fn edges_by_formula_are_those_of_the_faces() {
-    for (level, cage) in cages(Trouble::Messy) {
+    for_cages(80, Trouble::Messy, |level, cage| {
         let refined = subdivide(&cage, level).unwrap();
         let plain = Topology::from_faces(refined.positions().len(), refined.topology().faces()).unwrap();
         let [found, expected] = [&**refined.topology(), &plain].map(|topology| {
@@ -127,6 +150,24 @@ fn edges_by_formula_are_those_of_the_faces() {
             edges
         });
         assert_eq!(found, expected);
-    }
+    });
     assert_eq!(subdivide(&cube(), 3).unwrap().topology().edges().filter(|edge| edge.on_cage).count(), 12 * 8);
+}
+
+#[test]
+fn an_evaluator_takes_values_of_any_width_to_the_limit() {
+    for_cages(40, Trouble::Degenerate, |level, cage| {
+        let mut evaluator = Plan::new(cage.topology(), &cage.rules(), level).unwrap().evaluator();
+        let expected = subdivide_to_limit(&cage, level).unwrap();
+        let widen = |&[x, y, z]: &[f32; 3]| [z, 1.0, x, y, x];
+        let mut out = vec![[0.0; 5]; expected.positions().len()];
+        evaluator.evaluate_limit(&cage.positions().iter().map(widen).collect::<Vec<_>>(), &mut out).unwrap();
+        out.iter().zip(expected.positions()).for_each(|(wide, point)| assert_near(*wide, widen(point), 1e-6));
+    });
+}
+
+#[test]
+#[cfg(not(feature = "rayon"))]
+fn without_rayon_nothing_else_turns_it_on() {
+    assert_eq!(planish_mesh::internal::thread_count(), 1);
 }

@@ -6,7 +6,7 @@ use std::io::Write;
 use bytesize::ByteSize;
 use planish_mesh::{Labels, Mesh, Report, TextureSlot};
 use planish_obj::printable;
-use planish_scene::{Model, Problem, grouped};
+use planish_pipeline::{Model, Problem, grouped};
 use planish_subdiv::{MAX_LEVEL, Size};
 use serde_json::{Value, json};
 

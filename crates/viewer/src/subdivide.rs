@@ -47,6 +47,6 @@ fn likely_size(mesh: &Mesh, format: Format) -> u64 {
     match format {
         Format::Stl => 50 * topology.triangle_count() as u64,
         Format::Obj => 5 * bytes / 2 + 9 * mesh.normals().map_or(0, |_| topology.indices().len() as u64),
-        _ => bytes,
+        Format::Ply | Format::Glb | _ => bytes,
     }
 }

@@ -17,7 +17,7 @@ struct Sample {
 }
 
 fn marks_of(corner: u32) -> u32 {
-    return table[job.fans + 3u * corner + 2u];
+    return table[params.fans + 3u * corner + 2u];
 }
 
 // A vector of about unit length, whatever the model's scale.
@@ -70,7 +70,7 @@ fn inside(place: Place) -> Sample {
     var rows: array<mat3x3f, 3>;
     for (var row = 0u; row < 3u; row++) {
         for (var i = 0u; i < 3u; i++) {
-            rows[row][i] = tile_point(place.tile, job.n, place.i + i - 1u, place.j + row - 1u);
+            rows[row][i] = tile_point(place.tile, params.n, place.i + i - 1u, place.j + row - 1u);
         }
     }
     return regular(rows[2], rows[1], rows[0], false, false);
@@ -78,10 +78,10 @@ fn inside(place: Place) -> Sample {
 
 fn on_run(corner: u32, k: u32) -> Sample {
     let spoke = spoke_of(corner);
-    let is_sharp = crease_weight(spoke / 2u, select(k, job.n - k, (spoke & 1u) == 1u)) > 0.0;
+    let is_sharp = crease_weight(spoke / 2u, select(k, params.n - k, (spoke & 1u) == 1u)) > 0.0;
     var rows: array<mat3x3f, 3>;
     for (var i = 0u; i < 3u; i++) {
-        rows[0][i] = beside(twin_of(corner), job.n - (k + i - 1u));
+        rows[0][i] = beside(twin_of(corner), params.n - (k + i - 1u));
         rows[1][i] = side(corner, k + i - 1u);
         rows[2][i] = beside(corner, k + i - 1u);
     }
@@ -108,10 +108,10 @@ fn vertex_limit(vertex: u32) -> vec3f {
 // A corner's fan entries are the first corner of its fan, the next one counter-clockwise, and its marks.
 fn at_vertex(own_corner: u32) -> Sample {
     let point = side(own_corner, 0u);
-    let first = table[job.fans + 3u * own_corner];
+    let first = table[params.fans + 3u * own_corner];
     let is_open = (marks_of(own_corner) & OPEN_FAN) != 0u;
     var count = 0.0;
-    for (var corner = first; corner != NONE; corner = table[job.fans + 3u * corner + 1u]) {
+    for (var corner = first; corner != NONE; corner = table[params.fans + 3u * corner + 1u]) {
         count += 1.0;
     }
     let angle = select(2.0 * PI, PI, is_open) / count;
@@ -122,7 +122,7 @@ fn at_vertex(own_corner: u32) -> Sample {
     var sines = vec3f();
     var last = vec3f();
     var turn = 0.0;
-    for (var corner = first; corner != NONE; corner = table[job.fans + 3u * corner + 1u]) {
+    for (var corner = first; corner != NONE; corner = table[params.fans + 3u * corner + 1u]) {
         let edge = side(corner, 1u) - point;
         let diagonal = beside(corner, 1u) - point;
         last = beside(corner, 0u) - point;
@@ -153,7 +153,7 @@ fn set_normal(index: u32, direction: vec3f) {
 @compute @workgroup_size(WORKGROUP)
 fn finish(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let index = thread(id, groups);
-    if index >= job.count {
+    if index >= params.count {
         return;
     }
     let place = place_of(index);
@@ -178,11 +178,11 @@ fn finished(index: u32) -> vec3f {
 @compute @workgroup_size(WORKGROUP)
 fn facet(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let index = thread(id, groups);
-    if index >= job.count {
+    if index >= params.count {
         return;
     }
     let place = place_of(index);
-    let up = job.n + 1u;
-    let first = index - u32(place.i == job.n) - up * u32(place.j + 1u == job.first_row + job.row_count);
+    let up = params.n + 1u;
+    let first = index - u32(place.i == params.n) - up * u32(place.j + 1u == params.first_row + params.row_count);
     set_normal(index, unit_cross(finished(first + up + 1u) - finished(first), finished(first + up) - finished(first + 1u)));
 }

@@ -36,7 +36,7 @@ fn move_vertex(vertex: u32, around: vec3f) -> vec3f {
 @compute @workgroup_size(WORKGROUP)
 fn face_points(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let face = thread(id, groups);
-    if face >= job.count {
+    if face >= params.count {
         return;
     }
     let corners = corners_of(face);
@@ -44,11 +44,11 @@ fn face_points(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
     for (var corner = corners.x; corner < corners.y; corner++) {
         sum += old_point(vertex_of(corner));
     }
-    set_point(job.vertex_count + job.edge_count + face, sum / f32(corners.y - corners.x));
+    set_point(params.vertex_count + params.edge_count + face, sum / f32(corners.y - corners.x));
 }
 
 fn face_point(corner: u32) -> vec3f {
-    return point_at(job.destination + job.vertex_count + job.edge_count + face_of(corner));
+    return point_at(params.destination + params.vertex_count + params.edge_count + face_of(corner));
 }
 
 fn face_weight(corner: u32) -> f32 {
@@ -60,15 +60,15 @@ fn face_weight(corner: u32) -> f32 {
 @compute @workgroup_size(WORKGROUP)
 fn vertex_and_edge_points(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let index = thread(id, groups);
-    if index < job.vertex_count {
+    if index < params.vertex_count {
         let ring = ring_of(index);
         var around = vec3f();
         for (var slot = ring.x; slot < ring.y; slot++) {
             around += side(table[slot], 1u) + face_point(table[slot]);
         }
         set_point(index, move_vertex(index, around));
-    } else if index < job.count {
-        let edge = index - job.vertex_count;
+    } else if index < params.count {
+        let edge = index - params.vertex_count;
         let corner = corner_of(edge);
         let twin = twin_of(corner);
         let middle = 0.5 * (side(corner, 0u) + side(corner, 1u));
@@ -80,23 +80,23 @@ fn vertex_and_edge_points(@builtin(global_invocation_id) id: vec3u, @builtin(num
 @compute @workgroup_size(WORKGROUP)
 fn skeleton_step(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let index = thread(id, groups);
-    if index < job.vertex_count {
+    if index < params.vertex_count {
         let ring = ring_of(index);
         var around = vec3f();
         for (var slot = ring.x; slot < ring.y; slot++) {
             around += 1.5 * side(table[slot], 1u) + 0.25 * (old_point(index) + beside(table[slot], 1u));
         }
         set_point(index, move_vertex(index, around));
-    } else if index < job.count {
-        let run = 2u * job.n - 1u;
-        let row = (index - job.vertex_count) / run;
-        let k = (index - job.vertex_count) % run + 1u;
-        let is_run = row < job.edge_count;
-        let corner = select(row - job.edge_count, corner_of(min(row, job.edge_count - 1u)), is_run);
+    } else if index < params.count {
+        let run = 2u * params.n - 1u;
+        let row = (index - params.vertex_count) / run;
+        let k = (index - params.vertex_count) % run + 1u;
+        let is_run = row < params.edge_count;
+        let corner = select(row - params.edge_count, corner_of(min(row, params.edge_count - 1u)), is_run);
         let own = spline_on_side(corner, k);
         let near = spline_beside(corner, k);
         if is_run {
-            let far = spline_beside(twin_of(corner), 2u * job.n - k);
+            let far = spline_beside(twin_of(corner), 2u * params.n - k);
             set_point(index, own + (near + far - 2.0 * own) * 0.125 * (1.0 - crease_weight(row, k)));
         } else {
             set_point(index, 0.5 * (own + near));

@@ -26,7 +26,19 @@ pub fn breaks(released: &Listing, current: &Listing) -> Vec<String> {
             })
         })
     };
-    let gone = old.difference(&new).map(|item| format!("removed or changed: {item}"));
+    // A trait's own methods are listed again for each type that has it, but only within the trait's crate.
+    let is_provided = |item: &String| {
+        member.captures(item).is_some_and(|member| {
+            let traits = new
+                .iter()
+                .filter_map(|item| item.strip_prefix("impl ")?.strip_suffix(&format!(" for {}", &member[2])));
+            traits.into_iter().any(|name| new.contains(&item.replacen(&member[2], name, 1)))
+        })
+    };
+    let gone = old
+        .difference(&new)
+        .filter(|item| !is_provided(item))
+        .map(|item| format!("removed or changed: {item}"));
     let forced = new.difference(&old).filter(is_forced).map(|item| format!("added to a closed type: {item}"));
     let redirected = released.aliases.iter().filter(|(path, old)| home(path) != home(old));
     gone.chain(forced).chain(redirected.map(|(path, old)| format!("{path} is no longer {old}"))).collect()

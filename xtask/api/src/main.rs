@@ -25,7 +25,11 @@ fn main() -> Result<ExitCode> {
     let released = Listing::parse(&std::fs::read_to_string(snapshot)?);
     ensure!(!released.items.is_empty(), "the released API is empty");
     let breaks = compare::breaks(&released, &current);
-    ensure!(breaks.is_empty(), "this breaks programs written against the last release:\n{}", breaks.join("\n"));
+    ensure!(
+        breaks.is_empty(),
+        "this breaks programs written against the last release:\n{}",
+        breaks.join("\n")
+    );
     println!("All {} released items are still there, of {} now.", released.items.len(), current.items.len());
     Ok(ExitCode::SUCCESS)
 }

@@ -67,6 +67,28 @@ pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], toleranc
     assert!(distance(found, expected) <= tolerance, "{found:?} is not within {tolerance} of {expected:?}");
 }
 
+/// Fails unless lists of triangles, edges and isolines are just those of a mesh, in any order.
+/// Returns how many quads are cut along their second diagonal.
+#[track_caller]
+pub fn assert_draws(mesh: &Mesh, [triangles, edges, isolines]: &[Vec<u32>; 3]) -> usize {
+    let sorted = |indices: &[u32], width: usize| {
+        let turns = |item: &[u32]| (0..width).map(|turn| [&item[turn..], &item[..turn]].concat()).min();
+        let mut items: Vec<_> = indices.chunks(width).map(turns).collect();
+        items.sort_unstable();
+        items
+    };
+    let (topology, corners) = (mesh.topology(), mesh.triangles());
+    let own: Vec<u32> =
+        corners.as_flattened().iter().map(|&corner| topology.indices()[corner as usize]).collect();
+    assert!(sorted(triangles, 3) == sorted(&own, 3), "the triangles differ");
+    for (list, on_cage) in [(edges, false), (isolines, true)] {
+        let own: Vec<u32> =
+            topology.edges().filter(|edge| edge.on_cage || !on_cage).flat_map(|edge| edge.vertices).collect();
+        assert!(sorted(list, 2) == sorted(&own, 2), "the edges differ; on the cage: {on_cage}");
+    }
+    corners.iter().step_by(2).filter(|first| first[0] % 4 == 1).count()
+}
+
 /// Compiles the README's example, which lies outside every package.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use planish_cages::{Trouble, distance};
 use planish_gpu::Gpu;
 
@@ -35,6 +36,14 @@ type Errors = [f32; 3];
 const CPU_TOLERANCES: Errors = [2e-6, 1e-4, 5e-3];
 const GPU_TOLERANCES: Errors = [1e-5, 1e-4, 5e-3];
 
+/// The share of all limit normals that must be compared. `exemptions.rs` says why the rest cannot be:
+/// on the random cages, of which two in three are damaged on purpose, that is about a tenth.
+const FEWEST_NORMALS: f64 = 0.85;
+
+/// How many limit normals were compared, and how many there were.
+#[derive(Default)]
+struct Tally([AtomicUsize; 2]);
+
 struct Case {
     name: String,
     cage: Mesh,
@@ -50,8 +59,9 @@ pub fn run(args: &Args) -> Result<()> {
     cases.retain(|case| gpu.is_none() || case.cage.rules().scheme == Scheme::CatmullClark);
     ensure!(!cases.is_empty(), "there are no cages to compare");
     let (program, tolerances) = (opensubdiv()?, if gpu.is_some() { GPU_TOLERANCES } else { CPU_TOLERANCES });
+    let tally = Tally::default();
     let results: Vec<Result<Errors>> =
-        cases.par_iter().map(|case| case.run(&program, gpu.as_ref())).collect();
+        cases.par_iter().map(|case| case.run(&program, gpu.as_ref(), &tally)).collect();
 
     println!("| cage | positions | UVs | limit normals | |\n|---|---|---|---|---|");
     let row = |name: &str, [a, b, c]: Errors, verdict: &str| {
@@ -76,6 +86,12 @@ pub fn run(args: &Args) -> Result<()> {
     row(&format!("worst of {}", cases.len()), worst, "");
     row("allowed", tolerances, "");
     ensure!(failures == 0, "{failures} of {} cages differ from OpenSubdiv", cases.len());
+    let [compared, all] = tally.0.map(AtomicUsize::into_inner);
+    println!("\nCompared {compared} of {all} limit normals.");
+    ensure!(
+        compared > 0 && compared as f64 >= FEWEST_NORMALS * all as f64,
+        "too many limit normals were excused"
+    );
     Ok(())
 }
 
@@ -146,7 +162,7 @@ fn largest(errors: impl Iterator<Item = f32>) -> f32 {
 }
 
 impl Case {
-    fn run(&self, program: &Path, gpu: Option<&Gpu>) -> Result<Errors> {
+    fn run(&self, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> Result<Errors> {
         let folder = tempfile::tempdir()?;
         let [own, shaken, out] = ["cage.obj", "shaken.obj", "out.obj"].map(|name| folder.path().join(name));
         let [low, high] = self.cage.bounds().unwrap_or_default();
@@ -207,7 +223,7 @@ impl Case {
                 let compared = pairs().filter(|pair| !is_exempt[cage_face(pair.1)]);
                 let uvs = largest(compared.map(|(a, b)| distance(uv(&theirs, a), uv(&ours, b))));
                 let normals = if is_limit && mode == self.uv_modes[0] {
-                    normal_error(&cage, &ours, &theirs, &reference(&shaken)?, &map)?
+                    normal_error(&cage, &ours, &theirs, &reference(&shaken)?, &map, tally)?
                 } else {
                     0.0
                 };
@@ -226,13 +242,34 @@ fn refine(cage: &Mesh, level: u32, is_limit: bool, gpu: Option<&Gpu>) -> Result<
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     evaluator.record(&mut encoder, None);
     gpu.queue().submit([encoder.finish()]);
-    Ok(evaluator.read_back(gpu.device(), gpu.queue(), mesh)?)
+    // Only vertices of no face, which the GPU never sees, keep the CPU's values.
+    let mut positions = mesh.positions().to_vec();
+    mesh.topology().indices().iter().for_each(|&vertex| positions[vertex as usize] = [f32::NAN; 3]);
+    let normals = mesh.normals().map(|normals| normals.map(|_| [f32::NAN; 3]));
+    let mesh = evaluator.read_back(
+        gpu.device(),
+        gpu.queue(),
+        mesh.with_positions(positions)?.with_normals(normals)?,
+    )?;
+    planish_cages::assert_draws(&mesh, &evaluator.read_indices(gpu.device(), gpu.queue())?);
+    Ok(mesh)
 }
 
 /// OpenSubdiv has one normal for each vertex, which must be that of one of our corners there.
-fn normal_error(cage: &Mesh, ours: &Mesh, theirs: &Mesh, shaken: &Mesh, map: &[usize]) -> Result<f32> {
-    let (Some(expected), Some(found)) = (theirs.normals(), ours.normals()) else { return Ok(0.0) };
-    let rings = &theirs.topology().adjacency()?.rings;
+fn normal_error(
+    cage: &Mesh,
+    ours: &Mesh,
+    theirs: &Mesh,
+    shaken: &Mesh,
+    map: &[usize],
+    tally: &Tally,
+) -> Result<f32> {
+    let (found, rings) =
+        (ours.normals().context("there are no limit normals")?, &theirs.topology().adjacency()?.rings);
+    tally.0[1]
+        .fetch_add((0..rings.vertex_count()).filter(|&vertex| !rings.at(vertex).is_empty()).count(), Relaxed);
+    // OpenSubdiv gives none at all where its masks would overrun their buffer.
+    let Some(expected) = theirs.normals() else { return Ok(0.0) };
     let may_hide_a_side = has_holes(cage)? && Report::new(cage)?.non_manifold_edges > 0;
     let errors = vertices_with_sound_normals(cage, theirs, shaken)?.into_iter().filter_map(|vertex| {
         let normals = rings.at(vertex).iter().filter_map(|&c| found.at(ours.topology(), map[c as usize]));
@@ -241,11 +278,19 @@ fn normal_error(cage: &Mesh, ours: &Mesh, theirs: &Mesh, shaken: &Mesh, map: &[u
         let error = normals.map(|normal| distance(normal, expected.values()[vertex])).reduce(f32::min);
         error.filter(|_| !(is_split && may_hide_a_side))
     });
-    Ok(largest(errors))
+    let errors: Vec<f32> = errors.collect();
+    tally.0[0].fetch_add(errors.len(), Relaxed);
+    Ok(largest(errors.into_iter()))
 }
 
 #[test]
 #[ignore = "needs OpenSubdiv and a C++ compiler"]
 fn own_and_random_cages_match_opensubdiv() -> Result<()> {
     run(&Args { dir: None, random: 420, backend: "cpu".to_owned() })
+}
+
+#[test]
+#[ignore = "needs OpenSubdiv, a C++ compiler and an adapter"]
+fn the_gpu_matches_opensubdiv() -> Result<()> {
+    run(&Args { dir: None, random: 30, backend: "gpu".to_owned() })
 }

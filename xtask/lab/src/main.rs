@@ -22,7 +22,6 @@ enum Task {
         dir: PathBuf,
     },
     Pictures,
-    Demo,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -31,6 +30,5 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Corpus { dir } => corpus::run(&dir),
         Task::Pictures => pictures::all(),
-        Task::Demo => pictures::demo(),
     }
 }

@@ -6,9 +6,8 @@ use anyhow::Result;
 use image::RgbImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
-use crate::programs::{in_repository, in_target, output, planish};
+use crate::programs::{in_repository, output, planish};
 
-const MODES: [&str; 3] = ["--mode solid", "--mode wire", "--mode line"];
 const JUG: &str = "assets/cages/jug.obj";
 
 /// One picture of `columns` tiles in each row. Each tile has the `shared` arguments and its own.
@@ -29,11 +28,6 @@ fn sheet(path: &Path, [width, height]: [u32; 2], columns: u32, shared: &str, til
     ))?;
     println!("{}", path.display());
     Ok(())
-}
-
-pub fn demo() -> Result<()> {
-    eprintln!("There is no display, so here is the built-in scene as solid, wire and hidden-line:");
-    sheet(&in_target("demo.png")?, [720, 600], 3, "", &MODES)
 }
 
 pub fn all() -> Result<()> {

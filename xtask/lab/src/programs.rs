@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use planish_mesh::{Mesh, Scheme};
@@ -28,6 +29,9 @@ pub fn planish() -> Result<Command> {
 pub fn peer(name: &str, libraries: &[&str]) -> Result<PathBuf> {
     let (source, program) = (in_repository(&format!("xtask/peers/{name}.cpp")), in_target(name)?);
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    // Tests run side by side, and two may want one program.
+    static COMPILING: Mutex<()> = Mutex::new(());
+    let _alone = COMPILING.lock().unwrap_or_else(PoisonError::into_inner);
     if modified(&program) < modified(&source) {
         output(
             Command::new("g++")

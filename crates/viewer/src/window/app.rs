@@ -122,6 +122,7 @@ impl<'a> App<'a> {
         self.catch_up()
     }
 
+    #[allow(clippy::wildcard_enum_match_arm, reason = "egui takes all the other events")]
     pub fn window_event(&mut self, event: WindowEvent) -> anyhow::Result<()> {
         let is_typing = self.prompt.is_some() || self.input.egui_ctx().text_edit_focused();
         match &event {

@@ -81,7 +81,7 @@ pub fn growth(bench: &Bench) -> Result<Table> {
             Ok([
                 time("read", 0)?,
                 time("subdivide", 1)?,
-                bench.opensubdiv.as_ref().map(|_| timing::peak_memory(&file, 0)).transpose()?,
+                bench.opensubdiv.as_ref().map(|_| timing::peak_memory(&file, 0, "none")).transpose()?,
             ])
         };
         let (small, large) = (measure(100_000)?, measure(1_000_000)?);

@@ -145,14 +145,15 @@ pub fn table(bench: &Bench, program: &Path) -> Result<Table> {
     add("writing OBJ, against a `write!` loop", &first.name, level, times);
 
     let level = first.level_with(20 * MILLION)?;
-    let (result, peak) = (
-        Size::of(&first.mesh, level)?.bytes as f64 / 1e6,
-        timing::peak_memory(&bench.saved(&first.mesh)?, level)?,
-    );
-    table.title += &format!(
-        "\nPeak memory for `{}` at level {level} to PLY is {peak:.0} MB, {:.2} times the result's {result:.0} MB; the target is under 1.4.",
-        first.name,
-        peak / result
-    );
+    let (size, file) = (Size::of(&first.mesh, level)?, bench.saved(&first.mesh)?);
+    for (case, normals, bytes) in [("without normals", "none", 0), ("with the default normals", "auto", 12)] {
+        let (result, peak) =
+            ((size.bytes + bytes * size.vertices) as f64 / 1e6, timing::peak_memory(&file, level, normals)?);
+        table.title += &format!(
+            "\nPeak memory for `{}` at level {level} to PLY, {case}, is {peak:.0} MB: {:.2} times the result's {result:.0} MB.",
+            first.name,
+            peak / result
+        );
+    }
     Ok(table)
 }

@@ -33,12 +33,12 @@ pub fn median(runs: usize, run: impl FnMut() -> Result<f64>) -> Result<f64> {
     Ok(times[runs / 2])
 }
 
-fn subdivide_args(command: &mut Command, file: &Path, level: u32) {
+fn subdivide_args(command: &mut Command, file: &Path, level: u32, normals: &str) {
     command.arg("subdivide").arg(file).args([
         "-l",
         &level.to_string(),
         "--normals",
-        "none",
+        normals,
         "--format",
         "ply",
         "-o",
@@ -49,7 +49,7 @@ fn subdivide_args(command: &mut Command, file: &Path, level: u32) {
 /// One stage of `--timings`, in a fresh process.
 pub fn stage(name: &str, file: &Path, level: u32, flags: &[&str]) -> Result<f64> {
     let mut command = planish()?;
-    subdivide_args(&mut command, file, level);
+    subdivide_args(&mut command, file, level, "none");
     let text = String::from_utf8(output(command.arg("--timings").args(flags))?.stderr)?;
     serde_json::from_str::<serde_json::Value>(text.lines().last().unwrap_or_default())?[name]
         .as_f64()
@@ -62,9 +62,9 @@ pub fn cold(file: &Path, level: u32, flags: &[&str]) -> Result<f64> {
 }
 
 /// The most memory that subdividing to PLY holds, in MB, by GNU time.
-pub fn peak_memory(file: &Path, level: u32) -> Result<f64> {
+pub fn peak_memory(file: &Path, level: u32, normals: &str) -> Result<f64> {
     let mut command = Command::new("time");
-    subdivide_args(command.args(["-f", "%M"]).arg(in_target("planish")?), file, level);
+    subdivide_args(command.args(["-f", "%M"]).arg(in_target("planish")?), file, level, normals);
     let text = String::from_utf8(output(&mut command)?.stderr)?;
     Ok(text.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6)
 }

@@ -1,0 +1,67 @@
+//! Who touches whom, by counting sort.
+//!
+//! Each corner stands for the side of its face that leaves it. Sides between the same two vertices make one
+//! edge, except that a self-loop, and a side that its face has had before, is an edge of its own.
+
+mod edge_numbers;
+mod rings;
+mod twins;
+
+use self::edge_numbers::EdgeNumbers;
+pub use self::rings::Rings;
+pub use self::twins::EdgeKind;
+use self::twins::{match_odd_sides, ordinary_twins};
+use crate::faces::Faces;
+use crate::memory::OutOfMemory;
+use crate::parallel::join;
+
+/// Edges, and the corners round each vertex.
+#[derive(Clone, Debug)]
+pub struct Adjacency {
+    /// The corners at each vertex.
+    pub rings: Rings,
+    /// For each corner, twice its side's edge, plus one if the side runs against the edge.
+    pub spokes: Vec<u32>,
+    /// For each corner, the next corner on the same edge, in a circle.
+    pub twins: Vec<u32>,
+    /// For each edge, its lowest corner, which gives its direction.
+    pub edges: Vec<u32>,
+    /// For each edge, how its faces meet.
+    pub kinds: Vec<EdgeKind>,
+}
+
+impl Adjacency {
+    pub(crate) fn new(vertex_count: usize, indices: &[u32], faces: &Faces) -> Result<Self, OutOfMemory> {
+        let rings = Rings::new(vertex_count, indices)?;
+        let mut twins = match faces {
+            // A constant lets the compiler turn each walk round a face into bit arithmetic.
+            Faces::Quads => ordinary_twins(indices, || &Faces::Quads, &rings),
+            Faces::Triangles | Faces::Mixed { .. } => ordinary_twins(indices, || faces, &rings),
+        }?;
+        let odd_edges = match_odd_sides(indices, faces, &mut twins);
+        let numbers = EdgeNumbers::new(&twins, &odd_edges)?;
+        let (spokes, edges) = join(|| numbers.spokes(indices), || numbers.edges());
+        let (spokes, (edges, kinds)) = (spokes?, edges?);
+        Ok(Self { rings, spokes, twins, edges, kinds })
+    }
+
+    /// The edge of the side that leaves a corner.
+    #[inline]
+    pub fn edge_of(&self, corner: usize) -> usize {
+        self.spokes[corner] as usize / 2
+    }
+
+    /// The corner across an interior edge.
+    #[inline]
+    pub fn across(&self, corner: usize) -> Option<usize> {
+        (self.kinds[self.edge_of(corner)] == EdgeKind::Interior).then(|| self.twins[corner] as usize)
+    }
+
+    /// The corners whose sides lie on an edge.
+    pub fn sides(&self, edge: usize) -> impl Iterator<Item = usize> + Clone {
+        let first = self.edges[edge] as usize;
+        std::iter::successors(Some(first), move |&corner| {
+            Some(self.twins[corner] as usize).filter(|&next| next != first)
+        })
+    }
+}

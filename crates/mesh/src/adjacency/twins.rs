@@ -1,0 +1,124 @@
+//! Finds the sides that lie on one edge.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::rings::Rings;
+use crate::faces::Faces;
+use crate::memory::OutOfMemory;
+use crate::parallel::for_each;
+
+/// A side that ends at a busier vertex than this is matched by sorting, which keeps a huge pole n log n.
+const SCANNED_VALENCE: usize = 16;
+const UNSET: u32 = u32::MAX;
+
+/// How faces meet at an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeKind {
+    /// Two faces, wound the same way.
+    Interior,
+    /// One face.
+    Boundary,
+    /// Two faces, wound against each other.
+    Flipped,
+    /// Three or more faces.
+    Branching,
+    /// A self-loop, or an edge that one face has twice.
+    Degenerate,
+}
+
+/// For each corner, its twin if its side is an interior or a boundary edge, and otherwise `UNSET`.
+/// Every side of an edge is seen from the ring at either end, so all of them come to the same verdict.
+pub(super) fn ordinary_twins<'a>(
+    indices: &[u32],
+    faces: impl Fn() -> &'a Faces + Sync,
+    rings: &Rings,
+) -> Result<Vec<u32>, OutOfMemory> {
+    const JOB: usize = 2048;
+    // Each corner is in one ring, so each is stored once: atomics only let the threads share the array.
+    let twins: Vec<AtomicU32> = bytemuck::try_zeroed_vec(indices.len())
+        .map_err(|()| OutOfMemory { bytes: size_of_val(indices) as u64 })?;
+    let is_busy = |vertex: u32| rings.range(vertex as usize).len() > SCANNED_VALENCE;
+    for_each((0..rings.vertex_count()).step_by(JOB), |first| {
+        for vertex in first..rings.vertex_count().min(first + JOB) {
+            match rings.at(vertex) {
+                // Spelled out so that the usual valence compiles without loops.
+                ring @ [_, _, _, _] => ring_twins::<4>(ring, indices, faces(), is_busy, &twins),
+                ring if is_busy(vertex as u32) => {
+                    ring.iter().for_each(|&c| twins[c as usize].store(UNSET, Relaxed))
+                }
+                ring => ring_twins::<SCANNED_VALENCE>(ring, indices, faces(), is_busy, &twins),
+            }
+        }
+    });
+    Ok(twins.into_iter().map(AtomicU32::into_inner).collect())
+}
+
+/// For a ring of at most `N` corners. A side that leaves the vertex is matched with one that arrives there.
+#[inline(always)]
+fn ring_twins<const N: usize>(
+    ring: &[u32],
+    indices: &[u32],
+    faces: &Faces,
+    is_busy: impl Fn(u32) -> bool,
+    twins: &[AtomicU32],
+) {
+    let [mut ahead, mut behind, mut arriving] = [[UNSET; N]; 3];
+    for (slot, &corner) in ring.iter().enumerate() {
+        arriving[slot] = faces.previous(corner as usize) as u32;
+        (ahead[slot], behind[slot]) =
+            (indices[faces.next(corner as usize)], indices[arriving[slot] as usize]);
+    }
+    for (&corner, far) in ring.iter().zip(ahead) {
+        let (mut along, mut against, mut twin) = (0, 0, 0);
+        for slot in 0..N {
+            along += u32::from(ahead[slot] == far);
+            against += u32::from(behind[slot] == far);
+            twin |= arriving[slot] * u32::from(behind[slot] == far);
+        }
+        let twin = match (along, against) {
+            _ if is_busy(far) || far == indices[corner as usize] => UNSET,
+            (1, 0) => corner,
+            (1, 1) if faces.face_of(twin as usize) != faces.face_of(corner as usize) => twin,
+            _ => UNSET,
+        };
+        twins[corner as usize].store(twin, Relaxed);
+    }
+}
+
+/// Links the sides that `ordinary_twins` left, and returns the lowest corner and the kind of each edge that they make.
+pub(super) fn match_odd_sides(indices: &[u32], faces: &Faces, twins: &mut [u32]) -> Vec<(u32, EdgeKind)> {
+    let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
+        .filter(|&corner| twins[corner] == UNSET)
+        .map(|corner| {
+            let (a, b) = (indices[corner], indices[faces.next(corner)]);
+            ([a.min(b), a.max(b)], corner as u32)
+        })
+        .collect();
+    sides.sort_unstable();
+    let (mut kinds, mut joined) = (Vec::new(), Vec::<u32>::new());
+    for group in sides.chunk_by(|a, b| a.0 == b.0) {
+        joined.clear();
+        for &([low, high], corner) in group {
+            let face = faces.face_of(corner as usize);
+            if low == high || joined.last().is_some_and(|&last| faces.face_of(last as usize) == face) {
+                twins[corner as usize] = corner;
+                kinds.push((corner, EdgeKind::Degenerate));
+            } else {
+                joined.push(corner);
+            }
+        }
+        for (i, &corner) in joined.iter().enumerate() {
+            twins[corner as usize] = joined[(i + 1) % joined.len()];
+        }
+        let kind = match joined[..] {
+            [] => continue,
+            [_, _, _, ..] => EdgeKind::Branching,
+            _ if joined.len() < group.len() => EdgeKind::Degenerate,
+            [_] => EdgeKind::Boundary,
+            [a, b] if indices[a as usize] == indices[b as usize] => EdgeKind::Flipped,
+            [_, _] => EdgeKind::Interior,
+        };
+        kinds.push((joined[0], kind));
+    }
+    kinds
+}

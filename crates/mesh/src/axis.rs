@@ -1,0 +1,33 @@
+use glam::DVec3;
+
+/// A direction along an axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is named for its direction")]
+pub enum Axis {
+    X,
+    #[default]
+    Y,
+    Z,
+    MinusX,
+    MinusY,
+    MinusZ,
+}
+
+impl Axis {
+    /// Where +X, +Y and +Z point when +Y is turned onto this axis. With Z up, the front is -Y, as in Blender.
+    pub fn basis(self) -> [[f64; 3]; 3] {
+        let (right, up) = match self {
+            Self::X => (DVec3::NEG_Y, DVec3::X),
+            Self::Y => (DVec3::X, DVec3::Y),
+            Self::Z => (DVec3::X, DVec3::Z),
+            Self::MinusX => (DVec3::Y, DVec3::NEG_X),
+            Self::MinusY => (DVec3::X, DVec3::NEG_Y),
+            Self::MinusZ => (DVec3::X, DVec3::NEG_Z),
+        };
+        [right, up, right.cross(up)].map(Into::into)
+    }
+}
+
+crate::choices! {
+    Axis { X: "+X" | "X", Y: "+Y" | "Y", Z: "+Z" | "Z", MinusX: "-X", MinusY: "-Y", MinusZ: "-Z" }
+}

@@ -1,0 +1,118 @@
+//! Damages OBJ and MTL files, and takes whatever the readers accept through subdivision, normals and each writer.
+//!
+//! It runs a fixed number of seeds, or with `PLANISH_FUZZ_SECONDS` random ones for that long.
+
+use std::io::sink;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use planish_cages::{Trouble, distance, random};
+use planish_mesh::Choice;
+use planish_mesh::{Mesh, Report, Scheme, weld};
+use planish_normals::{Options, Shading, Source, Weight};
+use planish_subdiv::{Sharpen, subdivide, subdivide_to_limit};
+
+const OBJ: &str = "mtllib a.mtl\no pot\ng lid\nusemtl skin\ns 1\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 2 2\n\
+    vt 0 0\nvt 1 0\nvt 1 1\nvn 0 0 1\nf 1/1/1 2/2/1 3/3/1 4/1/1\nusemtl bare\nf -1 3 2\nf 1//1 4//1 5//1 3//1 2//1\n\
+    l 1 2 5\np 3\n#MRGB ff102030\nt crease 2/1/0 1 2 1.5\nt corner 1/1/0 0 3\nt hole 1/0/0 1\n";
+const MTL: &str = "newmtl skin\nKd 1 0.5 0\nd 0.5\nNs 10\nillum 2\nmap_Kd -s 2 2 -o 1 -clamp on a.png\n\
+    map_d a.png\nnorm -bm 1 a.png\nnewmtl bare\nTr 1\n";
+const WORDS: &str = "0 1 2 3 4 -1 -0 9 10 0.5 1,5 3e38 -3e38 1e-45 1e-20 1e20 1e9 1e300 nan inf 1.#INF 4294967295 \
+    4294967296 -9223372036854775808 / // 1/ /1 1/1 2//1 1/2/3/4 \\ # \" \u{feff} é \0 \x1b v vt vn f l p t s g o usemtl \
+    mtllib newmtl map_Kd -s -clamp crease corner hole 4/1/0 chaikin";
+
+fn damaged(rng: &mut Rng, text: &str) -> Vec<u8> {
+    let words: Vec<&str> = WORDS.split(' ').collect();
+    let mut lines: Vec<Vec<&str>> = text.lines().map(|line| line.split(' ').collect()).collect();
+    for _ in 0..rng.u8(..6) {
+        let [a, b] = [0; 2].map(|_| rng.usize(..lines.len()));
+        let (slot, word) = (rng.usize(..lines[a].len()), words[rng.usize(..words.len())]);
+        match rng.u8(..8) {
+            0 => lines.swap(a, b),
+            1 => lines[a] = lines[b].clone(),
+            2 => lines[a].insert(slot + 1, word),
+            3 => lines[a].truncate(slot + 1),
+            4 => lines[a][slot] = lines[b][rng.usize(..lines[b].len())],
+            _ => lines[a][slot] = word,
+        }
+    }
+    let ending = ["\n", "\r\n", "\r"][rng.usize(..3)];
+    let mut bytes = lines.iter().map(|line| line.join(" ") + ending).collect::<String>().into_bytes();
+    let at = rng.usize(..bytes.len());
+    match rng.u8(..8) {
+        0 => bytes.truncate(at),
+        1 => bytes[at] = rng.u8(..),
+        _ => {}
+    }
+    bytes
+}
+
+fn pick<T: Choice>(rng: &mut Rng) -> T {
+    T::ALL[rng.usize(..T::ALL.len())].0
+}
+
+/// Returns whether the case got as far as the writers.
+fn run(seed: u64, folder: &Path) -> bool {
+    let (rng, mut text) = (&mut Rng::with_seed(seed), Vec::new());
+    let scheme: Scheme = pick(rng);
+    planish_obj::write(&random(seed, scheme, Trouble::Degenerate), &mut text).unwrap();
+    let source = if rng.bool() { OBJ } else { str::from_utf8(&text).unwrap() };
+    std::fs::write(folder.join("a.mtl"), damaged(rng, MTL)).unwrap();
+    let Ok(obj) = planish_obj::parse(&damaged(rng, source), Some(folder)) else { return false };
+    Report::new(&obj.mesh).unwrap();
+    let cage = if rng.u8(..4) == 0 {
+        weld(&obj.mesh, [0.0, 0.3, 1e-30][rng.usize(..3)]).unwrap().mesh
+    } else {
+        obj.mesh
+    };
+    let mut rules = cage.rules();
+    (rules.scheme, rules.uv_linear, rules.boundary, rules.crease_method) =
+        (scheme, pick(rng), pick(rng), pick(rng));
+    let sharpen = Sharpen::default().angle(rng.bool().then_some(60.0)).groups(rng.bool()).normals(rng.bool());
+    let cage = sharpen.sharpness(4.0 * rng.f32()).apply(&cage.with_rules(rules)).unwrap().mesh;
+    let refine = if rng.bool() { subdivide } else { subdivide_to_limit };
+    let Ok(refined) = refine(&cage, rng.u32(..4)) else { return false };
+
+    let options = Options::default().weight(pick::<Weight>(rng)).shading(pick::<Shading>(rng));
+    let options = options.smooth_angle(rng.bool().then_some(30.0)).split_deviation(rng.bool().then_some(0.5));
+    let generated = Source::Generate.apply(&refined, &options.smoothing_groups(rng.bool())).unwrap();
+    for &normal in generated.normals().unwrap().values() {
+        assert!((distance(normal, [0.0; 3]) - 1.0).abs() < 1e-3, "{normal:?}");
+    }
+    write_each_format(&pick::<Source>(rng).apply(&refined, &options).unwrap(), folder);
+    true
+}
+
+fn write_each_format(mesh: &Mesh, folder: &Path) {
+    let mut text = Vec::new();
+    planish_obj::write(mesh, &mut text).unwrap();
+    let read = planish_obj::parse(&text, None).unwrap().mesh;
+    assert_eq!(read.positions().len(), mesh.positions().len());
+    assert_eq!(read.topology().indices(), mesh.topology().indices());
+    planish_obj::write_mtl(mesh.materials(), folder, sink()).unwrap();
+    let results = [
+        planish_export::write_stl(mesh, sink()),
+        planish_export::write_ply(mesh, sink()),
+        planish_export::write_glb(mesh, planish_normals::tangents(mesh).as_ref(), sink()),
+    ];
+    assert!(!results.iter().any(|result| matches!(result, Err(planish_export::Error::Io(_)))));
+}
+
+#[test]
+fn damaged_files_never_panic() {
+    let folder = tempfile::tempdir().unwrap();
+    image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path().join("a.png")).unwrap();
+    let seconds = std::env::var("PLANISH_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
+    let (start, first) = (Instant::now(), seconds.map_or(0, |_| fastrand::u64(..1 << 48)));
+    let goes_on =
+        |seed: &u64| seconds.map_or(*seed < 1500, |seconds| start.elapsed() < Duration::from_secs(seconds));
+    let (mut cases, mut written) = (0, 0);
+    for seed in (first..).take_while(goes_on) {
+        let result = std::panic::catch_unwind(|| run(seed, folder.path()));
+        (cases, written) =
+            (cases + 1, written + usize::from(result.unwrap_or_else(|_| panic!("seed {seed}"))));
+    }
+    println!("{cases} cases from seed {first}, of which {written} reached the writers");
+    assert!(written > cases / 10);
+}

@@ -1,0 +1,92 @@
+use std::path::PathBuf;
+
+use planish_render::{Axis, View};
+use planish_subdiv::MAX_LEVEL;
+
+use crate::{Choice, Normals, ObjectId, Settings};
+
+/// Something for a [`Scene`](crate::Scene) to do.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Command {
+    /// Shows these files in place of the present ones, or with none the built-in scene.
+    Open(Vec<PathBuf>),
+    /// Reads the files again, and keeps the camera and the level.
+    Reload,
+    /// Saves an object at the level on screen, in the format that the extension names.
+    Export(ObjectId, PathBuf),
+    /// Replaces all the settings.
+    Set(Box<Settings>),
+    /// Gives an object normals of its own, or with `None` those of the settings.
+    SetNormals(ObjectId, Option<Normals>),
+    /// Shows or hides an object, or one of its [groups](crate::Object::groups).
+    SetVisible(ObjectId, Option<String>, bool),
+    /// Goes to a level.
+    SetLevel(u32),
+    /// Goes up or down from the level last asked for.
+    StepLevel(i32),
+    /// Solid, wire, line.
+    NextMode,
+    /// The next way to colour faces.
+    NextStyle,
+    /// Flat or smooth.
+    NextShading,
+    /// By vertex or by pixel.
+    NextLighting,
+    /// The limit surface.
+    ToggleLimit,
+    /// Edges over the solid.
+    ToggleEdges,
+    /// Only the cage's edges.
+    ToggleIsolines,
+    /// The cage.
+    ToggleCage,
+    /// Feature edges.
+    ToggleFeatures,
+    /// Normals as lines.
+    ToggleNormals,
+    /// The ground grid.
+    ToggleGrid,
+    /// Parallel or perspective projection.
+    ToggleOrthographic,
+    /// Turns the camera to a standard direction, and frames the cages.
+    Look(View),
+    /// Stands the models on another axis, and frames them.
+    SetUp(Axis),
+    /// Frames the cages.
+    FrameAll,
+}
+
+impl Command {
+    /// Makes whatever change this is to the settings.
+    pub(crate) fn change(self, settings: &mut Settings) {
+        let Settings { subdivision, normals, display, overlays, .. } = settings;
+        match self {
+            Self::SetLevel(level) => subdivision.level = level.min(MAX_LEVEL),
+            Self::StepLevel(step) => {
+                subdivision.level = subdivision.level.saturating_add_signed(step).min(MAX_LEVEL)
+            }
+            Self::NextMode => display.mode = display.mode.next(),
+            Self::NextStyle => display.style = display.style.next(),
+            Self::NextShading => normals.shading = normals.shading.next(),
+            Self::NextLighting => display.lighting = display.lighting.next(),
+            Self::ToggleLimit => subdivision.limit ^= true,
+            Self::ToggleEdges => display.edges ^= true,
+            Self::ToggleIsolines => display.isolines ^= true,
+            Self::ToggleCage => overlays.cage ^= true,
+            Self::ToggleFeatures => overlays.features ^= true,
+            Self::ToggleNormals => overlays.normals ^= true,
+            Self::ToggleGrid => overlays.grid ^= true,
+            Self::Set(new) => *settings = *new,
+            Self::Open(_)
+            | Self::Reload
+            | Self::Export(..)
+            | Self::SetNormals(..)
+            | Self::SetVisible(..)
+            | Self::ToggleOrthographic
+            | Self::Look(_)
+            | Self::SetUp(_)
+            | Self::FrameAll => {}
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Draws a scene, and saves pictures of it.
+
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+use planish_render::{Frame, Renderer};
+
+use crate::{Problem, Scene, Stage};
+use planish_pipeline::internal::Budget;
+use planish_pipeline::internal::{Unfinished, refuse_inputs, write_failure};
+
+/// Four samples of colour and of depth, the result, and two copies of it on the way to a file.
+const BYTES_PER_PIXEL: u64 = 44;
+
+impl Scene {
+    fn with_frame<T>(&mut self, draw: impl FnOnce(&mut Renderer, &Frame) -> T) -> T {
+        let frame = self.shown.frame(self.camera, &self.document);
+        draw(&mut self.renderer, &frame)
+    }
+
+    /// A new texture to [`draw`](Self::draw) into.
+    pub fn target(&self, size: [u32; 2]) -> Result<wgpu::Texture, Problem> {
+        Ok(self.renderer.target(size)?)
+    }
+
+    /// Records the picture into `target`.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+    ) -> Result<(), Problem> {
+        Ok(self.with_frame(|renderer, frame| renderer.draw(encoder, target, frame))?)
+    }
+
+    /// The picture's rows of sRGB pixels, from the top.
+    pub fn picture(&mut self, size: [u32; 2]) -> Result<Vec<[u8; 4]>, Problem> {
+        let bytes = (u64::from(size[0]) * u64::from(size[1])).saturating_mul(BYTES_PER_PIXEL);
+        Budget::new(self.document.settings.reading.max_memory)
+            .check(&format!("a picture of {} by {}", size[0], size[1]), bytes)?;
+        let start = Instant::now();
+        let pixels = self.with_frame(|renderer, frame| renderer.image(frame, size))?;
+        self.journal.add_time(Stage::Render, start.elapsed());
+        Ok(pixels)
+    }
+
+    /// Fails if a path is one of the open files, their MTL files or their textures.
+    pub fn refuse_inputs(&self, path: &Path) -> Result<(), Problem> {
+        refuse_inputs(
+            path,
+            self.document
+                .objects
+                .values()
+                .flat_map(|object| object.model.files())
+                .chain(self.document.settings.texture.as_deref()),
+        )
+    }
+
+    /// Saves the picture as PNG, to standard output if the path is `-`.
+    pub fn save_picture(&mut self, path: &Path, size: [u32; 2]) -> Result<(), Problem> {
+        let (mut file, pixels) = (Unfinished::create(path)?, self.picture(size)?);
+        let mut out = BufWriter::new(&mut file.writer);
+        let encode = || {
+            PngEncoder::new(&mut out).write_image(
+                pixels.as_flattened(),
+                size[0],
+                size[1],
+                image::ExtendedColorType::Rgba8,
+            )
+        };
+        self.journal.time(Stage::Write, encode).map_err(|error| write_failure(path, error))?;
+        out.into_inner().map_err(|error| write_failure(path, error.error()))?;
+        file.finish()
+    }
+
+    /// Saves the picture in a folder as `NAME-001.png`, or with the first higher number that is free.
+    pub fn screenshot(&mut self, folder: &Path, size: [u32; 2]) -> Result<PathBuf, Problem> {
+        let name = self
+            .objects()
+            .next()
+            .and_then(|(_, object)| object.model.path().file_stem())
+            .unwrap_or("planish".as_ref());
+        let mut paths =
+            (1..u32::MAX).map(|number| folder.join(format!("{}-{number:03}.png", name.to_string_lossy())));
+        let path = paths
+            .find(|path| path.symlink_metadata().is_err())
+            .ok_or_else(|| write_failure(folder, "no name is free"))?;
+        self.save_picture(&path, size)?;
+        self.journal.notes.push(format!("saved {}", path.display()));
+        Ok(path)
+    }
+}

@@ -1,0 +1,76 @@
+//! What a scene has to say about what is on screen.
+
+use std::path::PathBuf;
+
+use crate::{Journal, ObjectId, Scene, grouped};
+
+/// The size of what is on screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The level.
+    pub level: u32,
+    /// Of all objects.
+    pub vertices: u64,
+    /// Of all objects.
+    pub faces: u64,
+    /// The GPU memory of their meshes.
+    pub bytes: u64,
+    /// The memory of everything that is kept to come back to.
+    pub cached_bytes: u64,
+    /// Whether they were subdivided on the GPU and left there.
+    pub is_from_gpu: bool,
+}
+
+impl Scene {
+    /// The size of what is on screen, if anything is.
+    pub fn statistics(&self) -> Option<Statistics> {
+        let surfaces = || self.shown.objects.iter().map(|(_, built)| &built.surface.0);
+        surfaces().next().map(|first| Statistics {
+            level: self.shown.settings.subdivision.level,
+            vertices: surfaces().map(|surface| surface.vertices as u64).sum(),
+            faces: surfaces().map(|surface| surface.faces as u64).sum(),
+            bytes: surfaces().map(|surface| surface.mesh.bytes()).sum(),
+            cached_bytes: self.shared.cache.bytes(),
+            is_from_gpu: first.is_from_gpu,
+        })
+    }
+
+    /// What making the objects on screen had to tell.
+    pub fn journal(&self) -> Journal {
+        let mut all = Journal::default();
+        for (_, built) in &self.shown.objects {
+            [built.wanted.model.journal(), &built.appearance.1, &built.surface.1]
+                .into_iter()
+                .for_each(|journal| all.merge(journal));
+        }
+        all
+    }
+
+    /// What exports and pictures have had to tell since the last call.
+    pub fn take_news(&mut self) -> Journal {
+        std::mem::take(&mut self.journal)
+    }
+
+    /// The window's title, for the level on screen.
+    pub fn title(&self) -> String {
+        let Some(Statistics { level, faces, .. }) = self.statistics() else { return "planish".to_owned() };
+        let (first, others) = (&self.shown.objects[0].1.wanted.model, self.shown.objects.len() - 1);
+        let name = match others {
+            _ if first.is_built_in => "built-in scene".to_owned(),
+            0 => first.name(),
+            _ => format!("{} and {others} more", first.name()),
+        };
+        format!("{name} - level {level} - {} faces - planish", grouped(faces))
+    }
+
+    /// A name to export an object under: `NAME-level3.obj`, beside its file.
+    pub fn export_name(&self, id: ObjectId) -> Option<PathBuf> {
+        let path = &self.document.objects.get(id)?.model.path();
+        Some(path.with_file_name(format!(
+            "{}-level{}.obj",
+            path.file_stem()?.to_string_lossy(),
+            self.shown.settings.subdivision.level
+        )))
+    }
+}

@@ -1,0 +1,226 @@
+//! The tasks that a scene gives its worker, and what it does with their outcomes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use planish_gpu::Gpu;
+use planish_render::{Placement, Segments};
+
+use super::Scene;
+use crate::runtime::cache::Cache;
+use crate::view::builder::{Builder, Built, Key, Stop};
+use crate::view::drawable::Wanted;
+use crate::view::shown::Shown;
+use crate::{Command, Format, Journal, Model, Object, ObjectId, Output, Problem, Reading, Settings};
+
+/// Each task has exactly one. `Changed` comes from the watch.
+pub(super) enum Outcome {
+    Read { models: Result<Vec<Model>, Problem>, is_reload: bool },
+    Built { request: u64, objects: Result<Vec<Built>, Stop> },
+    Exported(Result<Journal, Problem>),
+    Changed,
+}
+
+/// What both threads use.
+pub(super) struct Shared {
+    pub gpu: Gpu,
+    pub cache: Cache<Key>,
+    /// The number of the latest request. Work on any other is dropped.
+    latest: AtomicU64,
+    outcomes: Sender<Outcome>,
+    wake: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Shared {
+    pub(super) fn new(
+        gpu: Gpu,
+        cache_bytes: u64,
+        wake: Box<dyn Fn() + Send + Sync>,
+    ) -> (Arc<Self>, Receiver<Outcome>) {
+        let (outcomes, receiver) = channel();
+        (
+            Arc::new(Self { gpu, cache: Cache::new(cache_bytes), latest: AtomicU64::new(0), outcomes, wake }),
+            receiver,
+        )
+    }
+
+    pub(super) fn send(&self, outcome: Outcome) {
+        if self.outcomes.send(outcome).is_ok() {
+            (self.wake)();
+        }
+    }
+
+    fn builder<'a>(&'a self, settings: &'a Settings, may_work: &'a dyn Fn() -> bool) -> Builder<'a> {
+        Builder { gpu: &self.gpu, cache: &self.cache, settings, may_work }
+    }
+}
+
+impl Scene {
+    /// Takes in the work that has finished.
+    pub fn update(&mut self) {
+        while let Ok(outcome) = self.outcomes.try_recv() {
+            self.take(outcome);
+        }
+    }
+
+    /// Waits for all work to finish, and takes the error if there is one.
+    pub fn wait(&mut self) -> Result<(), Problem> {
+        while let Some(outcome) = self.is_busy().then(|| self.outcomes.recv().ok()).flatten() {
+            self.take(outcome);
+        }
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Drops the work on levels, and waits only for the exports.
+    pub fn finish_saving(&mut self) {
+        self.shared.latest.fetch_add(1, Relaxed);
+        while let Some(outcome) = (self.unfinished_exports > 0).then(|| self.outcomes.recv().ok()).flatten() {
+            self.take(outcome);
+        }
+    }
+
+    fn start<T, E: From<Problem>>(
+        &mut self,
+        work: impl FnOnce(&Shared) -> Result<T, E> + Send + 'static,
+        outcome: impl FnOnce(Result<T, E>) -> Outcome + Send + 'static,
+    ) {
+        self.unfinished_tasks += 1;
+        let [shared, sender] = [self.shared.clone(), self.shared.clone()];
+        self.worker.start(move || work(&shared), move |result| sender.send(outcome(result)));
+    }
+
+    fn take(&mut self, outcome: Outcome) {
+        self.revision += 1;
+        self.unfinished_tasks -= usize::from(!matches!(outcome, Outcome::Changed));
+        self.unfinished_exports -= usize::from(matches!(outcome, Outcome::Exported(_)));
+        match outcome {
+            Outcome::Changed => self.apply(Command::Reload),
+            Outcome::Read { models, is_reload } => {
+                match models.and_then(|models| self.document.replace_models(models, is_reload)) {
+                    Ok(true) => {
+                        (self.needs_framing, self.error) = (self.needs_framing || !is_reload, None);
+                        self.objects_changed();
+                        self.request();
+                    }
+                    Ok(false) => {}
+                    Err(problem) => self.error = Some(problem),
+                }
+            }
+            Outcome::Built { request, .. } if request != self.shared.latest.load(Relaxed) => {}
+            Outcome::Built { objects: Ok(objects), .. } => self.show(objects),
+            Outcome::Built { objects: Err(Stop::Failed(problem)), .. } => self.fall_back(problem),
+            Outcome::Built { objects: Err(Stop::NotNow), .. } => {}
+            Outcome::Exported(Ok(journal)) => self.journal.merge(&journal),
+            Outcome::Exported(Err(problem)) => self.error = Some(problem),
+        }
+    }
+
+    /// With no paths, the built-in scene.
+    pub(super) fn read(&mut self, paths: Vec<PathBuf>, is_reload: bool) {
+        let reading = self.document.settings.reading;
+        let read = move |_: &Shared| match paths.is_empty() {
+            true => Model::built_in(&reading),
+            false => paths.iter().map(|path| read_drawable(path, &reading)).collect(),
+        };
+        self.start(read, move |models| Outcome::Read { models, is_reload });
+    }
+
+    /// Shows what the settings ask for: at once if it is all in the cache, and otherwise when the worker has it.
+    pub(super) fn request(&mut self) {
+        let request = self.shared.latest.fetch_add(1, Relaxed) + 1;
+        let top = self.document.settings.shows_curvature().then(|| self.layout.top_curvature());
+        let wanted = |((_, object), placement): ((_, &Object), &Placement)| Wanted {
+            model: object.model.clone(),
+            normals: object.normals.unwrap_or(self.document.settings.normals),
+            curvature: top.map(|top| (top * placement.scale) as f32),
+        };
+        let objects: Vec<Wanted> = self.objects().zip(&self.layout.placements).map(wanted).collect();
+        if let Ok(built) = self.shared.builder(&self.document.settings, &|| false).build(&objects) {
+            return self.show(built);
+        }
+        let settings = self.document.settings.clone();
+        let build = move |shared: &Shared| {
+            let may_work = || shared.latest.load(Relaxed) == request;
+            let builder = shared.builder(&settings, &may_work);
+            if !may_work() {
+                return Err(Stop::NotNow);
+            }
+            builder.make_room(&objects)?;
+            builder.build(&objects)
+        };
+        self.start(build, move |objects| Outcome::Built { request, objects });
+    }
+
+    fn show(&mut self, built: Vec<Built>) {
+        let grid = self.document.settings.overlays.grid.then(|| self.layout.grid(self.camera.up));
+        let grid = grid.and_then(|(segments, placement)| {
+            Some((Segments::new(self.gpu().device(), &segments).ok()?, placement))
+        });
+        let objects = self.document.order.iter().copied().zip(built).collect();
+        self.shown =
+            Shown { settings: self.document.settings.clone(), objects, layout: self.layout.clone(), grid };
+        if std::mem::take(&mut self.needs_framing) {
+            self.frame_all();
+        }
+    }
+
+    /// Goes back to the settings on screen. New files that those do not suit are shown as their cages.
+    fn fall_back(&mut self, problem: Problem) {
+        let is_new = !self.shown.objects.iter().map(|shown| shown.0).eq(self.document.order.iter().copied());
+        let failed =
+            std::mem::replace(&mut self.document.settings.subdivision, self.shown.settings.subdivision);
+        if is_new && failed.level > 0 && self.document.settings.interactive {
+            self.document.settings.subdivision = failed;
+            self.document.settings.subdivision.level = 0;
+            self.request();
+        }
+        self.error = Some(problem);
+    }
+
+    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf) {
+        let Some((_, built)) = self.shown.objects.iter().find(|shown| shown.0 == id) else { return };
+        let format = Format::of(&path).ok_or_else(|| {
+            Problem::new("bad-format", "the name must end in .obj, .stl, .ply or .glb").in_file(&path)
+        });
+        let output = match self.refuse_inputs(&path).and(format) {
+            Ok(format) => Output::new(path, format),
+            Err(problem) => return self.error = Some(problem),
+        };
+        let (Wanted { model, normals, .. }, subdivision) =
+            (built.wanted.clone(), self.shown.settings.subdivision);
+        let export = move |_: &Shared| {
+            let mut journal = Journal::default();
+            let mesh = model.mesh_for(&output, &subdivision, &normals, &mut journal)?;
+            model.save(&mesh, &output, &mut journal, |_| ())?.commit()?;
+            journal.notes.push(format!("saved {}", output.path.display()));
+            Ok(journal)
+        };
+        self.unfinished_exports += 1;
+        self.start(export, Outcome::Exported);
+    }
+}
+
+fn read_drawable(path: &Path, reading: &Reading) -> Result<Model, Problem> {
+    let model = Model::read(path, reading)?;
+    if model.mesh().positions().is_empty() {
+        return Err(
+            Problem::new("empty", "there is nothing to draw: it has no vertices").in_file(model.path())
+        );
+    }
+    Ok(model)
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_panic_on_the_worker_is_an_error_and_the_worker_goes_on() {
+    let mut scene =
+        Scene::new(Gpu::open().unwrap(), Settings::default(), || panic!("in the caller's own code"));
+    scene.start(|_| panic!("out of the blue"), |models| Outcome::Read { models, is_reload: false });
+    let problem = scene.wait().unwrap_err();
+    assert!(problem.code == "internal" && problem.message.ends_with("out of the blue"));
+    scene.apply(Command::Open(Vec::new()));
+    scene.wait().unwrap();
+    assert_eq!(scene.objects().len(), 3);
+}

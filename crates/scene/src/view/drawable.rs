@@ -1,0 +1,112 @@
+//! One object's surface in the GPU's memory, from either backend.
+
+use std::sync::Arc;
+
+use planish_gpu::{Edges, Gpu, GpuMesh};
+use planish_mesh::{Labels, Mesh};
+use planish_normals::{Shading, Source, Weight};
+use planish_pipeline::internal::on_cpu;
+use planish_render::curvature_color;
+
+use crate::runtime::on_gpu::evaluate;
+use crate::view::curvature::mean_curvature;
+use crate::{Backend, Journal, Model, Normals, Problem, Stage, Subdivision};
+
+/// One object to build.
+#[derive(Clone, Debug)]
+pub(crate) struct Wanted {
+    pub model: Arc<Model>,
+    pub normals: Normals,
+    pub curvature: Option<f32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Drawable {
+    pub mesh: GpuMesh,
+    /// Of each of its parts.
+    pub labels: Vec<Labels>,
+    pub vertices: usize,
+    pub faces: usize,
+    pub is_from_gpu: bool,
+}
+
+impl Drawable {
+    /// A mesh of `level` that was refined on the CPU.
+    pub(crate) fn uploaded(
+        gpu: &Gpu,
+        wanted: &Wanted,
+        refined: &Mesh,
+        level: u32,
+        edges: Edges,
+        journal: &mut Journal,
+    ) -> Result<Self, Problem> {
+        let mesh =
+            colored(wanted.model.source.with_normals(refined, &wanted.normals, journal)?, wanted.curvature)?;
+        let mut on_gpu = journal.time(Stage::Upload, || GpuMesh::upload(gpu.device(), &mesh, edges))?;
+        if mesh.topology().is_refined() {
+            // As the GPU backend has it, so that dense lines fade alike on both.
+            on_gpu.spacing = planish_gpu::internal::refined_spacing(wanted.model.mesh(), level);
+        }
+        Ok(Self {
+            mesh: on_gpu,
+            labels: mesh.parts().iter().map(|part| part.labels.clone()).collect(),
+            vertices: mesh.positions().len(),
+            faces: mesh.topology().face_count(),
+            is_from_gpu: false,
+        })
+    }
+
+    /// The surface made on the GPU and left there, if that is wanted and the GPU can make these normals.
+    pub(crate) fn made_on_gpu(
+        gpu: &Gpu,
+        Wanted { model, normals, curvature }: &Wanted,
+        subdivision: &Subdivision,
+        journal: &mut Journal,
+    ) -> Result<Option<Self>, Problem> {
+        let is_flat = normals.shading == Shading::Flat;
+        let is_usual = normals.source == Source::Auto
+            && (is_flat || normals.weight == Weight::Angle && !normals.splits());
+        if subdivision.level == 0
+            || !subdivision.backend.map_or(gpu.is_hardware(), |backend| backend == Backend::Gpu)
+        {
+            return Ok(None);
+        } else if !is_usual && normals.source != Source::None {
+            log::info!("{}: these normals are made on the CPU", model.name());
+            return Ok(None);
+        }
+        let (mut own, options) = (
+            Journal::default(),
+            planish_subdiv_gpu::Options::default().limit(subdivision.limit).flat(is_flat),
+        );
+        let cage = model.source.prepared(subdivision, &mut own)?;
+        let mut evaluator =
+            match own.time(Stage::Subdivide, || evaluate(gpu, &cage, subdivision.level, &options)) {
+                Err(error) if subdivision.backend.is_none() => {
+                    log::info!("{}: subdividing on the CPU: {error}", model.name());
+                    return Ok(None);
+                }
+                result => result?,
+            };
+        if cage.uvs().is_some() || cage.colors().is_some() || curvature.is_some() {
+            let refined = model.source.refined(subdivision, &on_cpu, &mut own)?;
+            evaluator.set_attributes(gpu.device(), &colored(refined, *curvature)?)?;
+        }
+        own.warnings.extend(model.split_vertices());
+        journal.merge(&own);
+        Ok(Some(Self {
+            mesh: evaluator.mesh().clone(),
+            labels: cage.parts().iter().map(|part| part.labels.clone()).collect(),
+            vertices: evaluator.plan().vertex_count(),
+            faces: evaluator.plan().face_count(),
+            is_from_gpu: true,
+        }))
+    }
+}
+
+/// Colours a mesh by its curvature, if there is a value for the top of the scale.
+fn colored(mesh: Mesh, top: Option<f32>) -> Result<Mesh, planish_mesh::Error> {
+    let Some(top) = top else { return Ok(mesh) };
+    let colors =
+        mean_curvature(&mesh)?.into_iter().map(|curvature| curvature_color(curvature / top)).collect();
+    mesh.with_colors(Some(colors))
+}

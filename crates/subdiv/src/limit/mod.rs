@@ -1,0 +1,4 @@
+//! Applies the limit rules to a refined level.
+
+pub(crate) mod normals;
+pub(crate) mod project;

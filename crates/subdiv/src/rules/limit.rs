@@ -1,0 +1,134 @@
+//! Where endless refinement takes a point (Halstead, Kass and DeRose 1993; Hoppe and others 1994), and the
+//! surface's tangents there (Biermann, Levin and Zorin 2000). Neighbours are measured from the point.
+//!
+//! `finish.wgsl` has these rules' twins.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec3A, Vec4};
+
+use crate::rules::point::loop_weight;
+use crate::topology::numbering::Shape;
+
+/// The limit of a smooth point, from the sums of its neighbours along edges and across quads.
+#[inline(always)]
+pub fn smooth_limit(shape: Shape, valence: usize, point: Vec4, edges: Vec4, diagonals: Vec4) -> Vec4 {
+    let n = valence as f32;
+    match shape {
+        Shape::Quad => point + (edges * 4.0 + diagonals) / (n * (n + 5.0)),
+        Shape::Triangle => point + edges / (n + 0.375 / loop_weight(valence)),
+    }
+}
+
+/// The limit of a point on a crease, from its two neighbours along that.
+#[inline(always)]
+pub fn crease_limit(point: Vec4, [behind, ahead]: [Vec4; 2]) -> Vec4 {
+    point + (behind + ahead) / 6.0
+}
+
+/// The points of one neighbouring row that touch a regular point, measured from that point: behind it, level
+/// with it, and ahead of it. On triangles none is level, and that one is zero.
+pub(crate) type Beside = [Vec4; 3];
+
+/// A point with four quads or six triangles round it, or half of that on a crease.
+pub(crate) struct Regular {
+    pub shape: Shape,
+    pub point: Vec4,
+    /// Its own row's points behind and ahead of it, measured from it.
+    pub own: [Vec4; 2],
+    /// The rows to its left and right.
+    pub beside: [Beside; 2],
+}
+
+impl Regular {
+    #[inline]
+    pub(crate) fn smooth_limit(&self) -> Vec4 {
+        let ([behind, ahead], [left, right]) = (self.own, self.beside);
+        let corners = left[0] + left[2] + right[0] + right[2];
+        match self.shape {
+            Shape::Quad => {
+                smooth_limit(Shape::Quad, 4, self.point, behind + ahead + left[1] + right[1], corners)
+            }
+            Shape::Triangle => {
+                smooth_limit(Shape::Triangle, 6, self.point, behind + ahead + corners, Vec4::ZERO)
+            }
+        }
+    }
+
+    /// On a crease, the normal of the left side.
+    #[inline]
+    pub(crate) fn normal(&self, is_sharp: bool) -> [f32; 3] {
+        let ([behind, ahead], [left, right]) = (self.own, self.beside);
+        let (own_weight, crease_weight) = if self.shape == Shape::Quad { (4.0, 1.0) } else { (2.0, 0.5) };
+        let sum = |row: Beside| row[0] + row[1] * 4.0 + row[2];
+        let tangents = match is_sharp {
+            true => [ahead - behind, sum(left) - (behind + ahead) * crease_weight],
+            false => [
+                (ahead - behind) * own_weight + left[2] - left[0] + right[2] - right[0],
+                sum(left) - sum(right),
+            ],
+        };
+        normal(tangents).unwrap_or_else(|| {
+            mean_normal([[ahead, left[2]], [left[2], left[0]], [left[0], behind]].into_iter())
+        })
+    }
+}
+
+/// The normal of a fan of faces, each given as its first edge, its diagonal and its last edge.
+/// An open fan lies between two creases.
+pub fn fan_normal(shape: Shape, faces: impl Iterator<Item = [Vec4; 3]> + Clone, is_open: bool) -> [f32; 3] {
+    let is_quad = shape == Shape::Quad;
+    let tangents = if is_open {
+        crease_tangents(faces.clone(), is_quad)
+    } else {
+        smooth_tangents(faces.clone(), is_quad)
+    };
+    let exact = normal(tangents).filter(|_| is_open || faces.clone().nth(2).is_some());
+    exact.unwrap_or_else(|| mean_normal(faces.map(|[first, diagonal, last]| [diagonal, last - first])))
+}
+
+fn smooth_tangents(faces: impl Iterator<Item = [Vec4; 3]> + Clone, is_quad: bool) -> [Vec4; 2] {
+    let angle = TAU / faces.clone().count() as f32;
+    let eigenvalue = (5.0 + angle.cos() + (angle / 2.0).cos() * (2.0 * (9.0 + angle.cos())).sqrt()) / 16.0;
+    let diagonal_weight = if is_quad { 0.25 / (4.0 * eigenvalue - 1.0) } else { 0.0 };
+    faces.enumerate().fold([Vec4::ZERO; 2], |[u, v], (i, [edge, diagonal, _])| {
+        let ((sin, cos), (next_sin, next_cos)) =
+            ((i as f32 * angle).sin_cos(), ((i + 1) as f32 * angle).sin_cos());
+        let diagonal = diagonal * diagonal_weight;
+        [u + edge * cos + diagonal * (cos + next_cos), v + edge * sin + diagonal * (sin + next_sin)]
+    })
+}
+
+/// Along the crease, and from it into the faces.
+fn crease_tangents(faces: impl Iterator<Item = [Vec4; 3]> + Clone, is_quad: bool) -> [Vec4; 2] {
+    let count = faces.clone().count();
+    let angle = PI / count as f32;
+    let (sin, cos) = angle.sin_cos();
+    let [end_weight, edge_weight, diagonal_weight] = match (is_quad, count) {
+        (_, 1) => [1.0, 0.0, 0.0],
+        (true, _) => [-(1.0 + cos) / sin * (1.0 + 2.0 * cos), 4.0, 1.0],
+        (false, 2) => [0.0, 1.0, 0.0],
+        (false, 3) => [-0.5, 1.0 / sin, 0.0],
+        (false, _) => [-sin, 2.0 - 2.0 * cos, 0.0],
+    };
+    let (mut ends, mut across) = ([Vec4::ZERO; 2], Vec4::ZERO);
+    for (i, [first, diagonal, last]) in faces.enumerate() {
+        let (sin, next_sin) = ((i as f32 * angle).sin(), ((i + 1) as f32 * angle).sin());
+        across += first * (edge_weight * sin) + diagonal * (diagonal_weight * (sin + next_sin));
+        ends = [if i == 0 { first } else { ends[0] }, last];
+    }
+    [ends[0] - ends[1], across + (ends[0] + ends[1]) * end_weight]
+}
+
+/// The unit cross product, unless the tangents are nearly parallel. Their lengths do not matter.
+#[inline]
+fn normal(tangents: [Vec4; 2]) -> Option<[f32; 3]> {
+    let [u, v] = tangents.map(|tangent| Vec3A::from_vec4(tangent / tangent.abs().max_element()));
+    let cross = u.cross(v);
+    (cross.length_squared() > 1e-10).then(|| cross.normalize().into())
+}
+
+#[cold]
+fn mean_normal(faces: impl Iterator<Item = [Vec4; 2]>) -> [f32; 3] {
+    faces.filter_map(normal).map(Vec3A::from).sum::<Vec3A>().normalize_or(Vec3A::Z).into()
+}

@@ -1,0 +1,111 @@
+//! Which rule each of a net's vertices follows at each level.
+
+use bytemuck::{Pod, Zeroable};
+use planish_mesh::INFINITELY_SHARP;
+use planish_mesh::internal::{OutOfMemory, filled};
+
+use crate::rules::crease::{decayed, old_rule_weight};
+use crate::rules::sharpness::Sharpness;
+use crate::topology::net::Net;
+
+/// A blend of the three vertex rules. The smooth rule has the weight that the other two leave.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Mask {
+    /// The weight of staying put.
+    pub corner: f32,
+    /// The weight of following a crease.
+    pub crease: f32,
+    /// The spokes of that crease.
+    pub spokes: [u32; 2],
+}
+
+impl Mask {
+    const SMOOTH: Self = Self { corner: 0.0, crease: 0.0, spokes: [0; 2] };
+    const CORNER: Self = Self { corner: 1.0, ..Self::SMOOTH };
+
+    /// The weight of the smooth rule.
+    #[inline]
+    pub fn smooth(&self) -> f32 {
+        1.0 - self.corner - self.crease
+    }
+
+    fn blend(self, other: Self, weight: f32) -> Self {
+        Self {
+            corner: weight * self.corner + (1.0 - weight) * other.corner,
+            crease: weight * self.crease + (1.0 - weight) * other.crease,
+            spokes: if self.crease > 0.0 { self.spokes } else { other.spokes },
+        }
+    }
+}
+
+/// A mask for each vertex and step, and one more, never a blend, for the limit.
+#[derive(Clone, Debug)]
+pub struct Masks {
+    /// Where each vertex's masks start in `table`. Smooth vertices share the first, and pinned ones the next.
+    pub starts: Vec<u32>,
+    /// The masks.
+    pub table: Vec<Mask>,
+}
+
+impl Masks {
+    pub(crate) fn new(net: &Net, sharpness: &Sharpness, levels: u32) -> Result<Self, OutOfMemory> {
+        let Sharpness { creases, vertices, followers, .. } = sharpness;
+        let count = levels as usize + 1;
+        let mut table = [vec![Mask::SMOOTH; count], vec![Mask::CORNER; count]].concat();
+        let is_pinned = |vertex: usize| vertices[vertex] >= INFINITELY_SHARP;
+        let mut starts = filled(vertices.len(), |vertex| if is_pinned(vertex) { count as u32 } else { 0 })?;
+
+        const NO_SPOKE: u32 = u32::MAX;
+        let sharp_edges = (0..net.edge_count()).filter(|&edge| creases.of(edge) > 0.0);
+        let sharp_vertices = (0..vertices.len()).filter(|&vertex| vertices[vertex] > 0.0);
+        // `collect` would step through this chain an item at a time, and it spans every edge.
+        let mut touches: Vec<(usize, u32)> = Vec::new();
+        sharp_edges
+            .flat_map(|edge| net.ends(edge).into_iter().zip(2 * edge as u32..))
+            .chain(sharp_vertices.map(|vertex| (vertex, NO_SPOKE)))
+            .filter(|&(vertex, _)| !is_pinned(vertex))
+            .for_each(|touch| touches.push(touch));
+        touches.sort_unstable();
+
+        for touches in touches.chunk_by(|a, b| a.0 == b.0) {
+            let vertex = touches[0].0;
+            let spokes = touches.iter().map(|touch| touch.1).filter(|&spoke| spoke != NO_SPOKE);
+            let rule = |level: u32| {
+                let mut sharp = spokes.clone().filter(|&spoke| creases.at_start(spoke, level) > 0.0);
+                match [sharp.next(), sharp.next(), sharp.next()] {
+                    _ if decayed(vertices[vertex], level) > 0.0 => Mask::CORNER,
+                    [_, _, Some(_)] => Mask::CORNER,
+                    [Some(a), Some(b), _] => Mask { corner: 0.0, crease: 1.0, spokes: [a, b] },
+                    _ => Mask::SMOOTH,
+                }
+            };
+            starts[vertex] = table.len() as u32;
+            let mut old = rule(0);
+            for level in 0..levels {
+                let new = rule(level + 1);
+                let step = [level, level + 1];
+                let steps = spokes.clone().map(|spoke| step.map(|level| creases.at_start(spoke, level)));
+                let steps = steps.chain([step.map(|level| decayed(vertices[vertex], level))]);
+                table.push(if new == old { old } else { old.blend(new, old_rule_weight(steps)) });
+                old = new;
+            }
+            table.push(old);
+        }
+
+        for follower in followers {
+            let [own, leader] = [follower.vertex, follower.leader].map(|vertex| starts[vertex] as usize);
+            for level in 0..count {
+                let corner = if follower.held >> level & 1 == 1 { 1.0 } else { table[leader + level].corner };
+                table[own + level] = Mask::CORNER.blend(table[own + level], corner);
+            }
+        }
+        Ok(Self { starts, table })
+    }
+
+    /// A vertex's mask for the step from `level`.
+    #[inline]
+    pub fn at(&self, vertex: usize, level: u32) -> &Mask {
+        &self.table[(self.starts[vertex] + level) as usize]
+    }
+}
