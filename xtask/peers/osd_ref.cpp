@@ -14,18 +14,6 @@
 #include <opensubdiv/osd/ompEvaluator.h>
 #include <sys/resource.h>
 
-#include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <cstdio>
-#include <fstream>
-#include <map>
-#include <memory>
-#include <sstream>
-#include <stdexcept>
-#include <string>
-#include <vector>
-
 #include "osd_cage.h"
 
 static const char* const USAGE =
@@ -34,38 +22,6 @@ static const char* const USAGE =
     "         [--uv none|corners-only|corners-plus1|corners-plus2|boundaries|all] [--limit]\n"
     "       osd_ref bench IN.obj LEVEL [--no-stencils] [same options]";
 
-// --------------------------------------------------------------- refinement
-
-static Refiner refineTopology(const Cage& cage, int level, bool withUvs, bool fullLastLevel) {
-    Far::TopologyDescriptor d;
-    d.numVertices = int(cage.points.size());
-    d.numFaces = int(cage.faceSizes.size());
-    d.numVertsPerFace = cage.faceSizes.data();
-    d.vertIndicesPerFace = cage.faceVerts.data();
-    d.numCreases = int(cage.creaseSharpness.size());
-    d.creaseVertexIndexPairs = cage.creaseVerts.data();
-    d.creaseWeights = cage.creaseSharpness.data();
-    d.numCorners = int(cage.cornerSharpness.size());
-    d.cornerVertexIndices = cage.cornerVerts.data();
-    d.cornerWeights = cage.cornerSharpness.data();
-    d.numHoles = int(cage.holes.size());
-    d.holeIndices = cage.holes.data();
-    Far::TopologyDescriptor::FVarChannel channel;
-    channel.numValues = int(cage.uvs.size());
-    channel.valueIndices = cage.faceUvs.data();
-    d.numFVarChannels = withUvs ? 1 : 0;
-    d.fvarChannels = &channel;
-
-    using Factory = Far::TopologyRefinerFactory<Far::TopologyDescriptor>;
-    Refiner refiner(Factory::Create(d, Factory::Options(cage.scheme, cage.options)));
-    if (!refiner) fail("OpenSubdiv rejected the mesh");
-    Far::TopologyRefiner::UniformOptions uniform(level);
-    uniform.fullTopologyInLastLevel = fullLastLevel;
-    if (level > 0) refiner->RefineUniform(uniform);
-    return refiner;
-}
-
-// Zero where the tangents are degenerate.
 // Zero where the tangents are degenerate: parallel, or one of them lost in the rounding of the other.
 static Point unitCross(const Point& u, const Point& v) {
     const double *a = u.x, *b = v.x;
@@ -143,26 +99,7 @@ static void refine(const Cage& cage, int level, bool limit, const string& outPat
 
 using Point3f = Vec<float, 3>;
 
-template <class F>
-static double elapsedMs(F&& run) {
-    auto start = std::chrono::steady_clock::now();
-    run();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
 
-// Minimum of at least 3 runs, continuing until 250 ms have been spent.
-template <class F>
-static double minMs(F&& run) {
-    double best = INFINITY, total = 0;
-    for (int n = 0; n < 3 || total < 250; ++n) {
-        double ms = elapsedMs(run);
-        best = std::min(best, ms);
-        total += ms;
-    }
-    return best;
-}
-
-static void report(const string& name, double value) { std::printf("%s %.3f\n", name.c_str(), value); }
 
 static double peakRssMb() {
     rusage usage;
@@ -306,27 +243,7 @@ int main(int argc, char** argv) try {
             limit = true;
         } else if (flag == "--no-stencils") {
             stencils = false;
-        } else if (flag == "--scheme") {
-            cage.scheme = choose<Sdc::SchemeType>(value(), {{"catmark", Sdc::SCHEME_CATMARK},
-                                                            {"loop", Sdc::SCHEME_LOOP},
-                                                            {"bilinear", Sdc::SCHEME_BILINEAR}});
-        } else if (flag == "--boundary") {
-            cage.options.SetVtxBoundaryInterpolation(choose<Opt::VtxBoundaryInterpolation>(
-                value(), {{"none", Opt::VTX_BOUNDARY_NONE},
-                          {"edge-only", Opt::VTX_BOUNDARY_EDGE_ONLY},
-                          {"edge-and-corner", Opt::VTX_BOUNDARY_EDGE_AND_CORNER}}));
-        } else if (flag == "--crease") {
-            cage.options.SetCreasingMethod(choose<Opt::CreasingMethod>(
-                value(), {{"uniform", Opt::CREASE_UNIFORM}, {"chaikin", Opt::CREASE_CHAIKIN}}));
-        } else if (flag == "--uv") {
-            cage.options.SetFVarLinearInterpolation(choose<Opt::FVarLinearInterpolation>(
-                value(), {{"none", Opt::FVAR_LINEAR_NONE},
-                          {"corners-only", Opt::FVAR_LINEAR_CORNERS_ONLY},
-                          {"corners-plus1", Opt::FVAR_LINEAR_CORNERS_PLUS1},
-                          {"corners-plus2", Opt::FVAR_LINEAR_CORNERS_PLUS2},
-                          {"boundaries", Opt::FVAR_LINEAR_BOUNDARIES},
-                          {"all", Opt::FVAR_LINEAR_ALL}}));
-        } else {
+        } else if (!setRule(cage, flag, value())) {
             fail(USAGE);
         }
     }

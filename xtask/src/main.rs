@@ -98,7 +98,9 @@ fn test() -> anyhow::Result<()> {
     run(&mut cargo("test --workspace --all-features --all-targets --no-fail-fast -- --include-ignored"))?;
     run(&mut cargo("test --workspace --all-features --doc"))?;
     // Without rayon, the same tests must pass on one thread.
-    run(&mut cargo("test --no-default-features --package planish-subdiv --package planish-normals --tests"))
+    run(&mut cargo(
+        "test --no-default-features --package planish-subdiv --package planish-normals --package planish-surface --tests",
+    ))
 }
 
 fn main() -> anyhow::Result<()> {

@@ -20,6 +20,8 @@ pub enum Stage {
     Render,
     /// Encoding and writing a file.
     Write,
+    /// From a cage and some places to all their values on the limit surface.
+    Sample,
 }
 
 impl Stage {

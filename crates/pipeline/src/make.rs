@@ -54,18 +54,15 @@ impl Model {
             normals.source == Source::Auto && normals.shading == Shading::Smooth && !normals.splits();
         let is_copied =
             is_plain_auto && subdivision.level == 0 && matches!(output.format, Format::Obj | Format::Ply);
+        let has_exact_normals = is_plain_auto && output.accuracy.is_some();
         let normals = Normals {
             source: if output.format == Format::Stl { Source::None } else { normals.source },
             ..*normals
         };
-        let purpose = if output.format == Format::Glb { Purpose::Glb } else { Purpose::Streaming };
-        let budget = Budget::new(self.reading.max_memory);
-        // This builds the cage's adjacency, which is part of subdividing.
-        journal.time(Stage::Subdivide, || {
-            self.check_format(output.format, subdivision, &normals)?;
-            budget.check_level(&[(&self.mesh, normals)], subdivision, purpose)
-        })?;
-        let mut mesh = self.refined(subdivision, refine, journal)?;
+        let mut mesh = match output.accuracy {
+            Some(accuracy) => self.tessellated(accuracy, output, subdivision, journal)?,
+            None => self.at_level(refine, output.format, subdivision, &normals, journal)?,
+        };
         if mesh.topology().face_count() == 0 && mesh.elements().is_empty() {
             if mesh.positions().is_empty() || self.mesh.topology().face_count() > 0 || subdivision.level > 0 {
                 let cause = if self.mesh.topology().face_count() > 0 {
@@ -75,7 +72,7 @@ impl Model {
                 };
                 return Err(Problem::new("empty", format!("there is nothing to write: {cause}")));
             }
-        } else if !is_copied {
+        } else if !is_copied && !has_exact_normals {
             mesh = self.with_normals(&mesh, &normals, journal)?;
         }
         let mesh = output.transformed(mesh)?;
@@ -83,6 +80,24 @@ impl Model {
             self.check_for_printing(&mesh, output, journal)?;
         }
         Ok(mesh)
+    }
+
+    fn at_level(
+        &self,
+        refine: Refine,
+        format: Format,
+        subdivision: &Subdivision,
+        normals: &Normals,
+        journal: &mut Journal,
+    ) -> Result<Mesh, Problem> {
+        let purpose = if format == Format::Glb { Purpose::Glb } else { Purpose::Streaming };
+        let budget = Budget::new(self.reading.max_memory);
+        // This builds the cage's adjacency, which is part of subdividing.
+        journal.time(Stage::Subdivide, || {
+            self.check_format(format, subdivision, normals)?;
+            budget.check_level(&[(&self.mesh, *normals)], subdivision, purpose)
+        })?;
+        self.refined(subdivision, refine, journal)
     }
 
     fn check_format(
@@ -95,9 +110,7 @@ impl Model {
         let floats = 3 + 3 * u64::from(normals.source != Source::None) + 2 * u64::from(cage.uvs().is_some());
         let bytes = |level| {
             let size = Size::of(&cage, level).ok()?;
-            Some(size.vertices.saturating_mul(4 * floats).saturating_add(
-                (size.corners.saturating_sub(size.faces.saturating_mul(2))).saturating_mul(12),
-            ))
+            Some(size.vertices.saturating_mul(4 * floats).saturating_add(size.triangles().saturating_mul(12)))
         };
         let Some(needed) =
             bytes(subdivision.level).filter(|&bytes| format == Format::Glb && bytes > MAX_GLB_BYTES)
@@ -123,7 +136,7 @@ impl Model {
             "{}: the size is {x} x {y} x {z}, which slicers read as millimetres",
             output.path.display()
         ));
-        let is_refined = mesh.topology().is_refined();
+        let is_refined = mesh.topology().is_refined() || output.accuracy.is_some();
         // STL has no indices, so faces that only touch are joined in it.
         let is_closed = Report::new(&self.mesh)?.watertight
             || !is_refined && Report::new(&planish_mesh::weld(mesh, 0.0)?.mesh)?.watertight;

@@ -6,11 +6,11 @@ use std::path::Path;
 use planish_mesh::{Choice, Material, Mesh, TextureSlot};
 
 use crate::unfinished::{Unfinished, is_same_file, write_failure};
-use crate::{Format, Journal, Model, Output, Problem, Stage};
+use crate::{Format, Journal, Model, Output, Problem, Stage, grouped};
 
 /// Files that are written but not yet in their places. Dropping this leaves the old ones.
 #[must_use]
-pub struct Saved(Vec<Unfinished>);
+pub struct Saved(pub(crate) Vec<Unfinished>);
 
 impl Saved {
     /// Puts them in their places.
@@ -77,6 +77,20 @@ impl Model {
                 .in_file(&output.path)
         };
         journal.warnings.extend(losses.into_iter().map(warning));
+        let topology = mesh.topology();
+        let has_polygons = matches!(output.format, Format::Obj | Format::Ply)
+            && topology.triangle_count() > topology.face_count();
+        let (count, what) = if has_polygons {
+            (topology.face_count(), "face")
+        } else {
+            (topology.triangle_count(), "triangle")
+        };
+        journal.notes.push(format!(
+            "{}: {} {what}{}",
+            output.path.display(),
+            grouped(count as u64),
+            if count == 1 { "" } else { "s" }
+        ));
         files.push(file);
         Ok(Saved(files))
     }

@@ -1,4 +1,5 @@
-//! Damages OBJ and MTL files, and takes whatever the readers accept through subdivision, normals and each writer.
+//! Damages OBJ and MTL files, and takes whatever the readers accept through subdivision, the surface, normals and
+//! each writer.
 //!
 //! It runs a fixed number of seeds, or with `PLANISH_FUZZ_SECONDS` random ones for that long.
 
@@ -12,6 +13,7 @@ use planish_mesh::Choice;
 use planish_mesh::{Mesh, Report, Scheme, weld};
 use planish_normals::{Options, Shading, Source, Weight};
 use planish_subdiv::{Sharpen, subdivide, subdivide_to_limit};
+use planish_surface::{LimitSurface, Target};
 
 const OBJ: &str = "mtllib a.mtl\no pot\ng lid\nusemtl skin\ns 1\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 2 2\n\
     vt 0 0\nvt 1 0\nvt 1 1\nvn 0 0 1\nf 1/1/1 2/2/1 3/3/1 4/1/1\nusemtl bare\nf -1 3 2\nf 1//1 4//1 5//1 3//1 2//1\n\
@@ -73,6 +75,9 @@ fn run(seed: u64, folder: &Path) -> bool {
     let cage = sharpen.sharpness(4.0 * rng.f32()).apply(&cage.with_rules(rules)).unwrap().mesh;
     let refine = if rng.bool() { subdivide } else { subdivide_to_limit };
     let Ok(refined) = refine(&cage, rng.u32(..4)) else { return false };
+    if rng.u8(..8) == 0 {
+        use_surface(&cage, folder);
+    }
 
     let options = Options::default().weight(pick::<Weight>(rng)).shading(pick::<Shading>(rng));
     let options = options.smooth_angle(rng.bool().then_some(30.0)).split_deviation(rng.bool().then_some(0.5));
@@ -82,6 +87,18 @@ fn run(seed: u64, folder: &Path) -> bool {
     }
     write_each_format(&pick::<Source>(rng).apply(&refined, &options).unwrap(), folder);
     true
+}
+
+fn use_surface(cage: &Mesh, folder: &Path) {
+    let Ok(surface) = LimitSurface::new(cage) else { return };
+    let places = [surface.scatter(20, 1), surface.closest(&cage.positions()[..1]).map(|found| found.places)];
+    for normal in places.iter().flatten().flat_map(|places| surface.points(places).unwrap().normals) {
+        assert!((distance(normal, [0.0; 3]) - 1.0).abs() < 1e-3, "{normal:?}");
+    }
+    let [low, high] = cage.bounds().unwrap();
+    if let Ok(made) = surface.tessellate(&Target::tolerance(0.01 * distance(low, high)).max_memory(1 << 22)) {
+        write_each_format(&made.mesh, folder);
+    }
 }
 
 fn write_each_format(mesh: &Mesh, folder: &Path) {

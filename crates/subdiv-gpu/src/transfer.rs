@@ -20,7 +20,7 @@ impl GpuEvaluator {
         self.check(refined)?;
         let topology = refined.topology();
         for (index, tiles) in self.tiles.iter().enumerate() {
-            let corners = || tiles.vertices().map(|vertex| self.corner(vertex));
+            let corners = || tiles.vertices().map(|vertex| self.corners(vertex).next());
             let uvs = refined.uvs().map(|uvs| {
                 let values: Vec<_> = corners()
                     .map(|corner| corner.and_then(|c| uvs.at(topology, c)).unwrap_or_default())
@@ -54,8 +54,9 @@ impl GpuEvaluator {
             }
             let Some((values, indices)) = &mut normals else { continue };
             for (vertex, normal) in tiles.vertices().zip(read(&chunk.normals)?) {
-                let value = self.corner(vertex).and_then(|corner| values.get_mut(indices[corner] as usize));
-                value.into_iter().for_each(|value| *value = normal);
+                for corner in self.corners(vertex) {
+                    values.get_mut(indices[corner] as usize).into_iter().for_each(|value| *value = normal);
+                }
             }
         }
         let normals =
@@ -101,15 +102,16 @@ impl GpuEvaluator {
         })
     }
 
-    /// A corner of the refined mesh at a point of a grid, unless the grid is a hole.
-    fn corner(&self, [grid, i, j]: [usize; 3]) -> Option<usize> {
+    /// The corners of the refined mesh that a grid has at one of its points. A hole has none.
+    fn corners(&self, [grid, i, j]: [usize; 3]) -> impl Iterator<Item = usize> {
         let (n, visible) = (1 << self.plan.channel().depth, self.plan.visible_grids());
-        let slot = if visible.get(grid) == Some(&(grid as u32)) {
-            grid
-        } else {
-            visible.binary_search(&(grid as u32)).ok()?
+        let slot = match visible.get(grid) == Some(&(grid as u32)) {
+            true => Some(grid),
+            false => visible.binary_search(&(grid as u32)).ok(),
         };
-        let face = (slot * n + j.min(n - 1)) * n + i.min(n - 1);
-        Some(4 * face + [[0, 1], [3, 2]][usize::from(j == n)][usize::from(i == n)])
+        [[0, 0], [1, 0], [1, 1], [0, 1]].into_iter().zip(0..).filter_map(move |([right, up], corner)| {
+            let [i, j] = [i.wrapping_sub(right), j.wrapping_sub(up)];
+            slot.filter(|_| i < n && j < n).map(|slot| 4 * ((slot * n + j) * n + i) + corner)
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! The real shaders, against their CPU twins.
 
-use planish_cages::{Trouble, assert_draws, assert_near, cube, distance, random, spindle};
+use planish_cages::{
+    Trouble, assert_draws, assert_near, cube, distance, random, single_fan_is_open, spindle,
+};
 use planish_gpu::Gpu;
 use planish_mesh::{Mesh, Scheme};
 use planish_normals::Source;
@@ -42,18 +44,14 @@ fn check(gpu: &Gpu, cage: &Mesh, level: u32, limit: bool) -> Compared {
     let mut compared = Compared { chunks: evaluator.mesh().chunks.len(), ..Compared::default() };
     compared.folded = assert_draws(&found, &evaluator.read_indices(device, queue).unwrap());
     // Where fans touch with no tagged crease between them, the CPU's mean spans them and the GPU's does not.
-    let mut open_edges = vec![0; expected.positions().len()];
-    let open = expected.topology().edges().filter(|edge| edge.boundary);
-    open.flat_map(|edge| edge.vertices).for_each(|vertex| open_edges[vertex as usize] += 1);
-    let mut is_pinched: Vec<bool> = open_edges.iter().map(|&count| count > 2).collect();
-    // An edge that one face has twice is sharp, but carries no tag either.
+    let (topology, adjacency) = (expected.topology(), expected.topology().adjacency().unwrap());
+    let is_pinched = |vertex| !limit && single_fan_is_open(topology, adjacency, vertex).is_none();
+    let mut is_excused: Vec<bool> = (0..expected.positions().len()).map(is_pinched).collect();
+    // A face that repeats a vertex lies on itself. Its normals cancel, and each side has its own fallback.
     let is_degenerate = |face: &[u32]| (1..face.len()).any(|k| face[k..].contains(&face[k - 1]));
-    let mut is_on_cage = vec![false; is_pinched.len()];
-    let isolines = expected.topology().edges().filter(|edge| edge.on_cage);
-    isolines.flat_map(|edge| edge.vertices).for_each(|vertex| is_on_cage[vertex as usize] = true);
-    for (face, vertices) in expected.topology().faces().enumerate() {
+    for (face, vertices) in topology.faces().enumerate() {
         let is_degenerate = is_degenerate(cage.topology().face(evaluator.plan().cage_face(face).unwrap()));
-        vertices.iter().for_each(|&v| is_pinched[v as usize] |= is_degenerate && is_on_cage[v as usize]);
+        vertices.iter().for_each(|&v| is_excused[v as usize] |= is_degenerate);
     }
     for (corner, &vertex) in expected.topology().indices().iter().enumerate() {
         assert_near(found.positions()[vertex as usize], expected.positions()[vertex as usize], 3e-6);
@@ -61,7 +59,7 @@ fn check(gpu: &Gpu, cage: &Mesh, level: u32, limit: bool) -> Compared {
             .map(|mesh| mesh.normals().unwrap().at(mesh.topology(), corner).unwrap());
         assert_near([distance(found, [0.0; 3])], [1.0], 1e-4);
         // A normal that a rounding error can turn is no reference.
-        let is_sound = distance(expected, shaken) < 1e-3 && (limit || !is_pinched[vertex as usize]);
+        let is_sound = distance(expected, shaken) < 1e-3 && !is_excused[vertex as usize];
         compared.corners += 1;
         compared.normals += usize::from(is_sound);
         assert!(!is_sound || distance(found, expected) < 2e-3, "vertex {vertex}: {found:?}, {expected:?}");

@@ -57,7 +57,13 @@ pub const MAX_LEVEL: u32 = 15;
 pub mod internal {
     pub use crate::error::check_finite;
     pub use crate::plan::channel::Channel;
+    pub use crate::plan::endless::Endless;
+    pub use crate::rules::crease::Creases;
+    pub use crate::rules::limit::{crease_limit, fan_normal, smooth_limit};
     pub use crate::rules::mask::Mask;
+    pub use crate::rules::point::{
+        Blend, cubic, edge_point, loop_weight, midpoint, move_vertex, smooth_vertex,
+    };
     pub use crate::rules::ruled_net::RuledNet;
     pub use crate::topology::numbering::{Numbering, Shape};
 }

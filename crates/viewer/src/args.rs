@@ -2,20 +2,21 @@
 
 use std::path::PathBuf;
 
-use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use planish_pipeline::{Accuracy, SampleFormat};
 use planish_render::Axis;
 use planish_scene::{Format, Settings};
 
-use crate::flags::{DisplayFlags, NormalFlags, ReadingFlags, SubdivisionFlags};
-use crate::values::{choice, positive};
+use crate::flags::{DisplayFlags, NormalFlags, ReadingFlags, RuleFlags, SubdivisionFlags};
+use crate::values::{self, choice, positive};
 
 const EXAMPLES: &str = "Examples:
   planish                                      the built-in scene; H lists the keys
   planish cage.obj -l 3 --watch                follow a file as it is saved
   planish render cage.obj -l 2 --mode line -o cage.png
   planish subdivide cage.obj -l 3 -o smooth.glb
-  planish subdivide cage.obj -l 4 --sharpen-angle 40 --fit 80 -o print.stl
+  planish subdivide cage.obj --sharpen-angle 40 --fit 80 --tolerance 0.02 -o print.stl
+  planish sample cage.obj --count 100000 -o cloud.ply
   planish info cage.obj";
 
 /// View, subdivide and convert polygon cages
@@ -36,18 +37,20 @@ pub enum Command {
     )]
     Render(RenderArgs),
     /// Write a smoothed mesh as OBJ, STL, PLY or GLB; level 0 converts
-    #[command(after_help = "Example:\n  planish subdivide cage.obj -l 3 -o smooth.glb")]
+    #[command(
+        after_help = "Examples:\n  planish subdivide cage.obj -l 3 -o smooth.glb\n  planish subdivide cage.obj --fit 80 --tolerance 0.02 -o print.stl\n  planish subdivide cage.obj --triangles 20000 -o game.glb"
+    )]
     Subdivide(SubdivideArgs),
+    /// Write points of the exact limit surface: at given places, closest to others, or spread evenly
+    #[command(
+        after_help = "Examples:\n  planish sample cage.obj --count 100000 -o cloud.ply\n  planish sample cage.obj --closest-to scan.csv -o nearest.csv"
+    )]
+    Sample(SampleArgs),
     /// Describe a mesh, its problems, and what each level would cost
     #[command(after_help = "Example:\n  planish info cage.obj --json --strict")]
     Info(InfoArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-/// Ends the process as clap does for a flag that is wrong by itself.
-pub fn usage_error(message: &str) -> ! {
-    Cli::command().error(ErrorKind::ArgumentConflict, message).exit()
 }
 
 #[derive(Debug, Args)]
@@ -101,7 +104,7 @@ pub struct RenderArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(mut_arg("level", |level| level.required(true)))]
+#[command(group = ArgGroup::new("fineness").args(["level", "tolerance", "triangles"]).required(true))]
 pub struct SubdivideArgs {
     /// An OBJ file, or - for standard input
     pub file: PathBuf,
@@ -111,6 +114,15 @@ pub struct SubdivideArgs {
     /// The format, where the output's extension does not give it
     #[arg(long, value_parser = choice::<Format>(), ignore_case = true)]
     pub format: Option<Format>,
+    /// In place of a level: triangles that are nowhere further than this from the limit surface, in the output's unit, or as a share of the cage's diagonal such as 0.01%
+    #[arg(long, value_name = "T", value_parser = values::tolerance)]
+    pub tolerance: Option<Accuracy>,
+    /// In place of a level: the most accurate mesh of at most this many triangles
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub triangles: Option<usize>,
+    /// With --tolerance or --triangles: no edge is longer than this
+    #[arg(long, value_name = "L", value_parser = positive, conflicts_with = "level")]
+    pub max_edge: Option<f64>,
     /// Multiply the size
     #[arg(long, value_name = "F", value_parser = positive, conflicts_with = "fit")]
     pub scale: Option<f64>,
@@ -133,6 +145,44 @@ pub struct SubdivideArgs {
     pub subdivision: SubdivisionFlags,
     #[command(flatten)]
     pub normals: NormalFlags,
+    #[command(flatten)]
+    pub reading: ReadingFlags,
+}
+
+#[derive(Debug, Args)]
+#[command(group = ArgGroup::new("places").args(["at", "closest_to", "count"]).required(true))]
+pub struct SampleArgs {
+    /// An OBJ file, or - for standard input
+    pub file: PathBuf,
+    /// The .csv or .ply file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The format, where the output's extension does not give it [default: csv]
+    #[arg(long, value_parser = choice::<SampleFormat>(), ignore_case = true)]
+    pub format: Option<SampleFormat>,
+    /// The point for each row of face,corner,u,v
+    #[arg(long, value_name = "PLACES.csv")]
+    pub at: Option<PathBuf>,
+    /// The closest point for each row of x,y,z, or for each vertex of a mesh
+    #[arg(long, value_name = "POINTS")]
+    pub closest_to: Option<PathBuf>,
+    /// This many points, spread evenly by area
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub count: Option<usize>,
+    /// Decides those points [default: 0]
+    #[arg(long, value_name = "S", conflicts_with_all = ["at", "closest_to"])]
+    pub seed: Option<u64>,
+    /// Add first and second derivatives to a CSV file
+    #[arg(long)]
+    pub derivatives: bool,
+    /// Leave out the UVs
+    #[arg(long)]
+    pub no_uvs: bool,
+    /// Allow the output to replace an input
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub rules: RuleFlags,
     #[command(flatten)]
     pub reading: ReadingFlags,
 }

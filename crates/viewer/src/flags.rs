@@ -11,8 +11,7 @@ use planish_render::{Axis, Camera, Lighting, Mode, Style, View};
 use planish_scene::{Backend, Normals, Reading, Settings, Subdivision};
 use planish_subdiv::{MAX_LEVEL, Sharpen};
 
-use crate::args::usage_error;
-use crate::values::{self, between, choice};
+use crate::values::{self, between, choice, usage_error};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading and running")]
@@ -56,6 +55,31 @@ pub struct SubdivisionFlags {
     /// How many times to subdivide, from 0 to 15
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_LEVEL)))]
     level: Option<u32>,
+    /// Move the last level onto the limit surface, with exact normals
+    #[arg(long)]
+    limit: bool,
+    /// Where to subdivide [default: gpu for drawing on a hardware adapter, else cpu]
+    #[arg(long, value_parser = choice::<Backend>())]
+    backend: Option<Backend>,
+    #[command(flatten)]
+    rules: RuleFlags,
+}
+
+impl SubdivisionFlags {
+    pub fn settings(&self, default_level: u32) -> Subdivision {
+        let mut settings = self.rules.settings();
+        (settings.level, settings.limit, settings.backend) =
+            (self.level.unwrap_or(default_level), self.limit, self.backend);
+        if settings.limit && settings.level == 0 {
+            usage_error("--limit needs --level 1 or more");
+        }
+        settings
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Subdivision")]
+pub struct RuleFlags {
     /// The smoothing scheme [default: catmull-clark]
     #[arg(long, value_parser = choice::<Scheme>())]
     scheme: Option<Scheme>,
@@ -68,9 +92,6 @@ pub struct SubdivisionFlags {
     /// Where UVs stay linear [default: the file's tag, else boundaries]
     #[arg(long, value_name = "WHERE", value_parser = choice::<UvLinear>())]
     uv_linear: Option<UvLinear>,
-    /// Move the last level onto the limit surface, with exact normals
-    #[arg(long)]
-    limit: bool,
     /// Crease the cage's edges that bend more than this
     #[arg(long, value_name = "DEG", value_parser = between(0.0, 180.0))]
     sharpen_angle: Option<f32>,
@@ -83,16 +104,11 @@ pub struct SubdivisionFlags {
     /// The sharpness of those creases [default: 10, which is infinite]
     #[arg(long, value_name = "S", value_parser = between(0.0, f32::MAX))]
     sharpness: Option<f32>,
-    /// Where to subdivide [default: gpu for drawing on a hardware adapter, else cpu]
-    #[arg(long, value_parser = choice::<Backend>())]
-    backend: Option<Backend>,
 }
 
-impl SubdivisionFlags {
-    pub fn settings(&self, default_level: u32) -> Subdivision {
+impl RuleFlags {
+    pub fn settings(&self) -> Subdivision {
         let mut settings = Subdivision::default();
-        (settings.level, settings.limit, settings.backend) =
-            (self.level.unwrap_or(default_level), self.limit, self.backend);
         (settings.scheme, settings.boundary) = (self.scheme, self.boundary);
         (settings.crease_method, settings.uv_linear) = (self.crease_method, self.uv_linear);
         settings.sharpen = Sharpen::default()
@@ -100,9 +116,7 @@ impl SubdivisionFlags {
             .groups(self.sharpen_groups)
             .normals(self.sharpen_normals)
             .sharpness(self.sharpness.unwrap_or(INFINITELY_SHARP));
-        if settings.limit && settings.level == 0 {
-            usage_error("--limit needs --level 1 or more");
-        } else if self.sharpness.is_some() && !settings.sharpen.is_active() {
+        if self.sharpness.is_some() && !settings.sharpen.is_active() {
             usage_error("--sharpness needs --sharpen-angle, --sharpen-groups or --sharpen-normals");
         }
         settings

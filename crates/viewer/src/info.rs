@@ -74,7 +74,7 @@ fn as_json(mesh: &Mesh, report: &Report, warnings: &[Problem]) -> Value {
         let map = material.textures.get(&TextureSlot::Diffuse).map(|texture| texture.path.to_string_lossy());
         json!({ "name": material.name, "diffuse": material.diffuse.map(|color| color.map(decimal)), "diffuse_map": map })
     });
-    let levels = levels(mesh).map(|(level, size)| json!({ "level": level, "vertices": size.vertices, "faces": size.faces, "bytes": size.bytes }));
+    let levels = levels(mesh).map(|(level, size)| json!({ "level": level, "vertices": size.vertices, "faces": size.faces, "triangles": size.triangles(), "bytes": size.bytes }));
     json!({
         "vertices": mesh.positions().len(),
         "faces": mesh.topology().face_count(),
@@ -165,12 +165,13 @@ fn as_text(model: &Model, report: &Report) -> String {
     );
     lines.push("\nWhat may subdivide badly".to_owned());
     lines.extend(troubles(report).into_iter().map(|trouble| format!("  {trouble}")));
-    lines.push(format!("\n  level {:>14} {:>14} {:>10}", "vertices", "faces", "memory"));
+    lines.push(format!("\n  level {:>14} {:>14} {:>14} {:>10}", "vertices", "faces", "triangles", "memory"));
     lines.extend(levels(mesh).map(|(level, size)| {
         format!(
-            "  {level:5} {:>14} {:>14} {:>10}",
+            "  {level:5} {:>14} {:>14} {:>14} {:>10}",
             grouped(size.vertices),
             grouped(size.faces),
+            grouped(size.triangles()),
             ByteSize(size.bytes).display().si().to_string()
         )
     }));

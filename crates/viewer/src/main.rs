@@ -1,10 +1,11 @@
-//! The `planish` command: a viewer, and `render`, `subdivide` and `info`.
+//! The `planish` command: a viewer, and `render`, `subdivide`, `sample` and `info`.
 
 mod args;
 mod flags;
 mod info;
 mod messages;
 mod render;
+mod sample;
 mod subdivide;
 mod values;
 mod window;
@@ -49,6 +50,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         None => window::run(&cli.view),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Subdivide(args)) => subdivide::run(&args),
+        Some(Command::Sample(args)) => sample::run(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

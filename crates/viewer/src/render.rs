@@ -5,8 +5,9 @@ use std::path::Path;
 use planish_gpu::Gpu;
 use planish_scene::{Command, Scene};
 
-use crate::args::{RenderArgs, usage_error};
+use crate::args::RenderArgs;
 use crate::messages;
+use crate::values::usage_error;
 
 pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
     if args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {

@@ -2,10 +2,12 @@
 
 use indicatif::{ProgressBar, ProgressStyle};
 use planish_mesh::Mesh;
-use planish_scene::{Format, Model, Output};
+use planish_pipeline::Accuracy;
+use planish_scene::{Backend, Format, Model, Output};
 
-use crate::args::{SubdivideArgs, usage_error};
+use crate::args::SubdivideArgs;
 use crate::messages;
+use crate::values::usage_error;
 
 /// A smaller file is written before a bar could be read.
 const BYTES_WORTH_A_BAR: u64 = 100 << 20;
@@ -17,7 +19,13 @@ pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
     let mut output = Output::new(&args.output, format);
     (output.scale, output.fit, output.turn, output.force) =
         (args.scale.unwrap_or(1.0), args.fit, [args.up, args.output_up], args.force);
-    let subdivision = args.subdivision.settings(0);
+    (output.accuracy, output.max_edge) =
+        (args.tolerance.or(args.triangles.map(Accuracy::Triangles)), args.max_edge);
+    // A mesh to a tolerance is on the limit surface already, so `--limit` beside one is no mistake.
+    let subdivision = args.subdivision.settings(1);
+    if output.accuracy.is_some() && subdivision.backend == Some(Backend::Gpu) {
+        usage_error("--backend gpu needs --level: meshes to a tolerance or a budget are made on the CPU");
+    }
     let mut reading = args.reading.start()?;
     reading.without_uvs = args.no_uvs;
 

@@ -1,8 +1,15 @@
 //! Parsers for the values of flags.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use planish_pipeline::Accuracy;
 use planish_render::Camera;
 use planish_scene::Choice;
+
+/// Ends the process as clap does for a flag that is wrong by itself.
+pub fn usage_error(message: &str) -> ! {
+    let message = format!("{message}\n\nFor more information, try '--help'.\n");
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
+}
 
 pub fn choice<T: Choice>() -> impl TypedValueParser<Value = T> {
     let values = T::ALL.iter().map(|(_, names)| PossibleValue::new(names[0]).aliases(&names[1..]));
@@ -21,6 +28,17 @@ pub fn between(low: f32, high: f32) -> impl Fn(&str) -> Result<f32, String> + Cl
 
 pub fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value: &f64| value.is_finite() && *value > 0.0).ok_or("give a number above 0")
+}
+
+pub fn tolerance(text: &str) -> Result<Accuracy, &'static str> {
+    Accuracy::tolerance(text).ok_or("give a distance above 0 such as 0.02, or a share such as 0.01%")
+}
+
+/// A whole number, with or without commas or underscores between its thousands.
+pub fn count(text: &str) -> Result<usize, &'static str> {
+    let is_grouped = text.split([',', '_']).skip(1).all(|group| group.len() == 3);
+    let count = text.trim().replace([',', '_'], "").parse().ok();
+    count.filter(|&count| count > 0 && is_grouped).ok_or("give a whole number above 0")
 }
 
 pub fn size(text: &str) -> Result<u64, &'static str> {

@@ -1,4 +1,4 @@
-//! `planish subdivide` and `planish info`, as a script meets them.
+//! `planish subdivide`, `sample` and `info`, as a script meets them.
 
 use std::fs;
 use std::process::{Command, Output};
@@ -42,6 +42,14 @@ impl Folder {
         Command::new("bash").current_dir(&self.0).args(arguments).output().unwrap()
     }
 
+    /// The rows of numbers that a command prints as CSV.
+    fn table(&self, arguments: &str) -> Vec<Vec<f64>> {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        let row = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        str::from_utf8(&output.stdout).unwrap().lines().skip(1).map(row).collect()
+    }
+
     fn info(&self, name: &str) -> Value {
         serde_json::from_slice(&self.run(&format!("info --json {name}")).stdout).unwrap()
     }
@@ -57,7 +65,10 @@ fn expect(output: Output, status: i32, message: &str) {
 fn subdividing_writes_the_level_and_times_its_stages() {
     let folder = Folder::new();
     let output = folder.run("subdivide cube.obj -l 2 -o out.obj --timings");
-    let timings: serde_json::Map<_, _> = serde_json::from_slice(&output.stderr).unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    let (count, timings) = said.split_once('\n').unwrap();
+    assert!(count.ends_with("out.obj: 96 faces"), "{count}");
+    let timings: serde_json::Map<_, _> = serde_json::from_str(timings).unwrap();
     assert_eq!(Vec::from_iter(timings.keys()), ["read", "subdivide", "normals", "write"]);
     let info = folder.info("out.obj");
     assert_eq!([&info["vertices"], &info["faces"], &info["edges"], &info["normals"]], [98, 96, 192, 98]);
@@ -175,4 +186,102 @@ fn a_write_that_is_cut_short_leaves_no_file() {
         expect(folder.shell(script), status, message);
         assert_eq!(folder.file_count(), 2, "{script}");
     }
+}
+
+/// A flat square of side 2, whose surface is `(2u, 2v, 0)` when its corners stay put.
+const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\nt interpolateboundary 1/0/0 1\n";
+
+#[test]
+fn a_tolerance_is_in_the_unit_of_the_output() {
+    let folder = Folder::new();
+    expect(folder.run("subdivide cube.obj --fit 80 --tolerance 0.05 -o fitted.obj"), 0, "triangles");
+    let (info, longest) = (folder.info("fitted.obj"), |info: &Value| {
+        info["bounds"]["max"][0].as_f64().unwrap() - info["bounds"]["min"][0].as_f64().unwrap()
+    });
+    assert!((longest(&info) - 80.0).abs() < 1e-3 && info["watertight"] == true && info["quads"] == 0);
+
+    // The limit of a deep level, at the same size, stands for the surface.
+    expect(folder.run("subdivide cube.obj --fit 80 -l 5 --limit -o deep.obj"), 0, "6,144 faces");
+    let rows = folder.table("sample fitted.obj --scheme bilinear --closest-to deep.obj -o -");
+    let greatest = rows.iter().map(|row| row[row.len() - 1]).fold(0.0, f64::max);
+    assert!(rows.len() == 6146 && (0.02..=0.05).contains(&greatest), "{greatest}");
+}
+
+#[test]
+fn a_budget_is_nearly_used_and_info_counts_triangles() {
+    let folder = Folder::new();
+    expect(folder.run("subdivide jug.obj --triangles 5,000 -o out.obj"), 0, "of the limit surface");
+    assert!((4750..=5000).contains(&folder.info("out.obj")["triangles"].as_u64().unwrap()));
+    assert_eq!(folder.info("cube.obj")["levels"][2]["triangles"], 192);
+}
+
+#[test]
+fn what_a_refusal_offers_will_do() {
+    let folder = Folder::new();
+    for (asked, cause, flag) in [
+        ("--tolerance 1e-9", "32-bit", "--tolerance"),
+        ("--tolerance 0.0005%", "do not fit", "--tolerance"),
+        ("--triangles 3", "coarsest", "--triangles"),
+    ] {
+        let run =
+            |flags: &str| folder.run(&format!("subdivide jug.obj {flags} --max-memory 20MB -o out.stl"));
+        let refused = run(asked);
+        let said = String::from_utf8(refused.stderr.clone()).unwrap();
+        expect(refused, 1, cause);
+        let offer = said.split_once(flag).unwrap().1.split_whitespace().next().unwrap();
+        expect(run(&format!("{flag} {offer}")), 0, "triangles");
+    }
+    expect(folder.run("subdivide jug.obj -l 2 --tolerance 1 -o out.stl"), 2, "cannot be used with");
+    expect(folder.run("subdivide jug.obj -l 2 --max-edge 1 -o out.stl"), 2, "cannot be used with");
+}
+
+#[test]
+fn places_are_read_however_the_table_was_saved() {
+    let folder = Folder::new();
+    folder.write("square.obj", SQUARE);
+    for text in [
+        "face,corner,u,v\n0,0,0.25,0.5\n",
+        "\u{feff}Face;Corner;U;V\r\n0;0;0,25;0,5\r\n\r\n",
+        "v\tname\tu\tcorner\tface\r0.5\t\"a, b\"\t2.5E-1\t0\t0.0",
+        "Places of the scan\n\n\"face\", \"corner\", \"u\", \"v\"\n,,,\n 0 , 0 , .25 , .5 \n",
+        "0 0  0.25 0.5\n",
+    ] {
+        folder.write("places.csv", text);
+        let rows = folder.table("sample square.obj --at places.csv -o -");
+        let expected = [0.0, 0.0, 0.25, 0.5, 0.5, 1.0, 0.0, 0.0, 0.0, 1.0];
+        let is_right = rows[0].iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6);
+        assert!(rows.len() == 1 && rows[0].len() == 10 && is_right, "{text:?}: {rows:?}");
+    }
+}
+
+#[test]
+fn a_bad_row_is_named() {
+    let folder = Folder::new();
+    folder.write("square.obj", SQUARE);
+    for (row, cause) in [
+        ("7,0,0,0", "no face 7"),
+        ("0,0,1.5,0", "from 0 to 1"),
+        ("0,0,x,0", "not a number"),
+        ("0,2,0,0", "corner"),
+    ] {
+        folder.write("places.csv", &format!("face,corner,u,v\n0,0,0,0\n\n{row}\n"));
+        for said in ["places.csv:4:", cause] {
+            expect(folder.run("sample square.obj --at places.csv -o out.csv"), 1, said);
+        }
+    }
+    assert_eq!(folder.file_count(), 4);
+}
+
+#[test]
+fn closest_and_scattered_points_lie_on_the_surface() {
+    let folder = Folder::new();
+    folder.write("square.obj", SQUARE);
+    folder.write("scan.csv", "x,y,z\n0.5,1,3\n5,1,4\n");
+    let rows = folder.table("sample square.obj --closest-to scan.csv -o -");
+    for (row, expected) in rows.iter().zip([[0.5, 1.0, 3.0], [2.0, 1.0, 5.0]]) {
+        assert!([4, 5, 10].iter().zip(expected).all(|(&cell, x)| (row[cell] - x).abs() < 1e-5), "{row:?}");
+    }
+    let cloud = folder.table("sample square.obj --count 4000 --seed 3 -o -");
+    let left = cloud.iter().filter(|row| row[4] < 0.5).count();
+    assert!(rows.len() == 2 && cloud.len() == 4000 && (900..1100).contains(&left), "{left}");
 }

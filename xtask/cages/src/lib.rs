@@ -1,10 +1,14 @@
 //! Cages for tests: a few whose answers are known, and seeded random ones with every kind of trouble.
 
+mod fan;
+mod near;
 mod random;
 
 use std::f32::consts::TAU;
 
-use planish_mesh::{Mesh, Topology};
+pub use fan::single_fan_is_open;
+pub use near::Near;
+use planish_mesh::{Mesh, Scheme, Topology};
 pub use random::{Trouble, random};
 
 /// A mesh from its positions and faces.
@@ -54,6 +58,56 @@ pub fn spindle(valence: u32) -> Mesh {
     let faces =
         (0..valence).flat_map(|i| [[i, (i + 1) % valence, valence], [(i + 1) % valence, i, valence + 1]]);
     mesh(rim.chain([[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]]).collect(), faces)
+}
+
+/// Two quads that share two edges, and so a vertex of valence 2.
+pub fn pillow() -> Mesh {
+    mesh(
+        vec![[0., 0., 0.], [1., 0., 0.], [1., 1., 0.], [0., 1., 0.], [0.5, 0.5, 0.5]],
+        [[0, 1, 2, 4], [0, 4, 2, 3]],
+    )
+}
+
+/// A cage under another scheme.
+pub fn with_scheme(cage: Mesh, scheme: Scheme) -> Mesh {
+    let mut rules = cage.rules();
+    rules.scheme = scheme;
+    cage.with_rules(rules)
+}
+
+/// `each` places in every domain of some faces, as a face, a corner and `[u, v]`. Half are crowded toward the
+/// sides and corners, where a surface is hardest, but none is within `margin` of a side.
+pub fn places(
+    cage: &Mesh,
+    faces: impl Iterator<Item = usize>,
+    each: usize,
+    margin: f32,
+) -> Vec<(u32, u32, [f32; 2])> {
+    let (mut rng, is_loop, mut places) =
+        (fastrand::Rng::with_seed(7), cage.rules().scheme == Scheme::Loop, Vec::new());
+    for face in faces {
+        let size = cage.topology().face(face).len();
+        for slot in 0..each * if is_loop || size == 4 { 1 } else { size } {
+            let mut coordinate = || match (slot % 2, 0.5 * (2.0 * margin).powf(rng.f32()), rng.bool()) {
+                (0, ..) => margin + (1.0 - 2.0 * margin) * rng.f32(),
+                (_, near, is_far) => {
+                    if is_far {
+                        1.0 - near
+                    } else {
+                        near
+                    }
+                }
+            };
+            let [u, v] = [coordinate(), coordinate()];
+            let folded = if u + v > 1.0 { [1.0 - u, 1.0 - v] } else { [u, v] };
+            places.push((
+                face as u32,
+                (slot / each) as u32,
+                if is_loop { folded.map(|x| x * (1.0 - 3.0 * margin) + margin) } else { [u, v] },
+            ));
+        }
+    }
+    places
 }
 
 /// The distance between two values.

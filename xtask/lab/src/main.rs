@@ -1,10 +1,8 @@
 //! The checks and benchmarks that `cargo xtask` runs.
 
 mod bench;
-mod children;
 mod conformance;
 mod corpus;
-mod exemptions;
 mod pictures;
 mod programs;
 

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use planish_mesh::{Mesh, Scheme};
 use planish_scene::Choice;
+use planish_surface::Place;
 
 /// A path in the repository.
 pub fn in_repository(path: &str) -> PathBuf {
@@ -32,7 +33,7 @@ pub fn peer(name: &str, libraries: &[&str]) -> Result<PathBuf> {
     // Tests run side by side, and two may want one program.
     static COMPILING: Mutex<()> = Mutex::new(());
     let _alone = COMPILING.lock().unwrap_or_else(PoisonError::into_inner);
-    if modified(&program) < modified(&source) {
+    if modified(&program) < modified(&source).max(modified(&source.with_file_name("osd_cage.h"))) {
         output(
             Command::new("g++")
                 .args(["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-o"])
@@ -47,7 +48,11 @@ pub fn opensubdiv() -> Result<PathBuf> {
     peer("osd_ref", &["-losdCPU"])
 }
 
-/// The flags that give `osd_ref` the rules that a cage's tags may not.
+pub fn opensubdiv_surface() -> Result<PathBuf> {
+    peer("osd_surface", &["-losdCPU"])
+}
+
+/// The flags that give OpenSubdiv the rules that a cage's tags may not.
 pub fn opensubdiv_flags(cage: &Mesh) -> [&'static str; 4] {
     let scheme =
         if cage.rules().scheme == Scheme::CatmullClark { "catmark" } else { cage.rules().scheme.name() };
@@ -72,4 +77,14 @@ pub fn figures(command: &mut Command) -> Result<HashMap<String, f64>> {
 
 pub fn save(mesh: &Mesh, path: &Path) -> Result<()> {
     Ok(planish_obj::write(mesh, BufWriter::new(std::fs::File::create(path)?))?)
+}
+
+pub fn save_places(places: &[Place], path: &Path) -> Result<()> {
+    let mut table = csv::Writer::from_path(path)?;
+    table.write_record(["face", "corner", "u", "v"])?;
+    // In full, so that a reader of doubles gets the same place.
+    places
+        .iter()
+        .try_for_each(|place| table.serialize((place.face, place.corner, place.uv.map(f64::from))))?;
+    Ok(table.flush()?)
 }

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use planish_pipeline::Accuracy;
 use planish_render::{Axis, View};
 use planish_subdiv::MAX_LEVEL;
 
@@ -55,6 +56,8 @@ pub enum Command {
     SetUp(Axis),
     /// Frames the cages.
     FrameAll,
+    /// Like `Export`, but to a tolerance or a budget in place of the level.
+    ExportWithin(ObjectId, PathBuf, Accuracy),
 }
 
 impl Command {
@@ -81,6 +84,7 @@ impl Command {
             Self::Open(_)
             | Self::Reload
             | Self::Export(..)
+            | Self::ExportWithin(..)
             | Self::SetNormals(..)
             | Self::SetVisible(..)
             | Self::ToggleOrthographic

@@ -76,7 +76,8 @@ impl Scene {
         match command {
             Command::Open(paths) => self.read(paths, false),
             Command::Reload => self.read(self.document.paths.clone(), true),
-            Command::Export(id, path) => self.export(id, path),
+            Command::Export(id, path) => self.export(id, path, None),
+            Command::ExportWithin(id, path, accuracy) => self.export(id, path, Some(accuracy)),
             Command::SetNormals(id, normals) => {
                 self.document.objects.get_mut(id).into_iter().for_each(|object| object.normals = normals);
                 self.request();

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use planish_gpu::Gpu;
+use planish_pipeline::Accuracy;
 use planish_render::{Placement, Segments};
 
 use super::Scene;
@@ -179,15 +180,16 @@ impl Scene {
         self.error = Some(problem);
     }
 
-    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf) {
+    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, accuracy: Option<Accuracy>) {
         let Some((_, built)) = self.shown.objects.iter().find(|shown| shown.0 == id) else { return };
         let format = Format::of(&path).ok_or_else(|| {
             Problem::new("bad-format", "the name must end in .obj, .stl, .ply or .glb").in_file(&path)
         });
-        let output = match self.refuse_inputs(&path).and(format) {
+        let mut output = match self.refuse_inputs(&path).and(format) {
             Ok(format) => Output::new(path, format),
             Err(problem) => return self.error = Some(problem),
         };
+        output.accuracy = accuracy;
         let (Wanted { model, normals, .. }, subdivision) =
             (built.wanted.clone(), self.shown.settings.subdivision);
         let export = move |_: &Shared| {

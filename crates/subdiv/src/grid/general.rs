@@ -3,11 +3,8 @@
 use glam::Vec4;
 use planish_mesh::internal::{Faces, fill, join};
 
-use crate::rules::point::{load, midpoint, move_vertex, smooth_vertex, store};
+use crate::rules::point::{edge_point, load, midpoint, move_vertex, smooth_vertex, store};
 use crate::rules::ruled_net::RuledNet;
-
-/// The weight of each face at an edge beside triangles, under the smooth-triangle rule.
-const SMOOTH_TRIANGLE_WEIGHT: f32 = 0.47;
 
 /// Writes the new vertex, edge and face points, in that order.
 pub(crate) fn step<const N: usize>(ruled: &RuledNet, old: &[[f32; N]], new: &mut [[f32; N]]) {
@@ -36,22 +33,15 @@ fn step_over<'a, const N: usize>(
     });
     let face_point = |corner: usize| load(&new_faces[faces().face_of(corner)]);
 
-    let edge_point = |edge: usize| {
+    let new_edge = |edge: usize| {
         let corner = adjacency.edges[edge] as usize;
         let middle = midpoint(at(corner), at(faces().next(corner)));
         let twin = adjacency.twins[corner] as usize;
-        let mut pull = 0.5;
-        if ruled.smooth_triangles {
-            let is_triangle = |corner| faces().corners(faces().face_of(corner)).len() == 3;
-            pull = [corner, twin]
-                .map(|c| if is_triangle(c) { SMOOTH_TRIANGLE_WEIGHT } else { 0.25 })
-                .iter()
-                .sum();
-        }
+        let mut pull = ruled.pull(faces(), corner);
         if ruled.creases.of(edge) > 0.0 {
             pull *= 1.0 - ruled.creases.weight(edge, 0, 1);
         }
-        store(middle + (midpoint(face_point(corner), face_point(twin)) - middle) * pull)
+        store(edge_point(middle, [face_point(corner), face_point(twin)], pull))
     };
 
     let vertex_point = |vertex: usize| {
@@ -63,5 +53,5 @@ fn step_over<'a, const N: usize>(
             smooth_vertex(point, ring.iter().map(share).sum(), ring.len())
         }))
     };
-    join(|| fill(new_edges, edge_point), || fill(new_vertices, vertex_point));
+    join(|| fill(new_edges, new_edge), || fill(new_vertices, vertex_point));
 }

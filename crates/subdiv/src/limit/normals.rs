@@ -15,27 +15,17 @@ pub(crate) fn limit_normals(refined: &Refined<3>, grids: &[u32]) -> Result<Attri
     let (ruled, depth, n) = (&refined.channel.grids, refined.channel.depth, refined.numbering.n);
     let adjacency = &*ruled.net.adjacency;
 
-    // The first fan of each vertex and the first side of each edge keep its number, and the others follow.
-    let (mut vertices, mut fans) = (ruled.net.indices.to_vec(), vec![None; ruled.net.vertex_count()]);
-    ruled.net.each_fan(
-        |corner, spoke| ruled.parts_normals(corner, spoke, depth),
-        |first, is_open, corners| {
-            let vertex = ruled.net.indices[first] as usize;
-            let number = if fans[vertex].is_none() { vertex } else { fans.len() };
-            fans.resize(fans.len().max(number + 1), None);
-            fans[number] = Some((first, is_open));
-            corners.iter().for_each(|&corner| vertices[corner] = number as u32);
-        },
-    );
-    let (mut spokes, mut sides) = (adjacency.spokes.clone(), adjacency.edges.clone());
-    for edge in (0..adjacency.edges.len()).filter(|&edge| adjacency.kinds[edge] != EdgeKind::Boundary) {
-        if ruled.creases.of(edge) > 0.0 && (1..n).any(|k| ruled.creases.passes_through(edge, depth, k)) {
-            for corner in adjacency.sides(edge).skip(1) {
-                spokes[corner] = 2 * sides.len() as u32;
-                sides.push(corner as u32);
-            }
-        }
-    }
+    let mut fans = vec![None; ruled.net.vertex_count()];
+    let stops = |corner, spoke| ruled.parts_normals(corner, spoke, depth);
+    let (vertices, _) = ruled.net.number_fans(stops, |number, first, is_open| {
+        fans.resize(fans.len().max(number + 1), None);
+        fans[number] = Some((first, is_open));
+    });
+    let (spokes, sides) = ruled.net.number_sides(|edge| {
+        ruled.creases.of(edge) > 0.0
+            && adjacency.kinds[edge] != EdgeKind::Boundary
+            && (1..n).any(|k| ruled.creases.passes_through(edge, depth, k))
+    });
 
     let numbering =
         Numbering::new(refined.numbering.shape, depth, &vertices, &spokes, [fans.len(), sides.len()]);

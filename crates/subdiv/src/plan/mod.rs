@@ -1,6 +1,7 @@
 //! All that follows from a cage's topology and rules, worked out once for any number of poses.
 
 pub(crate) mod channel;
+pub(crate) mod endless;
 mod marks;
 pub(crate) mod size;
 mod tags;

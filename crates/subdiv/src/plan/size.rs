@@ -51,6 +51,11 @@ impl Size {
         Ok(Self { vertices, faces, corners, bytes: 0 })
     }
 
+    /// How many triangles its faces make.
+    pub fn triangles(&self) -> u64 {
+        self.corners.saturating_sub(self.faces.saturating_mul(2))
+    }
+
     /// Whether 32-bit indices can number the vertices and the corners.
     pub fn fits_indices(&self) -> bool {
         self.vertices.max(self.corners) < u64::from(u32::MAX)

@@ -27,13 +27,7 @@ impl UvPlan {
         level: u32,
         limit: bool,
     ) -> Result<Self, OutOfMemory> {
-        let mut indices = uvs.indices(cage.topology()).to_vec();
-        let is_bare = (0..net.face_count()).map(|face| {
-            let corners = &mut indices[net.faces.corners(face)];
-            corners.contains(&NO_INDEX).then(|| corners.fill(NO_INDEX)).is_some()
-        });
-        let is_bare = is_bare.collect();
-        let cut = Cut::new(net, &indices)?;
+        let (cut, is_bare) = cut_at_seams(cage, uvs, net)?;
         let values =
             cut.uvs.iter().map(|&uv| uvs.values().get(uv as usize).copied().unwrap_or_default()).collect();
         let rules = cage.rules();
@@ -45,4 +39,19 @@ impl UvPlan {
         };
         Ok(Self { channel, sliding, values, is_bare })
     }
+}
+
+/// The cage cut along its seams, and whether each face lacks a UV at some corner.
+pub(super) fn cut_at_seams(
+    cage: &Mesh,
+    uvs: &Attribute<2>,
+    net: &Net,
+) -> Result<(Cut, Vec<bool>), OutOfMemory> {
+    let mut indices = uvs.indices(cage.topology()).to_vec();
+    let is_bare = (0..net.face_count()).map(|face| {
+        let corners = &mut indices[net.faces.corners(face)];
+        corners.contains(&NO_INDEX).then(|| corners.fill(NO_INDEX)).is_some()
+    });
+    let is_bare = is_bare.collect();
+    Ok((Cut::new(net, &indices)?, is_bare))
 }

@@ -7,12 +7,12 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec3A, Vec4};
 
-use crate::rules::point::loop_weight;
+use crate::rules::point::{Blend, loop_weight};
 use crate::topology::numbering::Shape;
 
 /// The limit of a smooth point, from the sums of its neighbours along edges and across quads.
 #[inline(always)]
-pub fn smooth_limit(shape: Shape, valence: usize, point: Vec4, edges: Vec4, diagonals: Vec4) -> Vec4 {
+pub fn smooth_limit<T: Blend>(shape: Shape, valence: usize, point: T, edges: T, diagonals: T) -> T {
     let n = valence as f32;
     match shape {
         Shape::Quad => point + (edges * 4.0 + diagonals) / (n * (n + 5.0)),
@@ -22,7 +22,7 @@ pub fn smooth_limit(shape: Shape, valence: usize, point: Vec4, edges: Vec4, diag
 
 /// The limit of a point on a crease, from its two neighbours along that.
 #[inline(always)]
-pub fn crease_limit(point: Vec4, [behind, ahead]: [Vec4; 2]) -> Vec4 {
+pub fn crease_limit<T: Blend>(point: T, [behind, ahead]: [T; 2]) -> T {
     point + (behind + ahead) / 6.0
 }
 

@@ -21,7 +21,8 @@ pub struct Mask {
 }
 
 impl Mask {
-    const SMOOTH: Self = Self { corner: 0.0, crease: 0.0, spokes: [0; 2] };
+    /// The smooth rule alone.
+    pub const SMOOTH: Self = Self { corner: 0.0, crease: 0.0, spokes: [0; 2] };
     const CORNER: Self = Self { corner: 1.0, ..Self::SMOOTH };
 
     /// The weight of the smooth rule.

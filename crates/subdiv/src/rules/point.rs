@@ -1,8 +1,21 @@
 //! Values of up to four numbers, stored packed and worked on in one register, and the formulas for them.
 
+use std::ops::{Add, Div, Mul, Sub};
+
 use glam::Vec4;
 
 use crate::rules::mask::Mask;
+
+/// Anything that the rules can take sums of. Its default is zero.
+pub trait Blend:
+    Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> + Div<f32, Output = Self>
+{
+}
+
+impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T> + Div<f32, Output = T>>
+    Blend for T
+{
+}
 
 #[inline(always)]
 pub(crate) fn load<const N: usize>(point: &[f32; N]) -> Vec4 {
@@ -17,19 +30,19 @@ pub(crate) fn store<const N: usize>(value: Vec4) -> [f32; N] {
 
 /// The point that a cubic B-spline's step puts between two.
 #[inline(always)]
-pub(crate) fn midpoint(a: Vec4, b: Vec4) -> Vec4 {
+pub fn midpoint<T: Blend>(a: T, b: T) -> T {
     (a + b) * 0.5
 }
 
 /// Where a cubic B-spline's step moves the middle point of three: `(a + 6b + c) / 8`.
 #[inline(always)]
-pub(crate) fn cubic(a: Vec4, b: Vec4, c: Vec4) -> Vec4 {
+pub fn cubic<T: Blend>(a: T, b: T, c: T) -> T {
     (a + c) * 0.125 + b * 0.75
 }
 
 /// Loop's weight for each neighbour of a smooth vertex (Loop 1987).
 #[inline]
-pub(crate) fn loop_weight(valence: usize) -> f32 {
+pub fn loop_weight(valence: usize) -> f32 {
     if valence == 6 {
         return 1.0 / 16.0;
     }
@@ -39,21 +52,21 @@ pub(crate) fn loop_weight(valence: usize) -> f32 {
 
 /// Blends the vertex rules. `neighbor` gives the next point along a spoke.
 #[inline(always)]
-pub(crate) fn move_vertex(
+pub fn move_vertex<T: Blend>(
     mask: &Mask,
-    point: Vec4,
-    neighbor: impl Fn(u32) -> Vec4,
-    smooth: impl FnOnce() -> Vec4,
-) -> Vec4 {
+    point: T,
+    neighbor: impl Fn(u32) -> T,
+    smooth: impl FnOnce() -> T,
+) -> T {
     if mask.smooth() == 1.0 {
         return smooth();
     }
     let mut sum = point * mask.corner;
     if mask.crease > 0.0 {
-        sum += cubic(neighbor(mask.spokes[0]), point, neighbor(mask.spokes[1])) * mask.crease;
+        sum = sum + cubic(neighbor(mask.spokes[0]), point, neighbor(mask.spokes[1])) * mask.crease;
     }
     if mask.smooth() > 0.0 {
-        sum += smooth() * mask.smooth();
+        sum = sum + smooth() * mask.smooth();
     }
     sum
 }
@@ -61,7 +74,14 @@ pub(crate) fn move_vertex(
 /// Moves a smooth vertex (Catmull and Clark 1978): `((n - 2) P + (ΣE + ΣF) / n) / n`, where `E` are its
 /// neighbours and `F` the new points of its faces.
 #[inline(always)]
-pub(crate) fn smooth_vertex(point: Vec4, neighbors_and_faces: Vec4, valence: usize) -> Vec4 {
+pub fn smooth_vertex<T: Blend>(point: T, neighbors_and_faces: T, valence: usize) -> T {
     let share = 1.0 / valence as f32;
     point * (1.0 - 2.0 * share) + neighbors_and_faces * (share * share)
+}
+
+/// Moves the middle of an edge by `pull` toward the middle of the two points beside it: under Catmull-Clark by a
+/// half toward its faces' points, and under Loop by a quarter toward their far corners.
+#[inline(always)]
+pub fn edge_point<T: Blend>(middle: T, [left, right]: [T; 2], pull: f32) -> T {
+    middle + (midpoint(left, right) - middle) * pull
 }

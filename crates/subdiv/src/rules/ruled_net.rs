@@ -6,6 +6,9 @@ use crate::rules::mask::Masks;
 use crate::rules::sharpness::Sharpness;
 use crate::topology::net::Net;
 
+/// The weight of each face at an edge beside triangles, under the smooth-triangle rule.
+const SMOOTH_TRIANGLE_WEIGHT: f32 = 0.47;
+
 /// A net with its rules worked out for some levels.
 #[derive(Clone, Debug)]
 pub struct RuledNet {
@@ -29,6 +32,18 @@ impl RuledNet {
         let masks = Masks::new(&net, &sharpness, levels)?;
         let smooth_triangles = rules.triangles == TriangleRule::Smooth && !matches!(net.faces, Faces::Quads);
         Ok(Self { net, creases: sharpness.creases, masks, smooth_triangles })
+    }
+
+    /// How far Catmull-Clark pulls the middle of a smooth side toward its faces' points. `faces` are the net's.
+    #[inline(always)]
+    pub fn pull(&self, faces: &Faces, corner: usize) -> f32 {
+        if !self.smooth_triangles {
+            return 0.5;
+        }
+        let weight = |corner| {
+            if faces.corners(faces.face_of(corner)).len() == 3 { SMOOTH_TRIANGLE_WEIGHT } else { 0.25 }
+        };
+        weight(corner) + weight(self.net.adjacency.twins[corner] as usize)
     }
 
     /// Whether a spoke parts the limit surface's normals at a corner's vertex, after `level` steps.

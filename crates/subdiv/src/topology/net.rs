@@ -87,6 +87,39 @@ impl Net {
         }
     }
 
+    /// A number for each corner's fan, and how many there are. A vertex's first fan has the vertex's own number.
+    /// `visit` gets each fan's number, its first corner, and whether it is open.
+    pub fn number_fans(
+        &self,
+        stops: impl Fn(usize, u32) -> bool,
+        mut visit: impl FnMut(usize, usize, bool),
+    ) -> (Vec<u32>, usize) {
+        let (mut numbers, mut count) = (self.indices.to_vec(), self.vertex_count());
+        let mut is_taken = vec![false; count];
+        self.each_fan(stops, |first, is_open, corners| {
+            let mut number = self.indices[first] as usize;
+            if std::mem::replace(&mut is_taken[number], true) {
+                (number, count) = (count, count + 1);
+                corners.iter().for_each(|&corner| numbers[corner] = number as u32);
+            }
+            visit(number, first, is_open);
+        });
+        (numbers, count)
+    }
+
+    /// Spokes and edges again, where each side but the first of an edge that `is_parted` is an edge of its own.
+    pub fn number_sides(&self, is_parted: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
+        let (mut spokes, mut sides) = (self.adjacency.spokes.clone(), self.adjacency.edges.clone());
+        for corner in (0..self.edge_count())
+            .filter(|&edge| is_parted(edge))
+            .flat_map(|edge| self.adjacency.sides(edge).skip(1))
+        {
+            spokes[corner] = 2 * sides.len() as u32;
+            sides.push(corner as u32);
+        }
+        (spokes, sides)
+    }
+
     /// The net after one Catmull-Clark step.
     ///
     /// Its vertices are the old vertices, edges and faces, in that order. Corner `c` becomes quad `c`. Edge

@@ -2,16 +2,29 @@
 
 use std::path::PathBuf;
 
+use planish_pipeline::Accuracy;
 use planish_scene::{Command, ObjectId, Scene};
 use winit::event_loop::EventLoopProxy;
 
 use super::Signal;
+use crate::values;
 
 pub struct Prompt {
     /// The object to export, or `None` to open files.
     object: Option<ObjectId>,
     path: String,
     is_new: bool,
+    fineness: Fineness,
+    /// What has been typed for a tolerance, and for a budget.
+    amounts: [String; 2],
+}
+
+/// What decides how many faces are exported.
+#[derive(Clone, Copy, PartialEq)]
+enum Fineness {
+    Level,
+    Tolerance,
+    Triangles,
 }
 
 pub enum Answer {
@@ -21,22 +34,72 @@ pub enum Answer {
 }
 
 impl Prompt {
+    fn new(object: Option<ObjectId>, path: String) -> Self {
+        Self {
+            object,
+            path,
+            is_new: true,
+            fineness: Fineness::Level,
+            amounts: ["0.01%", "20000"].map(str::to_owned),
+        }
+    }
+
+    /// `None` is the level on screen.
+    fn accuracy(&self) -> Result<Option<Accuracy>, &'static str> {
+        match self.fineness {
+            Fineness::Level => Ok(None),
+            Fineness::Tolerance => values::tolerance(&self.amounts[0]).map(Some),
+            Fineness::Triangles => values::count(&self.amounts[1]).map(Accuracy::Triangles).map(Some),
+        }
+    }
+
+    fn choose_fineness(&mut self, ui: &mut egui::Ui, scene: &Scene, id: ObjectId) {
+        let (before, level) = (self.fineness, scene.statistics().map_or(0, |statistics| statistics.level));
+        ui.horizontal(|ui| {
+            ui.radio_value(&mut self.fineness, Fineness::Level, format!("Level {level}"));
+            let choices = [(Fineness::Tolerance, "Tolerance"), (Fineness::Triangles, "Triangles")];
+            for ((fineness, label), amount) in choices.into_iter().zip(&mut self.amounts) {
+                ui.add_space(8.0);
+                ui.radio_value(&mut self.fineness, fineness, label);
+                if ui.add(egui::TextEdit::singleline(amount).desired_width(64.0)).changed() {
+                    self.fineness = fineness;
+                }
+            }
+        });
+        if let Err(advice) = self.accuracy() {
+            ui.colored_label(ui.visuals().error_fg_color, advice);
+        }
+        // A name that says the level would be wrong for the others.
+        let [by_level, other] = [format!("-level{level}."), "-smooth.".to_owned()];
+        let proposed = scene.export_name(id).unwrap_or_default().display().to_string();
+        if self.fineness != before
+            && [proposed.clone(), proposed.replace(&by_level, &other)].contains(&self.path)
+        {
+            self.path =
+                if self.fineness == Fineness::Level { proposed } else { proposed.replace(&by_level, &other) };
+        }
+    }
+
     /// Opens the system's dialog at once.
     pub fn open(proxy: &EventLoopProxy<Signal>) -> Self {
-        let prompt = Self { object: None, path: String::new(), is_new: true };
+        let prompt = Self::new(None, String::new());
         prompt.browse(proxy);
         prompt
     }
 
     pub fn export(scene: &Scene) -> Option<Self> {
         let (id, _) = scene.objects().find(|(_, object)| object.is_visible(None))?;
-        Some(Self { object: Some(id), path: scene.export_name(id)?.display().to_string(), is_new: true })
+        Some(Self::new(Some(id), scene.export_name(id)?.display().to_string()))
     }
 
     /// The command for some chosen files.
     pub fn command(&self, paths: Vec<PathBuf>) -> Option<Command> {
         let first = paths.first()?.clone();
-        Some(self.object.map_or(Command::Open(paths), |id| Command::Export(id, first)))
+        Some(match (self.object, self.accuracy().ok()?) {
+            (None, _) => Command::Open(paths),
+            (Some(id), None) => Command::Export(id, first),
+            (Some(id), Some(accuracy)) => Command::ExportWithin(id, first, accuracy),
+        })
     }
 
     fn browse(&self, proxy: &EventLoopProxy<Signal>) {
@@ -71,6 +134,7 @@ impl Prompt {
                     }
                 });
             }
+            self.object.into_iter().for_each(|id| self.choose_fineness(ui, scene, id));
             let field = ui.add(
                 egui::TextEdit::singleline(&mut self.path).desired_width(420.0).hint_text("path/to/cage.obj"),
             );

@@ -6,6 +6,7 @@ mod gpu;
 mod levels;
 mod normals;
 mod plot;
+mod surface;
 mod table;
 mod targets;
 mod timing;
@@ -20,7 +21,7 @@ use planish_subdiv::Size;
 use serde_json::json;
 
 use self::table::Table;
-use crate::programs::{in_repository, in_target, opensubdiv, save};
+use crate::programs::{in_repository, in_target, opensubdiv, opensubdiv_surface, save};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +46,8 @@ enum Kind {
     Normals,
     Files,
     Targets,
+    Surface,
+    Tolerance,
     F3d,
 }
 
@@ -116,7 +119,9 @@ pub fn run(args: &Args) -> Result<()> {
             (Kind::Files, _) => vec![files::reading(&bench)?, files::growth(&bench)?],
             (Kind::Targets, Some(opensubdiv)) => vec![targets::table(&bench, opensubdiv)?],
             (Kind::F3d, Some(_)) => vec![f3d::table(&bench)?],
-            (Kind::Targets | Kind::F3d, None) => continue,
+            (Kind::Surface, Some(_)) => vec![surface::speeds(&bench, &opensubdiv_surface()?)?],
+            (Kind::Tolerance, _) => surface::errors(&bench)?.into(),
+            (Kind::Targets | Kind::Surface | Kind::F3d, None) => continue,
         };
         tables.iter().for_each(|table| println!("{table}"));
         let name = format!("{kind:?}").to_lowercase();
@@ -125,11 +130,13 @@ pub fn run(args: &Args) -> Result<()> {
         sections.push((name, shown.iter().map(Table::to_string).collect::<Vec<_>>().join("\n")));
         if args.docs && *kind == Kind::Levels {
             std::fs::write(in_repository("docs/images/speed.svg"), plot::faces_per_second(&tables[0]))?;
+        } else if args.docs && *kind == Kind::Tolerance {
+            std::fs::write(in_repository("docs/images/error.svg"), plot::error_by_triangles(&tables[1]))?;
         }
     }
     std::fs::write(in_target("bench.json")?, format!("{all:#}\n"))?;
     println!("The same as JSON: {}", in_target("bench.json")?.display());
-    ["README.md", "docs/performance.md"]
+    ["README.md", "docs/performance.md", "docs/surface.md"]
         .iter()
         .filter(|_| args.docs)
         .try_for_each(|page| fill_in(page, &sections))

@@ -1,36 +1,89 @@
-//! An SVG plot of faces per second by level.
+//! SVG plots of the tables.
+
+use planish_scene::grouped;
 
 use super::table::Table;
 
-/// From the table of levels, with OpenSubdiv's column. The vertical scale is logarithmic, from 1 to 1,000.
-pub fn faces_per_second(levels: &Table) -> String {
-    let x = |level: usize| 70.0 + 430.0 * (level - 1) as f64 / (levels.rows.len().max(3) - 2) as f64;
-    let y = |millions: f64| 290.0 - 85.0 * millions.max(1.0).log10();
+/// Its title, and its ticks from first to last. Each has a position on an even scale, and a label.
+struct Scale(&'static str, Vec<(f64, String)>);
+
+impl Scale {
+    /// Powers of ten that take in all of `logarithms`.
+    fn of_powers(title: &'static str, logarithms: impl Iterator<Item = f64>) -> Self {
+        let [low, high] = logarithms.fold([f64::MAX, f64::MIN], |[low, high], x| [low.min(x), high.max(x)]);
+        let label = |power: i32| {
+            if power < 0 {
+                format!("{:.*}", -power as usize, 10f64.powi(power))
+            } else {
+                grouped(10u64.pow(power as u32))
+            }
+        };
+        Self(
+            title,
+            (low.floor() as i32..=high.ceil() as i32).map(|power| (power.into(), label(power))).collect(),
+        )
+    }
+
+    fn share(&self, position: f64) -> f64 {
+        (position - self.1[0].0) / (self.1[self.1.len() - 1].0 - self.1[0].0).max(1.0)
+    }
+}
+
+fn plot(across: &Scale, up: &Scale, lines: [(&str, Vec<[f64; 2]>); 2]) -> String {
+    let (x, y) = (|x: f64| 70.0 + 430.0 * across.share(x), |y: f64| 290.0 - 255.0 * up.share(y));
     let label = |x: f64, y: f64, anchor: &str, text: &str| {
         format!(r#"<text x="{x:.0}" y="{y:.0}" text-anchor="{anchor}">{text}</text>"#)
     };
-    let mut parts = vec![
-        label(20.0, 20.0, "start", "million faces a second, cold"),
-        label(285.0, 334.0, "middle", "level"),
-    ];
-    for millions in [1.0, 10.0, 100.0, 1000.0] {
-        parts.push(format!(r##"<path d="M60 {:.0}H510" stroke="#ddd"/>"##, y(millions)));
-        parts.push(label(52.0, y(millions) + 4.0, "end", &millions.to_string()));
+    let mut parts = vec![label(20.0, 20.0, "start", up.0), label(285.0, 334.0, "middle", across.0)];
+    for (position, text) in &up.1 {
+        parts.push(format!(r##"<path d="M60 {:.0}H510" stroke="#ddd"/>"##, y(*position)));
+        parts.push(label(52.0, y(*position) + 4.0, "end", text));
     }
-    parts.extend((1..levels.rows.len()).map(|level| label(x(level), 312.0, "middle", &level.to_string())));
-    for (name, column, color) in
-        [("Planish", "subdivide ms", "#1f6fb2"), ("OpenSubdiv", "OpenSubdiv ms", "#c8551b")]
-    {
-        let rates = levels.rows.iter().enumerate().filter_map(|(level, row)| {
-            Some((x(level), y(row["faces"].as_f64()? / row[column].as_f64()? / 1e3)))
-        });
-        let points: Vec<String> = rates.clone().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+    parts.extend(across.1.iter().map(|(position, text)| label(x(*position), 312.0, "middle", text)));
+    for ((name, line), color) in lines.iter().zip(["#1f6fb2", "#c8551b"]) {
+        let points: Vec<String> =
+            line.iter().map(|point| format!("{:.1},{:.1}", x(point[0]), y(point[1]))).collect();
         parts.push(format!(
             r#"<polyline points="{}" fill="none" stroke="{color}" stroke-width="2.5"/>"#,
             points.join(" ")
         ));
-        parts.extend(rates.rev().take(1).map(|(x, y)| label(x + 14.0, y + 4.0, "start", name)));
+        parts.extend(line.last().map(|end| label(x(end[0]) + 14.0, y(end[1]) + 4.0, "start", name)));
     }
     let head = r#"<svg xmlns="http://www.w3.org/2000/svg" width="620" height="345" font-family="sans-serif" font-size="14">"#;
     format!("{head}\n<rect width=\"620\" height=\"345\" fill=\"white\"/>\n{}\n</svg>\n", parts.join("\n"))
+}
+
+/// A point for each row that has both columns.
+fn line(table: &Table, columns: [&str; 2], point: impl Fn(f64, f64) -> [f64; 2]) -> Vec<[f64; 2]> {
+    table
+        .rows
+        .iter()
+        .filter_map(|row| Some(point(row[columns[0]].as_f64()?, row[columns[1]].as_f64()?)))
+        .collect()
+}
+
+/// From the table of levels, with OpenSubdiv's column.
+pub fn faces_per_second(levels: &Table) -> String {
+    let lines = [("Planish", "subdivide ms"), ("OpenSubdiv", "OpenSubdiv ms")].map(|(name, column)| {
+        let rates = line(levels, ["faces", column], |faces, ms| [0.0, (faces / ms / 1e3).log10()]);
+        (name, Vec::from_iter(rates.into_iter().zip(1..).map(|([_, rate], level)| [level.into(), rate])))
+    });
+    let across = Scale("level", lines[0].1.iter().map(|point| (point[0], point[0].to_string())).collect());
+    let rates = lines.iter().flat_map(|line| &line.1).map(|point| point[1]);
+    plot(&across, &Scale::of_powers("million faces a second, cold", rates), lines)
+}
+
+/// From the table that sets levels beside tolerances.
+pub fn error_by_triangles(errors: &Table) -> String {
+    let columns = [
+        ("tolerances", ["triangles to that tolerance", "their error"]),
+        ("levels", ["its triangles", "its error"]),
+    ];
+    let lines = columns.map(|(name, columns)| {
+        (name, line(errors, columns, |triangles, error| [triangles.log10(), error.log10() - 2.0]))
+    });
+    let scale = |title, axis: usize| {
+        Scale::of_powers(title, lines.iter().flat_map(|line| &line.1).map(|point| point[axis]))
+    };
+    plot(&scale("triangles", 0), &scale("greatest error, % of the diagonal", 1), lines)
 }

@@ -50,7 +50,12 @@ fn subdivide_args(command: &mut Command, file: &Path, level: u32, normals: &str)
 pub fn stage(name: &str, file: &Path, level: u32, flags: &[&str]) -> Result<f64> {
     let mut command = planish()?;
     subdivide_args(&mut command, file, level, "none");
-    let text = String::from_utf8(output(command.arg("--timings").args(flags))?.stderr)?;
+    stage_of(name, command.args(flags))
+}
+
+/// One stage of a command's `--timings`.
+pub fn stage_of(name: &str, command: &mut Command) -> Result<f64> {
+    let text = String::from_utf8(output(command.arg("--timings"))?.stderr)?;
     serde_json::from_str::<serde_json::Value>(text.lines().last().unwrap_or_default())?[name]
         .as_f64()
         .context("the stage did not run")

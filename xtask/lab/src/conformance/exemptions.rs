@@ -1,11 +1,10 @@
-//! Where OpenSubdiv's UVs and normals are no reference. Positions are compared everywhere.
+//! Where OpenSubdiv is no reference. The positions of uniform levels are compared everywhere.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
-use planish_cages::distance;
-use planish_mesh::internal::{Adjacency, EdgeKind};
-use planish_mesh::{Mesh, Topology, UvLinear};
+use planish_cages::{distance, single_fan_is_open};
+use planish_mesh::{CreaseMethod, INFINITELY_SHARP, Mesh, UvLinear};
 use planish_subdiv::{Plan, Size};
 
 /// Whether each face is within reach of a vertex round which two UV indices alternate. OpenSubdiv's result
@@ -25,20 +24,6 @@ pub fn faces_near_alternating_uvs(cage: &Mesh) -> Result<Vec<bool>> {
     let near: HashSet<&u32> =
         topology.faces().filter(|face| face.iter().any(|&v| alternates(v as usize))).flatten().collect();
     Ok(topology.faces().map(|face| face.iter().any(|vertex| near.contains(vertex))).collect())
-}
-
-/// Whether a vertex's faces are one fan that is open, or else one of three or more that is closed.
-fn single_fan_is_open(topology: &Topology, adjacency: &Adjacency, vertex: usize) -> Option<bool> {
-    let ring = adjacency.rings.at(vertex).iter().map(|&corner| corner as usize);
-    let kind = |corner| adjacency.kinds[adjacency.edge_of(corner)];
-    let mut sides = ring.clone().flat_map(|corner| [corner, topology.layout().previous(corner)]);
-    let opening = ring.clone().find(|&corner| kind(corner) == EdgeKind::Boundary);
-    let first = opening.or(ring.clone().next())?;
-    let turn =
-        |&corner: &usize| adjacency.across(topology.layout().previous(corner)).filter(|&next| next != first);
-    let is_fan = sides.all(|side| matches!(kind(side), EdgeKind::Interior | EdgeKind::Boundary))
-        && std::iter::successors(Some(first), turn).count() == ring.len();
-    (is_fan && (opening.is_some() || ring.len() > 2)).then_some(opening.is_some())
 }
 
 /// From tags, or from the boundary rule `none`.
@@ -66,4 +51,33 @@ pub fn vertices_with_sound_normals(cage: &Mesh, theirs: &Mesh, shaken: &Mesh) ->
             && distance(normal, shaken.values()[vertex]) < 1e-3
     };
     Ok((0..theirs.positions().len()).filter(is_sound).collect())
+}
+
+/// Whether `Bfr` has the surface that OpenSubdiv's own refinement tends to, on each face, and whether it has the UVs.
+///
+/// It has rules of its own at a non-manifold vertex and at an interior one of valence 2. It also differs where
+/// semi-sharp edges meet under Chaikin's rule, which reaches past the faces that it gathers, and in UV mode
+/// `corners-plus2` where one meets an infinite crease. The surface's own tests hold all these to deep refinement.
+pub fn faces_with_sound_patches(cage: &Mesh) -> Result<Vec<[bool; 2]>> {
+    let (topology, adjacency) = (cage.topology(), cage.topology().adjacency()?);
+    let is_chaikin = cage.rules().crease_method == CreaseMethod::Chaikin;
+    let is_plus2 = cage.rules().uv_linear == UvLinear::CornersPlus2;
+    // At each vertex, the far ends of its semi-sharp creases, and then of its infinite ones.
+    let mut ends = vec![[Vec::new(), Vec::new()]; cage.positions().len()];
+    for crease in topology.creases() {
+        let ([a, b], kind) =
+            (crease.vertices.map(|end| end as usize), usize::from(crease.sharpness >= INFINITELY_SHARP));
+        ends[a][kind].push(b);
+        ends[b][kind].push(a);
+    }
+    let has_surface = |&vertex: &u32| {
+        let near = &ends[vertex as usize][0];
+        let is_mixed = is_chaikin && (near.len() > 1 || near.iter().any(|&far| ends[far][0].len() > 1));
+        !is_mixed && single_fan_is_open(topology, adjacency, vertex as usize).is_some()
+    };
+    let has_uvs = |&vertex: &u32| !is_plus2 || ends[vertex as usize].iter().any(Vec::is_empty);
+    let faces = topology.faces().zip(faces_near_alternating_uvs(cage)?);
+    Ok(faces
+        .map(|(face, is_odd)| [face.iter().all(has_surface), !is_odd && face.iter().all(has_uvs)])
+        .collect())
 }

@@ -1,0 +1,189 @@
+//! The closest point of the whole surface.
+//!
+//! The surface is covered with nearly flat tiles, each in a thin box. A query gathers the tiles whose boxes could
+//! hold the answer, and descends in each, nearest first, until the next box is further off than the best point.
+
+mod boxes;
+mod descent;
+
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
+use planish_mesh::internal::{for_each, pipeline, zeroed};
+
+use self::boxes::{Boxed, Boxes};
+use self::descent::{NOISE, descend};
+use crate::field::Field;
+use crate::surface::{in_pool, once};
+use crate::tiling::tile::Tile;
+use crate::tiling::{Gauged, Tiler};
+use crate::{Error, LimitSurface, Place};
+
+/// How far a tile may be from flat: as a share of the cage's diagonal, and of its own.
+const FLATNESS: [f32; 2] = [2e-4, 0.03];
+const JOB: usize = 1024;
+
+/// The closest points of the surface, in the order of the points that were asked about.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Closest {
+    /// Where each is. [`LimitSurface::points`] gives their positions and normals.
+    pub places: Vec<Place>,
+    /// How far off each is.
+    pub distances: Vec<f32>,
+}
+
+/// A tile, in a box that is turned to fit it.
+#[derive(Debug)]
+struct Slab {
+    /// From the world to the box's axes: along the tile's `u`, across that, and up.
+    turn: Mat3A,
+    middle: Vec3A,
+    half: Vec3A,
+    /// A point of the surface in it.
+    point: Vec3A,
+    /// From the first two of the box's axes to a place in the tile: a matrix, and then an offset.
+    guess: [Vec2; 3],
+    face: u32,
+    tile: Tile,
+}
+
+#[derive(Debug)]
+pub(crate) struct Index {
+    slabs: Vec<Slab>,
+    boxes: Boxes,
+}
+
+impl Slab {
+    /// Also gives the tile's box along the world's axes.
+    fn new(face: usize, Gauged { tile, measure, .. }: &Gauged, point: Vec4) -> (Self, [Vec3A; 2]) {
+        let (axes, stray) = (measure.frame.transpose(), measure.stray());
+        let back = Mat3A::from_cols(
+            Vec3A::from_vec4(axes.w_axis),
+            Vec3A::from_vec4(axes.y_axis),
+            Vec3A::from_vec4(axes.x_axis),
+        );
+        let (turn, stray, point) =
+            (back.transpose(), Vec3A::new(stray.w, stray.y, stray.x) * 1.05 + NOISE, Vec3A::from_vec4(point));
+        let corners = measure.corners().map(Vec3A::from_vec4);
+        let span = |corners: [Vec3A; 4]| {
+            [
+                corners.into_iter().fold(Vec3A::MAX, Vec3A::min),
+                corners.into_iter().fold(Vec3A::MIN, Vec3A::max),
+            ]
+        };
+        let ([low, high], [world_low, world_high]) =
+            (span(corners.map(|corner| turn * (corner - point))), span(corners));
+        let middle = point + back * low.midpoint(high);
+        let flat = |vector: Vec3A| (turn * vector).truncate();
+        let [a, b, centre] =
+            [measure.chords.a, measure.chords.b, measure.chords.middle].map(Vec3A::from_vec4);
+        let inverse = Some(glam::Mat2::from_cols(flat(a), flat(b)).inverse() * 0.5)
+            .filter(glam::Mat2::is_finite)
+            .unwrap_or(glam::Mat2::ZERO);
+        let guess = [inverse.x_axis, inverse.y_axis, inverse * flat(middle - centre) + 0.5];
+        let slab = Self {
+            turn,
+            middle,
+            half: (high - low) * 0.5 + stray,
+            point,
+            guess,
+            face: face as u32,
+            tile: *tile,
+        };
+        (slab, [world_low - back.abs() * stray, world_high + back.abs() * stray])
+    }
+}
+
+impl Index {
+    fn new(field: &Field, size: f32) -> Result<Self, Error> {
+        let (rules, mut slabs, mut boxes) = (&*field.rules, Vec::new(), Vec::<Boxed>::new());
+        let is_not_flat = |gauged: &Gauged| {
+            let is_bent = || gauged.error() > (FLATNESS[1] * gauged.measure.longest().0).max(8.0 * NOISE);
+            (gauged.error() > (FLATNESS[0] * size).max(8.0 * NOISE) || is_bent()).then_some(gauged.axis)
+        };
+        let cover = |first: usize, found: &mut Vec<(Slab, [Vec3A; 2])>| {
+            for face in (first..rules.is_hole.len().min(first + 32)).filter(|&face| !rules.is_hole[face]) {
+                for domain in 0..rules.domain_count(face) {
+                    let tiler = Tiler::new(field, face, domain);
+                    tiler.cover(Tile::whole(domain), &mut { is_not_flat }, &mut |gauged| {
+                        let point = tiler.tree.value(rules, gauged.tile.at(crate::tree::middle(rules.shape)));
+                        found.push(Slab::new(face, gauged, point));
+                    });
+                }
+            }
+        };
+        pipeline((0..rules.is_hole.len()).step_by(32), cover, |found| {
+            for (slab, bounds) in found.drain(..) {
+                boxes.push((bounds, slabs.len() as u32));
+                slabs.push(slab);
+            }
+            Ok::<_, Error>(())
+        })?;
+        if slabs.is_empty() { Err(Error::NoSurface) } else { Ok(Self { slabs, boxes: Boxes::new(boxes) }) }
+    }
+
+    fn closest(
+        &self,
+        field: &Field,
+        target: Vec3A,
+        [stack, candidates]: &mut [Vec<(f32, u32)>; 2],
+    ) -> (Place, f32) {
+        let mut reach = f32::INFINITY;
+        candidates.clear();
+        self.boxes.near(target, reach, stack, |number| {
+            let slab = &self.slabs[number as usize];
+            let gap =
+                ((slab.turn * (target - slab.middle)).abs() - slab.half).max(Vec3A::ZERO).length_squared();
+            reach = reach.min(slab.point.distance_squared(target) * (1.0 + 4.0 * NOISE));
+            if gap <= reach || candidates.is_empty() {
+                candidates.push((gap, number));
+            }
+            reach
+        });
+        let (mut best, mut score) = ((Place::default(), f32::INFINITY), f32::INFINITY);
+        while let Some(nearest) = (0..candidates.len()).min_by_key(|&slot| candidates[slot].0.to_bits()) {
+            let Slab { turn, middle, guess: [x, y, offset], face, tile, .. } =
+                self.slabs[candidates.swap_remove(nearest).1 as usize];
+            let local = turn * (target - middle);
+            let tree = field.tree(face as usize, tile.domain as usize);
+            let (uv, distance, is_free) =
+                descend(&field.rules, &tree, tile, x * local.x + y * local.y + offset, target);
+            // Where rounding cannot tell them apart, a true foot beats one that a tile's outline stopped.
+            let own = if is_free { distance } else { distance + NOISE * distance.max(1.0) };
+            if own < score || score == f32::INFINITY {
+                (best, score) = ((Place::new(face, tile.domain, uv.into()), distance), own);
+            }
+            candidates.retain(|candidate| candidate.0 < best.1 * best.1);
+        }
+        best
+    }
+}
+
+impl LimitSurface {
+    /// The closest point of the whole surface to each of `points`, which are measured from the cage's origin.
+    /// The first call builds an index of the surface, which later ones share.
+    pub fn closest(&self, points: &[[f32; 3]]) -> Result<Closest, Error> {
+        // Further off, squares overflow. Every point of the surface is then as near as any other.
+        const FAR: f32 = 1e15;
+        if let Some(index) = points.iter().position(|&point| !Vec3::from(point).is_finite()) {
+            return Err(Error::BadPoint { index });
+        }
+        in_pool(|| {
+            let index = once(&self.index, || Index::new(&self.positions, self.size()))?;
+            let (mut places, mut distances) = (zeroed(points.len())?, zeroed(points.len())?);
+            for_each(
+                points.chunks(JOB).zip(places.chunks_mut(JOB).zip(distances.chunks_mut(JOB))),
+                |(points, (places, distances))| {
+                    let mut scratch = Default::default();
+                    for ((&point, place), distance) in points.iter().zip(places).zip(distances) {
+                        let target = Vec3::from(point).as_dvec3() * f64::from(self.unit);
+                        let near = target.clamp_length_max(FAR.into());
+                        let (found, gap) = index.closest(&self.positions, near.as_vec3a(), &mut scratch);
+                        (*place, *distance) =
+                            (found, ((f64::from(gap) + target.distance(near)) / f64::from(self.unit)) as f32);
+                    }
+                },
+            );
+            Ok(Closest { places, distances })
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! The exact limit surface of a subdivision cage: its point at any place, the closest point to any other, and
+//! meshes that keep to a tolerance. It takes every cage that `planish-subdiv` does.
+//!
+//! ```
+//! use planish_mesh::{Mesh, Topology};
+//! use planish_surface::{LimitSurface, Place, Target};
+//!
+//! let corners = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+//! let cage = Mesh::new(corners, Topology::from_faces(4, [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])?)?;
+//! let surface = LimitSurface::new(&cage)?;
+//!
+//! let place = Place::new(2, 0, [0.25, 0.5]);
+//! let points = surface.points(&[place])?;
+//! assert!(surface.closest(&points.positions)?.distances[0] < 1e-6);
+//!
+//! // The point is a sum of the cage's vertices, in this pose or any other.
+//! let x: f32 = surface.weights(&place)?.iter().map(|w| w.position * cage.positions()[w.vertex as usize][0]).sum();
+//! assert!((x - points.positions[0][0]).abs() < 1e-6);
+//!
+//! let smooth = surface.tessellate(&Target::tolerance(0.001))?;
+//! assert!(smooth.tolerance <= 0.001);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - No patch is an approximation, however near a pole or a crease. Semi-sharp creases decay as in refinement.
+//! - Normals are finite and of unit length, also where the surface has none.
+//! - Results have the same bits for any number of threads, and do not depend on what was asked before.
+//! - Work is in proportion to what is asked, and at a pole to its valence.
+//!
+//! # How it works
+//!
+//! A regular face is one polynomial (`patch`). Any other is quartered, and each level leaves fewer irregular
+//! parts (`cell`, `tree`), as in Stam 1998 and Brainerd and others 2016; but here the values themselves are
+//! refined, only where a place falls. Meshes, closest points and areas all start from nearly flat tiles (`tiling`).
+
+mod cell;
+mod closest;
+mod error;
+mod field;
+mod patch;
+mod place;
+mod scatter;
+mod strips;
+mod surface;
+mod tessellate;
+mod tiling;
+mod tree;
+mod weights;
+
+pub use closest::Closest;
+pub use error::Error;
+pub use place::Place;
+pub use surface::{Derivatives, LimitSurface, Points};
+pub use tessellate::{Target, Tessellation};
+pub use weights::Weight;

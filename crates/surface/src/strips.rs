@@ -1,0 +1,79 @@
+//! A quad with one evenly semi-sharp side is still a tensor product, so it need only be halved across the
+//! crease (Nießner, Loop and Greiner 2012). A sharpness of 6 then takes 7 patches, where quartering takes 190.
+
+use glam::{Vec2, Vec4};
+use planish_subdiv::internal::{Endless, Shape, cubic, midpoint};
+
+use crate::cell::Cell;
+use crate::patch::{Patch, control_grid, turned};
+
+#[derive(Debug)]
+pub(crate) struct Strips {
+    /// Which side is the crease.
+    side: usize,
+    /// Each covers the far half of what those before it leave, and the last covers the rest.
+    patches: Vec<Patch>,
+}
+
+impl Strips {
+    /// `None` unless the cell is of that kind.
+    pub(crate) fn new(rules: &Endless, cell: &Cell<Vec4>) -> Option<Self> {
+        let (creases, crossing) = (&rules.ruled.creases, |k: usize| cell.corners[k % 4].ring.crossing);
+        if rules.shape != Shape::Quad || cell.corners.iter().any(|corner| corner.star.is_some()) {
+            return None;
+        }
+        let side = (0..4).find(|&k| crossing(k).is_some_and(|crossing| crossing.toward % 4 == 0))?;
+        let edge = crossing(side)?.edge;
+        if creases.varies(edge) || crossing(side + 2).or(crossing(side + 3)).is_some() {
+            return None;
+        }
+        let (grid, origin) = (control_grid(cell), cell.corners[0].ring.centre);
+        // Lines across the crease, whose second point is on it.
+        let mut lines: [[Vec4; 4]; 4] = std::array::from_fn(|along| {
+            std::array::from_fn(|across| turned([along, across], side)).map(|[i, j]| grid[j][i])
+        });
+        let patch = |point: &dyn Fn(usize, usize) -> Vec4| {
+            let back = |i, j| turned([i, j], (4 - side) % 4);
+            Patch::of_grid(
+                std::array::from_fn(|j| std::array::from_fn(|i| point(back(i, j)[0], back(i, j)[1]))),
+                origin,
+            )
+        };
+        let mut patches = Vec::with_capacity(creases.at(edge, cell.level, 0) as usize + 2);
+        for weight in
+            (cell.level..).map(|level| creases.weight(edge, level, 1)).take_while(|&weight| weight > 0.0)
+        {
+            let refined = lines.map(|[a, b, c, d]| {
+                [
+                    midpoint(a, b),
+                    cubic(a, b, c).lerp(b, weight),
+                    midpoint(b, c),
+                    cubic(b, c, d),
+                    midpoint(c, d),
+                ]
+            });
+            patches.push(patch(&|along, across| refined[along][across + 1]));
+            lines = refined.map(|[a, b, c, d, _]| [a, b, c, d]);
+        }
+        patches.push(patch(&|along, across| lines[along][across]));
+        Some(Self { side, patches })
+    }
+
+    /// The patch at a place, the place in that, and how much faster it moves there.
+    #[inline(always)]
+    pub(crate) fn at(&self, place: Vec2) -> (&Patch, Vec2, Vec2) {
+        let (is_across_u, is_far) = (self.side % 2 == 1, matches!(self.side, 1 | 2));
+        let flipped = |x: f32| if is_far { 1.0 - x } else { x };
+        let (distance, last) = (flipped(if is_across_u { place.x } else { place.y }), self.patches.len() - 1);
+        // The exponent of the distance says how often it can be doubled.
+        let strip = (126u32.saturating_sub(distance.to_bits() >> 23 & 0xff) as usize).min(last);
+        let stretch = (1i32 << (strip + 1).min(last)) as f32;
+        let across = flipped(distance * stretch - f32::from(u8::from(strip < last)));
+        let (place, rate) = if is_across_u {
+            (place.with_x(across), Vec2::new(stretch, 1.0))
+        } else {
+            (place.with_y(across), Vec2::new(1.0, stretch))
+        };
+        (&self.patches[strip], place, rate)
+    }
+}

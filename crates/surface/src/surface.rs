@@ -1,0 +1,249 @@
+//! The surface of one pose, and its values at given places.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3, Vec4};
+use planish_mesh::internal::{for_each, join, zeroed};
+use planish_mesh::{Mesh, NO_INDEX};
+use planish_subdiv::internal::{Endless, Shape, check_finite};
+
+use crate::cell::inside;
+use crate::closest::Index;
+use crate::field::Field;
+use crate::tree::Node;
+use crate::{Error, Place};
+
+/// How many places one job takes.
+const JOB: usize = 2048;
+/// How far outside its domain a place may be, from having been printed and read again.
+const ROUNDING: f32 = 1e-6;
+
+/// The limit surface of a cage: where endless subdivision by its own rules would take it.
+///
+/// Making one only classifies the cage. Each face's patches are worked out when it is first asked about, and kept.
+#[derive(Debug)]
+pub struct LimitSurface {
+    pub(crate) cage: Mesh,
+    /// The positions times `unit`.
+    pub(crate) positions: Field,
+    /// A power of two that brings the cage near size one, so that squares of lengths stay in range.
+    pub(crate) unit: f32,
+    /// The largest coordinate of a vertex of any face.
+    pub(crate) reach: f32,
+    /// The diagonal of the box round those vertices, times `unit`.
+    size: f32,
+    /// These do not depend on the pose, so all poses share them.
+    attributes: Arc<Attributes>,
+    pub(crate) index: OnceLock<Index>,
+}
+
+#[derive(Debug, Default)]
+struct Attributes {
+    uvs: OnceLock<Field>,
+    colors: OnceLock<Field>,
+}
+
+/// Points of the surface, in the order of their places.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Points {
+    /// Measured from the cage's [`origin`](Mesh::origin), as its own positions are.
+    pub positions: Vec<[f32; 3]>,
+    /// Of unit length. On a sharp crease, that of the place's own face.
+    pub normals: Vec<[f32; 3]>,
+}
+
+/// Derivatives of the position by a place's `u` and `v`. A pole has none, and gets those of a place just beside it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named for its derivative")]
+pub struct Derivatives {
+    pub du: Vec<[f32; 3]>,
+    pub dv: Vec<[f32; 3]>,
+    pub duu: Vec<[f32; 3]>,
+    pub duv: Vec<[f32; 3]>,
+    pub dvv: Vec<[f32; 3]>,
+}
+
+impl LimitSurface {
+    /// The surface of a cage, by its own [`rules`](Mesh::rules).
+    pub fn new(cage: &Mesh) -> Result<Self, Error> {
+        Self::of_pose(cage.clone(), &Arc::new(Endless::of_positions(cage)?), Arc::default())
+    }
+
+    /// The surface of the same cage in another pose. All that follows from the topology is shared.
+    pub fn with_positions(&self, positions: Vec<[f32; 3]>) -> Result<Self, Error> {
+        Self::of_pose(
+            self.cage.clone().with_positions(positions)?,
+            &self.positions.rules,
+            self.attributes.clone(),
+        )
+    }
+
+    fn of_pose(cage: Mesh, rules: &Arc<Endless>, attributes: Arc<Attributes>) -> Result<Self, Error> {
+        check_finite(&cage)?;
+        let used =
+            (0..cage.positions().len()).filter(|&vertex| !rules.net().adjacency.rings.at(vertex).is_empty());
+        let points = used.map(|vertex| [Vec3::from(cage.positions()[vertex]); 2]);
+        let [low, high] = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+        let reach = low.abs().max(high.abs()).max_element();
+        let unit = (-reach.log2().round().clamp(-126.0, 126.0)).exp2();
+        let positions = Field::new(rules, |vertex| Vec3::from(cage.positions()[vertex]).extend(0.0) * unit)?;
+        Ok(Self {
+            cage,
+            positions,
+            unit,
+            reach,
+            size: (high * unit).distance(low * unit),
+            attributes,
+            index: OnceLock::new(),
+        })
+    }
+
+    /// The cage, in this pose.
+    pub fn cage(&self) -> &Mesh {
+        &self.cage
+    }
+
+    /// The positions and normals at some places.
+    pub fn points(&self, places: &[Place]) -> Result<Points, Error> {
+        let (rules, scale) = (self.rules(), self.unit.recip());
+        let [positions, normals] = self.at_places(&self.positions, places, |tree, uv| {
+            let (position, normal) = tree.point(rules, uv);
+            [(position * scale).truncate().into(), normal.into()]
+        })?;
+        Ok(Points { positions, normals })
+    }
+
+    /// The first and second derivatives at some places.
+    pub fn derivatives(&self, places: &[Place]) -> Result<Derivatives, Error> {
+        let [du, dv, duu, duv, dvv] = self.at_places(&self.positions, places, |tree, uv| {
+            let [_, derivatives @ ..] = tree.jet(self.rules(), uv);
+            derivatives.map(|derivative| (derivative / self.unit).truncate().into())
+        })?;
+        Ok(Derivatives { du, dv, duu, duv, dvv })
+    }
+
+    /// The UVs at some places, if the cage has any. They are NaN on a face that lacks one at some corner.
+    pub fn uvs(&self, places: &[Place]) -> Result<Option<Vec<[f32; 2]>>, Error> {
+        let Some(field) = self.uv_field()? else { return Ok(None) };
+        let [mut uvs] = self.at_places(field, places, |tree, uv| {
+            [tree.value(&field.rules, uv).truncate().truncate().into()]
+        })?;
+        let bare = uvs.iter_mut().zip(places).filter(|(_, place)| field.rules.is_bare[place.face as usize]);
+        bare.for_each(|(uv, _)| *uv = [f32::NAN; 2]);
+        Ok(Some(uvs))
+    }
+
+    /// The vertex colours at some places, if the cage has any.
+    pub fn colors(&self, places: &[Place]) -> Result<Option<Vec<[f32; 3]>>, Error> {
+        let Some(field) = self.color_field()? else { return Ok(None) };
+        let [colors] =
+            self.at_places(field, places, |tree, uv| [tree.value(self.rules(), uv).truncate().into()])?;
+        Ok(Some(colors))
+    }
+
+    #[inline(always)]
+    pub(crate) fn rules(&self) -> &Endless {
+        &self.positions.rules
+    }
+
+    pub(crate) fn size(&self) -> f32 {
+        self.size
+    }
+
+    pub(crate) fn uv_field(&self) -> Result<Option<&Field>, Error> {
+        let Some(uvs) = self.cage.uvs() else { return Ok(None) };
+        once(&self.attributes.uvs, || {
+            let (rules, indices) = Endless::of_uvs(&self.cage, uvs)?;
+            let value = |vertex: usize| match indices[vertex] {
+                NO_INDEX => Vec4::ZERO,
+                index => Vec2::from(uvs.values()[index as usize]).extend(0.0).extend(0.0),
+            };
+            Ok(Field::new(&Arc::new(rules), value)?)
+        })
+        .map(Some)
+    }
+
+    pub(crate) fn color_field(&self) -> Result<Option<&Field>, Error> {
+        let field = |colors: &[[f32; 3]]| {
+            Ok(Field::new(&self.positions.rules, |vertex| Vec3::from(colors[vertex]).extend(0.0))?)
+        };
+        self.cage.colors().map(|colors| once(&self.attributes.colors, || field(colors))).transpose()
+    }
+
+    /// A place's coordinates, or why it is not on the surface.
+    #[inline(always)]
+    pub(crate) fn check(&self, place: &Place) -> Result<Vec2, fn(&Self, &Place) -> String> {
+        let (rules, face, uv) = (self.rules(), place.face as usize, Vec2::from(place.uv));
+        let nearest = inside(rules.shape, uv);
+        match rules.is_hole.get(face) {
+            None => Err(|surface, place| {
+                format!(
+                    "there is no face {}: the {} faces are counted from 0",
+                    place.face,
+                    surface.rules().is_hole.len()
+                )
+            }),
+            Some(true) => Err(|_, place| format!("face {} is a hole", place.face)),
+            _ if place.corner != 0 && place.corner as usize >= rules.domain_count(face) => {
+                Err(|surface, place| match surface.rules().domain_count(place.face as usize) {
+                    1 => format!("face {} is one patch, so its corner must be 0", place.face),
+                    count => format!("face {} has only the corners 0 to {}", place.face, count - 1),
+                })
+            }
+            _ if (nearest - uv).abs().cmple(Vec2::splat(ROUNDING)).all() => Ok(nearest),
+            _ if rules.shape == Shape::Quad => Err(|_, _| "u and v must be from 0 to 1".to_owned()),
+            _ => Err(|_, _| "u and v must be 0 or more, and add up to at most 1".to_owned()),
+        }
+    }
+
+    pub(crate) fn refusal(&self, places: &[Place], index: usize) -> Result<(), Error> {
+        let Some(place) = places.get(index) else { return Ok(()) };
+        self.check(place).map(drop).map_err(|cause| Error::BadPlace { index, cause: cause(self, place) })
+    }
+
+    /// `COUNT` arrays, each with a value for each place.
+    #[inline(always)]
+    fn at_places<T: bytemuck::Pod + Send, const COUNT: usize>(
+        &self,
+        field: &Field,
+        places: &[Place],
+        values: impl Fn(&Node, Vec2) -> [T; COUNT] + Sync,
+    ) -> Result<[Vec<T>; COUNT], Error> {
+        let (mut arrays, first_bad) = (std::array::from_fn(|_| Vec::new()), AtomicUsize::new(usize::MAX));
+        let mut work = || {
+            arrays.iter_mut().try_for_each(|array| zeroed(places.len()).map(|zeros| *array = zeros))?;
+            let mut chunks = arrays.each_mut().map(|array| array.chunks_mut(JOB));
+            let jobs = places
+                .chunks(JOB)
+                .enumerate()
+                .map(|job| (job, chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default())));
+            for_each(jobs, |((job, places), mut outs)| {
+                for (slot, place) in places.iter().enumerate() {
+                    let Ok(uv) = self.check(place) else {
+                        first_bad.fetch_min(job * JOB + slot, Relaxed);
+                        return;
+                    };
+                    let values = values(&field.tree(place.face as usize, place.corner as usize), uv);
+                    outs.iter_mut().zip(values).for_each(|(out, value)| out[slot] = value);
+                }
+            });
+            Ok::<_, Error>(())
+        };
+        (if places.len() > JOB { in_pool(work) } else { work() })?;
+        self.refusal(places, first_bad.into_inner())?;
+        Ok(arrays)
+    }
+}
+
+/// Entering the thread pool once saves waking it for every pass.
+pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    join(work, || ()).0
+}
+
+/// Makes the value outside the lock, which a thread of the pool could otherwise meet again while it steals work.
+pub(crate) fn once<T>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    slot.get().map_or_else(|| make().map(|value| slot.get_or_init(|| value)), Ok)
+}

@@ -1,0 +1,76 @@
+//! Foretells a fine mesh's size from a coarse tiling, so that one that cannot fit is refused before it is begun.
+
+use std::sync::Mutex;
+
+use planish_mesh::internal::for_each;
+
+use crate::field::Field;
+use crate::tiling::Tiler;
+use crate::tiling::tile::Tile;
+
+/// Halving overshoots, so a tile of some error becomes about this many triangles for each tolerance in that.
+const TRIANGLES_BY_ERROR: f64 = 3.3;
+/// Likewise for each square of the longest edge in its area, and for each longest edge in its length.
+const TRIANGLES_BY_AREA: [f64; 2] = [8.5, 3.0];
+
+pub(super) struct Forecast {
+    /// Each tile's error, area and length.
+    tiles: Vec<[f32; 3]>,
+    /// How many faces each one that was tiled stands for.
+    stride: usize,
+}
+
+impl Forecast {
+    /// Tiles about `faces` faces to `tolerance`.
+    pub(super) fn new(field: &Field, tolerance: f32, faces: usize) -> Self {
+        let (rules, all) = (&*field.rules, Mutex::new(Vec::new()));
+        let stride = (rules.net().face_count() / faces) | 1;
+        let chosen: Vec<usize> =
+            (0..rules.net().face_count()).filter(|&face| !rules.is_hole[face]).step_by(stride).collect();
+        for_each(chosen.chunks(16).enumerate(), |(job, faces)| {
+            let mut tiles = Vec::new();
+            for (face, domain) in
+                faces.iter().flat_map(|&face| (0..rules.domain_count(face)).map(move |domain| (face, domain)))
+            {
+                Tiler::new(field, face, domain).cover(
+                    Tile::whole(domain),
+                    &mut |gauged| (gauged.error() > tolerance).then_some(gauged.axis),
+                    &mut |gauged| {
+                        let [p, q, r, s] = gauged.measure.corners().map(glam::Vec4::truncate);
+                        tiles.push([
+                            gauged.error(),
+                            0.5 * (r - p).cross(s - q).length(),
+                            gauged.measure.longest().0,
+                        ]);
+                    },
+                );
+            }
+            all.lock().into_iter().for_each(|mut all| all.push((job, std::mem::take(&mut tiles))));
+        });
+        let mut all = all.into_inner().unwrap_or_default();
+        all.sort_unstable_by_key(|job| job.0);
+        Self { tiles: all.into_iter().flat_map(|job| job.1).collect(), stride }
+    }
+
+    pub(super) fn triangles(&self, tolerance: f32, max_edge: f32) -> f64 {
+        let of_tile = |tile: &[f32; 3]| {
+            let ([error, area, length], edge) = (tile.map(f64::from), f64::from(max_edge));
+            let by_size =
+                (TRIANGLES_BY_AREA[0] * area / (edge * edge)).max(TRIANGLES_BY_AREA[1] * length / edge);
+            (TRIANGLES_BY_ERROR * error / f64::from(tolerance)).max(by_size).max(2.0)
+        };
+        self.tiles.iter().map(of_tile).sum::<f64>() * self.stride as f64
+    }
+}
+
+/// The least of the values that double from `start` at which `fits`, narrowed to a fifth or so.
+pub(super) fn least(start: f32, fits: impl Fn(f32) -> bool) -> f32 {
+    let enough = (0..128).map(|doublings| start * (doublings as f32).exp2()).find(|&value| fits(value));
+    enough.map_or(f32::INFINITY, |enough| {
+        [0.6, 0.71, 0.84]
+            .map(|share| share * enough)
+            .into_iter()
+            .find(|&value| value >= start && fits(value))
+            .unwrap_or(enough)
+    })
+}

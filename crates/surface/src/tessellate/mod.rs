@@ -1,0 +1,192 @@
+//! Meshes that keep to a tolerance or to a budget of triangles.
+
+mod assemble;
+mod ears;
+mod face;
+mod forecast;
+mod pinch;
+mod stitch;
+
+use planish_mesh::Mesh;
+use planish_mesh::internal::join;
+
+use self::forecast::{Forecast, least};
+use self::pinch::Pinches;
+use self::stitch::{Demand, MENDINGS, Stitched};
+use crate::surface::in_pool;
+use crate::{Error, LimitSurface};
+
+/// How far rounding to `f32` may move a point, as a share of the largest coordinate.
+const ROUNDING: f32 = 3e-7;
+/// The finest tolerance, likewise.
+const FINEST: f32 = 1e-6;
+/// The tolerance that forecasts are made at, as a share of the cage's diagonal.
+const COARSE: f32 = 2e-3;
+/// The peak memory for each triangle: its tile, its points, and the finished mesh with normals and UVs.
+const BYTES_PER_TRIANGLE: u64 = 130;
+/// A budget is met when this share of it is used.
+const NEARLY: f64 = 0.985;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Aim {
+    Tolerance(f32),
+    Triangles(usize),
+}
+
+/// What a mesh must keep to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    aim: Aim,
+    max_edge: Option<f32>,
+    max_memory: u64,
+}
+
+impl Target {
+    /// No point of the surface is further than this from the mesh.
+    pub fn tolerance(distance: f32) -> Self {
+        Self { aim: Aim::Tolerance(distance), max_edge: None, max_memory: u64::MAX }
+    }
+
+    /// The least tolerance that takes at most this many triangles.
+    pub fn triangles(most: usize) -> Self {
+        Self { aim: Aim::Triangles(most), ..Self::tolerance(0.0) }
+    }
+
+    /// No edge is longer than this either.
+    pub fn max_edge(self, length: Option<f32>) -> Self {
+        Self { max_edge: length, ..self }
+    }
+
+    /// Refuses a mesh that would take more bytes than this to make.
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Self { max_memory: bytes, ..self }
+    }
+}
+
+/// The result of [`LimitSurface::tessellate`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tessellation {
+    /// Triangles whose vertices lie on the surface, with its normals, UVs, colours and labels. The cage's
+    /// vertices come first, and keep their numbers.
+    pub mesh: Mesh,
+    /// The tolerance that it keeps to, which is never more than one that was asked for.
+    pub tolerance: f32,
+}
+
+impl LimitSurface {
+    /// Triangles that are small where the surface bends and large where it is flat, with no cracks.
+    pub fn tessellate(&self, target: &Target) -> Result<Tessellation, Error> {
+        in_pool(|| {
+            let (stitched, rounding) = (self.stitched(target)?, ROUNDING * self.reach);
+            let tolerance = stitched.error() / self.unit + rounding;
+            Ok(Tessellation { mesh: stitched.assemble(self)?, tolerance })
+        })
+    }
+
+    fn stitched(&self, target: &Target) -> Result<Stitched, Error> {
+        let (field, reach) = (&self.positions, self.reach * self.unit);
+        let (finest, rounding) = ((FINEST * reach).max(f32::MIN_POSITIVE), ROUNDING * reach);
+        let max_edge = target.max_edge.map_or(f32::INFINITY, |length| length * self.unit);
+        let tolerance =
+            if let Aim::Tolerance(distance) = target.aim { distance * self.unit } else { f32::INFINITY };
+        if !self.rules().is_hole.contains(&false) {
+            return Err(Error::NoSurface);
+        }
+        let room = target.max_memory.saturating_sub(field.most_bytes().min(target.max_memory / 4))
+            / BYTES_PER_TRIANGLE;
+        let (room, coarse) = (room.min(u64::from(u32::MAX / 4)) as f64, (COARSE * self.size()).max(finest));
+        let refusal = |triangles: Option<f64>| {
+            let forecast = Forecast::new(field, coarse, 20_000);
+            // What is offered must do, so it leaves room for the forecast to be wrong.
+            let edge =
+                least(max_edge.max(finest), |edge| forecast.triangles(f32::INFINITY, edge) < 0.4 * room);
+            let offer = least(tolerance.max(finest).min(coarse), |tolerance| {
+                forecast.triangles(tolerance, edge) < 0.6 * room
+            });
+            let (offer, triangles) =
+                (offer / self.unit, triangles.unwrap_or(forecast.triangles(tolerance, max_edge)));
+            match tolerance >= finest && max_edge >= finest {
+                true => Error::TooManyTriangles {
+                    triangles: triangles.max(room) as u64,
+                    tolerance: offer,
+                    max_edge: target.max_edge.map(|_| edge / self.unit),
+                },
+                false if tolerance >= finest => Error::TooManyTriangles {
+                    triangles: u64::MAX,
+                    tolerance: offer,
+                    max_edge: Some(edge / self.unit),
+                },
+                false => Error::TooFine { finest: offer },
+            }
+        };
+        if !(tolerance >= finest && max_edge >= finest) {
+            return Err(refusal(None));
+        }
+        let (pinches, forecast) = join(|| Pinches::of(self.rules()), || Forecast::new(field, coarse, 64));
+        let is_doubtful = forecast.triangles(tolerance, max_edge) > room / 8.0;
+        if is_doubtful && Forecast::new(field, coarse, 20_000).triangles(tolerance, max_edge) > room {
+            return Err(refusal(None));
+        }
+        let demand = Demand {
+            tolerance: tolerance - rounding,
+            max_edge: max_edge - 2.0 * rounding,
+            spread: 0.0,
+            mendings: MENDINGS,
+            most_tiles: (room / 2.0) as usize,
+        };
+        let Aim::Triangles(budget) = target.aim else {
+            return Stitched::new(field, &pinches, &demand).ok_or_else(|| refusal(None));
+        };
+        if budget as f64 > room && Forecast::new(field, coarse, 20_000).triangles(finest, max_edge) > room {
+            return Err(refusal(Some(budget as f64)));
+        }
+        let guess = least(finest, |tolerance| forecast.triangles(tolerance, max_edge) <= budget as f64);
+        let attempt = |tolerance: f32, mendings: usize| {
+            Stitched::new(field, &pinches, &Demand { tolerance, spread: 0.03, mendings, ..demand })
+        };
+        // With very few triangles some must lie badly, and mending those would pass the budget.
+        let search = |mendings| {
+            within(budget, [finest - rounding, guess.min(coarse)], |tolerance| attempt(tolerance, mendings))
+        };
+        search(MENDINGS).or_else(|_| search(0)).map_err(|fewest| {
+            fewest.map_or_else(|| refusal(None), |fewest| Error::TooFewTriangles { fewest })
+        })
+    }
+}
+
+/// Searches for the least tolerance that keeps to a budget. Triangles go about as one over the tolerance, and
+/// where they do not, it bisects. A failure has the fewest triangles that there can be, if those fit in memory.
+fn within(
+    budget: usize,
+    [finest, guess]: [f32; 2],
+    attempt: impl Fn(f32) -> Option<Stitched>,
+) -> Result<Stitched, Option<usize>> {
+    let (mut too_fine, mut enough, mut tolerance) = (0.0, f32::INFINITY, guess);
+    let (mut best, mut fewest): (Option<Stitched>, _) = (None, None);
+    for round in 0..48 {
+        let stitched = attempt(tolerance);
+        let count = stitched.as_ref().map(Stitched::triangle_count);
+        let share = count.map_or(4.0, |count| count as f64 / budget.max(1) as f64);
+        if count.is_some_and(|count| count <= budget) {
+            let is_better = best.as_ref().is_none_or(|best| Some(best.triangle_count()) <= count);
+            (enough, best) = (tolerance, if is_better { stitched } else { best });
+        } else {
+            (too_fine, fewest) = (tolerance, count);
+        }
+        if (NEARLY..=1.0).contains(&share) || enough <= finest || enough <= too_fine * 1.0001 {
+            break;
+        }
+        // While there is no bracket, each step is bolder than the last.
+        let boldness = if too_fine == 0.0 || enough == f32::INFINITY { 1 << round.min(8) } else { 1 };
+        let next =
+            (tolerance * (share / NEARLY.sqrt()).powi(boldness).clamp(1.0 / 16.0, 1e6) as f32).max(finest);
+        let is_inside = too_fine < next && next < enough && (round < 6 || boldness > 1);
+        tolerance =
+            if is_inside || enough == f32::INFINITY { next } else { (too_fine.max(finest) * enough).sqrt() };
+        if too_fine > 1e6 {
+            break;
+        }
+    }
+    best.ok_or(fewest)
+}

@@ -1,0 +1,177 @@
+//! Tiles every face, lets the faces at each edge agree on its points, and mends what then lies badly.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use planish_mesh::internal::{for_each, for_each_with, thread_count};
+use planish_subdiv::internal::Endless;
+
+use super::face::{Domains, FaceMesh, Marks, Scratch};
+use super::pinch::Pinches;
+use crate::field::Field;
+use crate::tiling::tile::{ONE, Tile};
+use crate::tiling::{Gauged, Tiler};
+
+/// How often the tiles with a triangle turned over are halved. Where the surface itself folds, no number would do.
+pub(super) const MENDINGS: usize = 10;
+
+/// When a tile is small enough, in the surface's own units.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Demand {
+    pub tolerance: f32,
+    pub max_edge: f32,
+    /// Each tile's tolerance is lowered by up to this share, so that equal tiles do not all split at once.
+    pub spread: f32,
+    pub mendings: usize,
+    /// Past this many tiles, the work is given up.
+    pub most_tiles: usize,
+}
+
+impl Demand {
+    #[inline]
+    fn axis(&self, face: usize, gauged: &Gauged, error: f32) -> Option<usize> {
+        let chance = || (rustc_hash::FxBuildHasher.hash_one((face, gauged.tile)) as u16) as f32 / 65536.0;
+        if error > self.tolerance
+            || error > self.tolerance * (1.0 - self.spread)
+                && error > self.tolerance * (1.0 - self.spread * chance())
+        {
+            return Some(gauged.axis);
+        }
+        let (longest, axis) = (self.max_edge < f32::INFINITY).then(|| gauged.measure.longest())?;
+        (longest > self.max_edge).then_some(axis)
+    }
+}
+
+/// The faces' meshes, each still with its own copy of the points on its edges.
+pub(super) struct Stitched {
+    pub faces: Vec<FaceMesh>,
+    pub marks: Marks,
+}
+
+impl Stitched {
+    /// `None` if there would be too many tiles.
+    pub(super) fn new(field: &Field, pinches: &Pinches, demand: &Demand) -> Option<Self> {
+        let (rules, net, count) = (&*field.rules, field.rules.net(), AtomicUsize::new(0));
+        let mut faces: Vec<FaceMesh> = (0..net.face_count()).map(|_| FaceMesh::default()).collect();
+        let (mut marks, mut scratch) = (
+            vec![Vec::new(); net.edge_count()],
+            Vec::from_iter((0..thread_count()).map(|_| Scratch::default())),
+        );
+        let job = (faces.len() / 256).clamp(1, 64);
+        // A tile that must be halved, and then as `demand` says.
+        let cover = |tiler: &Tiler,
+                     face: usize,
+                     mesh: &mut FaceMesh,
+                     tile: Tile,
+                     forced: &dyn Fn(&Tile) -> Option<usize>| {
+            let (mut visits, is_pinched) = (0, pinches.faces[face]);
+            let mut visit = |gauged: &Gauged| {
+                visits += 1;
+                let is_hopeless = visits % 2048 == 0 && count.fetch_add(1024, Relaxed) > demand.most_tiles
+                    || count.load(Relaxed) > demand.most_tiles;
+                forced(&gauged.tile)
+                    .or_else(|| {
+                        demand.axis(
+                            face,
+                            gauged,
+                            if is_pinched { gauged.errors.max_element() } else { gauged.error() },
+                        )
+                    })
+                    .filter(|_| !is_hopeless)
+            };
+            tiler.cover(tile, &mut visit, &mut |gauged| {
+                let (is_free, better) = (
+                    gauged.errors.max_element() <= demand.tolerance || is_pinched,
+                    gauged.errors.min_position(),
+                );
+                mesh.tiles.push((gauged.tile, if is_free { None } else { Some(better as u8) }));
+                mesh.error =
+                    mesh.error.max(if is_free { gauged.errors.max_element() } else { gauged.error() });
+            });
+            count.fetch_add(visits % 2048 / 2, Relaxed);
+        };
+        for_each(faces.chunks_mut(job).enumerate(), |(first, meshes)| {
+            for (mesh, face) in meshes.iter_mut().zip(first * job..).filter(|&(_, face)| !rules.is_hole[face])
+            {
+                let is_quartered = pinches.faces[face] && rules.domain_count(face) == 1;
+                let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
+                for domain in 0..rules.domain_count(face) {
+                    cover(&Tiler::new(field, face, domain), face, mesh, Tile::whole(domain), &forced);
+                }
+            }
+        });
+
+        let mut is_stale = vec![true; faces.len()];
+        for round in 0.. {
+            if count.load(Relaxed) > demand.most_tiles {
+                return None;
+            }
+            mark_edges(rules, &faces, &mut is_stale, &mut marks);
+            let stale =
+                faces.iter_mut().enumerate().filter(|&(face, _)| is_stale[face] && !rules.is_hole[face]);
+            let mut stale: Vec<_> = stale.collect();
+            let job = (stale.len() / 256).clamp(1, 64);
+            for_each_with(stale.chunks_mut(job), &mut scratch, |scratch, meshes| {
+                for (face, mesh) in meshes {
+                    mesh.build(field, *face, &marks, &pinches.corners, round > 1, scratch);
+                    // Halving in a fold would double the faults each time, to no end.
+                    if round == demand.mendings
+                        || round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1))
+                    {
+                        mesh.faults.clear();
+                    }
+                    for (slot, axis) in mesh.faults.clone().into_iter().rev() {
+                        let (faulty, _) = mesh.tiles.swap_remove(slot);
+                        let tiler = Tiler::new(field, *face, faulty.domain as usize);
+                        cover(&tiler, *face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
+                    }
+                }
+            });
+            is_stale.iter_mut().zip(&faces).for_each(|(is_stale, mesh)| *is_stale = !mesh.faults.is_empty());
+            if !is_stale.contains(&true) {
+                break;
+            }
+        }
+        Some(Self { faces, marks })
+    }
+
+    pub(super) fn triangle_count(&self) -> usize {
+        self.faces.iter().map(|face| face.triangles.len()).sum()
+    }
+
+    pub(super) fn error(&self) -> f32 {
+        self.faces.iter().map(|face| face.error).fold(0.0, f32::max)
+    }
+}
+
+/// Adds the points of the stale faces' tiles to their edges. Each face at an edge that gains one goes stale too.
+fn mark_edges(rules: &Endless, faces: &[FaceMesh], is_stale: &mut [bool], marks: &mut Marks) {
+    let (net, mut touched) = (rules.net(), Vec::new());
+    let mut counts = vec![usize::MAX; marks.len()];
+    for (face, mesh) in faces.iter().enumerate().filter(|&(face, _)| is_stale[face]) {
+        let (domains, first) = (Domains::of(rules, face), net.faces.start(face));
+        for (tile, _) in mesh.tiles.iter().filter(|(tile, _)| tile.borders(rules.shape) != [0; 4]) {
+            let borders = tile.borders(rules.shape).into_iter().enumerate();
+            for (side, way) in borders
+                .filter_map(|(side, border)| domains.border_of(tile, side, border))
+                .filter(|mark| mark.1 > 0)
+            {
+                let spoke = net.adjacency.spokes[first + side];
+                let edge = spoke as usize / 2;
+                if counts[edge] == usize::MAX {
+                    counts[edge] = marks[edge].len();
+                    touched.push(edge);
+                    marks[edge].reserve(8);
+                }
+                marks[edge].push(if spoke.is_multiple_of(2) { way } else { ONE - way });
+            }
+        }
+    }
+    for edge in touched {
+        marks[edge].sort_unstable();
+        marks[edge].dedup();
+        if marks[edge].len() > counts[edge] {
+            net.adjacency.sides(edge).for_each(|corner| is_stale[net.faces.face_of(corner)] = true);
+        }
+    }
+}

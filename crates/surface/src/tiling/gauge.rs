@@ -1,0 +1,285 @@
+//! How far the surface over a tile can be from flat triangles between points of the tile's outline.
+//!
+//! The bound holds for any such triangles that keep to one of the tile's two diagonals, so a neighbour may add
+//! points to the outline afterwards. It is the distance that counts, not the difference at equal `u` and `v`: a
+//! surface that only slides within its own plane needs no more triangles. So all is measured in the tile's frame.
+//!
+//! A bicubic's coefficients bound its height with no sampling (after Filip, Magedson and Markot 1986). A tile
+//! that spans several patches, or Loop's, is sampled on a lattice.
+
+use glam::{Mat4, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use planish_subdiv::internal::Shape;
+
+use crate::patch::Patch;
+
+/// How much higher the surface may rise between samples than at them: in a rectangle, in a triangle, and in a
+/// triangle that has an abrupt side.
+const BETWEEN_SAMPLES: [f32; 3] = [1.06, 1.12, 1.5];
+/// How much of its height a tile is allowed for each half width that its surface slides.
+const SLOPE: f32 = 0.6;
+/// The greatest size of `x³ - x` from -1 to 1.
+const CUBIC: f32 = 0.385;
+
+/// Points at each quarter of a tile's sides, by row. A triangle has those with `i + j <= 4`.
+pub(crate) type Lattice = [[Vec4; 5]; 5];
+
+/// The bilinear quad through a tile's corners: `middle + x a + y b + x y twist`, for `x` and `y` from -1 to 1.
+/// A triangle is half of a parallelogram.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chords {
+    pub middle: Vec4,
+    pub a: Vec4,
+    pub b: Vec4,
+    pub twist: Vec4,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Measure {
+    pub shape: Shape,
+    pub chords: Chords,
+    /// Gives a vector's height, and how far it goes across `a`, across `b` and along `a`.
+    pub frame: Mat4,
+    /// In that frame, how far the lines along `u` and along `v` stray from their own chords.
+    bends: [Vec4; 2],
+    /// The greatest height of the surface above or below the triangles, if they keep to the diagonal from the
+    /// first corner, and if to the other.
+    heights: Vec2,
+}
+
+impl Chords {
+    #[inline(always)]
+    fn at(&self, place: Vec2) -> Vec4 {
+        let Vec2 { x, y } = place * 2.0 - 1.0;
+        self.middle + self.a * x + (self.b + self.twist * x) * y
+    }
+
+    #[inline(always)]
+    fn frame(&self) -> Mat4 {
+        let axes = |a: Vec3A, b: Vec3A| {
+            let up = a.cross(b);
+            let axes = Mat4::from_cols(
+                up.extend(0.0),
+                up.cross(a).extend(0.0),
+                up.cross(b).extend(0.0),
+                a.extend(0.0),
+            )
+            .transpose();
+            (axes, axes.x_axis * axes.x_axis + axes.y_axis * axes.y_axis + axes.z_axis * axes.z_axis)
+        };
+        let (a, b) = (Vec3A::from_vec4(self.a), Vec3A::from_vec4(self.b));
+        let (mut frame, mut squares) = axes(a, b);
+        if squares.cmplt(Vec4::splat(1e-33)).any() {
+            let (a, b) = stand_ins(a, b);
+            (frame, squares) = axes(a, b);
+        }
+        let scales = squares.sqrt().recip();
+        Mat4::from_cols(frame.x_axis * scales, frame.y_axis * scales, frame.z_axis * scales, Vec4::ZERO)
+    }
+}
+
+/// Unit sides that span a plane, for a tile that is tiny or has no area.
+#[cold]
+fn stand_ins(a: Vec3A, b: Vec3A) -> (Vec3A, Vec3A) {
+    let unit = |side: Vec3A| (side / side.abs().max_element()).try_normalize();
+    let a = unit(a).unwrap_or_else(|| unit(b).unwrap_or(Vec3A::Y).any_orthonormal_vector());
+    (a, unit(b).filter(|&b| a.cross(b).length() > 1e-5).unwrap_or_else(|| a.any_orthonormal_vector()))
+}
+
+#[inline(always)]
+fn in_frame(frame: &Mat4, vector: Vec4) -> Vec4 {
+    frame.x_axis * vector.xxxx() + frame.y_axis * vector.yyyy() + frame.z_axis * vector.zzzz()
+}
+
+/// How far a quadratic surface can be from any triangle inside one over whose sides it stands `a`, `b` and `c` high.
+#[inline(always)]
+fn quadratic_bound(sides: Vec3A) -> f32 {
+    use glam::Vec3Swizzles;
+    let (next, last, longest) = (sides.yzx(), sides.zxy(), sides.abs().max_element());
+    let definiteness = (sides * (next + last - sides)).element_sum();
+    if definiteness > 0.0 {
+        // A bowl is a plane with another measure of length, and its height is the square of a circle's diameter.
+        let is_obtuse = 2.0 * longest >= sides.abs().element_sum();
+        return if is_obtuse {
+            longest
+        } else {
+            (4.0 * sides.element_product().abs() / definiteness).min(longest * 4.0 / 3.0)
+        };
+    }
+    // On a saddle it is highest over some chord from a corner to the opposite side.
+    let way = ((sides + next - last) / (sides + sides)).max(Vec3A::ZERO).min(Vec3A::ONE);
+    (next + (last - next - sides + sides * way) * way).abs().max_element().max(longest)
+}
+
+/// How far a line of samples is from its chord. Beside an abrupt end, that may go on growing up to the end.
+#[inline(always)]
+fn bend([start, first, middle, last, end]: [Vec4; 5], is_abrupt: [bool; 2]) -> Vec4 {
+    let [first, middle, last] =
+        [first - start.lerp(end, 0.25), middle - start.midpoint(end), last - start.lerp(end, 0.75)];
+    let reach = |near: Vec4, is_abrupt: bool| {
+        if is_abrupt { near.abs().max((near + near - middle).abs()) } else { near.abs() }
+    };
+    reach(first, is_abrupt[0]).max(reach(last, is_abrupt[1])).max(middle.abs())
+}
+
+/// The heights over a rectangle's two diagonals, from its samples' heights over its chords.
+#[inline(always)]
+fn sampled_heights(strays: &Lattice, twist: f32, is_abrupt: [bool; 4]) -> Vec2 {
+    // The lanes are for above and below the one pair of triangles, and then the other.
+    const SIGNS: Vec4 = Vec4::new(1.0, -1.0, 1.0, -1.0);
+    let (mut over, mut greatest) = ([[Vec4::ZERO; 5]; 5], Vec4::ZERO);
+    over.as_flattened_mut()
+        .iter_mut()
+        .zip(strays.as_flattened())
+        .for_each(|(over, stray)| *over = stray.xxxx() * SIGNS);
+    for j in 1..4 {
+        for i in 1..4 {
+            let (s, t) = (0.25 * i as f32, 0.25 * j as f32);
+            let (first, second) = (4.0 * (s * t - s.min(t)), 4.0 * (s * t - (s + t - 1.0).max(0.0)));
+            // A point that is added to a side where the surface sags pulls the triangles down with it.
+            let sag = |low: Vec4, high: Vec4, way: f32| low.min(Vec4::ZERO).lerp(high.min(Vec4::ZERO), way);
+            let sag = sag(over[j][0], over[j][4], s) + sag(over[0][i], over[4][i], t);
+            over[j][i] += Vec4::new(first, -first, second, -second) * twist - sag;
+        }
+    }
+    over.as_flattened().iter().for_each(|&over| greatest = greatest.max(over));
+    for side in (0..4).filter(|&side| is_abrupt[side]) {
+        let at = |along: usize, across: usize| {
+            [
+                over[across][along],
+                over[along][4 - across],
+                over[4 - across][4 - along],
+                over[4 - along][across],
+            ][side]
+        };
+        (0..5).for_each(|along| greatest = greatest.max(at(along, 1) * 2.0 - at(along, 2)));
+        greatest = greatest.max(if is_abrupt[(side + 3) % 4] {
+            at(1, 1) * 2.5 - at(2, 2) * 1.625
+        } else {
+            greatest
+        });
+    }
+    greatest.max(greatest.yxwz()).xz()
+}
+
+impl Measure {
+    #[inline(always)]
+    pub(crate) fn of_patch(Patch(c): &Patch) -> Self {
+        let sum = |first: usize| c[first] + c[first + 2] + c[first + 8] + c[first + 10];
+        let chords = Chords { middle: sum(0), a: sum(1), b: sum(4), twist: sum(5) };
+        let frame = chords.frame();
+        let size = |term: usize| in_frame(&frame, c[term]).abs();
+        let (xx, yy, twist) =
+            (in_frame(&frame, c[2]), in_frame(&frame, c[8]), in_frame(&frame, chords.twist).x);
+        let (xxy, xyy, both) = (size(6), size(9), size(10) + size(11) + size(14) + size(15));
+        let (odd_x, odd_y) = ((size(3) + size(7)) * CUBIC, (size(12) + size(13)) * CUBIC);
+        let bends = [xx.abs() + odd_x + xxy + both, yy.abs() + odd_y + xyy + both];
+        let bound = |twist: f32| quadratic_bound(Vec3A::new(xx.x, yy.x, xx.x + yy.x + twist));
+        // The terms in x² y and x y² are whole only in the middles of the sides.
+        let inside = Vec2::new(bound(twist), bound(-twist)) + ((xxy + xyy) * 0.5 + odd_x + odd_y + both).x;
+        Self {
+            shape: Shape::Quad,
+            chords,
+            frame,
+            bends,
+            heights: inside.max(Vec2::splat(bends[0].max(bends[1]).x)),
+        }
+    }
+
+    /// A side `is_abrupt` if a semi-sharp crease or a pole touches it. Those bend the surface in a band that
+    /// may be far narrower than the lattice.
+    pub(crate) fn of_samples(shape: Shape, lattice: &Lattice, is_abrupt: [bool; 4]) -> Self {
+        let (is_quad, [p, q, s]) = (shape == Shape::Quad, [lattice[0][0], lattice[0][4], lattice[4][0]]);
+        let twist = if is_quad { ((lattice[4][4] - s) - (q - p)) * 0.25 } else { Vec4::ZERO };
+        let (a, b) = ((q - p) * 0.5 + twist, (s - p) * 0.5 + twist);
+        let chords = Chords { middle: p + a + b - twist, a, b, twist };
+        let (frame, mut strays, mut bends) = (chords.frame(), [[Vec4::ZERO; 5]; 5], [Vec4::ZERO; 2]);
+        for (j, (strays, points)) in strays.iter_mut().zip(lattice).enumerate() {
+            let (start, step) = (p.lerp(s, 0.25 * j as f32), (q - p) * 0.25 + twist * j as f32 * 0.25);
+            for i in (0..5).filter(|i| is_quad || i + j < 5) {
+                strays[i] = in_frame(&frame, points[i] - start - step * i as f32);
+            }
+        }
+        if is_quad {
+            for (k, &row) in strays.iter().enumerate() {
+                let column = [strays[0][k], strays[1][k], strays[2][k], strays[3][k], strays[4][k]];
+                bends = [
+                    bends[0].max(bend(row, [is_abrupt[3], is_abrupt[1]])),
+                    bends[1].max(bend(column, [is_abrupt[0], is_abrupt[2]])),
+                ];
+            }
+            let heights = sampled_heights(&strays, in_frame(&frame, twist).x, is_abrupt) * BETWEEN_SAMPLES[0];
+            return Self {
+                shape,
+                chords,
+                frame,
+                bends: [bends[0] * BETWEEN_SAMPLES[0], bends[1] * BETWEEN_SAMPLES[0]],
+                heights,
+            };
+        }
+        let range = |strays: &Lattice| {
+            strays
+                .as_flattened()
+                .iter()
+                .fold([Vec4::ZERO; 2], |[low, high], &stray| [low.min(stray), high.max(stray)])
+        };
+        let ([low, high], margin) =
+            (range(&strays), BETWEEN_SAMPLES[1 + usize::from(is_abrupt.contains(&true))]);
+        [strays[1][1], strays[1][2], strays[2][1]] = [Vec4::ZERO; 3];
+        let [outline_low, outline_high] = range(&strays);
+        let heights = Vec2::splat((high - outline_low).max(outline_high - low).x * margin);
+        Self { shape, chords, frame, bends: [high.max(-low) * margin; 2], heights }
+    }
+
+    /// The tile's corners in space. A triangle's fourth is its first again.
+    pub(crate) fn corners(&self) -> [Vec4; 4] {
+        let places = match self.shape {
+            Shape::Quad => [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
+            Shape::Triangle => [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ZERO],
+        };
+        places.map(|place| self.chords.at(place))
+    }
+
+    /// In the frame, how far the surface can be from the chords.
+    #[inline(always)]
+    pub(crate) fn stray(&self) -> Vec4 {
+        if self.shape == Shape::Quad { self.bends[0] + self.bends[1] } else { self.bends[0] }
+    }
+
+    /// No two points of the outline are further apart. Also gives the axis along which the tile is longer.
+    pub(crate) fn longest(&self) -> (f32, usize) {
+        let ([p, q, r, s], stray) = (self.corners(), self.stray());
+        let squares = [p - q, q - r, r - s, s - p, p - r, q - s].map(Vec4::length_squared);
+        (squares.into_iter().fold(0.0, f32::max).sqrt() + stray.with_z(0.0).length(), self.longer_axis())
+    }
+
+    #[inline(always)]
+    fn longer_axis(&self) -> usize {
+        usize::from(self.chords.b.length_squared() > self.chords.a.length_squared())
+    }
+
+    /// The distance from the triangles for each diagonal, and the axis whose halving cuts it most. `is_sharp`
+    /// says whether a side along `u`, and along `v`, is on a crease or a boundary.
+    #[inline(always)]
+    pub(crate) fn errors(&self, is_sharp: [bool; 2]) -> (Vec2, usize) {
+        let (frame, [along_u, along_v]) = (&self.frame, self.bends);
+        // These are across `a`, and across `b`.
+        let widths = Vec2::new(in_frame(frame, self.chords.b).y, in_frame(frame, self.chords.a).z).abs();
+        let (slide, bulges) =
+            (self.stray() + in_frame(frame, self.chords.twist).abs(), Vec2::new(along_u.y, along_v.z));
+        let whole = self.heights * self.heights + slide.yw().length_squared();
+        // The slide, as a share of the tile's half widths. It carries points over triangles that slope a little.
+        let distortion = (slide.yz() / widths).element_sum();
+        // A side that bulges is covered by the tile beside it, unless that one turns away, or is too thin to.
+        let is_exposed = glam::BVec2::from(is_sharp) | bulges.cmpgt(widths * 0.5);
+        let bulges = Vec2::select(is_exposed, bulges * bulges, Vec2::ZERO);
+        let (squares, costs) = if distortion < 1.0 && (self.shape == Shape::Quad || !is_exposed.any()) {
+            let (heights, bends) =
+                (self.heights * (1.0 + SLOPE * distortion), Vec2::new(along_u.x, along_v.x));
+            ((heights * heights + bulges.max_element()).min(whole), bends * bends + bulges)
+        } else {
+            (whole, Vec2::new(along_u.xyw().length_squared(), along_v.xyw().length_squared()))
+        };
+        let is_only_twisted = costs.max_element() < 0.02 * squares.min_element();
+        (squares.sqrt(), if is_only_twisted { self.longer_axis() } else { usize::from(costs.y > costs.x) })
+    }
+}

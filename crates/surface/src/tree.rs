@@ -1,0 +1,224 @@
+//! A domain as a quadtree whose leaves are patches. It grows only where it is looked at.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3A, Vec4};
+use planish_subdiv::internal::{Endless, Shape};
+
+use crate::cell::star::Star;
+use crate::cell::{Cell, Parent, child_at, corner_place};
+use crate::patch::{Jet, Patch};
+use crate::strips::Strips;
+
+/// Deeper nodes are made afresh each time. Few places lie in them.
+const DEEPEST_KEPT: u32 = 9;
+/// A place that is still in an irregular cell at this level is nearer to the pole than `f32` can tell.
+pub(crate) const DEEPEST: u32 = 48;
+/// A pole has no derivatives, so it is given those of the place that is this far toward the middle.
+const BESIDE_POLE: f32 = 1.0 / (1 << 20) as f32;
+
+#[derive(Debug)]
+pub(crate) enum Node {
+    Patch(Box<Patch>),
+    Strips(Box<Strips>),
+    Split(Box<Split>),
+}
+
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct Split {
+    /// First, so that a way down reads only the start of each node.
+    children: [OnceLock<Node>; 4],
+    /// The children's.
+    level: u32,
+    parent: Parent<Vec4>,
+}
+
+/// A patch, a place in it, and how much faster that moves than the place in the domain.
+pub(crate) type Found<'a> = (&'a Patch, Vec2, Vec2);
+
+/// What lies at a place that the kept nodes do not reach.
+#[allow(clippy::large_enum_variant, reason = "it lives only on the stack")]
+enum Deep {
+    Patch(Patch, Vec2, Vec2),
+    /// The point and the normal.
+    Pole(Vec4, Vec3A),
+}
+
+impl Node {
+    pub(crate) fn new(rules: &Endless, cell: Cell<Vec4>) -> Self {
+        if cell.is_regular() {
+            return Self::Patch(Box::new(Patch::new(rules.shape, &cell)));
+        }
+        match Strips::new(rules, &cell) {
+            Some(strips) => Self::Strips(Box::new(strips)),
+            None => Self::Split(Box::new(Split {
+                children: Default::default(),
+                level: cell.level + 1,
+                parent: cell.refined(rules),
+            })),
+        }
+    }
+
+    pub(crate) fn is_split(&self) -> bool {
+        matches!(self, Self::Split(_))
+    }
+
+    /// The patch at a place, or else the node where the way ends for now, with the place in that and its rate.
+    #[inline(always)]
+    fn walk(&self, shape: Shape, mut place: Vec2) -> Result<Found<'_>, (&Split, Vec2, f32)> {
+        let (mut node, mut rate) = (self, 1.0);
+        loop {
+            let split = match node {
+                Self::Patch(patch) => return Ok((patch, place, Vec2::splat(rate))),
+                Self::Split(split) => split,
+                Self::Strips(strips) => {
+                    let (patch, place, stretch) = strips.at(place);
+                    return Ok((patch, place, stretch * rate));
+                }
+            };
+            let (k, inner, factor) = child_at(shape, place);
+            node = split.children[k].get().ok_or((&**split, place, rate))?;
+            if matches!(node, Self::Split(_)) && split.pole(shape, k, place).is_some() {
+                return Err((split, place, rate));
+            }
+            (place, rate) = (inner, rate * factor);
+        }
+    }
+
+    /// The patch at a place, unless that is a pole or too deep to keep.
+    #[inline(always)]
+    pub(crate) fn find(&self, rules: &Endless, shape: Shape, place: Vec2) -> Option<Found<'_>> {
+        loop {
+            match self.walk(shape, place) {
+                Ok(found) => return Some(found),
+                Err((split, place, _)) => split.grow(rules, place)?,
+            }
+        }
+    }
+
+    #[cold]
+    fn deep(&self, rules: &Endless, place: Vec2) -> Deep {
+        let (split, place, rate) = match self.walk(rules.shape, place) {
+            Ok((patch, place, rate)) => return Deep::Patch(*patch, place, rate),
+            Err(end) => end,
+        };
+        let (k, inner, factor) = child_at(rules.shape, place);
+        if let Some((star, corner)) = split.pole(rules.shape, k, place) {
+            let (point, normal) = star.pole(rules, *corner);
+            return Deep::Pole(point, normal);
+        }
+        match Self::new(rules, split.parent.child(rules.shape, k)).deep(rules, inner) {
+            Deep::Patch(patch, place, deeper) => Deep::Patch(patch, place, deeper * (rate * factor)),
+            pole @ Deep::Pole(..) => pole,
+        }
+    }
+
+    /// The value and its derivatives, where `find` has no patch. Also gives a pole's normal.
+    #[cold]
+    fn deep_jet(&self, rules: &Endless, place: Vec2, needs_derivatives: bool) -> (Jet, Option<Vec3A>) {
+        match self.deep(rules, place) {
+            Deep::Patch(patch, place, rate) => (patch.jet(rules.shape, place, rate), None),
+            Deep::Pole(point, normal) => {
+                let mut jet = if needs_derivatives {
+                    self.jet(rules, beside_pole(rules.shape, place))
+                } else {
+                    Jet::default()
+                };
+                jet[0] = point;
+                (jet, Some(normal))
+            }
+        }
+    }
+
+    /// Spelled out by shape, so that each compiles to its own straight code.
+    #[inline(always)]
+    fn kept_jet(&self, rules: &Endless, place: Vec2) -> Option<Jet> {
+        if rules.shape == Shape::Quad {
+            let (patch, place, rate) = self.find(rules, Shape::Quad, place)?;
+            Some(patch.jet(Shape::Quad, place, rate))
+        } else {
+            let (patch, place, rate) = self.find(rules, Shape::Triangle, place)?;
+            Some(patch.jet(Shape::Triangle, place, rate))
+        }
+    }
+
+    /// The value at a place.
+    #[inline]
+    pub(crate) fn value(&self, rules: &Endless, place: Vec2) -> Vec4 {
+        let Some([value, ..]) = self.kept_jet(rules, place) else {
+            return self.deep_jet(rules, place, false).0[0];
+        };
+        value
+    }
+
+    /// The value and its derivatives.
+    #[inline]
+    pub(crate) fn jet(&self, rules: &Endless, place: Vec2) -> Jet {
+        self.kept_jet(rules, place).unwrap_or_else(|| self.deep_jet(rules, place, true).0)
+    }
+
+    /// The position and the unit normal.
+    #[inline(always)]
+    pub(crate) fn point(&self, rules: &Endless, place: Vec2) -> (Vec4, Vec3A) {
+        let (point, du, dv) = match self.kept_jet(rules, place) {
+            Some([point, du, dv, ..]) => (point, du, dv),
+            None => match self.deep_jet(rules, place, false) {
+                ([point, ..], Some(normal)) => return (point, normal),
+                ([point, du, dv, ..], None) => (point, du, dv),
+            },
+        };
+        let (du, dv) = (Vec3A::from_vec4(du), Vec3A::from_vec4(dv));
+        let cross = du.cross(dv);
+        let (square, size) = (cross.length_squared(), (du * du + dv * dv).element_sum());
+        let is_sound = square > 1e-11 * size * size + 1e-30 && square < 1e30;
+        (point, if is_sound { cross / square.sqrt() } else { self.nearby_normal(rules, place) })
+    }
+
+    /// Where the tangents vanish or are parallel: the normal of the nearest place toward the middle that has one.
+    #[cold]
+    fn nearby_normal(&self, rules: &Endless, place: Vec2) -> Vec3A {
+        let normal = |share: f32| {
+            let [du, dv] = [1, 2]
+                .map(|k| self.jet(rules, place.lerp(middle(rules.shape), share))[k].truncate().as_dvec3());
+            let cross = du.cross(dv);
+            (cross.length() > 3e-6 * (du * du + dv * dv).element_sum()).then(|| cross.normalize().as_vec3a())
+        };
+        [0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0].into_iter().find_map(normal).unwrap_or(Vec3A::Z)
+    }
+}
+
+impl Split {
+    /// The star that a place in child `k` is at the centre of, and the face's corner there.
+    #[inline(always)]
+    fn pole(&self, shape: Shape, k: usize, place: Vec2) -> Option<&(Arc<Star<Vec4>>, usize)> {
+        if place == corner_place(shape, k) || self.level >= DEEPEST {
+            self.parent.corners[k].star.as_ref()
+        } else {
+            None
+        }
+    }
+
+    /// Makes the child that a place lies in, unless the place is a pole or the child too deep to keep.
+    #[cold]
+    fn grow(&self, rules: &Endless, place: Vec2) -> Option<()> {
+        let (k, ..) = child_at(rules.shape, place);
+        let is_kept = self.level <= DEEPEST_KEPT && self.pole(rules.shape, k, place).is_none();
+        is_kept
+            .then(|| _ = self.children[k].get_or_init(|| Node::new(rules, self.parent.child(rules.shape, k))))
+    }
+}
+
+pub(crate) fn middle(shape: Shape) -> Vec2 {
+    Vec2::splat(if shape == Shape::Quad { 0.5 } else { 1.0 / 3.0 })
+}
+
+/// A place close by that is no corner of any cell above level 20.
+pub(crate) fn beside_pole(shape: Shape, place: Vec2) -> Vec2 {
+    let toward = |x: f32, other: f32| match shape {
+        _ if x < 0.5 => 1.0,
+        Shape::Triangle if other < 0.5 => -2.0,
+        Shape::Quad | Shape::Triangle => -1.0,
+    };
+    place + Vec2::new(toward(place.x, place.y), toward(place.y, place.x)) * BESIDE_POLE
+}

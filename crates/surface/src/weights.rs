@@ -1,0 +1,175 @@
+//! A place's weights on the cage's vertices, by reverse differentiation of the very code that gives its point.
+//!
+//! Every value is a sum of earlier ones. Evaluating with values that write those sums on a tape, and reading the
+//! tape backward, costs in proportion to one evaluation however many vertices take part.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::{Add, Div, Mul, Sub};
+use std::sync::Arc;
+
+use glam::{DVec3, Vec2};
+use planish_subdiv::internal::Endless;
+
+use crate::cell::hub::Hub;
+use crate::cell::root::Cage;
+use crate::cell::star::Star;
+use crate::cell::{Cell, child_at, corner_place};
+use crate::patch::{Jet, Patch};
+use crate::tree::{DEEPEST, beside_pole};
+use crate::{Error, LimitSurface, Place};
+
+/// How much one vertex of the cage counts at a place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Weight {
+    /// The cage's vertex.
+    pub vertex: u32,
+    /// Its share of the position. All the shares add up to one.
+    pub position: f32,
+    /// Its share of the derivative by `u`.
+    pub du: f32,
+    /// Its share of the derivative by `v`.
+    pub dv: f32,
+}
+
+/// Each entry is the sum of two earlier ones, times their factors. Entry 0 is zero.
+type Tape = RefCell<Vec<[(usize, f64); 2]>>;
+
+#[derive(Clone, Copy, Default)]
+struct Traced<'a> {
+    tape: Option<&'a Tape>,
+    entry: usize,
+}
+
+impl Traced<'_> {
+    fn sum(self, factor: f64, other: Self, other_factor: f64) -> Self {
+        let Some(tape) = self.tape.or(other.tape) else { return self };
+        tape.borrow_mut().push([(self.entry, factor), (other.entry, other_factor)]);
+        Self { tape: Some(tape), entry: tape.borrow().len() - 1 }
+    }
+}
+
+impl Add for Traced<'_> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.sum(1.0, other, 1.0)
+    }
+}
+
+impl Sub for Traced<'_> {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.sum(1.0, other, -1.0)
+    }
+}
+
+impl Mul<f32> for Traced<'_> {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        self.sum(factor.into(), Self::default(), 0.0)
+    }
+}
+
+impl Div<f32> for Traced<'_> {
+    type Output = Self;
+
+    fn div(self, divisor: f32) -> Self {
+        self.sum(f64::from(divisor).recip(), Self::default(), 0.0)
+    }
+}
+
+/// A cage whose values are entries of a tape, made as they are asked for.
+struct TracedCage<'a> {
+    rules: &'a Endless,
+    tape: &'a Tape,
+    vertices: RefCell<BTreeMap<usize, Traced<'a>>>,
+    face_points: RefCell<BTreeMap<usize, Traced<'a>>>,
+    stars: RefCell<BTreeMap<usize, Arc<Star<Traced<'a>>>>>,
+}
+
+impl<'a> Cage<Traced<'a>> for TracedCage<'a> {
+    fn rules(&self) -> &Endless {
+        self.rules
+    }
+
+    fn value(&self, vertex: usize) -> Traced<'a> {
+        *self
+            .vertices
+            .borrow_mut()
+            .entry(vertex)
+            .or_insert_with(|| Traced { tape: Some(self.tape), entry: 0 } * 0.0)
+    }
+
+    fn face_point(&self, face: usize) -> Traced<'a> {
+        let corners = self.rules.net().faces.corners(face);
+        let mean = || {
+            corners.clone().fold(Traced::default(), |sum, corner| sum + self.at(corner))
+                / corners.len() as f32
+        };
+        *self.face_points.borrow_mut().entry(face).or_insert_with(mean)
+    }
+
+    #[allow(clippy::arc_with_non_send_sync, reason = "cells hold their stars so for any kind of value")]
+    fn star(&self, hub: Hub, make: impl FnOnce() -> Star<Traced<'a>>) -> Arc<Star<Traced<'a>>> {
+        let Hub::Vertex(vertex) = hub else { return Arc::new(make()) };
+        self.stars.borrow_mut().entry(vertex).or_insert_with(|| Arc::new(make())).clone()
+    }
+}
+
+/// Goes down from a domain's first cell, keeping nothing. A pole is an `Err`, with its limit.
+fn jet<'a>(
+    rules: &Endless,
+    mut cell: Cell<Traced<'a>>,
+    mut place: Vec2,
+) -> Result<Jet<Traced<'a>>, Traced<'a>> {
+    let mut rate = 1.0;
+    while !cell.is_regular() {
+        let (parent, (k, inner, factor)) = (cell.refined(rules), child_at(rules.shape, place));
+        if let Some((star, _)) = &parent.corners[k].star
+            && (place == corner_place(rules.shape, k) || parent.level >= DEEPEST)
+        {
+            return Err(star.at_limit(rules, |_, limit| limit));
+        }
+        (cell, place, rate) = (parent.child(rules.shape, k), inner, rate * factor);
+    }
+    Ok(Patch::new(rules.shape, &cell).jet(rules.shape, place, Vec2::splat(rate)))
+}
+
+impl LimitSurface {
+    /// The cage's vertices that shape a place, in ascending order, with their weights. These hold for any pose,
+    /// so they are what a caller needs to fit the cage to points, or to differentiate through the surface.
+    pub fn weights(&self, place: &Place) -> Result<Vec<Weight>, Error> {
+        self.refusal(&[*place], 0)?;
+        let (rules, uv, tape) =
+            (self.rules(), self.check(place).unwrap_or_default(), RefCell::new(vec![[(0, 0.0); 2]]));
+        let cage = TracedCage {
+            rules,
+            tape: &tape,
+            vertices: RefCell::default(),
+            face_points: RefCell::default(),
+            stars: RefCell::default(),
+        };
+        let root = cage.root(rules.net().faces.start(place.face as usize) + place.corner as usize);
+        let [position, du, dv, ..] = jet(rules, root.clone(), uv).unwrap_or_else(|limit| {
+            let [_, du, dv, ..] = jet(rules, root, beside_pole(rules.shape, uv)).unwrap_or_default();
+            [limit, du, dv, du, du, dv]
+        });
+
+        let sums = tape.borrow();
+        let mut shares = vec![DVec3::ZERO; sums.len()];
+        [position, du, dv].iter().zip(DVec3::AXES).for_each(|(value, share)| shares[value.entry] += share);
+        for (entry, terms) in sums.iter().enumerate().skip(1).rev() {
+            let share = shares[entry];
+            terms.iter().for_each(|&(earlier, factor)| shares[earlier] += share * factor);
+        }
+        let weights = cage.vertices.take().into_iter().map(|(vertex, value)| {
+            let [position, du, dv] = shares[value.entry].as_vec3().into();
+            Weight { vertex: vertex as u32, position, du, dv }
+        });
+        Ok(weights.filter(|weight| [weight.position, weight.du, weight.dv] != [0.0; 3]).collect())
+    }
+}

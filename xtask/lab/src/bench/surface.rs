@@ -1,0 +1,133 @@
+//! The limit surface: its speed beside OpenSubdiv's, and what a tolerance saves over a level.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use planish_cages::{Near, distance};
+use planish_mesh::Mesh;
+use planish_surface::{LimitSurface, Place, Target};
+use serde_json::json;
+
+use super::table::Table;
+use super::{Bench, Cage, timing};
+use crate::programs::{figures, opensubdiv_flags, planish, save_places};
+
+const MILLION: usize = 1_000_000;
+
+fn diagonal(mesh: &Mesh) -> f32 {
+    mesh.bounds().map_or(0.0, |[low, high]| distance(low, high))
+}
+
+/// Places in no order, with every face as likely as any other.
+fn places(surface: &LimitSurface, count: usize) -> Vec<Place> {
+    let (mut rng, topology) = (fastrand::Rng::with_seed(1), surface.cage().topology());
+    let place = || {
+        let face = rng.usize(..topology.face_count());
+        let corners = Some(topology.face(face).len() as u32).filter(|&corners| corners != 4).unwrap_or(1);
+        Place::new(face as u32, rng.u32(..corners), [rng.f32(), rng.f32()])
+    };
+    std::iter::repeat_with(place).filter(|place| surface.points(&[*place]).is_ok()).take(count).collect()
+}
+
+/// A stage of `planish COMMAND FILE FLAGS`, as the median of fresh processes.
+fn cold(runs: usize, stage: &str, file: &Path, flags: &[&str]) -> Result<f64> {
+    timing::median(runs, || {
+        let mut command = planish()?;
+        timing::stage_of(
+            stage,
+            command.arg(stage).arg(file).args(["--format", "ply", "-o", "/dev/null"]).args(flags),
+        )
+    })
+}
+
+pub fn speeds(bench: &Bench, program: &Path) -> Result<Table> {
+    let mut table = Table::new("The exact surface, cold. OpenSubdiv runs on one thread.");
+    let rows = bench.folder.path().join("rows.csv");
+    let rows_name = &*rows.to_string_lossy();
+    for (Cage { name, mesh, .. }, is_first) in
+        bench.cages.iter().zip([true].into_iter().chain([false].into_iter().cycle()))
+    {
+        let (file, surface) = (bench.saved(mesh)?, LimitSurface::new(mesh)?);
+        let mut add = |case: &str, runs: usize, stage: &str, flags: [&str; 2], peer: Option<(f64, u64)>| {
+            let alone = cold(runs, stage, &file, &[flags[0], flags[1], "--threads", "1"])?;
+            let ours = cold(runs, stage, &file, &flags)?;
+            let (theirs, target) = (peer.map(|peer| peer.0), peer.map(|peer| peer.1));
+            let met = peer.map(|(theirs, target)| if theirs / ours >= target as f64 { "yes" } else { "no" });
+            table.add(json!({ "case": case, "cage": name, "one thread ms": alone, "all threads ms": ours, "peer ms": theirs, "ratio": theirs.map(|theirs| theirs / ours), "target": target, "met": met }));
+            anyhow::Ok(())
+        };
+        let peer = |mode: &str, argument: &str| {
+            figures(Command::new(program).arg(mode).arg(&file).arg(argument).args(opensubdiv_flags(mesh)))
+        };
+        let places = places(&surface, MILLION);
+        save_places(&places, &rows)?;
+        let ways = peer("bench", rows_name)?;
+        let faster = ways["bfr_cold_ms"].min(ways["patches_build_ms"] + ways["patches_eval_ms"]);
+        add("a million places, with normals", 7, "sample", ["--at", rows_name], Some((faster, 4)))?;
+        if !is_first {
+            continue;
+        }
+        let rate_7 = peer("bench-tessellate", "7")?["bfr_cold_ms"];
+        add("a mesh to 0.01%, against rate 7", 7, "subdivide", ["--tolerance", "0.01%"], Some((rate_7, 2)))?;
+        let (mut rng, near) = (fastrand::Rng::with_seed(2), surface.points(&places)?.positions);
+        let [low, high] = mesh.bounds().unwrap_or_default();
+        for (case, reach) in [
+            ("a million closest points, from within 1%", Some(0.01)),
+            ("the same, from all over the bounds", None),
+        ] {
+            let mut points = csv::Writer::from_path(&rows)?;
+            points.write_record(["x", "y", "z"])?;
+            for point in &near {
+                points.serialize([0, 1, 2].map(|axis| match reach {
+                    Some(reach) => point[axis] + (2.0 * rng.f32() - 1.0) * reach * distance(low, high),
+                    None => low[axis] + rng.f32() * (high[axis] - low[axis]),
+                }))?;
+            }
+            points.flush()?;
+            add(case, 3, "sample", ["--closest-to", rows_name], None)?;
+        }
+    }
+    Ok(table)
+}
+
+/// The greatest distance from some points to a mesh, as a percentage of `size`.
+fn error(mesh: &Mesh, points: &[[f32; 3]], size: f32) -> f32 {
+    let within = |reach: f32| {
+        let near = Near::new(mesh, reach * size);
+        Some(points.iter().map(|&point| near.distance(point)).fold(0.0, f32::max))
+            .filter(|error| error.is_finite())
+    };
+    [0.002, 0.01, 0.05, 1.0].into_iter().find_map(within).map_or(f32::INFINITY, |error| 100.0 * error / size)
+}
+
+/// The triangles for two tolerances on every cage, and then the errors of levels and tolerances on the first.
+pub fn errors(bench: &Bench) -> Result<[Table; 2]> {
+    let mut counts = Table::new("Triangles for a tolerance, as a share of the cage's diagonal.");
+    for Cage { name, mesh, .. } in &bench.cages {
+        let surface = LimitSurface::new(mesh)?;
+        let count = |share: f32| {
+            anyhow::Ok(
+                surface.tessellate(&Target::tolerance(share * diagonal(mesh)))?.mesh.topology().face_count(),
+            )
+        };
+        counts.add(json!({ "cage": name, "faces": mesh.topology().face_count(), "0.1%": count(1e-3)?, "0.01%": count(1e-4)? }));
+    }
+    let Cage { name, mesh, .. } = &bench.cages[0];
+    let mut table = Table::new(format!(
+        "`{name}`: the greatest distance from the surface, in hundredths of a percent of the diagonal."
+    ));
+    let (surface, size) = (LimitSurface::new(mesh)?, diagonal(mesh));
+    // A level is furthest off at the cage's vertices, which random places would miss.
+    let mut points = surface.points(&places(&surface, 100_000))?.positions;
+    let limit = planish_subdiv::subdivide_to_limit(mesh, 1)?;
+    points.extend(limit.topology().indices().iter().map(|&vertex| limit.positions()[vertex as usize]));
+    for level in 1..=bench.cages[0].level_with(MILLION as u64)? {
+        let refined = planish_subdiv::subdivide(mesh, level)?;
+        let wanted = error(&refined, &points, size);
+        let adaptive = surface.tessellate(&Target::tolerance(wanted / 100.0 * size))?.mesh;
+        let [uniform, own] = [&refined, &adaptive].map(|mesh| mesh.triangles().len());
+        table.add(json!({ "level": level, "its triangles": uniform, "its error": 100.0 * wanted, "triangles to that tolerance": own, "their error": 100.0 * error(&adaptive, &points, size), "times fewer": uniform as f64 / own as f64 }));
+    }
+    Ok([counts, table])
+}
