@@ -10,8 +10,8 @@ use crate::cell::{Cell, Parent, child_at, corner_place};
 use crate::patch::{Jet, Patch};
 use crate::strips::Strips;
 
-/// Deeper nodes are made afresh each time. Few places lie in them.
-const DEEPEST_KEPT: u32 = 9;
+/// Deeper nodes are made afresh each time. Few places lie in them, since those beside poles do not.
+const DEEPEST_KEPT: u32 = 22;
 /// A place that is still in an irregular cell at this level is nearer to the pole than `f32` can tell.
 pub(crate) const DEEPEST: u32 = 48;
 /// A pole has no derivatives, so it is given those of the place that is this far toward the middle.

@@ -36,9 +36,12 @@ fn faults(mesh: &Mesh) -> usize {
 #[test]
 fn no_point_of_the_surface_is_further_than_the_tolerance() {
     let creased = [1.5, 3.0, 7.5].map(|sharpness| (format!("cube, {sharpness}"), creased_cube(sharpness)));
-    for ((name, cage), tolerance) in
-        cages(60, Trouble::Degenerate).chain(creased).zip([3e-2, 2e-3, 7e-3, 5e-4].into_iter().cycle())
-    {
+    let pentagon = (0..5).map(|k| glam::Vec2::from_angle(1.25 * k as f32).extend(0.0).into()).collect();
+    let back_to_back =
+        ("back to back".to_owned(), planish_cages::mesh(pentagon, [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0]]));
+    let cases =
+        cages(60, Trouble::Degenerate).chain(creased).zip([3e-2, 2e-3, 7e-3, 5e-4].into_iter().cycle());
+    for ((name, cage), tolerance) in cases.chain([(back_to_back, 3e-4)]) {
         let surface = LimitSurface::new(&cage).unwrap();
         let made = surface.tessellate(&Target::tolerance(tolerance)).unwrap();
         let near = Near::new(&made.mesh, 2.0 * tolerance);

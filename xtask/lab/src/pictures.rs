@@ -64,6 +64,14 @@ pub fn all() -> Result<()> {
     )?;
     let shared = format!("{} --view front", with_normals.display());
     sheet(&picture("sources"), [300, 300], 5, &shared, &sources.each_ref().map(String::as_str))?;
+    // Level 3 is this far from the surface at its worst.
+    let within = folder.path().join("within.obj");
+    output(
+        planish()?.arg("subdivide").arg(in_repository(JUG)).args(["--tolerance", "0.008", "-o"]).arg(&within),
+    )?;
+    let both = [format!("{JUG} -l 3"), within.display().to_string()];
+    let shared = "--mode line --background white --line-width 1 --camera 0,10,5.9,0,1.35,0";
+    sheet(&picture("tolerance"), [620, 620], 2, shared, &both.each_ref().map(String::as_str))?;
     let ways = [
         "--shading flat",
         "--normals generate --lighting vertex",

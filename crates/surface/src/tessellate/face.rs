@@ -96,14 +96,14 @@ impl Domains {
 
 impl FaceMesh {
     /// Makes the points and triangles. `is_shared` says which of the cage's corners must not be cut off alone.
-    /// If it `spares_folds`, a tile in which the surface itself turns over is no fault.
+    /// With a `fold`, a tile is no fault if the surface turns back in it, or turns square within that distance.
     pub(super) fn build(
         &mut self,
         field: &Field,
         face: usize,
         marks: &Marks,
         is_shared: &[bool],
-        spares_folds: bool,
+        fold: Option<f32>,
         scratch: &mut Scratch,
     ) {
         let (rules, domains) = (&*field.rules, Domains::of(&field.rules, face));
@@ -175,14 +175,12 @@ impl FaceMesh {
                 }
             }
             let chord = diagonal.map(|corner| [starts[corner as usize], starts[corner as usize + 2]]);
-            let is_fold = || {
-                outline.iter().any(|stop| {
-                    corners
-                        .iter()
-                        .any(|&corner| points[stop.point as usize][1].dot(points[corner as usize][1]) < 0.0)
-                })
+            let opposes = |stop: &Stop, corner: u32| {
+                let ([a, m], [b, n]) = (points[stop.point as usize], points[corner as usize]);
+                fold.is_some_and(|reach| m.dot(n) < if a.distance(b) < reach { 0.0 } else { -0.5 })
             };
-            if !(ears.cut(outline, chord, points, &shared, triangles) || spares_folds && is_fold()) {
+            let is_fold = || outline.iter().any(|stop| corners.iter().any(|&corner| opposes(stop, corner)));
+            if !(ears.cut(outline, chord, points, &shared, triangles) || is_fold()) {
                 let length =
                     |to: u32| points[corners[0] as usize][0].distance_squared(points[to as usize][0]);
                 let along_u = outline.iter().filter(|stop| stop.sides & 0b101 != 0).count();

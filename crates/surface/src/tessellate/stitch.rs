@@ -113,7 +113,14 @@ impl Stitched {
             let job = (stale.len() / 256).clamp(1, 64);
             for_each_with(stale.chunks_mut(job), &mut scratch, |scratch, meshes| {
                 for (face, mesh) in meshes {
-                    mesh.build(field, *face, &marks, &pinches.corners, round > 1, scratch);
+                    mesh.build(
+                        field,
+                        *face,
+                        &marks,
+                        &pinches.corners,
+                        (round > 1).then_some(demand.tolerance),
+                        scratch,
+                    );
                     // Halving in a fold would double the faults each time, to no end.
                     if round == demand.mendings
                         || round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1))

@@ -264,14 +264,23 @@ impl Measure {
         let (frame, [along_u, along_v]) = (&self.frame, self.bends);
         // These are across `a`, and across `b`.
         let widths = Vec2::new(in_frame(frame, self.chords.b).y, in_frame(frame, self.chords.a).z).abs();
-        let (slide, bulges) =
-            (self.stray() + in_frame(frame, self.chords.twist).abs(), Vec2::new(along_u.y, along_v.z));
+        let twist = in_frame(frame, self.chords.twist).abs();
+        let (slide, bulges) = (self.stray() + twist, Vec2::new(along_u.y, along_v.z));
         let whole = self.heights * self.heights + slide.yw().length_squared();
         // The slide, as a share of the tile's half widths. It carries points over triangles that slope a little.
         let distortion = (slide.yz() / widths).element_sum();
         // A side that bulges is covered by the tile beside it, unless that one turns away, or is too thin to.
         let is_exposed = glam::BVec2::from(is_sharp) | bulges.cmpgt(widths * 0.5);
-        let bulges = Vec2::select(is_exposed, bulges * bulges, Vec2::ZERO);
+        let bulges = match is_exposed.any() {
+            // In a twisted tile the sides are askew, so some of a slide along the tile is across them.
+            true => {
+                let skews =
+                    (twist.yz() / Vec2::new(self.chords.a.length(), self.chords.b.length())).min(Vec2::ONE);
+                let bulges = bulges + skews * Vec2::new(along_u.yw().length(), along_v.yw().length());
+                Vec2::select(is_exposed, bulges * bulges, Vec2::ZERO)
+            }
+            false => Vec2::ZERO,
+        };
         let (squares, costs) = if distortion < 1.0 && (self.shape == Shape::Quad || !is_exposed.any()) {
             let (heights, bends) =
                 (self.heights * (1.0 + SLOPE * distortion), Vec2::new(along_u.x, along_v.x));

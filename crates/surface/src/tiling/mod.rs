@@ -71,7 +71,15 @@ impl<'a> Tiler<'a> {
             };
             let sharpness = rules.ruled.creases.of(net.adjacency.edge_of(corner));
             let meets_hole = rules.is_hole[net.faces.face_of(net.adjacency.twins[corner] as usize)];
-            tiler.sharp_sides |= u8::from(sharpness > 0.0 || meets_hole) << k;
+            // Two faces that are alone at a vertex may lie back to back.
+            let may_fold = [corner, net.faces.next(corner)].iter().any(|&end| {
+                net.adjacency.rings.at(net.indices[end] as usize).len() == 2
+                    && net
+                        .spokes_at(end)
+                        .iter()
+                        .all(|&spoke| rules.ruled.creases.of(spoke as usize / 2) == 0.0)
+            });
+            tiler.sharp_sides |= u8::from(sharpness > 0.0 || meets_hole || may_fold) << k;
             tiler.semi_sharp_sides |= u8::from(sharpness > 0.0 && sharpness < INFINITELY_SHARP) << k;
             let hub = Hub::Vertex(net.indices[corner] as usize);
             let is_abrupt =
