@@ -19,6 +19,7 @@
 
 mod device;
 mod error;
+mod lines;
 mod mesh;
 mod upload;
 
@@ -32,6 +33,7 @@ pub use wgpu;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::device::{buffer_of, checked, read_buffer, wait};
+    pub use crate::lines::SpacedEdge;
     pub use crate::mesh::{Chunk, PartRanges};
     pub use crate::upload::{mean_edge_length, refined_spacing};
 }

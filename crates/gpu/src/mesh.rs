@@ -51,12 +51,15 @@ pub struct GpuMesh {
     /// Each triangle is shaded with the normal of its first vertex.
     #[doc(hidden)]
     pub is_faceted: bool,
+    /// If its edges have their own spacings: the number of pixels at which they vanish.
+    #[doc(hidden)]
+    pub closest_edges: Option<f32>,
 }
 
 impl GpuMesh {
     #[doc(hidden)]
     pub fn from_chunks(chunks: Vec<Chunk>, bounds: [[f32; 3]; 2], spacing: [f32; 2]) -> Self {
-        Self { chunks, bounds, spacing, is_faceted: false }
+        Self { chunks, bounds, spacing, is_faceted: false, closest_edges: None }
     }
 
     /// The GPU memory that it takes.

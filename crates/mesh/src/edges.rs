@@ -20,6 +20,12 @@ pub struct Edge {
 }
 
 impl Topology {
+    /// See [`KnownSides::grid_side`].
+    #[doc(hidden)]
+    pub fn grid_side(&self) -> Option<usize> {
+        self.known_sides.as_ref()?.grid_side()
+    }
+
     /// Each edge once.
     ///
     /// A subdivided mesh knows its edges by formula. Any other builds its adjacency on the first call, and

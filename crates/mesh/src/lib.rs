@@ -64,6 +64,6 @@ pub mod internal {
     pub use crate::faces::Faces;
     pub use crate::marks::{EdgeMarks, KnownSides};
     pub use crate::memory::{OutOfMemory, filled, zeroed};
-    pub use crate::parallel::{fill, for_each, for_each_with, join, pipeline, thread_count};
+    pub use crate::parallel::{fill, for_each, for_each_with, gathered, join, pipeline, thread_count};
     pub use crate::polygon::{Triangulator, vector_area};
 }

@@ -16,4 +16,10 @@ pub struct EdgeMarks {
 pub trait KnownSides: Debug + Send + Sync + RefUnwindSafe {
     /// Writes the marks of the corners from `first` on.
     fn mark(&self, first: usize, marks: &mut [EdgeMarks]);
+
+    /// If the faces are square grids of quads, how many each has on a side. A grid's faces then go row by row, and
+    /// so do its inner vertices, which come after those on the border of any grid. Those inside a side count up or down.
+    fn grid_side(&self) -> Option<usize> {
+        None
+    }
 }

@@ -10,6 +10,14 @@ pub struct OutOfMemory {
     pub bytes: u64,
 }
 
+impl OutOfMemory {
+    /// Ends the process as a `Vec` would, for a caller that has no way to fail.
+    pub(crate) fn abort<T>(self) -> T {
+        let layout = std::alloc::Layout::array::<u8>(self.bytes as usize);
+        std::alloc::handle_alloc_error(layout.unwrap_or(std::alloc::Layout::new::<u8>()))
+    }
+}
+
 /// An array of zeros whose pages are present, for a caller that is about to write all of it.
 pub fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>, OutOfMemory> {
     let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);

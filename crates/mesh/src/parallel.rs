@@ -94,3 +94,16 @@ pub fn pipeline<J: Send, B: Default + Send, E: Send>(
         ready_count = next_count;
     }
 }
+
+/// All that `find` adds to its list for each job, in job order.
+pub fn gathered<J: Send, T: Send>(
+    jobs: impl Iterator<Item = J> + Send,
+    find: impl Fn(J, &mut Vec<T>) + Sync,
+) -> Vec<T> {
+    let mut all = Vec::new();
+    let Ok(()) = pipeline(jobs, find, |found| {
+        all.append(found);
+        Ok::<_, std::convert::Infallible>(())
+    });
+    all
+}

@@ -2,7 +2,11 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use crate::{Attribute, Mesh};
+use crate::internal::{OutOfMemory, Triangulator, filled, for_each, gathered, join, zeroed};
+use crate::{Attribute, Mesh, Topology};
+
+/// How many corners one job takes.
+const JOB: usize = 1 << 16;
 
 /// A mesh as a GPU wants it: triangles, and one index for all of a vertex's attributes.
 ///
@@ -32,8 +36,11 @@ impl VertexBuffer {
 
     /// Takes tangents too.
     pub fn with_tangents(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Self {
-        const UNUSED: usize = usize::MAX;
-        let topology = mesh.topology();
+        join(|| Self::on_all_threads(mesh, tangents), || ()).0.unwrap_or_else(OutOfMemory::abort)
+    }
+
+    fn on_all_threads(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Result<Self, OutOfMemory> {
+        let (topology, count) = (mesh.topology(), mesh.topology().vertex_count());
         let normal =
             |corner| mesh.normals().and_then(|normals| normals.at(topology, corner)).unwrap_or_default();
         let uv = |corner| mesh.uvs().and_then(|uvs| uvs.at(topology, corner)).unwrap_or_default();
@@ -43,34 +50,95 @@ impl VertexBuffer {
         let key = |c| {
             (normal(c).map(|x| (x + 0.0).to_bits()), uv(c).map(f32::to_bits), tangent(c).map(f32::to_bits))
         };
+        let own_indices = [
+            mesh.normals().filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)),
+            mesh.uvs().filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)),
+            tangents.filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)),
+        ];
+        let own_indices: Vec<&[u32]> = own_indices.into_iter().flatten().collect();
 
-        let mut sources: Vec<u32> = (0..topology.vertex_count() as u32).collect();
-        let (mut first_corners, mut copies) = (vec![UNUSED; sources.len()], HashMap::new());
-        let mut indices = topology.indices().to_vec();
-        for (corner, index) in indices.iter_mut().enumerate() {
-            let first = first_corners[*index as usize];
-            if first == UNUSED {
-                first_corners[*index as usize] = corner;
-            } else if key(first) != key(corner) {
-                *index = *copies.entry((*index, key(corner))).or_insert_with(|| {
-                    sources.push(*index);
-                    first_corners.push(corner);
-                    sources.len() as u32 - 1
-                });
+        let firsts = first_corners(topology)?;
+        let find = |(job, vertices): (usize, &[u32]), found: &mut Vec<usize>| {
+            for (&vertex, corner) in vertices.iter().zip(job * JOB..) {
+                let first = !firsts[vertex as usize] as usize;
+                if own_indices.iter().any(|indices| indices[first] != indices[corner])
+                    && key(first) != key(corner)
+                {
+                    found.push(corner);
+                }
             }
-        }
-        let corners = |is_present: bool| first_corners.iter().copied().filter(move |_| is_present);
-        let mut triangles = mesh.triangles();
-        triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = indices[*corner as usize]);
-        Self {
-            positions: sources.iter().map(|&vertex| mesh.positions()[vertex as usize]).collect(),
-            normals: corners(mesh.normals().is_some())
-                .map(|c| Vec3::from(normal(c)).normalize_or(Vec3::Z).into())
-                .collect(),
-            uvs: corners(mesh.uvs().is_some()).map(uv).collect(),
-            tangents: corners(tangents.is_some()).map(tangent).collect(),
-            sources,
-            triangles,
-        }
+        };
+        let jobs = topology.indices().chunks(JOB).enumerate().take(if own_indices.is_empty() {
+            0
+        } else {
+            usize::MAX
+        });
+        // The first corner of each copy, and each corner that takes one, with its number.
+        let (mut copies, mut numbers) = (Vec::new(), HashMap::new());
+        let copy = |corner: usize| {
+            let number = *numbers.entry((topology.indices()[corner], key(corner))).or_insert_with(|| {
+                copies.push(corner);
+                (count + copies.len() - 1) as u32
+            });
+            (corner, number)
+        };
+        let moved: Vec<(usize, u32)> = gathered(jobs, find).into_iter().map(copy).collect();
+
+        let corner = |vertex: usize| {
+            firsts.get(vertex).map_or_else(|| copies[vertex - count], |&first| !first as usize)
+        };
+        let source = |vertex: usize| {
+            if vertex < count { vertex as u32 } else { topology.indices()[copies[vertex - count]] }
+        };
+        let length = |is_present: bool| if is_present { count + copies.len() } else { 0 };
+        Ok(Self {
+            sources: filled(length(true), source)?,
+            positions: filled(length(true), |vertex| mesh.positions()[source(vertex) as usize])?,
+            normals: filled(length(mesh.normals().is_some()), |vertex| {
+                Vec3::from(normal(corner(vertex))).normalize_or(Vec3::Z).into()
+            })?,
+            uvs: filled(length(mesh.uvs().is_some()), |vertex| uv(corner(vertex)))?,
+            tangents: filled(length(tangents.is_some()), |vertex| tangent(corner(vertex)))?,
+            triangles: triangles(mesh, &moved)?,
+        })
     }
+}
+
+/// The complement of each vertex's first corner. A vertex of no face has zero, which stands for no corner.
+fn first_corners(topology: &Topology) -> Result<Vec<u32>, OutOfMemory> {
+    let mut firsts = zeroed::<u32>(topology.vertex_count())?;
+    // Going backward, the last to write is the first, and nothing need be read.
+    for (corner, &vertex) in topology.indices().iter().enumerate().rev() {
+        firsts[vertex as usize] = !(corner as u32);
+    }
+    Ok(firsts)
+}
+
+/// The faces as triangles of vertices. `moved` has the corners that take another vertex than their own, in order.
+fn triangles(mesh: &Mesh, moved: &[(usize, u32)]) -> Result<Vec<[u32; 3]>, OutOfMemory> {
+    let (topology, mut triangles) = (mesh.topology(), zeroed(mesh.topology().triangle_count())?);
+    let (mut rest, start) = (&mut triangles[..], |face: usize| topology.layout().start(face));
+    let jobs = (0..topology.face_count())
+        .step_by(JOB / 8)
+        .map(|first| first..topology.face_count().min(first + JOB / 8));
+    let jobs = jobs.map(|faces| {
+        let out = rest.split_off_mut(..start(faces.end) - start(faces.start) - 2 * faces.len());
+        (faces, out.unwrap_or_default())
+    });
+    for_each(jobs, |(faces, out)| {
+        let (first, end) = (start(faces.start), start(faces.end));
+        let (mut vertices, mut triangulator, mut out) =
+            (topology.indices()[first..end].to_vec(), Triangulator::default(), out.iter_mut());
+        let own =
+            moved[moved.partition_point(|moved| moved.0 < first)..].iter().take_while(|moved| moved.0 < end);
+        own.for_each(|&(corner, number)| vertices[corner - first] = number);
+        for face in faces {
+            triangulator.split(topology, mesh.positions(), face, |[a, b, c]| {
+                out.next()
+                    .into_iter()
+                    .for_each(|out| *out = [vertices[a - first], vertices[b - first], vertices[c - first]])
+            });
+        }
+    });
+    Ok(triangles)
 }

@@ -5,6 +5,7 @@ use planish_mesh::internal::{filled, join};
 use planish_mesh::{Attribute, Error, Mesh};
 
 use crate::face::{Geometry, direction};
+use crate::grid::{LEAST_SIDE, grid_normals};
 use crate::sums::Sums;
 use crate::{Options, Shading, Smoother, Weight};
 
@@ -28,8 +29,11 @@ pub fn corner_normals(mesh: &Mesh, options: &Options) -> Result<Attribute<3>, Er
         return Ok(Attribute::trusted(face_normals(mesh)?, faces));
     }
     let smooth = || -> Result<_, Error> {
-        let mut sums = Sums::default();
-        sums.compute(&Geometry::new(topology, mesh.positions()), options.weight)?;
+        let (geometry, mut sums) = (Geometry::new(topology, mesh.positions()), Sums::default());
+        if let Some(side) = topology.grid_side().filter(|&side| options.by_grid && side >= LEAST_SIDE) {
+            return grid_normals(&geometry, side);
+        }
+        sums.compute(&geometry, options.weight)?;
         Ok(filled(sums.totals.len(), |vertex| direction(sums.totals[vertex]).unwrap_or_default().into())?)
     };
     // Entering the thread pool once saves waking it for every pass.

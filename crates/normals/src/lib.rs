@@ -29,6 +29,7 @@
 mod batch;
 mod face;
 mod generate;
+mod grid;
 mod options;
 mod smoother;
 mod source;

@@ -33,6 +33,9 @@ pub struct Options {
     pub(crate) smooth_angle: Option<f32>,
     pub(crate) smoothing_groups: bool,
     pub(crate) creases: bool,
+    pub(crate) is_exact: bool,
+    /// A quicker formula will do inside the grids of a refined mesh.
+    pub(crate) by_grid: bool,
 }
 
 impl Options {
@@ -65,6 +68,12 @@ impl Options {
     /// Makes the topology's creases hard.
     pub fn creases(self, creases: bool) -> Self {
         Self { creases, ..self }
+    }
+
+    /// Keeps [`Source::Auto`](crate::Source::Auto) to the weight's own formula on a refined mesh too. Otherwise it
+    /// may take a quicker one there, which is within a degree.
+    pub fn exact(self, is_exact: bool) -> Self {
+        Self { is_exact, ..self }
     }
 
     /// Whether any vertex might split, wherever the creases are.

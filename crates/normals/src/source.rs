@@ -1,6 +1,6 @@
 use planish_mesh::{Attribute, Error, Mesh};
 
-use crate::{Options, Shading, corner_normals};
+use crate::{Options, Shading, Weight, corner_normals};
 
 /// The angle at which [`Source::Auto`] splits a cage that says nothing about its smoothing.
 const AUTO_ANGLE: f32 = 30.0;
@@ -37,7 +37,10 @@ impl Source {
         let is_auto = self == Self::Auto && !options.splits_anywhere();
         let options = match (is_auto, mesh.topology().is_refined()) {
             (false, _) => *options,
-            (true, true) => options.creases(true),
+            (true, true) => Options {
+                by_grid: !options.is_exact && options.weight == Weight::Angle,
+                ..options.creases(true)
+            },
             (true, false) if mesh.parts().iter().any(|part| part.labels.smoothing_group != 0) => {
                 options.smoothing_groups(true)
             }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use glam::{Vec3A, Vec4};
-use planish_mesh::internal::{Faces, Rings, filled, pipeline};
+use planish_mesh::internal::{Faces, Rings, filled, for_each, gathered, pipeline};
 use planish_mesh::{Attribute, Error, Mesh};
 
 use crate::face::{Geometry, direction};
@@ -52,15 +52,16 @@ pub(crate) fn split(
     let creases = topology.creases().iter().filter(|crease| options.creases && crease.sharpness > 0.0);
     let creases: HashSet<[u32; 2]> = creases.map(|crease| ordered(crease.vertices)).collect();
     let is_everywhere = options.splits_anywhere();
-    if !is_everywhere && creases.is_empty() && !normals.contains(&[0.0; 3]) {
+    let zeros = if is_everywhere { Vec::new() } else { zeros(&normals) };
+    if !is_everywhere && creases.is_empty() && zeros.is_empty() {
         return Ok(Attribute::per_vertex(normals));
     }
     let (rings, vertices) = if is_everywhere {
         (Rings::new(normals.len(), indices)?, Vec::new())
     } else {
-        let mut is_wanted: Vec<bool> = normals.iter().map(|normal| *normal == [0.0; 3]).collect();
-        creases.iter().flatten().for_each(|&vertex| is_wanted[vertex as usize] = true);
-        some_rings(indices, &is_wanted)?
+        let mut is_wanted = vec![false; normals.len()];
+        creases.iter().flatten().chain(&zeros).for_each(|&vertex| is_wanted[vertex as usize] = true);
+        some_rings(indices, &is_wanted)
     };
 
     let geometry = Geometry::new(topology, mesh.positions());
@@ -105,7 +106,9 @@ pub(crate) fn split(
         Ok::<_, Error>(())
     })?;
     replaced.into_iter().for_each(|(vertex, normal)| normals[vertex as usize] = normal);
-    normals.iter_mut().filter(|normal| **normal == [0.0; 3]).for_each(|unused| *unused = Vec3A::Z.into());
+    for_each(normals.chunks_mut(JOB), |normals| {
+        normals.iter_mut().filter(|normal| **normal == [0.0; 3]).for_each(|unused| *unused = Vec3A::Z.into())
+    });
     if added.is_empty() {
         return Ok(Attribute::per_vertex(normals));
     }
@@ -116,13 +119,26 @@ pub(crate) fn split(
     Ok(Attribute::trusted(normals, corners))
 }
 
+/// The vertices whose normal is zero.
+fn zeros(normals: &[[f32; 3]]) -> Vec<u32> {
+    let find = |(job, normals): (usize, &[[f32; 3]]), found: &mut Vec<u32>| {
+        found.extend(
+            normals
+                .iter()
+                .zip((job * 8 * JOB) as u32..)
+                .filter(|pair| *pair.0 == [0.0; 3])
+                .map(|pair| pair.1),
+        )
+    };
+    gathered(normals.chunks(8 * JOB).enumerate(), find)
+}
+
 fn ordered([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
 }
 
 /// The rings of the wanted vertices that have any corners, and which vertices those are.
-fn some_rings(indices: &[u32], is_wanted: &[bool]) -> Result<(Rings, Vec<u32>), Error> {
-    let mut pairs = Vec::new();
+fn some_rings(indices: &[u32], is_wanted: &[bool]) -> (Rings, Vec<u32>) {
     let find = |(job, indices): (usize, &[u32]), found: &mut Vec<[u32; 2]>| {
         let corners = indices.iter().zip((job * 16 * JOB) as u32..);
         found.extend(
@@ -131,17 +147,14 @@ fn some_rings(indices: &[u32], is_wanted: &[bool]) -> Result<(Rings, Vec<u32>), 
                 .map(|(&vertex, corner)| [vertex, corner]),
         );
     };
-    pipeline(indices.chunks(16 * JOB).enumerate(), find, |found| {
-        pairs.append(found);
-        Ok::<_, Error>(())
-    })?;
+    let mut pairs = gathered(indices.chunks(16 * JOB).enumerate(), find);
     pairs.sort_unstable();
     let (mut starts, mut vertices) = (vec![0], Vec::new());
     for ring in pairs.chunk_by(|a, b| a[0] == b[0]) {
         starts.push(starts[vertices.len()] + ring.len() as u32);
         vertices.push(ring[0][0]);
     }
-    Ok((Rings { starts, corners: pairs.iter().map(|pair| pair[1]).collect() }, vertices))
+    (Rings { starts, corners: pairs.iter().map(|pair| pair[1]).collect() }, vertices)
 }
 
 fn root(parents: &mut [u32], mut slot: u32) -> u32 {

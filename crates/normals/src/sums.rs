@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 use planish_mesh::Error;
-use planish_mesh::internal::{Faces, for_each, zeroed};
+use planish_mesh::internal::{Faces, for_each, pipeline, zeroed};
 
 use crate::Weight;
 use crate::batch::{BATCH, Batch};
@@ -75,18 +75,41 @@ impl Sums {
     }
 }
 
+/// The angle-weighted sums of the first `count` vertices, from the faces round the border of each grid.
+pub(crate) fn border_sums(geometry: &Geometry, side: usize, count: usize) -> Result<Vec<Vec4>, Error> {
+    let (topology, simd, mut totals) = (geometry.topology, Level::new(), zeroed::<Vec4>(count)?);
+    let columns = (1..side - 1).flat_map(|row| [row * side, row * side + side - 1]);
+    let border: Vec<usize> = (0..side).chain(columns).chain(side * (side - 1)..side * side).collect();
+    let step = (CHUNK / 16 / side).max(1) * side * side;
+    let terms = |first: usize, spill: &mut Vec<(u32, [f32; 4])>| {
+        let (mut window, mut batch) = (Window { first: 0, totals: &mut [], spill }, Batch::new());
+        for first in (first..topology.face_count().min(first + step)).step_by(side * side) {
+            for faces in border.chunks(BATCH) {
+                let quads = faces.iter().map(|face| &topology.indices()[4 * (first + face)..][..4]);
+                dispatch!(simd, _ => add_batch(geometry, |lane| first + faces[lane], quads, Weight::Angle, &mut batch, &mut window));
+            }
+        }
+        spill.retain(|term| (term.0 as usize) < count);
+    };
+    pipeline((0..topology.face_count()).step_by(step), terms, |spill| {
+        spill.drain(..).for_each(|(vertex, term)| totals[vertex as usize] += Vec4::from(term));
+        Ok::<_, Error>(())
+    })?;
+    Ok(totals)
+}
+
 #[inline(always)]
 fn add_faces(geometry: &Geometry, faces: Range<usize>, weight: Weight, mut window: Window) {
     let (topology, mut batch) = (geometry.topology, Batch::new());
     for faces in faces.clone().step_by(BATCH).map(|first| first..faces.end.min(first + BATCH)) {
         if let Faces::Quads = topology.layout() {
             let quads = topology.indices().as_chunks::<4>().0[faces.clone()].iter().map(|quad| &quad[..]);
-            add_batch(geometry, faces.start, quads, weight, &mut batch, &mut window);
+            add_batch(geometry, |lane| faces.start + lane, quads, weight, &mut batch, &mut window);
         } else {
             add_batch(
                 geometry,
-                faces.start,
-                faces.map(|face| topology.face(face)),
+                |lane| faces.start + lane,
+                faces.clone().map(|face| topology.face(face)),
                 weight,
                 &mut batch,
                 &mut window,
@@ -98,7 +121,7 @@ fn add_faces(geometry: &Geometry, faces: Range<usize>, weight: Weight, mut windo
 #[inline(always)]
 fn add_batch<'a>(
     geometry: &Geometry,
-    first: usize,
+    number: impl Fn(usize) -> usize,
     faces: impl Iterator<Item = &'a [u32]> + Clone,
     weight: Weight,
     batch: &mut Batch,
@@ -112,7 +135,7 @@ fn add_batch<'a>(
                 .iter()
                 .zip(&batch.weights)
                 .for_each(|(&vertex, weights)| window.add(vertex, term * weights[lane])),
-            None => add_exact(geometry, first + lane, weight, window),
+            None => add_exact(geometry, number(lane), weight, window),
         }
     }
 }

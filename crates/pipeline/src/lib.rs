@@ -53,5 +53,6 @@ pub mod internal {
     pub use crate::budget::{Budget, Purpose};
     pub use crate::refine::on_cpu;
     pub use crate::stamp::{Stamp, stamp};
+    pub use crate::tessellate::plain_problem;
     pub use crate::unfinished::{Unfinished, refuse_inputs, write_failure};
 }

@@ -46,7 +46,7 @@ pub struct Subdivision {
     pub uv_linear: Option<UvLinear>,
     /// Which edges to crease first.
     pub sharpen: Sharpen,
-    /// `None` is the GPU for drawing on a hardware adapter, and otherwise the CPU.
+    /// `None` is the CPU.
     pub backend: Option<Backend>,
 }
 
@@ -77,6 +77,8 @@ pub struct Normals {
     pub smooth_angle: Option<f32>,
     /// Whether edges between smoothing groups are hard.
     pub smoothing_groups: bool,
+    /// Keeps `Auto` to the weight's own formula on a refined mesh.
+    pub exact: bool,
 }
 
 impl Normals {
@@ -84,6 +86,7 @@ impl Normals {
         Options::default()
             .shading(self.shading)
             .weight(self.weight)
+            .exact(self.exact)
             .split_deviation(self.split_deviation)
             .smooth_angle(self.smooth_angle)
             .smoothing_groups(self.smoothing_groups)

@@ -25,7 +25,7 @@ pub(crate) fn rounded_up(x: f64) -> String {
 }
 
 /// An error of the surface's that needs no more said.
-pub(crate) fn plain_problem(error: Error) -> Problem {
+pub fn plain_problem(error: Error) -> Problem {
     match error {
         Error::Subdiv(error) => error.into(),
         Error::NoSurface | Error::NoArea => Problem::new("empty", error),

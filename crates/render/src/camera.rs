@@ -142,8 +142,15 @@ impl Camera {
             * DQuat::from_rotation_x(-self.elevation.to_radians())
     }
 
+    /// Half the picture's height at the target's depth, and in perspective the nearest depth, both in the view's space.
+    #[doc(hidden)]
+    pub fn lens(&self) -> (f32, Option<f32>) {
+        (SPREAD as f32, (!self.orthographic).then_some(NEAR))
+    }
+
     /// From the world to a space in which the target is at z = -1.
-    pub(crate) fn view(&self) -> DMat4 {
+    #[doc(hidden)]
+    pub fn view(&self) -> DMat4 {
         DMat4::from_scale_rotation_translation(
             DVec3::splat(1.0 / self.distance),
             self.orientation().inverse(),

@@ -15,10 +15,6 @@ const ENCODE_SRGB: u32 = 4;
 /// Edges that are all closer together than this many pixels are drawn as hairlines.
 const HAIRLINE_SPACING: f32 = 2.5;
 
-/// Multisampling makes small triangles five times as dear on a software driver, so more than this many are
-/// antialiased afterwards.
-const MOST_MULTISAMPLED_IN_SOFTWARE: usize = 150_000;
-
 /// `Draw` in `frame.wgsl`, padded to the alignment that any device accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -36,7 +32,8 @@ pub(crate) struct Uniforms {
     metallic: f32,
     flags: u32,
     normal_scale: f32,
-    padding: [f32; 11],
+    spacing_scale: f32,
+    padding: [f32; 10],
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +100,7 @@ impl<'a> DrawList<'a> {
             Mode::Wire => {}
         }
         let triangles: usize = surfaces.iter().map(|draw| draw.range.len()).sum();
-        if display.mode == Mode::Solid && is_software && triangles > MOST_MULTISAMPLED_IN_SOFTWARE {
+        if display.mode == Mode::Solid && is_software && triangles > frame.most_multisampled {
             let smooth = Draw {
                 kind: Kind::Smooth,
                 uniforms: list.number(base),
@@ -214,7 +211,10 @@ impl<'a> DrawList<'a> {
             .map(|corner| -camera.view().transform_point3(corner).z);
         let nearest = if camera.orthographic { 1.0 } else { depths.fold(f64::MAX, f64::min) as f32 };
         // Isolines are as short as edges, and a hairline shorter than a pixel may vanish.
-        let kind = if spacing < HAIRLINE_SPACING * nearest && !display.isolines {
+        let kind = if spacing < HAIRLINE_SPACING * nearest
+            && !display.isolines
+            && object.mesh.closest_edges.is_none()
+        {
             Kind::Hairlines
         } else {
             Kind::Ribbons
@@ -237,6 +237,7 @@ impl<'a> DrawList<'a> {
                 color: [red, green, blue, alpha],
                 ink,
                 spacing,
+                spacing_scale: object.mesh.closest_edges.map_or(0.0, |closest| pixels_per_unit / closest),
                 roughness: 1.0,
                 ..placed
             });
@@ -311,7 +312,8 @@ fn the_shaders_lay_out_uniforms_as_rust_does() {
             ink,
             metallic,
             flags,
-            normal_scale
+            normal_scale,
+            spacing_scale
         }
     );
 }

@@ -17,12 +17,23 @@ pub struct Frame<'a> {
     pub overlays: Vec<Overlay<'a>>,
     /// Draws the scale of [`curvature_color`](crate::curvature_color), with this value at its top.
     pub legend: Option<f32>,
+    /// Multisampling makes small triangles five times as dear on a software driver, so there more than this many
+    /// are antialiased afterwards.
+    #[doc(hidden)]
+    pub most_multisampled: usize,
 }
 
 impl Frame<'_> {
     /// An empty picture.
     pub fn new(camera: Camera, display: Display) -> Self {
-        Self { camera, display, objects: Vec::new(), overlays: Vec::new(), legend: None }
+        Self {
+            camera,
+            display,
+            objects: Vec::new(),
+            overlays: Vec::new(),
+            legend: None,
+            most_multisampled: 150_000,
+        }
     }
 }
 
@@ -53,7 +64,8 @@ impl Placement {
         std::array::from_fn(|axis| f64::from(point[axis]) * self.scale + self.offset[axis])
     }
 
-    pub(crate) fn matrix(&self) -> DMat4 {
+    #[doc(hidden)]
+    pub fn matrix(&self) -> DMat4 {
         DMat4::from_translation(self.offset.into()) * DMat4::from_scale(DVec3::splat(self.scale))
     }
 }

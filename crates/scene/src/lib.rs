@@ -28,7 +28,7 @@ mod view;
 pub use document::command::Command;
 pub use document::model::Model;
 pub use document::object::{Object, ObjectId};
-pub use document::settings::{Overlays, Settings};
+pub use document::settings::{Detail, Overlays, Settings};
 pub use planish_mesh::{Choice, Problem};
 pub use planish_pipeline::{
     Backend, Format, Journal, Normals, Output, Reading, Saved, Stage, Subdivision, grouped,

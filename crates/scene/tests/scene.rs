@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use planish_assets::{CUBE, STAR};
+use planish_assets::{CUBE, JUG, STAR};
 use planish_mesh::Scheme;
 use planish_normals::Source;
-use planish_render::{Axis, View};
-use planish_scene::{Backend, Command, Normals, ObjectId, Scene, Settings};
+use planish_render::{Axis, Mode, Style, View};
+use planish_scene::{Backend, Command, Detail, Normals, ObjectId, Scene, Settings};
 
 struct Fixture {
     scene: Scene,
@@ -73,7 +73,9 @@ fn the_old_level_stays_the_latest_request_wins_and_made_levels_return_at_once() 
 #[test]
 #[ignore = "needs an adapter"]
 fn a_request_that_fails_leaves_the_level_on_screen() {
-    let mut fixture = Fixture::new(CUBE, |settings| settings.reading.max_memory = Some(20 << 20));
+    let mut fixture = Fixture::new(CUBE, |settings| {
+        (settings.reading.max_memory, settings.detail) = (Some(20 << 20), Detail::Full)
+    });
     fixture.run(Command::SetLevel(2)).unwrap();
     assert_eq!(fixture.run(Command::SetLevel(10)), Err("too-large"));
     let mut settings = fixture.scene.settings().clone();
@@ -156,4 +158,57 @@ fn a_new_up_axis_is_framed_afresh() {
     fixture.run(Command::SetUp(Axis::Z)).unwrap();
     // Standing nine units tall, it needs more room than it did lying toward the camera.
     assert!(fixture.scene.camera.distance > 1.5 * end_on);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn auto_detail_looks_like_every_face_whole_or_zoomed_in() {
+    for (style, most) in [(Style::Material, 0.3), (Style::UvChecker, 0.3), (Style::Zebra, 0.7)] {
+        let mut fixtures = [Detail::Auto, Detail::Full].map(|detail| {
+            Fixture::new(JUG, |settings| {
+                (settings.detail, settings.subdivision.level, settings.display.style) = (detail, 5, style)
+            })
+        });
+        for zoom in [1.0, 6.0] {
+            let [auto, full] = fixtures.each_mut().map(|fixture| {
+                fixture.scene.camera.zoom(zoom);
+                fixture.scene.picture([640, 360]).unwrap().into_flattened()
+            });
+            let sum: u64 = auto.iter().zip(&full).map(|(a, b)| u64::from(a.abs_diff(*b))).sum();
+            let mean = sum as f64 / (640.0 * 360.0 * 3.0);
+            assert!(0.0 < mean && mean < most, "{style:?} at {zoom}: {mean}");
+        }
+        let [auto, full] = fixtures.map(|fixture| fixture.scene.statistics().unwrap());
+        assert_eq!((auto.faces, auto.vertices), (full.faces, full.vertices));
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn any_level_is_drawn_and_a_window_never_waits_for_detail() {
+    let mut fixture =
+        Fixture::new(CUBE, |settings| (settings.interactive, settings.display.mode) = (true, Mode::Line));
+    fixture.run(Command::SetLevel(15)).unwrap();
+    assert_eq!(fixture.scene.title(), "cage.obj - level 15 - 6,442,450,944 faces - planish");
+    assert!(fixture.scene.statistics().unwrap().hides_edges);
+    assert_eq!(
+        fixture.run(Command::Export(fixture.id(), fixture.folder.path().join("a.ply"))),
+        Err("too-large")
+    );
+
+    fixture.run(Command::SetLevel(7)).unwrap();
+    let (target, gpu) = (fixture.scene.target([1280, 720]).unwrap(), fixture.scene.gpu().clone());
+    let mut frame = |change: fn(&mut Scene)| {
+        change(&mut fixture.scene);
+        fixture.scene.draw(&mut gpu.device().create_command_encoder(&Default::default()), &target).unwrap();
+        let is_busy = fixture.scene.is_busy();
+        fixture.scene.wait().unwrap();
+        (is_busy, fixture.scene.statistics().unwrap().hides_edges)
+    };
+    assert_eq!(frame(|scene| scene.camera.orbit(5.0, 0.0)), (false, true));
+    let close = |scene: &mut Scene| {
+        scene.camera.orthographic = true;
+        scene.camera.zoom(20.0)
+    };
+    assert_eq!([frame(close), frame(|_| ())], [(true, false), (false, false)]);
 }

@@ -6,7 +6,7 @@ use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use crate::Error;
 use crate::parameters::Parameters;
-use crate::passes::{Dispatch, DispatchMaker};
+use crate::passes::{Dispatch, DispatchMaker, Kernels};
 use crate::skeleton::SkeletonPasses;
 use crate::table::Table;
 use crate::tiles::Tiles;
@@ -95,6 +95,18 @@ impl GpuEvaluator {
         level: u32,
         options: &Options,
     ) -> Result<Self, Error> {
+        Self::with_kernels(&Kernels::new(device), queue, cage, level, options)
+    }
+
+    /// Like [`new`](Self::new), with shaders that may be compiled already.
+    pub fn with_kernels(
+        kernels: &Kernels,
+        queue: &Queue,
+        cage: &Mesh,
+        level: u32,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let device = &kernels.device;
         if cage.rules().scheme != Scheme::CatmullClark {
             return Err(Error::Unsupported("Loop or bilinear subdivision"));
         } else if level == 0 {
@@ -114,18 +126,19 @@ impl GpuEvaluator {
         {
             return Err(Error::Unsupported("a vertex or a face with more than 4,096 corners"));
         }
-        let evaluator = checked(device, || Self::build(device, queue, plan, cage, options))??;
+        let evaluator = checked(device, || Self::build(kernels, queue, plan, cage, options))??;
         evaluator.set_positions(queue, cage.positions())?;
         Ok(evaluator)
     }
 
     fn build(
-        device: &Device,
+        kernels: &Kernels,
         queue: &Queue,
         plan: Plan,
         cage: &Mesh,
         options: &Options,
     ) -> Result<Self, Error> {
+        let device = &kernels.device;
         let mut table = Table::default();
         let SkeletonPasses { steps, levels, point_count } =
             SkeletonPasses::new(&plan, &mut table, options.limit);
@@ -133,7 +146,7 @@ impl GpuEvaluator {
         let points =
             storage(device, "the size of the grids' borders", 12 * point_count, BufferUsages::COPY_DST)?;
         let table = buffer_of(device, &table.0, BufferUsages::STORAGE)?;
-        let mut maker = DispatchMaker::new(device, &table, &points);
+        let mut maker = DispatchMaker::new(kernels, &table, &points);
         let (mut passes, mut chunks) = (Vec::new(), Vec::new());
         let mut bytes_moved = table.size() + 2 * points.size();
         for (kernel, params) in steps {

@@ -34,3 +34,4 @@ mod transfer;
 
 pub use error::Error;
 pub use evaluator::{Cost, GpuEvaluator, Options};
+pub use passes::Kernels;

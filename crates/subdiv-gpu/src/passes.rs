@@ -1,6 +1,7 @@
 //! A list of dispatches, each with its kernel, parameters and buffers, made once and recorded often.
 
 use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use planish_gpu::Error;
 use planish_gpu::internal::buffer_of;
@@ -28,20 +29,41 @@ impl Dispatch {
     }
 }
 
+type Pipelines = HashMap<&'static str, (ComputePipeline, [BindGroupLayout; 2])>;
+
+/// A device's compiled shaders. Each is compiled when it is first needed, and evaluators that share these never
+/// wait for it again.
+#[derive(Debug)]
+pub struct Kernels {
+    pub(crate) device: Device,
+    module: OnceLock<wgpu::ShaderModule>,
+    pipelines: Mutex<Pipelines>,
+}
+
+impl Kernels {
+    /// None is compiled yet.
+    pub fn new(device: &Device) -> Self {
+        Self { device: device.clone(), module: OnceLock::new(), pipelines: Mutex::default() }
+    }
+
+    fn module(&self) -> &wgpu::ShaderModule {
+        self.module.get_or_init(|| {
+            let source = wgpu::ShaderSource::Wgsl(planish_shaders::SUBDIVIDE.into());
+            self.device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("subdivide"), source })
+        })
+    }
+}
+
 pub(crate) struct DispatchMaker<'a> {
-    device: &'a Device,
-    module: wgpu::ShaderModule,
+    kernels: &'a Kernels,
     table: &'a Buffer,
     points: &'a Buffer,
-    kernels: HashMap<&'static str, (ComputePipeline, [BindGroupLayout; 2])>,
 }
 
 impl<'a> DispatchMaker<'a> {
-    pub(crate) fn new(device: &'a Device, table: &'a Buffer, points: &'a Buffer) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(planish_shaders::SUBDIVIDE.into());
-        let module =
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("subdivide"), source });
-        Self { device, module, table, points, kernels: HashMap::new() }
+    pub(crate) fn new(kernels: &'a Kernels, table: &'a Buffer, points: &'a Buffer) -> Self {
+        Self { kernels, table, points }
     }
 
     /// `buffers` are those of group 1, by binding. Only binding 0 is read-only.
@@ -51,7 +73,7 @@ impl<'a> DispatchMaker<'a> {
         params: Parameters,
         buffers: &[(u32, &Buffer)],
     ) -> Result<Dispatch, Error> {
-        let device = self.device;
+        let device = &self.kernels.device;
         let parameters = buffer_of(device, &[params], wgpu::BufferUsages::UNIFORM)?;
         let bindings = [
             vec![(0, UNIFORM, &parameters), (1, READ, self.table), (2, WRITE, self.points)],
@@ -60,7 +82,8 @@ impl<'a> DispatchMaker<'a> {
                 .map(|&(binding, buffer)| (binding, if binding == 0 { READ } else { WRITE }, buffer))
                 .collect(),
         ];
-        let (pipeline, layouts) = self.kernels.entry(kernel).or_insert_with(|| {
+        let mut pipelines = self.kernels.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let (pipeline, layouts) = pipelines.entry(kernel).or_insert_with(|| {
             let layouts = bindings.each_ref().map(|bindings| {
                 let entry = |&(binding, ty, _): &(u32, _, _)| wgpu::BindGroupLayoutEntry {
                     binding,
@@ -82,7 +105,7 @@ impl<'a> DispatchMaker<'a> {
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(kernel),
                 layout: Some(&layout),
-                module: &self.module,
+                module: self.kernels.module(),
                 entry_point: Some(kernel),
                 compilation_options: Default::default(),
                 cache: None,

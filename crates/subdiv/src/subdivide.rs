@@ -40,9 +40,14 @@ fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
     })?;
     let values = || -> Result<_, OutOfMemory> {
         let mut refiner = Refiner::new();
-        let normals = limit.then(|| exact_normals(&mut refiner, &plan, cage)).transpose()?;
-        let mut per_vertex = |values| refined(&mut refiner, plan.channel(), values, limit);
-        let (positions, colors) = (per_vertex(cage.positions())?, cage.colors().map(per_vertex).transpose()?);
+        let (positions, normals) = match limit {
+            true => {
+                on_limit(&mut refiner, &plan, cage).map(|(positions, normals)| (positions, Some(normals)))?
+            }
+            false => (refined(&mut refiner, plan.channel(), cage.positions(), false)?, None),
+        };
+        let colors =
+            cage.colors().map(|colors| refined(&mut refiner, plan.channel(), colors, limit)).transpose()?;
         let uvs = uv_plan?.map(|uvs| refined_uvs(&uvs, &mut refiner, &plan, limit)).transpose()?;
         Ok((positions, normals, colors, uvs))
     };
@@ -63,14 +68,27 @@ fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
     Ok(mesh)
 }
 
-/// Tangents are small differences of positions, so these are measured from the cage's middle, where `f32` is finest.
-fn exact_normals(refiner: &mut Refiner, plan: &Plan, cage: &Mesh) -> Result<Attribute<3>, OutOfMemory> {
+/// The limit's positions and normals. Tangents are small differences of positions, so those are measured from the
+/// cage's middle, where `f32` is finest.
+fn on_limit(
+    refiner: &mut Refiner,
+    plan: &Plan,
+    cage: &Mesh,
+) -> Result<(Vec<[f32; 3]>, Attribute<3>), OutOfMemory> {
     let [low, high] = cage.bounds().unwrap_or_default();
     let centred = filled(cage.positions().len(), |vertex| {
         std::array::from_fn(|axis| cage.positions()[vertex][axis] - low[axis].midpoint(high[axis]))
     })?;
-    let points = refined(refiner, plan.channel(), &centred, false)?;
-    limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids())
+    let mut points = refined(refiner, plan.channel(), &centred, false)?;
+    let normals = limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids())?;
+    refiner.refine(plan.channel(), cage.positions(), &mut points)?;
+    Ok((projected(plan.channel(), &points)?, normals))
+}
+
+fn projected<const N: usize>(channel: &Channel, values: &[[f32; N]]) -> Result<Vec<[f32; N]>, OutOfMemory> {
+    let mut projected = zeroed(values.len())?;
+    Refined::new(channel, values).project(&mut projected);
+    Ok(projected)
 }
 
 fn refined<const N: usize>(
@@ -81,12 +99,7 @@ fn refined<const N: usize>(
 ) -> Result<Vec<[f32; N]>, OutOfMemory> {
     let mut values = zeroed(channel.numbering().point_count())?;
     refiner.refine(channel, cage, &mut values)?;
-    if !limit {
-        return Ok(values);
-    }
-    let mut projected = zeroed(values.len())?;
-    Refined::new(channel, &values).project(&mut projected);
-    Ok(projected)
+    if limit { projected(channel, &values) } else { Ok(values) }
 }
 
 fn refined_uvs(

@@ -42,6 +42,7 @@ mod field;
 mod patch;
 mod place;
 mod scatter;
+mod sketch;
 mod strips;
 mod surface;
 mod tessellate;
@@ -55,3 +56,12 @@ pub use place::Place;
 pub use surface::{Derivatives, LimitSurface, Points};
 pub use tessellate::{Target, Tessellation};
 pub use weights::Weight;
+
+/// What the viewer draws with. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::sketch::level::Level;
+    pub use crate::sketch::lines::{CLOSEST_LINES, Course, Line};
+    pub use crate::sketch::sight::{Finish, Needs, Sight};
+    pub use crate::sketch::{Scope, Sketch, sketch};
+}

@@ -166,6 +166,14 @@ impl<T: Blend> Patch<T> {
 }
 
 impl Patch {
+    /// The one fourth derivative that [`jet`](Self::jet) would give next, of a quad.
+    #[inline(always)]
+    pub(crate) fn duuvv(&self, place: Vec2, rate: Vec2) -> Vec4 {
+        let Vec2 { x, y } = place * 2.0 - 1.0;
+        let bend = |row: usize| self.0[row + 2] + self.0[row + 3] * (3.0 * x);
+        (bend(8) + bend(12) * (3.0 * y)) * (64.0 * (rate * rate).element_product())
+    }
+
     /// The part of a quad that reaches `half` each way from `middle`, both in the patch's own variables.
     #[inline]
     pub(crate) fn part(&self, middle: Vec2, half: Vec2) -> Self {

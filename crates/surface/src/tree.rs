@@ -97,6 +97,14 @@ impl Node {
         }
     }
 
+    /// Where a uniform level has the vertex at a pole.
+    #[cold]
+    pub(crate) fn pole_at_level(&self, rules: &Endless, place: Vec2, level: u32) -> Option<Vec4> {
+        let (split, place, _) = self.walk(rules.shape, place).err()?;
+        let (star, _) = split.pole(rules.shape, child_at(rules.shape, place).0, place)?;
+        Some((star.level..level).fold(star, |star, _| star.next(rules)).centre)
+    }
+
     #[cold]
     fn deep(&self, rules: &Endless, place: Vec2) -> Deep {
         let (split, place, rate) = match self.walk(rules.shape, place) {

@@ -8,7 +8,7 @@ use clap::Args;
 use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Scheme, UvLinear};
 use planish_normals::{Shading, Source, Weight};
 use planish_render::{Axis, Camera, Lighting, Mode, Style, View};
-use planish_scene::{Backend, Normals, Reading, Settings, Subdivision};
+use planish_scene::{Backend, Detail, Normals, Reading, Settings, Subdivision};
 use planish_subdiv::{MAX_LEVEL, Sharpen};
 
 use crate::values::{self, between, choice, usage_error};
@@ -58,7 +58,7 @@ pub struct SubdivisionFlags {
     /// Move the last level onto the limit surface, with exact normals
     #[arg(long)]
     limit: bool,
-    /// Where to subdivide [default: gpu for drawing on a hardware adapter, else cpu]
+    /// Where to subdivide [default: cpu]
     #[arg(long, value_parser = choice::<Backend>())]
     backend: Option<Backend>,
     #[command(flatten)]
@@ -132,9 +132,9 @@ pub struct NormalFlags {
     /// Flat gives each polygon one normal
     #[arg(long, value_parser = choice::<Shading>(), default_value = "smooth")]
     shading: Shading,
-    /// How much each face counts at a vertex
-    #[arg(long, value_parser = choice::<Weight>(), default_value = "angle")]
-    weight: Weight,
+    /// How much each face counts at a vertex [default: angle, or on a fine level a quicker formula close to that]
+    #[arg(long, value_parser = choice::<Weight>())]
+    weight: Option<Weight>,
     /// Split a vertex whose face normals have a standard deviation above this
     #[arg(long, value_name = "T", value_parser = between(0.0, f32::MAX))]
     split_deviation: Option<f32>,
@@ -149,7 +149,9 @@ pub struct NormalFlags {
 impl NormalFlags {
     pub fn settings(&self) -> Normals {
         let mut settings = Normals::default();
-        (settings.source, settings.shading, settings.weight) = (self.normals, self.shading, self.weight);
+        (settings.source, settings.shading, settings.weight) =
+            (self.normals, self.shading, self.weight.unwrap_or_default());
+        settings.exact = self.weight.is_some();
         (settings.split_deviation, settings.smooth_angle) = (self.split_deviation, self.smooth_angle);
         settings.smoothing_groups = self.smoothing_groups;
         settings
@@ -162,6 +164,9 @@ pub struct DisplayFlags {
     /// Faces, every edge, or the edges that nothing hides
     #[arg(long, value_parser = choice::<Mode>(), default_value = "solid")]
     mode: Mode,
+    /// Draw what the picture can show of the level, or every face
+    #[arg(long, value_parser = choice::<Detail>(), default_value = "auto")]
+    detail: Detail,
     /// Where light is worked out
     #[arg(long, value_parser = choice::<Lighting>(), default_value = "pixel")]
     lighting: Lighting,
@@ -225,7 +230,8 @@ impl DisplayFlags {
         display.line_width = self.line_width.unwrap_or(display.line_width);
         (overlays.cage, overlays.features, overlays.normals, overlays.grid) =
             (self.cage, self.features, self.show_normals, self.grid);
-        (settings.texture, settings.arrange) = (self.texture.clone(), self.arrange);
+        (settings.texture, settings.arrange, settings.detail) =
+            (self.texture.clone(), self.arrange, self.detail);
         settings
     }
 

@@ -21,6 +21,8 @@ struct Draw {
     flags: u32,
     // Undoes the scale of `model_view`.
     normal_scale: f32,
+    // If edges have their own spacings: what turns one into a multiple of the least that is drawn, at w = 1.
+    spacing_scale: f32,
 }
 
 const UNLIT = 1u;

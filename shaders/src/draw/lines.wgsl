@@ -66,7 +66,10 @@ fn position_of(vertex: u32) -> vec4f {
 
 @vertex
 fn edge_vertex(@builtin(vertex_index) index: u32) -> Ribbon {
-    let edge = edges[index / 6u];
+    let packed = edges[index / 6u];
+    // An edge with a spacing of its own has the upper half of that number in the top bytes of its indices.
+    let edge = select(packed, packed & vec2u(0xffffffu), draw.spacing_scale > 0.0);
+    let spacing = bitcast<f32>((packed.x ^ edge.x) | ((packed.y ^ edge.y) >> 8u));
     if edge.x == edge.y {
         return Ribbon();
     }
@@ -75,7 +78,9 @@ fn edge_vertex(@builtin(vertex_index) index: u32) -> Ribbon {
     let end = position_of(edge.y);
     let at = 3u * select(edge.x, edge.y, corner.x > 0.5);
     let normal = vec3f(normals[at], normals[at + 1u], normals[at + 2u]);
-    let color = edge_color(normal, select(start.w, end.w, corner.x > 0.5), draw.line_width);
+    let w = max(select(start.w, end.w, corner.x > 0.5), 1e-6);
+    let fade = select(1.0, saturate(2.0 * (spacing * draw.spacing_scale / w - 1.0)), spacing > 0.0);
+    let color = fade * edge_color(normal, w, draw.line_width);
     return ribbon(start, end, corner, draw.line_width, color);
 }
 

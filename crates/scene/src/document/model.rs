@@ -86,7 +86,10 @@ impl Model {
     ) -> Result<Mesh, Problem> {
         let refine = |cage: &Mesh, subdivision: &Subdivision| match subdivision.backend == Some(Backend::Gpu)
         {
-            true => on_gpu::refined(&Gpu::open()?, cage, subdivision),
+            true => {
+                let gpu = Gpu::open()?;
+                on_gpu::refined(&gpu, &planish_subdiv_gpu::Kernels::new(gpu.device()), cage, subdivision)
+            }
             false => on_cpu(cage, subdivision),
         };
         self.source.mesh_by(&refine, output, subdivision, normals, journal)

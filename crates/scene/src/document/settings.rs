@@ -23,8 +23,26 @@ pub struct Settings {
     pub arrange: bool,
     /// Reads the files again when one is saved.
     pub watch: bool,
-    /// Uploads edges even while none are shown, so that a change of mode is instant.
+    /// Uploads edges even while none are shown, so that a change of mode is instant. Drawing then never waits
+    /// for the detail that a new view needs.
     pub interactive: bool,
+    /// How much of the level is drawn.
+    pub detail: Detail,
+}
+
+/// How much of a level is drawn. Counts and exports are always of all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Detail {
+    /// What the picture can show, at about the same cost for any level.
+    #[default]
+    Auto,
+    /// Every face.
+    Full,
+}
+
+planish_mesh::choices! {
+    Detail { Auto: "auto", Full: "full" }
 }
 
 impl Settings {

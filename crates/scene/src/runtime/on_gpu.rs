@@ -3,24 +3,31 @@
 use planish_gpu::Gpu;
 use planish_mesh::Mesh;
 use planish_pipeline::internal::on_cpu;
-use planish_subdiv_gpu::{GpuEvaluator, Options};
+use planish_subdiv_gpu::{GpuEvaluator, Kernels, Options};
 
 use crate::{Problem, Subdivision};
 
 /// The refined mesh, with the GPU's positions and limit normals.
-pub(crate) fn refined(gpu: &Gpu, cage: &Mesh, subdivision: &Subdivision) -> Result<Mesh, Problem> {
-    let evaluator = evaluate(gpu, cage, subdivision.level, &Options::default().limit(subdivision.limit))?;
+pub(crate) fn refined(
+    gpu: &Gpu,
+    kernels: &Kernels,
+    cage: &Mesh,
+    subdivision: &Subdivision,
+) -> Result<Mesh, Problem> {
+    let evaluator =
+        evaluate(gpu, kernels, cage, subdivision.level, &Options::default().limit(subdivision.limit))?;
     Ok(evaluator.read_back(gpu.device(), gpu.queue(), on_cpu(cage, subdivision)?)?)
 }
 
 /// Subdivides a cage on the GPU, and waits for the result.
 pub(crate) fn evaluate(
     gpu: &Gpu,
+    kernels: &Kernels,
     cage: &Mesh,
     level: u32,
     options: &Options,
 ) -> Result<GpuEvaluator, planish_subdiv_gpu::Error> {
-    let evaluator = GpuEvaluator::new(gpu.device(), gpu.queue(), cage, level, options)?;
+    let evaluator = GpuEvaluator::with_kernels(kernels, gpu.queue(), cage, level, options)?;
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     evaluator.record(&mut encoder, None);
     planish_gpu::internal::checked(gpu.device(), || gpu.queue().submit([encoder.finish()]))?;

@@ -33,6 +33,8 @@ pub struct Scene {
     /// Of the document, which may be ahead of what is shown.
     layout: Arc<Layout>,
     needs_framing: bool,
+    /// The size of the last picture, if there has been one.
+    size: Option<[u32; 2]>,
     error: Option<Problem>,
     shared: Arc<Shared>,
     worker: Worker,
@@ -58,6 +60,7 @@ impl Scene {
             journal: Journal::default(),
             layout: Arc::default(),
             needs_framing: false,
+            size: None,
             error: None,
             shared,
             worker: Worker::new(),

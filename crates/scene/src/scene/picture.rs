@@ -16,8 +16,13 @@ use planish_pipeline::internal::{Unfinished, refuse_inputs, write_failure};
 const BYTES_PER_PIXEL: u64 = 44;
 
 impl Scene {
-    fn with_frame<T>(&mut self, draw: impl FnOnce(&mut Renderer, &Frame) -> T) -> T {
-        let frame = self.shown.frame(self.camera, &self.document);
+    fn with_frame<T>(&mut self, is_still: bool, draw: impl FnOnce(&mut Renderer, &Frame) -> T) -> T {
+        let mut frame = self.shown.frame(self.camera, &self.document);
+        if is_still && self.shown.settings.subdivision.level > 0 {
+            frame.most_multisampled = usize::MAX;
+        } else if self.shown.objects.iter().any(|(_, built)| built.surface.0.sketched.is_some()) {
+            frame.most_multisampled = 0;
+        }
         draw(&mut self.renderer, &frame)
     }
 
@@ -32,7 +37,8 @@ impl Scene {
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
     ) -> Result<(), Problem> {
-        Ok(self.with_frame(|renderer, frame| renderer.draw(encoder, target, frame))?)
+        self.fetch_detail([target.width(), target.height()], false)?;
+        Ok(self.with_frame(false, |renderer, frame| renderer.draw(encoder, target, frame))?)
     }
 
     /// The picture's rows of sRGB pixels, from the top.
@@ -40,8 +46,9 @@ impl Scene {
         let bytes = (u64::from(size[0]) * u64::from(size[1])).saturating_mul(BYTES_PER_PIXEL);
         Budget::new(self.document.settings.reading.max_memory)
             .check(&format!("a picture of {} by {}", size[0], size[1]), bytes)?;
+        self.fetch_detail(size, true)?;
         let start = Instant::now();
-        let pixels = self.with_frame(|renderer, frame| renderer.image(frame, size))?;
+        let pixels = self.with_frame(true, |renderer, frame| renderer.image(frame, size))?;
         self.journal.add_time(Stage::Render, start.elapsed());
         Ok(pixels)
     }

@@ -20,6 +20,8 @@ pub struct Statistics {
     pub cached_bytes: u64,
     /// Whether they were subdivided on the GPU and left there.
     pub is_from_gpu: bool,
+    /// Whether some edges are too close to tell apart, and have given way to a coarser level's.
+    pub hides_edges: bool,
 }
 
 impl Scene {
@@ -28,11 +30,14 @@ impl Scene {
         let surfaces = || self.shown.objects.iter().map(|(_, built)| &built.surface.0);
         surfaces().next().map(|first| Statistics {
             level: self.shown.settings.subdivision.level,
-            vertices: surfaces().map(|surface| surface.vertices as u64).sum(),
-            faces: surfaces().map(|surface| surface.faces as u64).sum(),
+            vertices: surfaces().map(|surface| surface.vertices).sum(),
+            faces: surfaces().map(|surface| surface.faces).sum(),
             bytes: surfaces().map(|surface| surface.mesh.bytes()).sum(),
             cached_bytes: self.shared.cache.bytes(),
             is_from_gpu: first.is_from_gpu,
+            hides_edges: surfaces()
+                .flat_map(|surface| &surface.sketched)
+                .any(|sketched| sketched.scope.hides_edges),
         })
     }
 

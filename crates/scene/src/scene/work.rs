@@ -8,10 +8,12 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use planish_gpu::Gpu;
 use planish_pipeline::Accuracy;
 use planish_render::{Placement, Segments};
+use planish_subdiv_gpu::Kernels;
 
 use super::Scene;
 use crate::runtime::cache::Cache;
 use crate::view::builder::{Builder, Built, Key, Stop};
+use crate::view::detail::Viewpoint;
 use crate::view::drawable::Wanted;
 use crate::view::shown::Shown;
 use crate::{Command, Format, Journal, Model, Object, ObjectId, Output, Problem, Reading, Settings};
@@ -27,6 +29,7 @@ pub(super) enum Outcome {
 /// What both threads use.
 pub(super) struct Shared {
     pub gpu: Gpu,
+    kernels: Kernels,
     pub cache: Cache<Key>,
     /// The number of the latest request. Work on any other is dropped.
     latest: AtomicU64,
@@ -42,7 +45,14 @@ impl Shared {
     ) -> (Arc<Self>, Receiver<Outcome>) {
         let (outcomes, receiver) = channel();
         (
-            Arc::new(Self { gpu, cache: Cache::new(cache_bytes), latest: AtomicU64::new(0), outcomes, wake }),
+            Arc::new(Self {
+                kernels: Kernels::new(gpu.device()),
+                gpu,
+                cache: Cache::new(cache_bytes),
+                latest: AtomicU64::new(0),
+                outcomes,
+                wake,
+            }),
             receiver,
         )
     }
@@ -53,8 +63,21 @@ impl Shared {
         }
     }
 
-    fn builder<'a>(&'a self, settings: &'a Settings, may_work: &'a dyn Fn() -> bool) -> Builder<'a> {
-        Builder { gpu: &self.gpu, cache: &self.cache, settings, may_work }
+    pub(super) fn builder<'a>(
+        &'a self,
+        settings: &'a Settings,
+        viewpoint: Viewpoint,
+        may_work: &'a dyn Fn() -> bool,
+    ) -> Builder<'a> {
+        Builder {
+            gpu: &self.gpu,
+            kernels: &self.kernels,
+            cache: &self.cache,
+            settings,
+            viewpoint,
+            is_exact: false,
+            may_work,
+        }
     }
 }
 
@@ -136,15 +159,18 @@ impl Scene {
             model: object.model.clone(),
             normals: object.normals.unwrap_or(self.document.settings.normals),
             curvature: top.map(|top| (top * placement.scale) as f32),
+            placement: *placement,
         };
         let objects: Vec<Wanted> = self.objects().zip(&self.layout.placements).map(wanted).collect();
-        if let Ok(built) = self.shared.builder(&self.document.settings, &|| false).build(&objects) {
+        let viewpoint = self.next_viewpoint();
+        if let Ok(built) = self.shared.builder(&self.document.settings, viewpoint, &|| false).build(&objects)
+        {
             return self.show(built);
         }
         let settings = self.document.settings.clone();
         let build = move |shared: &Shared| {
             let may_work = || shared.latest.load(Relaxed) == request;
-            let builder = shared.builder(&settings, &may_work);
+            let builder = shared.builder(&settings, viewpoint, &may_work);
             if !may_work() {
                 return Err(Stop::NotNow);
             }
@@ -152,6 +178,51 @@ impl Scene {
             builder.build(&objects)
         };
         self.start(build, move |objects| Outcome::Built { request, objects });
+    }
+
+    /// Where the next picture will be seen from, as far as that can be known.
+    fn next_viewpoint(&self) -> Viewpoint {
+        // A scene that waits for its detail in any case starts with very little.
+        let height = if self.document.settings.interactive { 720 } else { 16 };
+        let framed = || self.camera.framing(self.layout.points.iter().copied(), self.aspect);
+        Viewpoint {
+            camera: if self.needs_framing { framed() } else { self.camera },
+            size: self.size.unwrap_or([(self.aspect * f64::from(height)).round() as u32, height]),
+        }
+    }
+
+    /// Gets the detail that a picture of this size needs from where the camera now is. For a frame of an
+    /// interactive scene it only asks the worker, and the detail that there is does until then.
+    pub(super) fn fetch_detail(&mut self, size: [u32; 2], is_still: bool) -> Result<(), Problem> {
+        self.size = Some(size);
+        let mut builder =
+            self.shared.builder(&self.shown.settings, Viewpoint { camera: self.camera, size }, &|| true);
+        builder.is_exact = is_still;
+        let is_suited = |built: &Built| {
+            builder.is_suited(&built.wanted, &built.surface.0, built.appearance.0.has_textures())
+        };
+        if self.shown.objects.iter().all(|(_, built)| is_suited(built)) {
+            return Ok(());
+        } else if is_still || !self.document.settings.interactive {
+            for (_, built) in self.shown.objects.iter_mut().filter(|(_, built)| !is_suited(built)) {
+                match builder.build(std::slice::from_ref(&built.wanted)) {
+                    Ok(mut new) => {
+                        *built = new.swap_remove(0);
+                        built
+                            .surface
+                            .1
+                            .timings
+                            .iter()
+                            .for_each(|&(stage, time)| self.journal.add_time(stage, time));
+                    }
+                    Err(Stop::Failed(problem)) => return Err(problem),
+                    Err(Stop::NotNow) => {}
+                }
+            }
+        } else if !self.is_busy() && self.error.as_ref().is_none_or(|error| error.code != "too-large") {
+            self.request();
+        }
+        Ok(())
     }
 
     fn show(&mut self, built: Vec<Built>) {

@@ -23,6 +23,10 @@ pub(crate) struct Appearance {
 }
 
 impl Appearance {
+    pub(crate) fn has_textures(&self) -> bool {
+        self.textures.iter().any(Option::is_some)
+    }
+
     /// A material's texture that cannot be read is a warning. The `fallback` was asked for, so that is an error.
     pub(crate) fn load(
         gpu: &Gpu,

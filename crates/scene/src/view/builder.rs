@@ -5,17 +5,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use planish_gpu::{Edges, Gpu};
-use planish_mesh::Mesh;
+use planish_mesh::{INFINITELY_SHARP, Mesh};
 use planish_normals::Shading;
-use planish_pipeline::internal::on_cpu;
+use planish_pipeline::internal::{on_cpu, plain_problem};
 use planish_render::{Segment, Segments};
+use planish_subdiv_gpu::Kernels;
+use planish_surface::LimitSurface;
+use planish_surface::internal::Needs;
 
 use crate::runtime::cache::Cache;
 use crate::runtime::on_gpu;
 use crate::view::appearance::Appearance;
+use crate::view::detail::{Sketched, Viewpoint, level};
 use crate::view::drawable::{Drawable, Wanted};
 use crate::view::overlay;
-use crate::{Backend, Journal, Model, Normals, Problem, Settings, Subdivision};
+use crate::{Backend, Journal, Model, Normals, Problem, Settings, Stage, Subdivision};
+
+/// About what the patches of a face of the cage come to.
+const PATCH_BYTES: u64 = 2000;
 
 #[derive(Debug)]
 #[allow(dead_code, reason = "a layer is known by its debug text")]
@@ -23,6 +30,9 @@ enum Layer {
     Textures(Option<PathBuf>),
     Cage(Subdivision),
     Refined(Subdivision),
+    Surface(Subdivision),
+    /// Only the latest is kept, whatever it was seen from.
+    Sketch(Subdivision, Normals, Needs),
     Elements(Subdivision),
     Features(Subdivision),
     NormalLines(Subdivision, Normals),
@@ -59,8 +69,12 @@ impl<E: Into<Problem>> From<E> for Stop {
 
 pub(crate) struct Builder<'a> {
     pub gpu: &'a Gpu,
+    pub kernels: &'a Kernels,
     pub cache: &'a Cache<Key>,
     pub settings: &'a Settings,
+    pub viewpoint: Viewpoint,
+    /// Whether a sketch must be made for just this viewpoint, so that a picture does not depend on those before.
+    pub is_exact: bool,
     /// Asked before each piece of work.
     pub may_work: &'a dyn Fn() -> bool,
 }
@@ -82,8 +96,19 @@ impl Builder<'_> {
         layer: Layer,
         make: impl FnOnce(&mut Journal) -> Result<(T, u64), Stop>,
     ) -> Result<Made<T>, Stop> {
+        self.layer_if(model, layer, |_| true, make)
+    }
+
+    /// Makes a layer again unless the one that is kept `will_do`.
+    fn layer_if<T: Any + Send + Sync>(
+        &self,
+        model: &Model,
+        layer: Layer,
+        will_do: impl FnOnce(&T) -> bool,
+        make: impl FnOnce(&mut Journal) -> Result<(T, u64), Stop>,
+    ) -> Result<Made<T>, Stop> {
         let key = (model.serial, format!("{layer:?}"));
-        if let Some(made) = self.cache.get(&key) {
+        if let Some(made) = self.cache.get::<(T, Journal)>(&key).filter(|made| will_do(&made.0)) {
             return Ok(made);
         } else if !(self.may_work)() {
             return Err(Stop::NotNow);
@@ -104,15 +129,20 @@ impl Builder<'_> {
             Ok((appearance, bytes))
         })?;
         let edges = if *interactive || display.shows_edges() { Edges::With } else { Edges::Without };
-        let surface = self.layer(
-            model,
-            Layer::Drawable(*subdivision, wanted.normals, edges, wanted.curvature),
-            |journal| {
-                let surface = self.drawable(wanted, edges, journal)?;
-                let bytes = surface.mesh.bytes();
-                Ok((surface, bytes))
-            },
-        )?;
+        let is_sketched = wanted.is_sketched(self.settings);
+        let surface = match is_sketched {
+            true => self.sketch(wanted, appearance.0.has_textures())?,
+            false => self.layer(
+                model,
+                Layer::Drawable(*subdivision, wanted.normals, edges, wanted.curvature),
+                |journal| {
+                    let surface = self.drawable(wanted, edges, journal)?;
+                    let bytes = surface.mesh.bytes();
+                    Ok((surface, bytes))
+                },
+            )?,
+        };
+        let subdivision = &if is_sketched { wanted.stand_in(subdivision) } else { *subdivision };
 
         let mut overlays = Vec::new();
         let mut add = |is_shown: bool,
@@ -128,17 +158,17 @@ impl Builder<'_> {
         let has_faces = model.mesh().topology().face_count() > 0;
         add(!has_faces || !model.mesh().elements().is_empty(), Layer::Elements(*subdivision), &|| {
             Ok(if has_faces {
-                overlay::elements(&self.refined(model)?.0)
+                overlay::elements(&self.refined(model, subdivision)?.0)
             } else {
                 overlay::elements(model.mesh())
             })
         })?;
-        add(shown.features, Layer::Features(*subdivision), &|| {
-            Ok(overlay::features(&self.refined(model)?.0))
+        add(shown.features && !is_sketched, Layer::Features(*subdivision), &|| {
+            Ok(overlay::features(&self.refined(model, subdivision)?.0))
         })?;
         add(shown.normals, Layer::NormalLines(*subdivision, wanted.normals), &|| {
             let mesh = model.source.with_normals(
-                &self.refined(model)?.0,
+                &self.refined(model, subdivision)?.0,
                 &wanted.normals,
                 &mut Journal::default(),
             )?;
@@ -152,12 +182,43 @@ impl Builder<'_> {
         Ok(Built { wanted: wanted.clone(), appearance, surface, overlays })
     }
 
+    /// Whether an object's sketch, if it is one, will do from the viewpoint.
+    pub(crate) fn is_suited(&self, wanted: &Wanted, drawable: &Drawable, is_textured: bool) -> bool {
+        let sight = self.viewpoint.sight(wanted, self.settings, is_textured);
+        drawable.sketched.as_ref().is_none_or(|Sketched { scope, .. }| {
+            scope.sight == sight || !self.is_exact && scope.suits(&sight)
+        })
+    }
+
+    fn sketch(&self, wanted: &Wanted, is_textured: bool) -> Result<Made<Drawable>, Stop> {
+        let (model, subdivision) = (&*wanted.model, self.settings.subdivision);
+        let sight = self.viewpoint.sight(wanted, self.settings, is_textured);
+        let make = |journal: &mut Journal| {
+            // No sharpness that can decay outlasts level 10.
+            let mut shared = subdivision;
+            (shared.level, shared.limit) = (subdivision.level.min(INFINITELY_SHARP as u32), false);
+            let surface = self.layer(model, Layer::Surface(shared), |journal| {
+                let cage = level(&subdivision).cage(&model.source.prepared(&subdivision, journal)?)?;
+                let surface =
+                    journal.time(Stage::Subdivide, || LimitSurface::new(&cage)).map_err(plain_problem)?;
+                journal.warnings.extend(model.split_vertices());
+                Ok((surface, PATCH_BYTES * cage.topology().face_count() as u64))
+            })?;
+            journal.merge(&surface.1);
+            let drawable = Drawable::sketched(self.gpu, wanted, &surface.0, self.settings, &sight, journal)?;
+            let bytes = drawable.mesh.bytes();
+            Ok((drawable, bytes))
+        };
+        let will_do = |kept: &Drawable| self.is_suited(wanted, kept, is_textured);
+        self.layer_if(model, Layer::Sketch(subdivision, wanted.normals, sight.needs), will_do, make)
+    }
+
     fn drawable(&self, wanted: &Wanted, edges: Edges, journal: &mut Journal) -> Result<Drawable, Stop> {
         let subdivision = &self.settings.subdivision;
-        if let Some(drawable) = Drawable::made_on_gpu(self.gpu, wanted, subdivision, journal)? {
+        if let Some(drawable) = Drawable::made_on_gpu(self.gpu, self.kernels, wanted, subdivision, journal)? {
             return Ok(drawable);
         }
-        let refined = self.refined(&wanted.model)?;
+        let refined = self.refined(&wanted.model, subdivision)?;
         journal.merge(&refined.1);
         if !(self.may_work)() {
             return Err(Stop::NotNow);
@@ -166,12 +227,11 @@ impl Builder<'_> {
     }
 
     /// The refined mesh in the CPU's memory.
-    fn refined(&self, model: &Model) -> Result<Made<Mesh>, Stop> {
-        let subdivision = &self.settings.subdivision;
+    fn refined(&self, model: &Model, subdivision: &Subdivision) -> Result<Made<Mesh>, Stop> {
         self.layer(model, Layer::Refined(*subdivision), |journal| {
             let refine =
                 |cage: &Mesh, subdivision: &Subdivision| match subdivision.backend == Some(Backend::Gpu) {
-                    true => on_gpu::refined(self.gpu, cage, subdivision),
+                    true => on_gpu::refined(self.gpu, self.kernels, cage, subdivision),
                     false => on_cpu(cage, subdivision),
                 };
             let mesh = model.source.refined(subdivision, &refine, journal)?;

@@ -6,10 +6,11 @@ use planish_gpu::{Edges, Gpu, GpuMesh};
 use planish_mesh::{Labels, Mesh};
 use planish_normals::{Shading, Source, Weight};
 use planish_pipeline::internal::on_cpu;
-use planish_render::curvature_color;
+use planish_render::{Placement, curvature_color};
 
 use crate::runtime::on_gpu::evaluate;
 use crate::view::curvature::mean_curvature;
+use crate::view::detail::Sketched;
 use crate::{Backend, Journal, Model, Normals, Problem, Stage, Subdivision};
 
 /// One object to build.
@@ -18,6 +19,7 @@ pub(crate) struct Wanted {
     pub model: Arc<Model>,
     pub normals: Normals,
     pub curvature: Option<f32>,
+    pub placement: Placement,
 }
 
 #[derive(Debug)]
@@ -25,9 +27,10 @@ pub(crate) struct Drawable {
     pub mesh: GpuMesh,
     /// Of each of its parts.
     pub labels: Vec<Labels>,
-    pub vertices: usize,
-    pub faces: usize,
+    pub vertices: u64,
+    pub faces: u64,
     pub is_from_gpu: bool,
+    pub sketched: Option<Sketched>,
 }
 
 impl Drawable {
@@ -50,25 +53,25 @@ impl Drawable {
         Ok(Self {
             mesh: on_gpu,
             labels: mesh.parts().iter().map(|part| part.labels.clone()).collect(),
-            vertices: mesh.positions().len(),
-            faces: mesh.topology().face_count(),
+            vertices: mesh.positions().len() as u64,
+            faces: mesh.topology().face_count() as u64,
             is_from_gpu: false,
+            sketched: None,
         })
     }
 
     /// The surface made on the GPU and left there, if that is wanted and the GPU can make these normals.
     pub(crate) fn made_on_gpu(
         gpu: &Gpu,
-        Wanted { model, normals, curvature }: &Wanted,
+        kernels: &planish_subdiv_gpu::Kernels,
+        Wanted { model, normals, curvature, .. }: &Wanted,
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Option<Self>, Problem> {
         let is_flat = normals.shading == Shading::Flat;
         let is_usual = normals.source == Source::Auto
             && (is_flat || normals.weight == Weight::Angle && !normals.splits());
-        if subdivision.level == 0
-            || !subdivision.backend.map_or(gpu.is_hardware(), |backend| backend == Backend::Gpu)
-        {
+        if subdivision.level == 0 || subdivision.backend != Some(Backend::Gpu) {
             return Ok(None);
         } else if !is_usual && normals.source != Source::None {
             log::info!("{}: these normals are made on the CPU", model.name());
@@ -80,13 +83,7 @@ impl Drawable {
         );
         let cage = model.source.prepared(subdivision, &mut own)?;
         let mut evaluator =
-            match own.time(Stage::Subdivide, || evaluate(gpu, &cage, subdivision.level, &options)) {
-                Err(error) if subdivision.backend.is_none() => {
-                    log::info!("{}: subdividing on the CPU: {error}", model.name());
-                    return Ok(None);
-                }
-                result => result?,
-            };
+            own.time(Stage::Subdivide, || evaluate(gpu, kernels, &cage, subdivision.level, &options))?;
         if cage.uvs().is_some() || cage.colors().is_some() || curvature.is_some() {
             let refined = model.source.refined(subdivision, &on_cpu, &mut own)?;
             evaluator.set_attributes(gpu.device(), &colored(refined, *curvature)?)?;
@@ -96,9 +93,10 @@ impl Drawable {
         Ok(Some(Self {
             mesh: evaluator.mesh().clone(),
             labels: cage.parts().iter().map(|part| part.labels.clone()).collect(),
-            vertices: evaluator.plan().vertex_count(),
-            faces: evaluator.plan().face_count(),
+            vertices: evaluator.plan().vertex_count() as u64,
+            faces: evaluator.plan().face_count() as u64,
             is_from_gpu: true,
+            sketched: None,
         }))
     }
 }

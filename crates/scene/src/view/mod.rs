@@ -3,6 +3,7 @@
 mod appearance;
 pub(crate) mod builder;
 mod curvature;
+pub(crate) mod detail;
 pub(crate) mod drawable;
 pub(crate) mod layout;
 mod overlay;

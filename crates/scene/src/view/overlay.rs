@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4};
 use planish_mesh::internal::EdgeKind;
 use planish_mesh::{ElementKind, Error, INFINITELY_SHARP, Mesh};
 use planish_render::{Axis, Segment};
+use planish_surface::internal::{Course, Line};
 
 const CAGE: [f32; 4] = [0.06, 0.3, 0.95, 0.9];
 const BOUNDARY: [f32; 4] = [0.05, 0.75, 0.25, 1.0];
@@ -72,6 +73,16 @@ pub(crate) fn features(mesh: &Mesh) -> Vec<Segment> {
     boundaries
         .chain(creases.map(|crease| segment(mesh, crease.vertices, sharpness_color(crease.sharpness), 1.8)))
         .collect()
+}
+
+/// The same, of a sketch.
+pub(crate) fn sketched_features(lines: &[Line]) -> Vec<Segment> {
+    let color = |line: &Line| match line.course {
+        Course::Boundary => Some(BOUNDARY),
+        Course::Cage(sharpness) => (sharpness > 0.0).then(|| sharpness_color(sharpness)),
+        Course::Inside(_) => None,
+    };
+    lines.iter().filter_map(|line| Some(Segment::new(line.ends, color(line)?, 1.8))).collect()
 }
 
 /// From each face's centre if shading is flat, and otherwise from each vertex.

@@ -9,7 +9,11 @@ use crate::view::drawable::Wanted;
 impl Builder<'_> {
     /// Checks that the objects fit in memory, with the cache emptied if need be.
     pub(crate) fn make_room(&self, objects: &[Wanted]) -> Result<(), Problem> {
-        let cages: Vec<_> = objects.iter().map(|object| (object.model.mesh(), object.normals)).collect();
+        let cages: Vec<_> = objects
+            .iter()
+            .filter(|object| !object.is_sketched(self.settings))
+            .map(|object| (object.model.mesh(), object.normals))
+            .collect();
         let check = || {
             Budget::new(self.settings.reading.max_memory).check_level(
                 &cages,

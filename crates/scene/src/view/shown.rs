@@ -46,6 +46,8 @@ impl Shown {
             (object.placement, object.lit) = (placement, built.wanted.normals.source != Source::None);
             object.looks = surface.labels.iter().map(look).collect();
             frame.objects.push(object);
+            let features = surface.sketched.iter().filter(|_| self.settings.overlays.features);
+            frame.overlays.extend(features.map(|sketched| Overlay::new(&sketched.features, placement)));
             frame.overlays.extend(built.overlays.iter().map(|segments| Overlay::new(&segments.0, placement)));
         }
         frame

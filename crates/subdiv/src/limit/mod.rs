@@ -2,3 +2,4 @@
 
 pub(crate) mod normals;
 pub(crate) mod project;
+mod rows;

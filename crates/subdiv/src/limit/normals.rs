@@ -35,13 +35,12 @@ pub(crate) fn limit_normals(refined: &Refined<3>, grids: &[u32]) -> Result<Attri
     fill(at_vertices, |fan| {
         fans[fan].map_or([0.0, 0.0, 1.0], |(first, is_open)| fan_normal(refined, first, is_open))
     });
-    fill(on_runs, |slot| {
-        let (corner, k) = (sides[slot / (n - 1)] as usize, slot % (n - 1) + 1);
+    refined.fill_runs(on_runs, &sides, |corner, k, rows| {
         let along_edge = if adjacency.spokes[corner].is_multiple_of(2) { k } else { n - k };
         let is_sharp = ruled.creases.passes_through(adjacency.edge_of(corner), depth, along_edge);
-        refined.on_side(corner, k).normal(is_sharp)
+        rows.point(refined.numbering.shape, k).normal(is_sharp)
     });
-    refined.fill_blocks(blocks, |regular| regular.normal(false));
+    refined.block_normals(blocks);
     Ok(match normals.len() == refined.points.len() {
         true => Attribute::per_vertex(normals),
         false => Attribute::trusted(normals, face_indices(&numbering, grids)?),

@@ -83,6 +83,10 @@ impl GridSides {
 }
 
 impl KnownSides for GridSides {
+    fn grid_side(&self) -> Option<usize> {
+        (self.shape == Shape::Quad).then_some(1 << self.depth)
+    }
+
     fn mark(&self, first: usize, marks: &mut [EdgeMarks]) {
         let corners = marks.iter_mut().zip(first..);
         match self.shape {

@@ -5,7 +5,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 
 use crate::rules::point::{Blend, loop_weight};
 use crate::topology::numbering::Shape;
@@ -28,21 +28,21 @@ pub fn crease_limit<T: Blend>(point: T, [behind, ahead]: [T; 2]) -> T {
 
 /// The points of one neighbouring row that touch a regular point, measured from that point: behind it, level
 /// with it, and ahead of it. On triangles none is level, and that one is zero.
-pub(crate) type Beside = [Vec4; 3];
+pub(crate) type Beside<T> = [T; 3];
 
 /// A point with four quads or six triangles round it, or half of that on a crease.
-pub(crate) struct Regular {
+pub(crate) struct Regular<T = Vec4> {
     pub shape: Shape,
-    pub point: Vec4,
+    pub point: T,
     /// Its own row's points behind and ahead of it, measured from it.
-    pub own: [Vec4; 2],
+    pub own: [T; 2],
     /// The rows to its left and right.
-    pub beside: [Beside; 2],
+    pub beside: [Beside<T>; 2],
 }
 
-impl Regular {
-    #[inline]
-    pub(crate) fn smooth_limit(&self) -> Vec4 {
+impl<T: Blend> Regular<T> {
+    #[inline(always)]
+    pub(crate) fn smooth_limit(&self) -> T {
         let ([behind, ahead], [left, right]) = (self.own, self.beside);
         let corners = left[0] + left[2] + right[0] + right[2];
         match self.shape {
@@ -50,25 +50,33 @@ impl Regular {
                 smooth_limit(Shape::Quad, 4, self.point, behind + ahead + left[1] + right[1], corners)
             }
             Shape::Triangle => {
-                smooth_limit(Shape::Triangle, 6, self.point, behind + ahead + corners, Vec4::ZERO)
+                smooth_limit(Shape::Triangle, 6, self.point, behind + ahead + corners, T::default())
             }
         }
     }
 
-    /// On a crease, the normal of the left side.
-    #[inline]
-    pub(crate) fn normal(&self, is_sharp: bool) -> [f32; 3] {
+    /// Along its own row, and toward the left.
+    #[inline(always)]
+    pub(crate) fn tangents(&self, is_sharp: bool) -> [T; 2] {
         let ([behind, ahead], [left, right]) = (self.own, self.beside);
         let (own_weight, crease_weight) = if self.shape == Shape::Quad { (4.0, 1.0) } else { (2.0, 0.5) };
-        let sum = |row: Beside| row[0] + row[1] * 4.0 + row[2];
-        let tangents = match is_sharp {
+        let sum = |row: Beside<T>| row[0] + row[1] * 4.0 + row[2];
+        match is_sharp {
             true => [ahead - behind, sum(left) - (behind + ahead) * crease_weight],
             false => [
                 (ahead - behind) * own_weight + left[2] - left[0] + right[2] - right[0],
                 sum(left) - sum(right),
             ],
-        };
-        normal(tangents).unwrap_or_else(|| {
+        }
+    }
+}
+
+impl Regular {
+    /// On a crease, the normal of the left side.
+    #[inline]
+    pub(crate) fn normal(&self, is_sharp: bool) -> [f32; 3] {
+        let ([behind, ahead], [left, _]) = (self.own, self.beside);
+        normal(self.tangents(is_sharp)).unwrap_or_else(|| {
             mean_normal([[ahead, left[2]], [left[2], left[0]], [left[0], behind]].into_iter())
         })
     }
@@ -120,12 +128,20 @@ fn crease_tangents(faces: impl Iterator<Item = [Vec4; 3]> + Clone, is_quad: bool
     [ends[0] - ends[1], across + (ends[0] + ends[1]) * end_weight]
 }
 
-/// The unit cross product, unless the tangents are nearly parallel. Their lengths do not matter.
+/// The unit cross product, or NaN if the tangents are nearly parallel. Their lengths do not matter. It has no
+/// branch, so that a loop over it runs a whole vector at a time.
+#[inline(always)]
+pub(crate) fn normal_or_nan(u: Vec3, v: Vec3) -> Vec3 {
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let scaled = |tangent: Vec3| tangent / larger(larger(tangent.x.abs(), tangent.y.abs()), tangent.z.abs());
+    let cross = scaled(u).cross(scaled(v));
+    let square = cross.length_squared();
+    cross / if square > 1e-10 { square.sqrt() } else { f32::NAN }
+}
+
 #[inline]
-fn normal(tangents: [Vec4; 2]) -> Option<[f32; 3]> {
-    let [u, v] = tangents.map(|tangent| Vec3A::from_vec4(tangent / tangent.abs().max_element()));
-    let cross = u.cross(v);
-    (cross.length_squared() > 1e-10).then(|| cross.normalize().into())
+fn normal([u, v]: [Vec4; 2]) -> Option<[f32; 3]> {
+    Some(normal_or_nan(u.truncate(), v.truncate()).to_array()).filter(|normal| !normal[0].is_nan())
 }
 
 #[cold]

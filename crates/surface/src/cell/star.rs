@@ -19,7 +19,7 @@ const DART_LEVELS: u32 = 20;
 pub(crate) struct Star<T> {
     pub hub: Hub,
     pub level: u32,
-    centre: T,
+    pub centre: T,
     /// Each face's edge ahead, its diagonal and its edge behind, measured from the centre. On the cage, a face
     /// that is not a quad has the diagonal that gives it the right face point.
     faces: Vec<[T; 3]>,

@@ -129,7 +129,7 @@ impl<'a> Numbers<'a> {
 }
 
 impl Stitched {
-    pub(super) fn assemble(&self, surface: &LimitSurface) -> Result<Mesh, Error> {
+    pub(crate) fn assemble(&self, surface: &LimitSurface, has_uvs: bool) -> Result<Mesh, Error> {
         let (cage, rules, net) = (&surface.cage, surface.rules(), surface.rules().net());
         let numbers = Numbers::new(
             rules,
@@ -141,7 +141,11 @@ impl Stitched {
         );
         let value = |field: &Field, face: usize, point: usize| {
             let (domain, place) = self.faces[face].sites[point];
-            field.tree(face, domain as usize).value(&field.rules, uv(place))
+            let (rules, tree) = (&*field.rules, field.tree(face, domain as usize));
+            match self.level {
+                Some(level) => level.point(rules, &tree, level.step(rules, face), uv(place)).0,
+                None => tree.value(rules, uv(place)),
+            }
         };
         let shape = || -> Result<_, Error> {
             let scale = surface.unit.recip();
@@ -158,20 +162,23 @@ impl Stitched {
             Ok(Mesh::new(positions, topology)?)
         };
         let (mesh, normals) = join(shape, || self.normals(rules));
-        let uvs = surface.uv_field()?.map(|field| -> Result<_, Error> {
-            let cut = field.rules.net();
-            let numbers = Numbers::new(
-                rules,
-                self,
-                cut.vertex_count(),
-                &cut.indices,
-                &cut.adjacency.spokes,
-                &cut.adjacency.edges,
-            );
-            let values = numbers
-                .values(|_| [0.0; 2], |face, point| value(field, face, point).truncate().truncate().into())?;
-            Ok(Attribute::trusted(values, numbers.indices(|face| field.rules.is_bare[face])?))
-        });
+        let uvs =
+            has_uvs.then(|| surface.uv_field()).transpose()?.flatten().map(|field| -> Result<_, Error> {
+                let cut = field.rules.net();
+                let numbers = Numbers::new(
+                    rules,
+                    self,
+                    cut.vertex_count(),
+                    &cut.indices,
+                    &cut.adjacency.spokes,
+                    &cut.adjacency.edges,
+                );
+                let values = numbers.values(
+                    |_| [0.0; 2],
+                    |face, point| value(field, face, point).truncate().truncate().into(),
+                )?;
+                Ok(Attribute::trusted(values, numbers.indices(|face| field.rules.is_bare[face])?))
+            });
         let colors = surface.color_field()?.zip(cage.colors());
         let colors = colors.map(|(field, own)| {
             numbers.values(|vertex| own[vertex], |face, point| value(field, face, point).truncate().into())

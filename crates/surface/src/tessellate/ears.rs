@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3A};
 
 /// A point of an outline.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stop {
+pub(crate) struct Stop {
     /// Its number in the face's mesh.
     pub point: u32,
     /// A bit for each side of the tile that it is on.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::ears::{Ears, Oriented, Stop};
 use crate::field::Field;
+use crate::sketch::level::Level;
 use crate::tiling::tile::{ONE, Tile, uv};
 
 /// A domain of the face, and a point in it.
@@ -21,7 +22,7 @@ fn key((domain, point): Site) -> u128 {
 pub(super) type Marks = Vec<Vec<i32>>;
 
 #[derive(Default)]
-pub(super) struct FaceMesh {
+pub(crate) struct FaceMesh {
     /// Each with the corner whose diagonal its triangles must keep to, if either will not do.
     pub tiles: Vec<(Tile, Option<u8>)>,
     /// Each corner followed by the marks of its side, and then the points inside the face.
@@ -34,6 +35,30 @@ pub(super) struct FaceMesh {
     pub faults: Vec<(usize, usize)>,
     /// The greatest error of its tiles.
     pub error: f32,
+    /// For a picture: all the tiles' outlines, and for each tile where its own ends, and where its sides start in that.
+    stops: Vec<Stop>,
+    outlines: Vec<(u32, [u32; 4])>,
+}
+
+/// A tile with the points round it.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlined<'a> {
+    pub tile: &'a Tile,
+    pub stops: &'a [Stop],
+    /// The stop at each corner. A triangle's fourth is its first again.
+    pub starts: [usize; 4],
+}
+
+/// What all faces are built from.
+pub(super) struct Round<'a> {
+    pub field: &'a Field,
+    pub marks: &'a Marks,
+    /// Which of the cage's corners must not be cut off alone.
+    pub is_shared: &'a [bool],
+    /// With one, a tile is no fault if the surface turns back in it, or turns square within that distance.
+    pub fold: Option<f32>,
+    /// For a picture, the level that the points are of.
+    pub level: Option<Level>,
 }
 
 /// A worker's memory.
@@ -47,13 +72,13 @@ pub(super) struct Scratch {
 
 /// How a face's domains lie in it.
 #[derive(Clone, Copy)]
-pub(super) struct Domains {
+pub(crate) struct Domains {
     shape: Shape,
     count: u32,
 }
 
 impl Domains {
-    pub(super) fn of(rules: &Endless, face: usize) -> Self {
+    pub(crate) fn of(rules: &Endless, face: usize) -> Self {
         Self { shape: rules.shape, count: rules.domain_count(face) as u32 }
     }
 
@@ -81,7 +106,7 @@ impl Domains {
     }
 
     /// The side of the face that a tile's side lies on, if any, and how far along that it starts.
-    pub(super) fn border_of(self, tile: &Tile, side: usize, border: u8) -> Option<(usize, i32)> {
+    pub(crate) fn border_of(self, tile: &Tile, side: usize, border: u8) -> Option<(usize, i32)> {
         let (IVec2 { x, y }, domain) = (tile.corners(self.shape)[side], tile.domain as usize);
         let side = (border != 0).then(|| border.trailing_zeros() as usize)?;
         match (self.shape, self.count, side) {
@@ -95,19 +120,18 @@ impl Domains {
 }
 
 impl FaceMesh {
-    /// Makes the points and triangles. `is_shared` says which of the cage's corners must not be cut off alone.
-    /// With a `fold`, a tile is no fault if the surface turns back in it, or turns square within that distance.
-    pub(super) fn build(
-        &mut self,
-        field: &Field,
-        face: usize,
-        marks: &Marks,
-        is_shared: &[bool],
-        fold: Option<f32>,
-        scratch: &mut Scratch,
-    ) {
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = Outlined<'_>> {
+        self.tiles.iter().zip(&self.outlines).scan(0, |start, ((tile, _), &(end, starts))| {
+            let stops = &self.stops[std::mem::replace(start, end) as usize..end as usize];
+            Some(Outlined { tile, stops, starts: starts.map(|start| start as usize) })
+        })
+    }
+
+    /// Makes the points and triangles.
+    pub(super) fn build(&mut self, face: usize, round: &Round, scratch: &mut Scratch) {
+        let &Round { field, marks, is_shared, fold, level } = round;
         let (rules, domains) = (&*field.rules, Domains::of(&field.rules, face));
-        let (Self { tiles, sites, points, border, triangles, faults, .. }, net, sides) =
+        let (Self { tiles, sites, points, border, triangles, faults, stops, outlines, .. }, net, sides) =
             (self, rules.net(), rules.shape.sides());
         let Scratch { numbers, corners, outline, ears } = scratch;
         // Clearing a table costs as much as the largest face that it has held.
@@ -149,13 +173,15 @@ impl FaceMesh {
         points.reserve_exact(sites.len());
         for run in sites.chunk_by(|a, b| a.0 == b.0) {
             let tree = field.tree(face, run[0].0 as usize);
-            points.extend(
-                run.iter()
-                    .map(|site| tree.point(rules, uv(site.1)))
-                    .map(|(point, normal)| [Vec3A::from_vec4(point), normal]),
-            );
+            let point = |site: &Site| match level {
+                Some(level) => level.point(rules, &tree, level.step(rules, face), uv(site.1)),
+                None => tree.point(rules, uv(site.1)),
+            };
+            points.extend(run.iter().map(point).map(|(point, normal)| [Vec3A::from_vec4(point), normal]));
         }
 
+        stops.clear();
+        outlines.clear();
         triangles.clear();
         triangles.reserve_exact(2 * sites.len() - *border - 2);
         faults.clear();
@@ -173,6 +199,10 @@ impl FaceMesh {
                 if let Some(point) = middle(ends, &find) {
                     between(ends, point, &find, 1 << side, outline);
                 }
+            }
+            if level.is_some() {
+                stops.extend_from_slice(outline);
+                outlines.push((stops.len() as u32, starts.map(|start| start as u32)));
             }
             let chord = diagonal.map(|corner| [starts[corner as usize], starts[corner as usize + 2]]);
             let opposes = |stop: &Stop, corner: u32| {

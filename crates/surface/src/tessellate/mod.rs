@@ -2,10 +2,10 @@
 
 mod assemble;
 mod ears;
-mod face;
+pub(crate) mod face;
 mod forecast;
 mod pinch;
-mod stitch;
+pub(crate) mod stitch;
 
 use planish_mesh::Mesh;
 use planish_mesh::internal::join;
@@ -13,6 +13,8 @@ use planish_mesh::internal::join;
 use self::forecast::{Forecast, least};
 use self::pinch::Pinches;
 use self::stitch::{Demand, MENDINGS, Stitched};
+use crate::sketch::level::Level;
+use crate::sketch::sight::Sight;
 use crate::surface::in_pool;
 use crate::{Error, LimitSurface};
 
@@ -80,8 +82,28 @@ impl LimitSurface {
         in_pool(|| {
             let (stitched, rounding) = (self.stitched(target)?, ROUNDING * self.reach);
             let tolerance = stitched.error() / self.unit + rounding;
-            Ok(Tessellation { mesh: stitched.assemble(self)?, tolerance })
+            Ok(Tessellation { mesh: stitched.assemble(self, true)?, tolerance })
         })
+    }
+
+    /// For a picture of a level. The sight takes the surface's own units.
+    pub(crate) fn stitched_for(
+        &self,
+        level: Level,
+        sight: &Sight,
+        max_memory: u64,
+    ) -> Result<Stitched, Error> {
+        let room = (max_memory / BYTES_PER_TRIANGLE).min(u64::from(u32::MAX / 4));
+        let demand = Demand {
+            tolerance: FINEST * self.reach * self.unit,
+            max_edge: f32::INFINITY,
+            spread: 0.0,
+            mendings: 1,
+            most_tiles: room as usize / 2,
+            picture: Some((level, sight)),
+        };
+        let too_many = Error::TooManyTriangles { triangles: room, tolerance: f32::INFINITY, max_edge: None };
+        Stitched::new(&self.positions, &Pinches::of(self.rules()), &demand).ok_or(too_many)
     }
 
     fn stitched(&self, target: &Target) -> Result<Stitched, Error> {
@@ -134,6 +156,7 @@ impl LimitSurface {
             spread: 0.0,
             mendings: MENDINGS,
             most_tiles: (room / 2.0) as usize,
+            picture: None,
         };
         let Aim::Triangles(budget) = target.aim else {
             return Stitched::new(field, &pinches, &demand).ok_or_else(|| refusal(None));

@@ -3,12 +3,15 @@
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use glam::IVec2;
 use planish_mesh::internal::{for_each, for_each_with, thread_count};
-use planish_subdiv::internal::Endless;
+use planish_subdiv::internal::{Endless, Shape};
 
-use super::face::{Domains, FaceMesh, Marks, Scratch};
+use super::face::{Domains, FaceMesh, Marks, Round, Scratch};
 use super::pinch::Pinches;
 use crate::field::Field;
+use crate::sketch::level::Level;
+use crate::sketch::sight::Sight;
 use crate::tiling::tile::{ONE, Tile};
 use crate::tiling::{Gauged, Tiler};
 
@@ -17,7 +20,7 @@ pub(super) const MENDINGS: usize = 10;
 
 /// When a tile is small enough, in the surface's own units.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Demand {
+pub(super) struct Demand<'a> {
     pub tolerance: f32,
     pub max_edge: f32,
     /// Each tile's tolerance is lowered by up to this share, so that equal tiles do not all split at once.
@@ -25,11 +28,16 @@ pub(super) struct Demand {
     pub mendings: usize,
     /// Past this many tiles, the work is given up.
     pub most_tiles: usize,
+    /// A picture of a level has its own tolerance everywhere, and then `tolerance` is only the least.
+    pub picture: Option<(Level, &'a Sight)>,
 }
 
-impl Demand {
+impl Demand<'_> {
     #[inline]
-    fn axis(&self, face: usize, gauged: &Gauged, error: f32) -> Option<usize> {
+    fn axis(&self, tiler: &Tiler, face: usize, gauged: &Gauged, error: f32) -> Option<usize> {
+        if let Some((_, sight)) = self.picture {
+            return sight.axis(tiler, gauged, error, self.tolerance);
+        }
         let chance = || (rustc_hash::FxBuildHasher.hash_one((face, gauged.tile)) as u16) as f32 / 65536.0;
         if error > self.tolerance
             || error > self.tolerance * (1.0 - self.spread)
@@ -40,12 +48,35 @@ impl Demand {
         let (longest, axis) = (self.max_edge < f32::INFINITY).then(|| gauged.measure.longest())?;
         (longest > self.max_edge).then_some(axis)
     }
+
+    /// The corner whose diagonal a tile's triangles must keep to, unless either will do.
+    #[inline]
+    fn diagonal(&self, rules: &Endless, face: usize, gauged: &Gauged) -> Option<u8> {
+        let (Tile { origin, size, .. }, mut tolerance) = (gauged.tile, self.tolerance);
+        if let Some((level, sight)) = self.picture {
+            if rules.shape == Shape::Quad && size == IVec2::splat(level.step(rules, face)) {
+                // As the level cuts it. Where a cage has other faces too, a quad's quarters are each turned.
+                let is_turned = !rules.has_only_whole_faces() && rules.domain_count(face) == 1;
+                return Some(u8::from(is_turned && (origin.x < ONE / 2) != (origin.y < ONE / 2)));
+            }
+            tolerance = sight.tolerance(gauged);
+        }
+        (rules.shape == Shape::Quad && gauged.errors.max_element() > tolerance)
+            .then(|| gauged.errors.min_position() as u8)
+    }
+
+    fn tiler<'a>(&self, field: &'a Field, face: usize, domain: usize) -> Tiler<'a> {
+        let mut tiler = Tiler::new(field, face, domain);
+        self.picture.iter().for_each(|(level, _)| tiler.narrowest = level.step(&field.rules, face));
+        tiler
+    }
 }
 
 /// The faces' meshes, each still with its own copy of the points on its edges.
-pub(super) struct Stitched {
+pub(crate) struct Stitched {
     pub faces: Vec<FaceMesh>,
-    pub marks: Marks,
+    pub(super) marks: Marks,
+    pub(super) level: Option<Level>,
 }
 
 impl Stitched {
@@ -72,6 +103,7 @@ impl Stitched {
                 forced(&gauged.tile)
                     .or_else(|| {
                         demand.axis(
+                            tiler,
                             face,
                             gauged,
                             if is_pinched { gauged.errors.max_element() } else { gauged.error() },
@@ -80,13 +112,13 @@ impl Stitched {
                     .filter(|_| !is_hopeless)
             };
             tiler.cover(tile, &mut visit, &mut |gauged| {
-                let (is_free, better) = (
-                    gauged.errors.max_element() <= demand.tolerance || is_pinched,
-                    gauged.errors.min_position(),
-                );
-                mesh.tiles.push((gauged.tile, if is_free { None } else { Some(better as u8) }));
-                mesh.error =
-                    mesh.error.max(if is_free { gauged.errors.max_element() } else { gauged.error() });
+                let diagonal = demand.diagonal(rules, face, gauged).filter(|_| !is_pinched);
+                mesh.tiles.push((gauged.tile, diagonal));
+                mesh.error = mesh.error.max(if diagonal.is_none() {
+                    gauged.errors.max_element()
+                } else {
+                    gauged.error()
+                });
             });
             count.fetch_add(visits % 2048 / 2, Relaxed);
         };
@@ -96,12 +128,12 @@ impl Stitched {
                 let is_quartered = pinches.faces[face] && rules.domain_count(face) == 1;
                 let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
                 for domain in 0..rules.domain_count(face) {
-                    cover(&Tiler::new(field, face, domain), face, mesh, Tile::whole(domain), &forced);
+                    cover(&demand.tiler(field, face, domain), face, mesh, Tile::whole(domain), &forced);
                 }
             }
         });
 
-        let mut is_stale = vec![true; faces.len()];
+        let (mut is_stale, level) = (vec![true; faces.len()], demand.picture.map(|picture| picture.0));
         for round in 0.. {
             if count.load(Relaxed) > demand.most_tiles {
                 return None;
@@ -111,16 +143,11 @@ impl Stitched {
                 faces.iter_mut().enumerate().filter(|&(face, _)| is_stale[face] && !rules.is_hole[face]);
             let mut stale: Vec<_> = stale.collect();
             let job = (stale.len() / 256).clamp(1, 64);
+            let fold = (round > 1).then_some(demand.tolerance);
+            let shared = Round { field, marks: &marks, is_shared: &pinches.corners, fold, level };
             for_each_with(stale.chunks_mut(job), &mut scratch, |scratch, meshes| {
                 for (face, mesh) in meshes {
-                    mesh.build(
-                        field,
-                        *face,
-                        &marks,
-                        &pinches.corners,
-                        (round > 1).then_some(demand.tolerance),
-                        scratch,
-                    );
+                    mesh.build(*face, &shared, scratch);
                     // Halving in a fold would double the faults each time, to no end.
                     if round == demand.mendings
                         || round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1))
@@ -129,7 +156,7 @@ impl Stitched {
                     }
                     for (slot, axis) in mesh.faults.clone().into_iter().rev() {
                         let (faulty, _) = mesh.tiles.swap_remove(slot);
-                        let tiler = Tiler::new(field, *face, faulty.domain as usize);
+                        let tiler = demand.tiler(field, *face, faulty.domain as usize);
                         cover(&tiler, *face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
                     }
                 }
@@ -139,7 +166,7 @@ impl Stitched {
                 break;
             }
         }
-        Some(Self { faces, marks })
+        Some(Self { faces, marks, level })
     }
 
     pub(super) fn triangle_count(&self) -> usize {

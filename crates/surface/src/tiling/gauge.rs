@@ -252,8 +252,17 @@ impl Measure {
         (squares.into_iter().fold(0.0, f32::max).sqrt() + stray.with_z(0.0).length(), self.longer_axis())
     }
 
+    /// How far a point of the surface can be from the triangles' point of the same `u` and `v`, and the axis whose
+    /// halving cuts that most.
+    pub(crate) fn slide(&self) -> (f32, usize) {
+        let (bends, twist) = (self.bends.map(|bend| bend.xyw().length()), self.chords.twist.length());
+        let axis =
+            if twist > bends[0] + bends[1] { self.longer_axis() } else { usize::from(bends[1] > bends[0]) };
+        (self.stray().xyw().length() + twist, axis)
+    }
+
     #[inline(always)]
-    fn longer_axis(&self) -> usize {
+    pub(crate) fn longer_axis(&self) -> usize {
         usize::from(self.chords.b.length_squared() > self.chords.a.length_squared())
     }
 

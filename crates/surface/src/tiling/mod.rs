@@ -10,7 +10,7 @@ use planish_mesh::INFINITELY_SHARP;
 use planish_subdiv::internal::{Endless, Shape};
 
 use self::gauge::{Lattice, Measure};
-use self::tile::{Tile, sides_at, uv};
+use self::tile::{NARROWEST, Tile, sides_at, uv};
 use crate::cell::hub::Hub;
 use crate::field::{Field, Tree};
 use crate::patch::Patch;
@@ -44,6 +44,8 @@ enum Form {
 pub(crate) struct Tiler<'a> {
     pub rules: &'a Endless,
     pub tree: Tree<'a>,
+    /// No tile is made narrower.
+    pub narrowest: i32,
     /// A bit for each side of the domain that the surface ends at, or may turn at.
     sharp_sides: u8,
     semi_sharp_sides: u8,
@@ -58,6 +60,7 @@ impl<'a> Tiler<'a> {
         let mut tiler = Self {
             rules,
             tree: field.tree(face, domain),
+            narrowest: NARROWEST,
             sharp_sides: 0,
             semi_sharp_sides: 0,
             abrupt_corners: 0,
@@ -91,6 +94,11 @@ impl<'a> Tiler<'a> {
         tiler
     }
 
+    #[inline]
+    pub(crate) fn can_halve(&self, tile: Tile, axis: usize) -> bool {
+        tile.size[axis].abs() > self.narrowest
+    }
+
     /// Hands `visit` a tile, and then its parts if that answers with an axis to halve. A triangle is quartered.
     /// `keep` gets the tiles that are left whole.
     pub(crate) fn cover(
@@ -110,8 +118,8 @@ impl<'a> Tiler<'a> {
         keep: &mut impl FnMut(&Gauged),
     ) {
         let gauged = self.gauge(tile, form);
-        let Some(axis) =
-            visit(&gauged).and_then(|axis| [axis, 1 - axis].into_iter().find(|&axis| tile.can_halve(axis)))
+        let Some(axis) = visit(&gauged)
+            .and_then(|axis| [axis, 1 - axis].into_iter().find(|&axis| self.can_halve(tile, axis)))
         else {
             return keep(&gauged);
         };

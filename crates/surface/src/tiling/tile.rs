@@ -4,7 +4,7 @@ use planish_subdiv::internal::Shape;
 /// The side of a domain, in the integers that tiles are measured in. Each of them is exact as an `f32`.
 pub(crate) const ONE: i32 = 1 << 24;
 /// No tile is narrower, so that its samples are at whole numbers too.
-const NARROWEST: i32 = 4;
+pub(super) const NARROWEST: i32 = 4;
 
 /// A part of a domain that halving has made: a rectangle, or under Loop a triangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,10 +67,6 @@ impl Tile {
     #[inline]
     pub(crate) fn at(&self, place: Vec2) -> Vec2 {
         uv(self.origin) + uv(self.size) * place
-    }
-
-    pub(crate) fn can_halve(&self, axis: usize) -> bool {
-        self.size[axis].abs() > NARROWEST
     }
 
     /// The lower or upper half of a rectangle.

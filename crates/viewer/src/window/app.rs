@@ -257,6 +257,12 @@ impl<'a> App<'a> {
             self.notice.as_ref().map(|notice| {
                 (planish_obj::printable(&notice.0.replace('\n', "; ")), visuals.strong_text_color())
             }),
+            self.scene.statistics().filter(|shown| shown.hides_edges).map(|shown| {
+                (
+                    format!("Level {} has edges too close to draw; zoom in to see them", shown.level),
+                    visuals.text_color(),
+                )
+            }),
             self.scene.is_busy().then(|| ("Working…".to_owned(), visuals.text_color())),
         ];
         if lines.iter().any(Option::is_some) {

@@ -155,12 +155,13 @@ fn subdivision(ui: &mut Ui, settings: &mut Settings) {
 }
 
 fn display(ui: &mut Ui, settings: &mut Settings, scene: &Scene, commands: &mut Vec<Command>) {
-    let Settings { display, overlays, .. } = settings;
+    let Settings { display, overlays, detail, .. } = settings;
     let mut up = scene.camera.up;
     table(ui, "display", |ui| {
         choose(ui, "Mode", &mut display.mode);
         choose(ui, "Style", &mut display.style);
         choose(ui, "Lighting", &mut display.lighting);
+        choose(ui, "Detail", detail);
         choose(ui, "Up axis", &mut up);
         ui.label("Line width");
         ui.add(Slider::new(&mut display.line_width, 0.5..=5.0).clamping(egui::SliderClamping::Edits));

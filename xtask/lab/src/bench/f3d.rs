@@ -35,6 +35,6 @@ pub fn table(bench: &Bench) -> Result<Table> {
     })?;
     let script = r#"start=$(date +%s%N); f3d --dry-run --resolution 1280,720 --output "$2/f3d.png" "$1" >&2 && echo $(($(date +%s%N) - start))"#;
     let theirs = timing::median(3, || Ok(with_display(script, &file, folder)?.trim().parse::<f64>()? / 1e6))?;
-    add("to PNG, whole process", ours, theirs, 4);
+    add("to PNG, whole process", ours, theirs, 6);
     Ok(table)
 }

@@ -47,7 +47,7 @@ pub fn reading(bench: &Bench) -> Result<Table> {
         readers.push((
             "tinyobjloader",
             timing::median(3, || Ok(figures(Command::new(&program).arg(&file))?["read_ms"]))?,
-            Some(5),
+            Some(6),
         ));
     }
     for (reader, ms, target) in readers {

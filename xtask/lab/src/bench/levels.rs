@@ -3,18 +3,17 @@
 use std::process::Command;
 
 use anyhow::Result;
-use planish_gpu::{Edges, GpuMesh};
+use planish_gpu::GpuMesh;
 use planish_mesh::Mesh;
 use planish_mesh::internal::{fill, zeroed};
 use planish_normals::{Options, Source};
-use planish_render::{Camera, Display, Frame, Mode, Object};
-use planish_scene::Choice;
+use planish_render::{Camera, Display, Frame, Object};
 use planish_subdiv::{Size, subdivide};
 use serde_json::json;
 
 use super::table::Table;
 use super::{Bench, Cage, timing};
-use crate::programs::figures;
+use crate::programs::{figures, planish};
 
 /// A picture of a mesh, framed on its cage.
 pub fn framed<'a>(cage: &Mesh, mesh: &'a GpuMesh) -> Frame<'a> {
@@ -31,9 +30,8 @@ pub fn highest_level(cage: &Cage) -> Result<u32> {
 }
 
 pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
-    let mut table =
-        Table::new(format!("`{}` at each level. Subdivision is cold; frames are 1280 by 720.", cage.name));
-    let (file, gpu) = (bench.saved(&cage.mesh)?, &bench.gpu);
+    let mut table = Table::new(format!("`{}` at each level. Subdivision is cold.", cage.name));
+    let file = bench.saved(&cage.mesh)?;
     for level in 0..=highest_level(cage)? {
         let cold = (level > 0).then(|| timing::cold(&file, level, &[])).transpose()?;
         let mesh = subdivide(&cage.mesh, level)?;
@@ -55,24 +53,8 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
             (row["OpenSubdiv ms"], row["ratio"]) =
                 (json!(theirs), json!(theirs.zip(cold).map(|(theirs, ours)| theirs / ours)));
         }
-        let with_normals = || Source::Auto.apply(&mesh, &Options::default());
-        row["normals ms"] = json!(timing::best(with_normals));
-        let mesh = with_normals()?;
-        let upload = || -> Result<GpuMesh> {
-            let on_gpu = GpuMesh::upload(gpu.device(), &mesh, Edges::With)?;
-            gpu.queue().submit([]);
-            planish_gpu::internal::wait(gpu.device())?;
-            Ok(on_gpu)
-        };
-        (row["upload ms"], row["MB"]) = (json!(timing::best(upload)), json!(mesh.bytes() as f64 / 1e6));
-        let on_gpu = upload()?;
-        let mut frame = framed(&cage.mesh, &on_gpu);
-        for &(mode, _) in Mode::ALL {
-            frame.display.mode = mode;
-            let ms = timing::frame(gpu, &frame, |_| ())?;
-            (row[format!("{} ms", mode.name())], row[format!("{} fps", mode.name())]) =
-                (json!(ms), json!(1e3 / ms));
-        }
+        row["normals ms"] = json!(timing::best(|| Source::Auto.apply(&mesh, &Options::default())));
+        row["MB"] = json!(mesh.bytes() as f64 / 1e6);
         table.add(row);
     }
     Ok(table)
@@ -114,6 +96,32 @@ pub fn scaling(bench: &Bench) -> Result<Table> {
             "floor ms": floor,
             "times the floor": floor.map(|floor| all / floor),
         }));
+    }
+    Ok(table)
+}
+
+/// What normals, the limit and GLB add to a level.
+pub fn stages(bench: &Bench) -> Result<Table> {
+    let (cage, level) = (&bench.cages[0], highest_level(&bench.cages[0])?);
+    let mut table =
+        Table::new(format!("The stages round subdivision, for `{}` at level {level}, cold.", cage.name));
+    let file = bench.saved(&cage.mesh)?;
+    let time = |stages: &[&str], flags: &str| {
+        timing::median(7, || {
+            let mut command = planish()?;
+            command.arg("subdivide").arg(&file).args(["-o", "/dev/null", "-l", &level.to_string()]);
+            timing::stages_of(stages, command.args(flags.split(' ')))
+        })
+    };
+    let (making, writing) = (&["subdivide", "normals"], &["write"]);
+    let (plain, ply) = (time(making, "--format ply --normals none")?, time(writing, "--format ply")?);
+    for (case, ms, base, target) in [
+        ("with `auto` normals, over none", time(making, "--format ply")?, plain, 2.5),
+        ("with `--limit`, over no normals", time(making, "--format ply --limit")?, plain, 3.0),
+        ("writing GLB, over PLY", time(writing, "--format glb")?, ply, 1.6),
+    ] {
+        let met = if ms / base <= target { "yes" } else { "no" };
+        table.add(json!({ "case": case, "ms": ms, "over ms": base, "times": ms / base, "target": target, "met": met }));
     }
     Ok(table)
 }

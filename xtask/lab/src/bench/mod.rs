@@ -2,6 +2,7 @@
 
 mod f3d;
 mod files;
+mod frames;
 mod gpu;
 mod levels;
 mod normals;
@@ -36,11 +37,16 @@ pub struct Args {
     /// Measure the peers, and put the tables and the plot in the docs
     #[arg(long)]
     docs: bool,
+    /// Print CSV, with a blank line after each table, in place of Markdown
+    #[arg(long)]
+    csv: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Kind {
+    Frames,
     Levels,
+    Stages,
     Gpu,
     Scaling,
     Normals,
@@ -104,7 +110,7 @@ pub fn run(args: &Args) -> Result<()> {
     let kind = if bench.gpu.is_hardware() { "" } else { ", a software driver" };
     let machine =
         format!("CPU: {cpu}, {} threads. Adapter: {}{kind}.", rayon::current_num_threads(), bench.gpu.name());
-    println!("{machine}\n");
+    eprintln!("{machine}\n");
     let mut sections = vec![("machine".to_owned(), format!("{machine}\n"))];
     let mut all = json!({ "cpu": cpu, "threads": rayon::current_num_threads(), "adapter": bench.gpu.name() });
     for kind in Kind::value_variants().iter().filter(|kind| args.only.is_empty() || args.only.contains(kind))
@@ -113,6 +119,8 @@ pub fn run(args: &Args) -> Result<()> {
             (Kind::Levels, _) => {
                 bench.cages.iter().map(|cage| levels::table(&bench, cage)).collect::<Result<_>>()?
             }
+            (Kind::Frames, _) => vec![frames::table(&bench, &bench.cages[0])?],
+            (Kind::Stages, _) => vec![levels::stages(&bench)?],
             (Kind::Gpu, _) => vec![gpu::table(&bench)?],
             (Kind::Scaling, _) => vec![levels::scaling(&bench)?],
             (Kind::Normals, _) => vec![normals::table(&bench)?],
@@ -123,7 +131,9 @@ pub fn run(args: &Args) -> Result<()> {
             (Kind::Tolerance, _) => surface::errors(&bench)?.into(),
             (Kind::Targets | Kind::Surface | Kind::F3d, None) => continue,
         };
-        tables.iter().for_each(|table| println!("{table}"));
+        for table in &tables {
+            println!("{}", if args.csv { table.csv()? } else { table.to_string() });
+        }
         let name = format!("{kind:?}").to_lowercase();
         all[&name] = tables.iter().map(Table::json).collect();
         let shown = if *kind == Kind::Levels { &tables[..1] } else { &tables };
@@ -135,7 +145,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
     }
     std::fs::write(in_target("bench.json")?, format!("{all:#}\n"))?;
-    println!("The same as JSON: {}", in_target("bench.json")?.display());
+    eprintln!("The same as JSON: {}", in_target("bench.json")?.display());
     ["README.md", "docs/performance.md", "docs/surface.md"]
         .iter()
         .filter(|_| args.docs)

@@ -34,8 +34,8 @@ fn places(surface: &LimitSurface, count: usize) -> Vec<Place> {
 fn cold(runs: usize, stage: &str, file: &Path, flags: &[&str]) -> Result<f64> {
     timing::median(runs, || {
         let mut command = planish()?;
-        timing::stage_of(
-            stage,
+        timing::stages_of(
+            &[stage],
             command.arg(stage).arg(file).args(["--format", "ply", "-o", "/dev/null"]).args(flags),
         )
     })

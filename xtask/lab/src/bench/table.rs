@@ -19,6 +19,13 @@ impl Table {
         self.rows.extend(row.as_object().cloned());
     }
 
+    pub fn csv(&self) -> anyhow::Result<String> {
+        let mut out = csv::Writer::from_writer(Vec::new());
+        self.rows.iter().take(1).try_for_each(|row| out.write_record(row.keys()))?;
+        self.rows.iter().try_for_each(|row| out.serialize(Vec::from_iter(row.values())))?;
+        Ok(String::from_utf8(out.into_inner()?)?)
+    }
+
     pub fn json(&self) -> Value {
         json!({ "title": self.title, "rows": self.rows })
     }

@@ -50,15 +50,14 @@ fn subdivide_args(command: &mut Command, file: &Path, level: u32, normals: &str)
 pub fn stage(name: &str, file: &Path, level: u32, flags: &[&str]) -> Result<f64> {
     let mut command = planish()?;
     subdivide_args(&mut command, file, level, "none");
-    stage_of(name, command.args(flags))
+    stages_of(&[name], command.args(flags))
 }
 
-/// One stage of a command's `--timings`.
-pub fn stage_of(name: &str, command: &mut Command) -> Result<f64> {
+/// The sum of some stages of a command's `--timings`, of which at least one must run.
+pub fn stages_of(names: &[&str], command: &mut Command) -> Result<f64> {
     let text = String::from_utf8(output(command.arg("--timings"))?.stderr)?;
-    serde_json::from_str::<serde_json::Value>(text.lines().last().unwrap_or_default())?[name]
-        .as_f64()
-        .context("the stage did not run")
+    let all: serde_json::Value = serde_json::from_str(text.lines().last().unwrap_or_default())?;
+    names.iter().filter_map(|&name| all[name].as_f64()).reduce(|a, b| a + b).context("the stage did not run")
 }
 
 /// `subdivide`, as the median of seven fresh processes.
@@ -68,10 +67,19 @@ pub fn cold(file: &Path, level: u32, flags: &[&str]) -> Result<f64> {
 
 /// The most memory that subdividing to PLY holds, in MB, by GNU time.
 pub fn peak_memory(file: &Path, level: u32, normals: &str) -> Result<f64> {
+    Ok(whole_process(|command| subdivide_args(command, file, level, normals))?[1])
+}
+
+/// The milliseconds and the peak MB of one run of `planish`.
+pub fn whole_process(add_arguments: impl FnOnce(&mut Command)) -> Result<[f64; 2]> {
     let mut command = Command::new("time");
-    subdivide_args(command.args(["-f", "%M"]).arg(in_target("planish")?), file, level, normals);
+    add_arguments(command.args(["-f", "%M"]).arg(in_target("planish")?));
+    let start = Instant::now();
     let text = String::from_utf8(output(&mut command)?.stderr)?;
-    Ok(text.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6)
+    Ok([
+        start.elapsed().as_secs_f64() * 1e3,
+        text.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6,
+    ])
 }
 
 pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {

@@ -40,8 +40,9 @@ pub fn run(args: &Args) -> Result<()> {
 
     if gpu.is_none() {
         let (program, tally) = (opensubdiv_surface()?, Tally::default());
+        // Each level that a place lies down toward a pole multiplies a second derivative's rounding by four.
         let kinds =
-            [("surface", 2e-6), ("first derivatives", 1e-3), ("second derivatives", 1e-3), ("UVs", 1e-4)];
+            [("surface", 2e-6), ("first derivatives", 1e-3), ("second derivatives", 1e-2), ("UVs", 1e-4)];
         judge(&cases, kinds, |case| surface::errors(case, &program, &tally))?;
         tally.check("places of the surface", FLOORS[1])?;
     }

@@ -1,0 +1,163 @@
+//! Draws only as much of a level as the picture can show.
+
+use glam::{Affine3A, Vec2};
+use planish_gpu::internal::{SpacedEdge, refined_spacing};
+use planish_gpu::{Edges, Gpu, GpuMesh};
+use planish_normals::{Shading, Source, Weight};
+use planish_pipeline::internal::{Budget, plain_problem};
+use planish_render::{Camera, Display, Lighting, Mode, Placement, Segments, Style};
+use planish_subdiv::Size;
+use planish_surface::LimitSurface;
+use planish_surface::internal::{CLOSEST_LINES, Course, Finish, Level, Needs, Scope, Sight, sketch};
+
+use crate::view::drawable::{Drawable, Wanted};
+use crate::view::overlay;
+use crate::{Backend, Detail, Journal, Problem, Settings, Stage, Subdivision};
+
+/// Up to this many faces, or up to this level, a sketch would save little.
+const MOST_DRAWN_WHOLE: u64 = 1 << 16;
+const HIGHEST_DRAWN_WHOLE: u32 = 2;
+/// A sketch has the surface's normals. Up to this level a mirror would show that they are not the faces' own,
+/// so there it takes this many faces to be worth it.
+const IN_A_MIRROR: (u32, u64) = (4, 1 << 20);
+
+/// Where a scene is seen from, and the size of its picture.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Viewpoint {
+    pub camera: Camera,
+    pub size: [u32; 2],
+}
+
+/// What a drawable has if it is only a sketch of its level.
+#[derive(Debug)]
+pub(crate) struct Sketched {
+    pub scope: Scope,
+    pub features: Segments,
+}
+
+impl Wanted {
+    fn size(&self, subdivision: &Subdivision, level: u32) -> Option<Size> {
+        let cage = self.model.mesh();
+        Size::of(&cage.clone().with_rules(subdivision.rules(cage.rules())), level).ok()
+    }
+
+    fn finish(&self, display: &Display) -> Option<Finish> {
+        let finish = if matches!(display.style, Style::Zebra | Style::Matcap) {
+            Finish::Mirror
+        } else {
+            Finish::Matte
+        };
+        (display.mode == Mode::Solid && self.normals.source != Source::None).then_some(finish)
+    }
+
+    /// Whether it is sketched. Whatever depends on the level's own faces, as flat shading does, is not.
+    pub(crate) fn is_sketched(&self, Settings { subdivision, display, detail, .. }: &Settings) -> bool {
+        let normals = &self.normals;
+        let is_smooth = normals.source == Source::None
+            || normals.source == Source::Auto
+                && normals.shading == Shading::Smooth
+                && !normals.splits()
+                && normals.weight == Weight::Angle
+                && !normals.exact;
+        let is_lit_by_vertex = display.lighting == Lighting::Vertex && display.mode == Mode::Solid;
+        let shows_faces = self.finish(display) == Some(Finish::Mirror)
+            && !subdivision.limit
+            && subdivision.level <= IN_A_MIRROR.0;
+        let most = if shows_faces { IN_A_MIRROR.1 } else { MOST_DRAWN_WHOLE };
+        *detail == Detail::Auto
+            && subdivision.backend != Some(Backend::Gpu)
+            && subdivision.level > HIGHEST_DRAWN_WHOLE
+            && is_smooth
+            && !is_lit_by_vertex
+            && self.curvature.is_none()
+            && self.size(subdivision, subdivision.level).is_some_and(|size| size.faces > most)
+    }
+
+    /// The highest level that would be drawn whole, for the overlays that need every face of one.
+    pub(crate) fn stand_in(&self, subdivision: &Subdivision) -> Subdivision {
+        let is_small =
+            |&level: &u32| self.size(subdivision, level).is_some_and(|size| size.faces <= MOST_DRAWN_WHOLE);
+        let mut lower = *subdivision;
+        lower.level = (1..subdivision.level).rev().find(is_small).unwrap_or(1);
+        lower
+    }
+}
+
+impl Viewpoint {
+    /// As an object at some place sees it.
+    pub(crate) fn sight(
+        &self,
+        wanted: &Wanted,
+        Settings { display, .. }: &Settings,
+        is_textured: bool,
+    ) -> Sight {
+        let ((spread, near), [width, height]) =
+            (self.camera.lens(), self.size.map(|side| side.max(1) as f32));
+        let is_solid = display.mode == Mode::Solid;
+        let is_painted =
+            display.style == Style::Material && (is_textured || wanted.model.mesh().colors().is_some());
+        Sight {
+            view: Affine3A::from_mat4((self.camera.view() * Placement::matrix(&wanted.placement)).as_mat4()),
+            spread: Vec2::new(width / height, 1.0) * spread,
+            height,
+            near,
+            needs: Needs {
+                finish: wanted.finish(display),
+                uvs: is_solid && (is_painted || display.style == Style::UvChecker),
+                edges: display.shows_edges() && !display.isolines,
+            },
+        }
+    }
+}
+
+pub(crate) fn level(subdivision: &Subdivision) -> Level {
+    Level { number: subdivision.level, is_limit: subdivision.limit }
+}
+
+impl Drawable {
+    pub(crate) fn sketched(
+        gpu: &Gpu,
+        wanted: &Wanted,
+        surface: &LimitSurface,
+        Settings { subdivision, reading, .. }: &Settings,
+        sight: &Sight,
+        journal: &mut Journal,
+    ) -> Result<Self, Problem> {
+        // Half is for the mesh, and half for its lines and its copy on the device.
+        let memory = Budget::new(reading.max_memory).bytes / 2;
+        let sketch = journal.time(Stage::Subdivide, || sketch(surface, level(subdivision), sight, memory)).map_err(|error| {
+            match matches!(error, planish_surface::Error::TooManyTriangles { .. }) {
+                true => Problem::new("too-large", "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution"),
+                false => plain_problem(error),
+            }
+        })?;
+        log::debug!(
+            "sketched {} triangles and {} lines",
+            sketch.mesh.topology().face_count(),
+            sketch.lines.len()
+        );
+        let is_lit = wanted.normals.source != Source::None;
+        let mesh = if is_lit { sketch.mesh } else { sketch.mesh.with_normals(None)? };
+        let on_gpu = journal.time(Stage::Upload, || {
+            let mut on_gpu = GpuMesh::upload(gpu.device(), &mesh, Edges::Without)?;
+            on_gpu.add_edges(gpu.device(), &sketch.parts, |number| {
+                let line = sketch.lines[number];
+                let spacing = if let Course::Inside(spacing) = line.course { Some(spacing) } else { None };
+                SpacedEdge { ends: line.ends, normals: line.normals, spacing }
+            })?;
+            // The cage's edges never give way, and fade together as on any other mesh.
+            on_gpu.spacing = [refined_spacing(wanted.model.mesh(), 1)[1]; 2];
+            on_gpu.closest_edges = Some(CLOSEST_LINES);
+            Ok::<_, Problem>(on_gpu)
+        })?;
+        let features = Segments::new(gpu.device(), &overlay::sketched_features(&sketch.lines))?;
+        Ok(Self {
+            mesh: on_gpu,
+            labels: mesh.parts().iter().map(|part| part.labels.clone()).collect(),
+            vertices: wanted.size(subdivision, subdivision.level).map_or(0, |size| size.vertices),
+            faces: sketch.faces,
+            is_from_gpu: false,
+            sketched: Some(Sketched { scope: sketch.scope, features }),
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! Applies the limit rules to the regular points, a row at a time.
+//!
+//! The rules are linear, so they take each number of a point alike, and a row is one flat array to them.
+
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
+use planish_mesh::internal::for_each;
+
+use super::project::Refined;
+use crate::grid::bands::bands;
+use crate::rules::limit::{Regular, normal_or_nan};
+use crate::rules::point::{Blend, load};
+use crate::topology::numbering::Shape;
+
+/// Rows are worked on in multiples of this many points, since the odd ones at the end would cost as much as the rest.
+const LANES: usize = 8;
+
+/// The points of the rows below, at and above some row.
+pub(super) struct Rows<const N: usize>([Vec<[f32; N]>; 3]);
+
+/// A point of the middle row. `at` takes a row, and a column counted from the one before the point's.
+#[inline(always)]
+fn regular<T: Blend>(shape: Shape, at: impl Fn(usize, usize) -> T) -> Regular<T> {
+    let (point, zero) = (at(1, 1), T::default());
+    let at = |row: usize, column: usize| at(row, column) - point;
+    let beside = match shape {
+        Shape::Quad => [[at(2, 0), at(2, 1), at(2, 2)], [at(0, 0), at(0, 1), at(0, 2)]],
+        Shape::Triangle => [[at(2, 0), zero, at(2, 1)], [at(0, 1), zero, at(0, 2)]],
+    };
+    Regular { shape, point, own: [at(1, 0), at(1, 2)], beside }
+}
+
+impl<const N: usize> Rows<N> {
+    /// Sets each of `out` from that number of the middle row's inner points.
+    #[inline(always)]
+    fn apply(&self, shape: Shape, out: &mut [f32], rule: impl Fn(Regular<f32>) -> f32) {
+        let count = out.len();
+        let columns = |row: usize| {
+            let numbers = self.0[row].as_flattened();
+            [&numbers[..count], &numbers[N..][..count], &numbers[2 * N..][..count]]
+        };
+        let rows = [columns(0), columns(1), columns(2)];
+        // Spelled out by shape, so that each compiles to its own straight code.
+        match shape {
+            Shape::Quad => {
+                for k in 0..count {
+                    out[k] = rule(regular(
+                        Shape::Quad,
+                        #[inline(always)]
+                        |row, column| rows[row][column][k],
+                    ))
+                }
+            }
+            Shape::Triangle => {
+                for k in 0..count {
+                    out[k] = rule(regular(
+                        Shape::Triangle,
+                        #[inline(always)]
+                        |row, column| rows[row][column][k],
+                    ))
+                }
+            }
+        }
+    }
+
+    /// Point `k` of the middle row.
+    #[inline(always)]
+    pub(super) fn point(&self, shape: Shape, k: usize) -> Regular {
+        regular(shape, |row, column| load(&self.0[row][k - 1 + column]))
+    }
+
+    fn new(n: usize) -> Self {
+        Self(std::array::from_fn(|_| vec![[0.0; N]; n + 1 + LANES]))
+    }
+}
+
+impl<const N: usize> Refined<'_, N> {
+    /// Sets each item of `runs` from its place along a side, and the rows at and beside that. `sides` has each run's
+    /// corner, whose face is on the left.
+    pub(super) fn fill_runs<T: Send>(
+        &self,
+        runs: &mut [T],
+        sides: &[u32],
+        value: impl Fn(usize, usize, &Rows<N>) -> T + Sync,
+    ) {
+        let (n, adjacency) = (self.numbering.n, &self.channel.grids.net.adjacency);
+        let (together, beside) = ((4096 / n).max(1), self.numbering.shape.row_length(n, 1));
+        for_each(
+            runs.chunks_mut((together * (n - 1)).max(1)).zip(sides.chunks(together)),
+            |(runs, sides)| {
+                let mut rows = Rows::new(n);
+                for (run, corner) in runs.chunks_mut(n - 1).zip(sides.iter().map(|&corner| corner as usize)) {
+                    let point = |corner, i, j| self.points[self.numbering.point(corner, i, j)];
+                    (0..=n).for_each(|i| rows.0[1][i] = point(corner, i, 0));
+                    (0..=beside).for_each(|i| rows.0[2][i] = point(corner, i, 1));
+                    // With no face on the right, the side is sharp and that row is not read.
+                    if let Some(twin) = adjacency.across(corner) {
+                        (0..=beside).for_each(|i| rows.0[0][n - i] = point(twin, i, 1));
+                    }
+                    run.iter_mut().zip(1..).for_each(|(out, k)| *out = value(corner, k, &rows));
+                }
+            },
+        );
+    }
+
+    /// Has `fill` work out each row of `blocks` from the points round it, into the first of two longer arrays.
+    #[inline(always)]
+    fn each_row(&self, blocks: &mut [[f32; N]], fill: impl Fn(Level, &Rows<N>, [&mut [[f32; N]]; 2]) + Sync) {
+        let (shape, n, simd) = (self.numbering.shape, self.numbering.n, Level::new());
+        for_each(bands(blocks, 1..n, |j| shape.points_below(n, j)), |band| {
+            let (range, mut rows, Rows([mut found, mut spare, _])) =
+                (band.rows.clone(), Rows::new(n), Rows::new(n));
+            for (face, mut out) in band.each() {
+                for j in range.start - 1..range.end + 1 {
+                    rows.0.rotate_left(1);
+                    let (row, points) = (self.numbering.row(face, j), &mut rows.0[2]);
+                    (points[0], points[row.length]) =
+                        (self.points[row.first as usize], self.points[row.last as usize]);
+                    match &mut points[1..row.length.max(1)] {
+                        inner if row.step == 1 && row.length > 1 => {
+                            inner.copy_from_slice(&self.points[row.inner(1) as usize..][..row.length - 1])
+                        }
+                        inner => inner
+                            .iter_mut()
+                            .zip(1..)
+                            .for_each(|(point, i)| *point = self.points[row.inner(i) as usize]),
+                    }
+                    if j > range.start {
+                        let out = out.split_off_mut(..shape.row_length(n, j - 1) - 1).unwrap_or_default();
+                        let padded = out.len().next_multiple_of(LANES);
+                        fill(simd, &rows, [&mut found[..padded], &mut spare[..padded]]);
+                        out.copy_from_slice(&found[..out.len()]);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Writes the limit of each point inside a grid.
+    pub(super) fn project_blocks(&self, blocks: &mut [[f32; N]]) {
+        let shape = self.numbering.shape;
+        self.each_row(blocks, |simd, rows, [out, _]| {
+            dispatch!(simd, _ => rows.apply(shape, out.as_flattened_mut(), #[inline(always)] |regular| regular.smooth_limit()))
+        });
+    }
+}
+
+impl Refined<'_, 3> {
+    /// Writes the surface's normal at each point inside a grid.
+    pub(super) fn block_normals(&self, blocks: &mut [[f32; 3]]) {
+        #[inline(always)]
+        fn fill(shape: Shape, rows: &Rows<3>, out: &mut [[f32; 3]], across: &mut [[f32; 3]]) {
+            rows.apply(
+                shape,
+                out.as_flattened_mut(),
+                #[inline(always)]
+                |regular| regular.tangents(false)[0],
+            );
+            rows.apply(
+                shape,
+                across.as_flattened_mut(),
+                #[inline(always)]
+                |regular| regular.tangents(false)[1],
+            );
+            let mut has_failed = false;
+            for (out, across) in out.iter_mut().zip(across) {
+                *out = normal_or_nan(Vec3::from(*out), Vec3::from(*across)).into();
+                has_failed |= out[0].is_nan();
+            }
+            for (i, out) in
+                out.iter_mut().enumerate().take_while(|_| has_failed).filter(|(_, normal)| normal[0].is_nan())
+            {
+                *out = rows.point(shape, i + 1).normal(false);
+            }
+        }
+        let shape = self.numbering.shape;
+        self.each_row(blocks, |simd, rows, [out, spare]| dispatch!(simd, _ => fill(shape, rows, out, spare)));
+    }
+}
