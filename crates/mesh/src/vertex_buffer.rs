@@ -57,7 +57,10 @@ impl VertexBuffer {
         ];
         let own_indices: Vec<&[u32]> = own_indices.into_iter().flatten().collect();
 
-        let firsts = first_corners(topology)?;
+        // Then each vertex has one normal and nothing else, as does one of no face, so its corners do not matter.
+        let is_plain =
+            own_indices.is_empty() && topology.is_refined() && mesh.uvs().is_none() && tangents.is_none();
+        let firsts = if is_plain { Vec::new() } else { first_corners(topology)? };
         let find = |(job, vertices): (usize, &[u32]), found: &mut Vec<usize>| {
             for (&vertex, corner) in vertices.iter().zip(job * JOB..) {
                 let first = !firsts[vertex as usize] as usize;
@@ -90,12 +93,15 @@ impl VertexBuffer {
         let source = |vertex: usize| {
             if vertex < count { vertex as u32 } else { topology.indices()[copies[vertex - count]] }
         };
+        let plain = mesh.normals().filter(|_| is_plain).map(Attribute::values);
+        let own_normal =
+            |vertex: usize| plain.map_or_else(|| normal(corner(vertex)), |normals| normals[vertex]);
         let length = |is_present: bool| if is_present { count + copies.len() } else { 0 };
         Ok(Self {
             sources: filled(length(true), source)?,
             positions: filled(length(true), |vertex| mesh.positions()[source(vertex) as usize])?,
             normals: filled(length(mesh.normals().is_some()), |vertex| {
-                Vec3::from(normal(corner(vertex))).normalize_or(Vec3::Z).into()
+                Vec3::from(own_normal(vertex)).normalize_or(Vec3::Z).into()
             })?,
             uvs: filled(length(mesh.uvs().is_some()), |vertex| uv(corner(vertex)))?,
             tangents: filled(length(tangents.is_some()), |vertex| tangent(corner(vertex)))?,

@@ -1,7 +1,7 @@
-//! Angle-weighted normals of a refined mesh, to a fraction of a degree, with no faces and no sums.
+//! Angle-weighted normals of a refined mesh, to a fraction of a degree, a row at a time.
 //!
-//! Inside a grid, with `a` to `d` the unit edges round a vertex, `(a - c) × (b - d)` is the sum of its corners'
-//! normals, each weighted by the sine of its angle. Where the surface bends little, the weights hardly matter.
+//! Inside a fine grid, a vertex's four faces have nearly one normal, and its opposite corners nearly one angle.
+//! So the plain mean of the faces' normals will do. Where they differ more, each gets its true weight.
 
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
@@ -13,9 +13,9 @@ use crate::face::{Geometry, direction};
 use crate::sums::border_sums;
 
 /// On smaller grids most vertices are on a border, or bend too much.
-pub(crate) const LEAST_SIDE: usize = 16;
-/// The most that the two lines through a vertex may bend, as the sum of their squares in radians.
-const MOST_BEND: f32 = 0.03;
+pub(crate) const LEAST_SIDE: usize = 32;
+/// The least mean of four faces' normals that is trusted: they are then about three degrees from it.
+const LEAST_MEAN: f32 = 0.9985;
 /// About how many vertices one job takes.
 const JOB: usize = 16 * 1024;
 
@@ -40,84 +40,106 @@ pub(crate) fn grid_normals(geometry: &Geometry, side: usize) -> Result<Vec<[f32;
     let simd = Level::new();
     for_each(
         jobs,
-        |(grid, rows, out)| dispatch!(simd, _ => fill_band(geometry, side, grid * side + rows.start, rows.start, out)),
+        |(grid, rows, out)| dispatch!(simd, _ => fill_band(geometry, side, grid * side + rows.start, out)),
     );
     let sums = border_sums(geometry, side, borders.len())?;
     fill(borders, |vertex| direction(sums[vertex]).unwrap_or_default().into());
     Ok(normals)
 }
 
-/// `first` counts rows of faces from the start of the mesh, and `height` from the start of the grid.
+/// `first` counts rows of faces from the start of the mesh.
 #[inline(always)]
-fn fill_band(geometry: &Geometry, side: usize, first: usize, height: usize, out: &mut [[f32; 3]]) {
-    let quads = geometry.topology.indices().as_chunks::<4>().0;
-    let load = |row: usize, is_top: bool, [x, y, z]: &mut Row| {
-        let (faces, [left, right]) = if is_top {
-            (&quads[(row - 1) * side..][..side], [3, 2])
-        } else {
-            (&quads[row * side..][..side], [0, 1])
-        };
-        let (x, y, z) = (&mut x[..=side], &mut y[..=side], &mut z[..=side]);
-        let [from, to] = [faces[1][left] as usize, faces[side - 1][left] as usize];
-        for (point, i) in geometry.positions[from.min(to)..][..side - 1].iter().zip(1..side) {
-            [x[i], y[i], z[i]] = *point;
-        }
-        if to < from {
-            [&mut *x, y, z].into_iter().for_each(|numbers| numbers.reverse());
-        }
-        [x[0], y[0], z[0]] = geometry.positions[faces[0][left] as usize];
-        [x[side], y[side], z[side]] = geometry.positions[faces[side - 1][right] as usize];
-    };
-    // One more normal than is wanted makes a whole number of vectors.
-    let [mut below, mut own, mut above, mut found]: [Row; 4] =
-        std::array::from_fn(|_| std::array::from_fn(|_| vec![0.0; side + 2]));
-    load(first - 1, false, &mut own);
-    load(first, false, &mut above);
-    for (j, out) in out.chunks_exact_mut(side - 1).enumerate() {
-        (below, own, above) = (own, above, below);
-        load(first + j + 1, height + j + 1 == side, &mut above);
-        let [x, y, z] = &mut found;
-        row_normals([&below, &own, &above], &mut x[..side], &mut y[..side], &mut z[..side]);
-        let (x, y, z) = (&x[..out.len()], &y[..out.len()], &z[..out.len()]);
+fn fill_band(geometry: &Geometry, side: usize, first: usize, out: &mut [[f32; 3]]) {
+    let [mut low, mut high, mut below, mut above, mut found]: [Row; 5] =
+        std::array::from_fn(|_| std::array::from_fn(|_| vec![0.0; side + 1]));
+    let faces = |row: usize| &geometry.topology.indices().as_chunks::<4>().0[row * side..][..side];
+    load(geometry.positions, faces(first - 1), [0, 1], &mut low);
+    load(geometry.positions, faces(first - 1), [3, 2], &mut high);
+    face_normals(&low, &high, geometry.scale, &mut above);
+    for (out, row) in out.chunks_exact_mut(side - 1).zip(first..) {
+        (low, high, below, above) = (high, low, above, below);
+        load(geometry.positions, faces(row), [3, 2], &mut high);
+        face_normals(&low, &high, geometry.scale, &mut above);
+        means(&below, &above, &mut found);
+        let [x, y, z] = part(&found, 0, out.len());
         for (i, out) in out.iter_mut().enumerate() {
             *out = [x[i], y[i], z[i]];
         }
         if x.iter().fold(false, |any, x| any | x.is_nan()) {
             for i in (0..out.len()).filter(|&i| x[i].is_nan()) {
-                out[i] = exact(geometry, (first + j) * side + i + 1, side);
+                out[i] = exact(geometry, row * side + i + 1, side);
             }
         }
     }
 }
 
-/// Gives NaN where the formula is not to be trusted. It has no branch, so that it runs a whole vector at a time.
 #[inline(always)]
-fn row_normals([below, own, above]: [&Row; 3], x: &mut [f32], y: &mut [f32], z: &mut [f32]) {
-    let count = x.len();
-    fn part(row: &Row, start: usize, count: usize) -> [&[f32]; 3] {
-        [&row[0][start..][..count], &row[1][start..][..count], &row[2][start..][..count]]
+fn part(row: &Row, start: usize, count: usize) -> [&[f32]; 3] {
+    [&row[0][start..][..count], &row[1][start..][..count], &row[2][start..][..count]]
+}
+
+/// The points at two corners of each of a row of faces.
+#[inline(always)]
+fn load(positions: &[[f32; 3]], faces: &[[u32; 4]], [left, right]: [usize; 2], [x, y, z]: &mut Row) {
+    let side = faces.len();
+    let (x, y, z) = (&mut x[..=side], &mut y[..=side], &mut z[..=side]);
+    let [from, to] = [faces[1][left] as usize, faces[side - 1][left] as usize];
+    for (point, i) in positions[from.min(to)..][..side - 1].iter().zip(1..side) {
+        [x[i], y[i], z[i]] = *point;
     }
-    let (centre, right, up, left, down) = (
-        part(own, 1, count),
-        part(own, 2, count),
-        part(above, 1, count),
-        part(own, 0, count),
-        part(below, 1, count),
+    if to < from {
+        [&mut *x, y, z].into_iter().for_each(|numbers| numbers.reverse());
+    }
+    [x[0], y[0], z[0]] = positions[faces[0][left] as usize];
+    [x[side], y[side], z[side]] = positions[faces[side - 1][right] as usize];
+}
+
+/// Sets all but the last of a row to unit vectors, or to NaN where a vector's square is under `least`. With no
+/// branch and a power of two to do, it runs a whole vector at a time.
+#[inline(always)]
+fn normalize([x, y, z]: &mut Row, least: f32, vector: impl Fn(usize) -> Vec3) {
+    #[inline(always)]
+    fn apart(x: &mut [f32], y: &mut [f32], z: &mut [f32], least: f32, vector: impl Fn(usize) -> Vec3) {
+        for (i, ((x, y), z)) in x.iter_mut().zip(y).zip(z).enumerate() {
+            let vector = vector(i);
+            let square = vector.length_squared();
+            (*x, *y, *z) = (vector * if square >= least { 1.0 / square.sqrt() } else { f32::NAN }).into();
+        }
+    }
+    let count = x.len() - 1;
+    apart(&mut x[..count], &mut y[..count], &mut z[..count], least, vector);
+}
+
+/// The normals of the faces between two rows of points.
+#[inline(always)]
+fn face_normals(low: &Row, high: &Row, scale: f32, out: &mut Row) {
+    let count = out[0].len() - 1;
+    let corners = [part(low, 0, count), part(low, 1, count), part(high, 1, count), part(high, 0, count)];
+    normalize(
+        out,
+        1e-30,
+        #[inline(always)]
+        |i| {
+            let point = |k: usize| Vec3::new(corners[k][0][i], corners[k][1][i], corners[k][2][i]);
+            ((point(2) - point(0)) * scale).cross((point(3) - point(1)) * scale)
+        },
     );
-    let (y, z) = (&mut y[..count], &mut z[..count]);
-    for i in 0..count {
-        let point = |row: [&[f32]; 3]| Vec3::new(row[0][i], row[1][i], row[2][i]);
-        let edge = |row: [&[f32]; 3]| {
-            let edge = point(row) - point(centre);
-            let square = edge.length_squared();
-            edge * if square > 1e-30 { 1.0 / square.sqrt() } else { f32::NAN }
-        };
-        let [a, b, c, d] = [edge(right), edge(up), edge(left), edge(down)];
-        let (sum, bend) = ((a - c).cross(b - d), (a + c).length_squared() + (b + d).length_squared());
-        let square = sum.length_squared();
-        let normal = sum * if (bend < MOST_BEND) & (square > 1.0) { 1.0 / square.sqrt() } else { f32::NAN };
-        (x[i], y[i], z[i]) = normal.into();
-    }
+}
+
+/// The normals of the points between two rows of faces.
+#[inline(always)]
+fn means(below: &Row, above: &Row, out: &mut Row) {
+    let count = out[0].len() - 1;
+    let faces = [part(below, 0, count), part(below, 1, count), part(above, 1, count), part(above, 0, count)];
+    normalize(
+        out,
+        16.0 * LEAST_MEAN * LEAST_MEAN,
+        #[inline(always)]
+        |i| {
+            let normal = |k: usize| Vec3::new(faces[k][0][i], faces[k][1][i], faces[k][2][i]);
+            normal(0) + normal(1) + normal(2) + normal(3)
+        },
+    );
 }
 
 /// The angle-weighted normal at the first corner of a face.

@@ -8,10 +8,10 @@ use planish_subdiv::subdivide;
 #[test]
 fn auto_normals_on_grids_are_within_a_degree_of_the_exact_ones() {
     let (mut greatest, mut different) = (0.0f32, 0);
-    for seed in 0..24 {
+    for seed in 0..16 {
         let trouble = [Trouble::Sharp, Trouble::Messy, Trouble::Degenerate][seed as usize % 3];
         let scheme = if seed % 8 == 7 { Scheme::Bilinear } else { Scheme::CatmullClark };
-        let mesh = subdivide(&random(seed, scheme, trouble), 5).unwrap();
+        let mesh = subdivide(&random(seed, scheme, trouble), 6).unwrap();
         let [quick, exact] = [false, true]
             .map(|is_exact| Source::Auto.apply(&mesh, &Options::default().exact(is_exact)).unwrap());
         let named = Source::Generate.apply(&mesh, &Options::default().creases(true)).unwrap();

@@ -82,7 +82,11 @@ fn modes() {
 #[test]
 #[ignore = "needs an adapter"]
 fn dense_meshes() {
-    check("dense", &["-l 5"], &["", "--edges", "--isolines --no-background", "--mode wire", "--mode line"]);
+    check(
+        "dense",
+        &["-l 5 --detail full", "-l 12"],
+        &["", "--edges", "--isolines --no-background", "--mode wire", "--mode line"],
+    );
 }
 
 #[test]

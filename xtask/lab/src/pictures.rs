@@ -70,8 +70,17 @@ pub fn all() -> Result<()> {
         planish()?.arg("subdivide").arg(in_repository(JUG)).args(["--tolerance", "0.008", "-o"]).arg(&within),
     )?;
     let both = [format!("{JUG} -l 3"), within.display().to_string()];
-    let shared = "--mode line --background white --line-width 1 --camera 0,10,5.9,0,1.35,0";
+    let shared = "--mode line --background white --line-width 1 --camera 0,10,6.2,0.32,1.4,0";
     sheet(&picture("tolerance"), [620, 620], 2, shared, &both.each_ref().map(String::as_str))?;
+    let closer =
+        ["6.2,0.32,1.4,0", "1.5,0.2,1.9,0.3", "0.3,0.2,1.9,0.45"].map(|rest| format!("--camera 0,10,{rest}"));
+    sheet(
+        &picture("detail"),
+        [420, 420],
+        3,
+        &format!("{JUG} -l 9 --mode line"),
+        &closer.each_ref().map(String::as_str),
+    )?;
     let ways = [
         "--shading flat",
         "--normals generate --lighting vertex",

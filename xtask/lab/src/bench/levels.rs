@@ -107,19 +107,21 @@ pub fn stages(bench: &Bench) -> Result<Table> {
         Table::new(format!("The stages round subdivision, for `{}` at level {level}, cold.", cage.name));
     let file = bench.saved(&cage.mesh)?;
     let time = |stages: &[&str], flags: &str| {
-        timing::median(7, || {
-            let mut command = planish()?;
-            command.arg("subdivide").arg(&file).args(["-o", "/dev/null", "-l", &level.to_string()]);
-            timing::stages_of(stages, command.args(flags.split(' ')))
-        })
+        let mut command = planish()?;
+        command.arg("subdivide").arg(&file).args(["-o", "/dev/null", "-l", &level.to_string()]);
+        timing::stages_of(stages, command.args(flags.split(' ')))
     };
-    let (making, writing) = (&["subdivide", "normals"], &["write"]);
-    let (plain, ply) = (time(making, "--format ply --normals none")?, time(writing, "--format ply")?);
-    for (case, ms, base, target) in [
-        ("with `auto` normals, over none", time(making, "--format ply")?, plain, 2.5),
-        ("with `--limit`, over no normals", time(making, "--format ply --limit")?, plain, 3.0),
-        ("writing GLB, over PLY", time(writing, "--format glb")?, ply, 1.6),
+    let (making, plain) = (&["subdivide", "normals"][..], "--format ply --normals none");
+    for (case, stages, flags, target) in [
+        ("with `auto` normals, over none", making, ["--format ply", plain], 2.5),
+        ("with `--limit`, over no normals", making, ["--format ply --limit", plain], 3.0),
+        ("writing GLB, over PLY", &["write"], ["--format glb", "--format ply"], 1.6),
     ] {
+        // By turns, so that both meet the machine's memory in the same state.
+        let runs = (0..9)
+            .map(|_| Ok([time(stages, flags[0])?, time(stages, flags[1])?]))
+            .collect::<Result<Vec<_>>>()?;
+        let [ms, base] = [0, 1].map(|side| timing::middle(runs.iter().map(|run| run[side]).collect()));
         let met = if ms / base <= target { "yes" } else { "no" };
         table.add(json!({ "case": case, "ms": ms, "over ms": base, "times": ms / base, "target": target, "met": met }));
     }

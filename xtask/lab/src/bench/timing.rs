@@ -28,9 +28,12 @@ pub fn best<T>(mut work: impl FnMut() -> T) -> f64 {
 }
 
 pub fn median(runs: usize, run: impl FnMut() -> Result<f64>) -> Result<f64> {
-    let mut times = std::iter::repeat_with(run).take(runs).collect::<Result<Vec<_>>>()?;
+    Ok(middle(std::iter::repeat_with(run).take(runs).collect::<Result<_>>()?))
+}
+
+pub fn middle(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
-    Ok(times[runs / 2])
+    times[times.len() / 2]
 }
 
 fn subdivide_args(command: &mut Command, file: &Path, level: u32, normals: &str) {
