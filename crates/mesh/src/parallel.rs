@@ -55,11 +55,14 @@ fn on_each<S: Send>(items: &mut [S], work: &(dyn Fn(&mut S) + Sync)) {
 /// Sets each item to `value(index)`.
 pub fn fill<T: Send>(items: &mut [T], value: impl Fn(usize) -> T + Sync) {
     const JOB: usize = 4096;
-    for_each(items.chunks_mut(JOB).enumerate(), |(job, items)| {
-        for (item, index) in items.iter_mut().zip(job * JOB..) {
+    // As an argument, `items` is known to overlap nothing that `value` reads, which can then stay in registers.
+    #[inline(never)]
+    fn run<T>(items: &mut [T], first: usize, value: &impl Fn(usize) -> T) {
+        for (item, index) in items.iter_mut().zip(first..) {
             *item = value(index);
         }
-    });
+    }
+    for_each(items.chunks_mut(JOB).enumerate(), |(job, items)| run(items, job * JOB, &value));
 }
 
 /// Runs `produce` on many jobs at once and `consume` on their buffers in job order.
