@@ -23,7 +23,7 @@ enum Task {
         #[arg(long)]
         bless: bool,
     },
-    /// Feed damaged OBJ and MTL files through everything
+    /// Feed damaged files of every format through everything
     Fuzz {
         /// For how long
         #[arg(long, default_value_t = 60)]
@@ -79,7 +79,7 @@ fn demo() -> anyhow::Result<()> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    eprintln!("Building Planish. The first time, that takes about five minutes on two cores.");
+    eprintln!("Building Planish. The first time, that takes ten to fifteen minutes on two cores.");
     if has_display || !cfg!(target_os = "linux") {
         return run(&mut cargo("run --release --package planish"));
     }

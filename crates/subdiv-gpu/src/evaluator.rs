@@ -76,6 +76,16 @@ fn storage(
     })
 }
 
+pub(crate) fn check_supported(cage: &Mesh, level: u32) -> Result<(), Error> {
+    if cage.rules().scheme != Scheme::CatmullClark {
+        Err(Error::Unsupported("Loop or bilinear subdivision"))
+    } else if level == 0 {
+        Err(Error::Unsupported("level 0"))
+    } else {
+        Ok(())
+    }
+}
+
 fn binding_limit(device: &Device) -> u64 {
     device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size).min(1 << 31)
 }
@@ -106,29 +116,26 @@ impl GpuEvaluator {
         level: u32,
         options: &Options,
     ) -> Result<Self, Error> {
-        let device = &kernels.device;
-        if cage.rules().scheme != Scheme::CatmullClark {
-            return Err(Error::Unsupported("Loop or bilinear subdivision"));
-        } else if level == 0 {
-            return Err(Error::Unsupported("level 0"));
-        }
+        check_supported(cage, level)?;
         planish_subdiv::internal::check_finite(cage)?;
-        let plan = Plan::new(cage.topology(), &cage.rules(), level)?;
-        if plan
-            .channel()
-            .grids
-            .net
-            .adjacency
-            .rings
-            .starts
-            .windows(2)
-            .any(|ring| (ring[1] - ring[0]) as usize > LONGEST_WALK)
-        {
-            return Err(Error::Unsupported("a vertex or a face with more than 4,096 corners"));
-        }
-        let evaluator = checked(device, || Self::build(kernels, queue, plan, cage, options))??;
+        let evaluator =
+            Self::of_plan(kernels, queue, Plan::new(cage.topology(), &cage.rules(), level)?, cage, options)?;
         evaluator.set_positions(queue, cage.positions())?;
         Ok(evaluator)
+    }
+
+    pub(crate) fn of_plan(
+        kernels: &Kernels,
+        queue: &Queue,
+        plan: Plan,
+        cage: &Mesh,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let starts = &plan.channel().grids.net.adjacency.rings.starts;
+        if starts.windows(2).any(|ring| (ring[1] - ring[0]) as usize > LONGEST_WALK) {
+            return Err(Error::Unsupported("a vertex or a face with more than 4,096 corners"));
+        }
+        checked(&kernels.device, || Self::build(kernels, queue, plan, cage, options))?
     }
 
     fn build(
@@ -211,7 +218,7 @@ impl GpuEvaluator {
 
     /// Uploads a new pose, for the next passes that are submitted. Nothing else is ever uploaded again.
     pub fn set_positions(&self, queue: &Queue, cage: &[[f32; 3]]) -> Result<(), Error> {
-        let (found, expected) = (cage.len(), self.plan.cage().vertex_count());
+        let (found, expected) = (cage.len(), self.plan.channel().cage().vertex_count());
         if found != expected {
             return Err(planish_mesh::Error::WrongCount { what: "positions", found, expected }.into());
         }

@@ -31,6 +31,7 @@ mod skeleton;
 mod table;
 mod tiles;
 mod transfer;
+mod whole;
 
 pub use error::Error;
 pub use evaluator::{Cost, GpuEvaluator, Options};

@@ -15,7 +15,7 @@ impl SkeletonPasses {
     pub(crate) fn new(plan: &Plan, table: &mut Table, is_limit: bool) -> Self {
         let (channel, net) = (plan.channel(), &plan.channel().grids.net);
         let mut skeleton =
-            Self { steps: Vec::new(), levels: Vec::new(), point_count: plan.cage().vertex_count() };
+            Self { steps: Vec::new(), levels: Vec::new(), point_count: channel.cage().vertex_count() };
         let mut source = 0;
         if let Some(opening) = &channel.opening {
             source = skeleton.general_step(table.add_net(opening, 1), opening.net.face_count());

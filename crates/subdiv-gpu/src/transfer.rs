@@ -6,7 +6,11 @@ use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use crate::{Error, GpuEvaluator};
 
-fn read_all<T: bytemuck::Pod>(device: &Device, queue: &Queue, buffer: &Buffer) -> Result<Vec<T>, Error> {
+pub(crate) fn read_all<T: bytemuck::Pod>(
+    device: &Device,
+    queue: &Queue,
+    buffer: &Buffer,
+) -> Result<Vec<T>, Error> {
     let copy = |encoder: &mut wgpu::CommandEncoder, to: &Buffer| {
         encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None)
     };
@@ -14,7 +18,7 @@ fn read_all<T: bytemuck::Pod>(device: &Device, queue: &Queue, buffer: &Buffer) -
 }
 
 impl GpuEvaluator {
-    /// Gives the GPU's mesh the UVs and colours of `refined`, which is the same cage subdivided on the CPU.
+    /// Gives the GPU's mesh the UVs and colours of `refined`, which is the same cage at the same level.
     /// They do not move, so once is enough.
     pub fn set_attributes(&mut self, device: &Device, refined: &Mesh) -> Result<(), Error> {
         self.check(refined)?;

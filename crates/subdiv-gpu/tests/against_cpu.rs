@@ -7,7 +7,7 @@ use planish_gpu::Gpu;
 use planish_mesh::{Mesh, Scheme};
 use planish_normals::Source;
 use planish_subdiv::{subdivide, subdivide_to_limit};
-use planish_subdiv_gpu::{Error, GpuEvaluator, Options};
+use planish_subdiv_gpu::{Error, GpuEvaluator, Kernels, Options};
 
 #[derive(Debug, Default)]
 struct Compared {
@@ -103,4 +103,29 @@ fn low_limits_give_chunks_and_then_an_error() {
     let triangles = random(0, Scheme::Loop, Trouble::Smooth);
     let refusal = GpuEvaluator::new(gpu.device(), gpu.queue(), &triangles, 1, &Options::default());
     assert!(matches!(refusal, Err(Error::Unsupported(_))));
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn whole_meshes_match_the_cpu_with_their_uvs_and_colours() {
+    let (gpu, mut uv_count) = (Gpu::open().unwrap(), 0);
+    let kernels = Kernels::new(gpu.device());
+    for seed in 0..24 {
+        let cage =
+            random(seed.into(), Scheme::CatmullClark, [Trouble::Sharp, Trouble::Messy][seed as usize % 2]);
+        let cage = cage.clone().with_colors(Some(cage.positions().iter().rev().copied().collect())).unwrap();
+        let (level, limit) = (1 + seed % 3, seed % 8 < 4);
+        let expected =
+            if limit { subdivide_to_limit(&cage, level) } else { subdivide(&cage, level) }.unwrap();
+        let found = kernels.subdivide(gpu.queue(), &cage, level, limit).unwrap();
+        assert_eq!(found.topology().indices(), expected.topology().indices());
+        let [found, expected] = [&found, &expected].map(|mesh| {
+            let uvs = mesh.uvs().map_or(&[][..], |uvs| uvs.values().as_flattened());
+            uv_count += uvs.len();
+            [mesh.positions().as_flattened(), mesh.colors().unwrap().as_flattened(), uvs].concat()
+        });
+        assert_eq!(found.len(), expected.len());
+        found.into_iter().zip(expected).for_each(|(found, expected)| assert_near([found], [expected], 3e-6));
+    }
+    assert!(uv_count > 10_000, "{uv_count}");
 }

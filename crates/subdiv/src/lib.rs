@@ -65,5 +65,6 @@ pub mod internal {
         Blend, cubic, edge_point, loop_weight, midpoint, move_vertex, smooth_vertex,
     };
     pub use crate::rules::ruled_net::RuledNet;
+    pub use crate::subdivide::{Engine, subdivide_by};
     pub use crate::topology::numbering::{Numbering, Shape};
 }

@@ -1,6 +1,6 @@
 //! Refines a whole mesh: positions, UVs, colours and labels.
 
-use planish_mesh::internal::{OutOfMemory, filled, join, zeroed};
+use planish_mesh::internal::{filled, join, zeroed};
 use planish_mesh::{Attribute, Mesh, NO_INDEX, Part};
 
 use crate::error::check_finite;
@@ -28,93 +28,139 @@ pub fn subdivide_to_limit(cage: &Mesh, level: u32) -> Result<Mesh, Error> {
     if level == 0 { Err(Error::LimitAtLevelZero) } else { in_pool(cage, level, true) }
 }
 
-/// Entering the thread pool once saves waking it for every pass.
-fn in_pool(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
-    join(|| refine_mesh(cage, level, limit), || ()).0
+/// Takes each set of a cage's values to a level.
+pub trait Engine: Send {
+    /// Why it could not.
+    type Error: From<Error> + Send;
+
+    /// Refines values by `channel`, which is the plan's own or that of the cage's UVs.
+    fn run<const N: usize>(
+        &mut self,
+        plan: &Plan,
+        channel: &Channel,
+        cage: &[[f32; N]],
+        out: &mut [[f32; N]],
+    ) -> Result<(), Self::Error>;
 }
 
-fn refine_mesh(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
+impl Engine for Refiner {
+    type Error = Error;
+
+    fn run<const N: usize>(
+        &mut self,
+        _: &Plan,
+        channel: &Channel,
+        cage: &[[f32; N]],
+        out: &mut [[f32; N]],
+    ) -> Result<(), Error> {
+        Ok(self.refine(channel, cage, out)?)
+    }
+}
+
+/// Entering the thread pool once saves waking it for every pass.
+fn in_pool(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
+    join(|| subdivide_by(Refiner::new(), cage, level, limit), || ()).0
+}
+
+/// Subdivides to a level above 0, with all the values from `engine`.
+pub fn subdivide_by<E: Engine>(
+    mut engine: E,
+    cage: &Mesh,
+    level: u32,
+    limit: bool,
+) -> Result<Mesh, E::Error> {
     check_finite(cage)?;
     let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
         cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level, limit)).transpose()
     })?;
-    let values = || -> Result<_, OutOfMemory> {
-        let mut refiner = Refiner::new();
+    let values = || -> Result<_, E::Error> {
         let (positions, normals) = match limit {
             true => {
-                on_limit(&mut refiner, &plan, cage).map(|(positions, normals)| (positions, Some(normals)))?
+                on_limit(&mut engine, &plan, cage).map(|(positions, normals)| (positions, Some(normals)))?
             }
-            false => (refined(&mut refiner, plan.channel(), cage.positions(), false)?, None),
+            false => (refined(&mut engine, &plan, plan.channel(), cage.positions(), false)?, None),
         };
-        let colors =
-            cage.colors().map(|colors| refined(&mut refiner, plan.channel(), colors, limit)).transpose()?;
-        let uvs = uv_plan?.map(|uvs| refined_uvs(&uvs, &mut refiner, &plan, limit)).transpose()?;
+        let colors = cage
+            .colors()
+            .map(|colors| refined(&mut engine, &plan, plan.channel(), colors, limit))
+            .transpose()?;
+        let uvs = uv_plan
+            .map_err(Error::from)?
+            .map(|uvs| refined_uvs(&uvs, &mut engine, &plan, limit))
+            .transpose()?;
         Ok((positions, normals, colors, uvs))
     };
     // Side by side, each fills the time that the other spends on one thread.
     let (values, topology) = join(values, || plan.topology());
     let (positions, normals, colors, uvs) = values?;
     let children = |part: &Part| plan.first_child(part.faces.start)..plan.first_child(part.faces.end);
-    let mesh = Mesh::new(positions, topology?)?
-        .with_origin(cage.origin())
-        .with_rules(cage.rules())
-        .with_uvs(uvs)?
-        .with_normals(normals)?
-        .with_colors(colors)?
-        .with_materials(cage.materials().to_vec())?
-        .with_parts(cage.parts().iter().map(|part| Part::new(children(part), part.labels.clone())).collect())?
-        .with_elements(cage.elements().to_vec())?;
+    let assemble = || -> Result<Mesh, Error> {
+        Ok(Mesh::new(positions, topology?)?
+            .with_origin(cage.origin())
+            .with_rules(cage.rules())
+            .with_uvs(uvs)?
+            .with_normals(normals)?
+            .with_colors(colors)?
+            .with_materials(cage.materials().to_vec())?
+            .with_parts(
+                cage.parts().iter().map(|part| Part::new(children(part), part.labels.clone())).collect(),
+            )?
+            .with_elements(cage.elements().to_vec())?)
+    };
     log::debug!("level {level}: {} vertices, {} faces", plan.vertex_count(), plan.face_count());
-    Ok(mesh)
+    Ok(assemble()?)
 }
 
 /// The limit's positions and normals. Tangents are small differences of positions, so those are measured from the
 /// cage's middle, where `f32` is finest.
-fn on_limit(
-    refiner: &mut Refiner,
+fn on_limit<E: Engine>(
+    engine: &mut E,
     plan: &Plan,
     cage: &Mesh,
-) -> Result<(Vec<[f32; 3]>, Attribute<3>), OutOfMemory> {
+) -> Result<(Vec<[f32; 3]>, Attribute<3>), E::Error> {
     let [low, high] = cage.bounds().unwrap_or_default();
     let centred = filled(cage.positions().len(), |vertex| {
         std::array::from_fn(|axis| cage.positions()[vertex][axis] - low[axis].midpoint(high[axis]))
-    })?;
-    let mut points = refined(refiner, plan.channel(), &centred, false)?;
-    let normals = limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids())?;
-    refiner.refine(plan.channel(), cage.positions(), &mut points)?;
+    });
+    let mut points = refined(engine, plan, plan.channel(), &centred.map_err(Error::from)?, false)?;
+    let normals =
+        limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids()).map_err(Error::from)?;
+    engine.run(plan, plan.channel(), cage.positions(), &mut points)?;
     Ok((projected(plan.channel(), &points)?, normals))
 }
 
-fn projected<const N: usize>(channel: &Channel, values: &[[f32; N]]) -> Result<Vec<[f32; N]>, OutOfMemory> {
+fn projected<const N: usize>(channel: &Channel, values: &[[f32; N]]) -> Result<Vec<[f32; N]>, Error> {
     let mut projected = zeroed(values.len())?;
     Refined::new(channel, values).project(&mut projected);
     Ok(projected)
 }
 
-fn refined<const N: usize>(
-    refiner: &mut Refiner,
+fn refined<const N: usize, E: Engine>(
+    engine: &mut E,
+    plan: &Plan,
     channel: &Channel,
     cage: &[[f32; N]],
     limit: bool,
-) -> Result<Vec<[f32; N]>, OutOfMemory> {
-    let mut values = zeroed(channel.numbering().point_count())?;
-    refiner.refine(channel, cage, &mut values)?;
-    if limit { projected(channel, &values) } else { Ok(values) }
+) -> Result<Vec<[f32; N]>, E::Error> {
+    let mut values = zeroed(channel.numbering().point_count()).map_err(Error::from)?;
+    engine.run(plan, channel, cage, &mut values)?;
+    Ok(if limit { projected(channel, &values)? } else { values })
 }
 
-fn refined_uvs(
+fn refined_uvs<E: Engine>(
     uvs: &UvPlan,
-    refiner: &mut Refiner,
+    engine: &mut E,
     plan: &Plan,
     limit: bool,
-) -> Result<Attribute<2>, OutOfMemory> {
-    let mut values = refined(refiner, &uvs.channel, &uvs.values, limit && uvs.sliding.is_none())?;
+) -> Result<Attribute<2>, E::Error> {
+    let mut values = refined(engine, plan, &uvs.channel, &uvs.values, limit && uvs.sliding.is_none())?;
     if let Some(sliding) = &uvs.sliding {
         let points = Refined::new(sliding, &values);
-        let slid = filled(uvs.values.len(), |vertex| store(points.vertex_limit(vertex)))?;
+        let slid =
+            filled(uvs.values.len(), |vertex| store(points.vertex_limit(vertex))).map_err(Error::from)?;
         values[..slid.len()].copy_from_slice(&slid);
     }
-    let mut indices = face_indices(&uvs.channel.numbering(), plan.visible_grids())?;
+    let mut indices = face_indices(&uvs.channel.numbering(), plan.visible_grids()).map_err(Error::from)?;
     let first_corner = |face: usize| plan.first_child(face) * uvs.channel.shape.sides();
     for face in (0..uvs.is_bare.len()).filter(|&face| uvs.is_bare[face]) {
         indices[first_corner(face)..first_corner(face + 1)].fill(NO_INDEX);

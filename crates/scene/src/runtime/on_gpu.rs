@@ -2,21 +2,18 @@
 
 use planish_gpu::Gpu;
 use planish_mesh::Mesh;
-use planish_pipeline::internal::on_cpu;
 use planish_subdiv_gpu::{GpuEvaluator, Kernels, Options};
 
 use crate::{Problem, Subdivision};
 
-/// The refined mesh, with the GPU's positions and limit normals.
+/// The refined mesh, brought back from the GPU.
 pub(crate) fn refined(
     gpu: &Gpu,
     kernels: &Kernels,
     cage: &Mesh,
     subdivision: &Subdivision,
 ) -> Result<Mesh, Problem> {
-    let evaluator =
-        evaluate(gpu, kernels, cage, subdivision.level, &Options::default().limit(subdivision.limit))?;
-    Ok(evaluator.read_back(gpu.device(), gpu.queue(), on_cpu(cage, subdivision)?)?)
+    Ok(kernels.subdivide(gpu.queue(), cage, subdivision.level, subdivision.limit)?)
 }
 
 /// Subdivides a cage on the GPU, and waits for the result.

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use planish_gpu::{Edges, Gpu, GpuMesh};
 use planish_mesh::{Labels, Mesh};
 use planish_normals::{Shading, Source, Weight};
-use planish_pipeline::internal::on_cpu;
 use planish_render::{Placement, curvature_color};
 
-use crate::runtime::on_gpu::evaluate;
+use crate::runtime::on_gpu::{self, evaluate};
 use crate::view::curvature::mean_curvature;
 use crate::view::detail::Sketched;
 use crate::{Backend, Journal, Model, Normals, Problem, Stage, Subdivision};
@@ -85,7 +84,7 @@ impl Drawable {
         let mut evaluator =
             own.time(Stage::Subdivide, || evaluate(gpu, kernels, &cage, subdivision.level, &options))?;
         if cage.uvs().is_some() || cage.colors().is_some() || curvature.is_some() {
-            let refined = model.source.refined(subdivision, &on_cpu, &mut own)?;
+            let refined = own.time(Stage::Subdivide, || on_gpu::refined(gpu, kernels, &cage, subdivision))?;
             evaluator.set_attributes(gpu.device(), &colored(refined, *curvature)?)?;
         }
         own.warnings.extend(model.split_vertices());

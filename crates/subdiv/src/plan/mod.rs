@@ -145,6 +145,20 @@ impl Plan {
         &self.0.channel
     }
 
+    /// The same grids, for other values that have a channel of their own.
+    #[doc(hidden)]
+    pub fn with_channel(&self, channel: &Channel) -> Self {
+        let (Inner { cage, level, grids, .. }, channel) = (&*self.0, channel.clone());
+        Self(Arc::new(Inner {
+            cage: cage.clone(),
+            level: *level,
+            channel,
+            grids: grids.clone(),
+            tagged_edges: Vec::new(),
+            tag_creases: None,
+        }))
+    }
+
     /// The grids that are not in holes.
     #[doc(hidden)]
     pub fn visible_grids(&self) -> &[u32] {

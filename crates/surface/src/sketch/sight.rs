@@ -72,7 +72,9 @@ impl Sight {
             self.near.map_or([1.0; 2], |near| [(-centre.z - radius).max(near), radius - centre.z]);
         let outside =
             (centre.truncate().abs() - radius - self.spread * (MARGIN * furthest)).max_element().max(0.0);
-        (2.0 * self.spread.y * (nearest + FALLOFF * outside) / (self.height * scale), outside == 0.0)
+        let size = 2.0 * self.spread.y * (nearest + FALLOFF * outside) / (self.height * scale);
+        // From so near that `f32` overflows, no picture is drawn in any case.
+        (if size > 0.0 { size } else { f32::MAX }, outside == 0.0)
     }
 
     /// The size of a pixel on a tile.

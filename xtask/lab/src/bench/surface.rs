@@ -119,9 +119,15 @@ pub fn errors(bench: &Bench) -> Result<[Table; 2]> {
     ));
     let (surface, size) = (LimitSurface::new(mesh)?, diagonal(mesh));
     // A level is furthest off at the cage's vertices, which random places would miss.
-    let mut points = surface.points(&places(&surface, 100_000))?.positions;
-    let limit = planish_subdiv::subdivide_to_limit(mesh, 1)?;
-    points.extend(limit.topology().indices().iter().map(|&vertex| limit.positions()[vertex as usize]));
+    let mut places = places(&surface, 100_000);
+    for (face, vertices) in mesh.topology().faces().enumerate() {
+        let corners = (0..vertices.len()).map(|corner| match vertices.len() {
+            4 => Place::new(face as u32, 0, [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]][corner]),
+            _ => Place::new(face as u32, corner as u32, [0.0; 2]),
+        });
+        places.extend(corners.filter(|place| surface.points(&[*place]).is_ok()));
+    }
+    let points = surface.points(&places)?.positions;
     for level in 1..=bench.cages[0].level_with(MILLION as u64)? {
         let refined = planish_subdiv::subdivide(mesh, level)?;
         let wanted = error(&refined, &points, size);
