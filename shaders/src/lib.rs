@@ -16,7 +16,8 @@ macro_rules! module {
 }
 
 /// Shaded triangles.
-pub const SURFACE: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/surface.wgsl");
+pub const SURFACE: &str =
+    module!("draw/frame.wgsl", "draw/light.wgsl", "draw/maps.wgsl", "draw/surface.wgsl", "draw/layers.wgsl");
 /// A mesh's edges, and free segments.
 pub const LINES: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/lines.wgsl");
 /// Silhouettes, found in a depth image.

@@ -33,7 +33,7 @@ enum Task {
     Bench(Rest),
     /// Compare with OpenSubdiv; see `conformance --help`
     Conformance(Rest),
-    /// Check the counts in DIR/expected.tsv, beside obj-rs
+    /// Check the OBJ files that DIR/expected.tsv lists, or else all other models under DIR
     Corpus(Rest),
     /// Check that the released API is still there, or with --bless record today's as released
     Api(Rest),

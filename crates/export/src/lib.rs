@@ -1,4 +1,4 @@
-//! Writes meshes for printers and engines: binary STL, binary PLY and GLB.
+//! Writes meshes for printers and engines: binary STL, binary PLY and GLB, and with the feature `usd`, USD.
 //!
 //! ```
 //! use planish_mesh::{Mesh, Topology};
@@ -20,20 +20,25 @@
 mod blocks;
 mod error;
 mod glb;
-mod glb_material;
 mod loss;
+mod maps;
 mod ply;
 mod stl;
 mod texture;
+#[cfg(feature = "usd")]
+mod usd;
 
 pub use error::Error;
-pub use glb::{MAX_GLB_BYTES, write_glb};
+pub use glb::{MAX_GLB_BYTES, write_glb, write_glb_assembly};
 pub use loss::Loss;
 pub use ply::write_ply;
 pub use stl::write_stl;
+#[cfg(feature = "usd")]
+pub use usd::{UsdForm, write_usd};
 
 /// What `planish-scene` shares with the GLB writer. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::texture::{apply_opacity, read_image};
+    pub use crate::maps::{Map, Recipe, RecipeKey, is_present};
+    pub use crate::texture::{Image, ending_of, placed};
 }

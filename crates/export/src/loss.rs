@@ -23,6 +23,15 @@ pub enum Loss {
     Origin { origin: String },
     #[error("the texture {path:?} is left out: {cause}")]
     Texture { path: PathBuf, cause: String },
+    #[error("creases decay uniformly, since there is no word for Chaikin's rule")]
+    Chaikin,
+}
+
+impl Loss {
+    /// Whether the format can never hold such a thing, so that nobody who chose it could expect otherwise.
+    pub fn is_inherent(&self) -> bool {
+        !matches!(self, Self::Origin { .. } | Self::Texture { .. })
+    }
 }
 
 /// Those of `candidates` that the mesh has.
@@ -38,7 +47,7 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
             !topology.is_refined()
                 && topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0
         }
-        Loss::SplitNormals | Loss::Origin { .. } | Loss::Texture { .. } => false,
+        Loss::SplitNormals | Loss::Origin { .. } | Loss::Texture { .. } | Loss::Chaikin => false,
     };
     candidates.iter().filter(has).cloned().collect()
 }

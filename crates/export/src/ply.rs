@@ -10,8 +10,8 @@ use crate::{Error, Loss, loss};
 
 /// Writes binary PLY with the mesh's own vertices and polygons, and its normals, UVs and colours.
 ///
-/// Positions are never split. UVs go on the vertices as `s` and `t` if they have no seams, and otherwise on
-/// the faces as a `texcoord` list. A far-off model's positions are doubles.
+/// UVs go on the vertices as `s` and `t`, which is what both Blender and MeshLab read, so a vertex on a seam gets a
+/// copy for each further UV, after all the mesh's own. A far-off model's positions are doubles.
 pub fn write_ply(mesh: &Mesh, mut out: impl Write + Send) -> Result<Vec<Loss>, Error> {
     write(mesh, &mut out)
 }
@@ -21,7 +21,6 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
     if mesh.positions().is_empty() {
         return Err(Error::Empty { format: "PLY", needs: "a vertex" });
     }
-    check_limit("PLY", "vertices", mesh.positions().len() as u64, i32::MAX as u64)?;
     check_finite(mesh)?;
     let mut losses = loss::of(mesh, &[Loss::Materials, Loss::Elements, Loss::Tags]);
     let normals = mesh.normals().map(|normals| {
@@ -30,8 +29,11 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
             averaged(mesh, normals).into()
         })
     });
-    let vertex_uvs = mesh.uvs().and_then(|uvs| by_vertex(mesh, uvs, [0.0; 2]));
-    let corner_uvs = mesh.uvs().filter(|_| vertex_uvs.is_none());
+    let seamed = mesh.uvs().map(|uvs| Seamed::new(mesh, uvs));
+    let (vertex_uvs, indices) =
+        (seamed.as_ref().map(|own| &own.uvs), seamed.as_ref().map_or(topology.indices(), |own| &own.indices));
+    let (copies, count) = (seamed.as_ref().map_or(&[][..], |own| &own.copies), mesh.positions().len());
+    check_limit("PLY", "vertices", (count + copies.len()) as u64, i32::MAX as u64)?;
     let (is_far, has_long_lists) = (origin != [0.0; 3], topology.faces().any(|face| face.len() > 127));
 
     let properties = |is_present: bool, kind: &str, names: &[&str]| -> String {
@@ -39,20 +41,20 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
     };
     let list = if has_long_lists { "list int" } else { "list uchar" };
     let header = [
-        format!("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", mesh.positions().len()),
+        format!("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", count + copies.len()),
         properties(true, if is_far { "double" } else { "float" }, &["x", "y", "z"]),
         properties(normals.is_some(), "float", &["nx", "ny", "nz"]),
         properties(vertex_uvs.is_some(), "float", &["s", "t"]),
         properties(mesh.colors().is_some(), "uchar", &["red", "green", "blue"]),
         format!("element face {}\n", topology.face_count()),
         properties(true, list, &["int vertex_indices"]),
-        properties(corner_uvs.is_some(), list, &["float texcoord"]),
         "end_header\n".to_owned(),
     ];
     out.write_all(header.concat().as_bytes())?;
 
-    write_blocks(mesh.positions().len(), out, |vertices, bytes| {
-        for vertex in vertices {
+    write_blocks(count + copies.len(), out, |numbers, bytes| {
+        for number in numbers {
+            let vertex = if number < count { number } else { copies[number - count] as usize };
             let position = mesh.positions()[vertex];
             if is_far {
                 bytes
@@ -61,7 +63,7 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
                 push_floats(position, bytes);
             }
             normals.iter().for_each(|normals| push_floats(normals[vertex], bytes));
-            vertex_uvs.iter().for_each(|uvs| push_floats(uvs[vertex], bytes));
+            vertex_uvs.iter().for_each(|uvs| push_floats(uvs[number], bytes));
             mesh.colors()
                 .iter()
                 .for_each(|colors| bytes.extend(colors[vertex].map(|c| (c * 255.0).round() as u8)));
@@ -74,17 +76,43 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
     write_blocks(topology.face_count(), out, |faces, bytes| {
         for face in faces {
             push_length(topology.face(face).len(), bytes);
-            topology.face(face).iter().for_each(|vertex| bytes.extend_from_slice(&vertex.to_le_bytes()));
-            if let Some(uvs) = corner_uvs {
-                push_length(2 * topology.face(face).len(), bytes);
-                topology
-                    .face_corners(face)
-                    .for_each(|corner| push_floats(uvs.at(topology, corner).unwrap_or_default(), bytes));
-            }
+            indices[topology.face_corners(face)]
+                .iter()
+                .for_each(|vertex| bytes.extend_from_slice(&vertex.to_le_bytes()));
         }
     })?;
     out.flush()?;
     Ok(losses)
+}
+
+/// A mesh's vertices, with copies where they have several UVs.
+struct Seamed {
+    /// The vertex that each copy is of.
+    copies: Vec<u32>,
+    uvs: Vec<[f32; 2]>,
+    indices: Vec<u32>,
+}
+
+impl Seamed {
+    fn new(mesh: &Mesh, uvs: &Attribute<2>) -> Self {
+        let (topology, count) = (mesh.topology(), mesh.positions().len());
+        let values = if uvs.is_per_vertex() { uvs.values().to_vec() } else { vec![[0.0; 2]; count] };
+        let mut own = Self { copies: Vec::new(), uvs: values, indices: topology.indices().to_vec() };
+        let (mut is_set, mut numbers) = (vec![false; count], std::collections::HashMap::new());
+        for (corner, vertex) in own.indices.iter_mut().enumerate() {
+            let uv = uvs.at(topology, corner).unwrap_or_default();
+            if !std::mem::replace(&mut is_set[*vertex as usize], true) {
+                own.uvs[*vertex as usize] = uv;
+            } else if own.uvs[*vertex as usize] != uv {
+                *vertex = *numbers.entry((*vertex, uv.map(f32::to_bits))).or_insert_with(|| {
+                    own.copies.push(*vertex);
+                    own.uvs.push(uv);
+                    own.uvs.len() as u32 - 1
+                });
+            }
+        }
+        own
+    }
 }
 
 /// One value for each vertex, unless some vertex's corners disagree.

@@ -11,7 +11,7 @@
 //! # Ok::<(), planish_mesh::Error>(())
 //! ```
 //!
-//! It also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
+//! An [`Assembly`] is several meshes, each in one or more places. The crate also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
 //!
 //! # Invariants
 //!
@@ -22,35 +22,46 @@
 //! - Positions are never split at a seam: UVs and normals have indices of their own.
 
 mod adjacency;
+mod assembly;
 mod attribute;
 mod axis;
 mod choice;
 mod edges;
 mod error;
+mod excerpt;
 mod faces;
+mod locate;
 mod marks;
 mod material;
+mod measure;
 mod memory;
+mod merge;
 mod mesh;
+mod names;
+mod origin;
 mod parallel;
 mod part;
 mod polygon;
 mod problem;
+mod quads;
+mod rebuild;
 mod report;
 mod rules;
 mod topology;
 mod vertex_buffer;
 mod weld;
 
+pub use assembly::{Assembly, Instance, Prototype};
 pub use attribute::{Attribute, NO_INDEX};
 pub use axis::Axis;
 pub use choice::Choice;
 pub use edges::Edge;
 pub use error::Error;
-pub use material::{Material, Texture, TextureSlot, linear_color};
+pub use material::{Alpha, Material, Texture, TextureSlot, linear_color, srgb_color};
 pub use mesh::Mesh;
 pub use part::{Element, ElementKind, Labels, Part};
 pub use problem::{Problem, printable};
+pub use quads::join_quads;
 pub use report::Report;
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
@@ -61,9 +72,17 @@ pub use weld::{Welded, weld, weld_positions};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::adjacency::{Adjacency, EdgeKind, Rings};
+    pub use crate::excerpt::Excerpts;
     pub use crate::faces::Faces;
+    pub use crate::locate::{Locator, name_from, tiles};
     pub use crate::marks::{EdgeMarks, KnownSides};
+    pub use crate::measure::{area_and_volume, is_closed, signed_hash};
     pub use crate::memory::{OutOfMemory, filled, zeroed};
+    pub use crate::merge::Palette;
+    pub use crate::names::{decoded, encoded};
+    pub use crate::origin::{ALWAYS_NEAR, far_origin};
     pub use crate::parallel::{fill, for_each, for_each_with, gathered, join, pipeline, thread_count};
     pub use crate::polygon::{Triangulator, vector_area};
+    pub use crate::quads::is_mostly_paired;
+    pub use crate::weld::shared;
 }

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-/// A surface's look, as an MTL file gives it. `None` means that the file does not say.
+/// A surface's look, in MTL's terms. `None` means that the file does not say.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -37,6 +38,24 @@ pub struct Material {
     pub textures: BTreeMap<TextureSlot, Texture>,
     /// Statements that Planish has no use for, such as `illum 2`, kept to be written back.
     pub other: Vec<String>,
+    /// The `refl` statements before the last, which is among the textures. A cube of reflections has six.
+    pub other_reflections: Vec<Texture>,
+    /// What its opacity and its texture's alpha mean.
+    pub alpha: Option<Alpha>,
+    /// Whether the backs of its faces show.
+    pub two_sided: Option<bool>,
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Alpha {
+    /// Nothing: the surface is solid.
+    Opaque,
+    /// The surface is solid where alpha is at least this, and is not there elsewhere.
+    Cutoff(f32),
+    /// How much of what lies behind is hidden.
+    Blend,
 }
 
 impl Material {
@@ -52,6 +71,29 @@ impl Material {
         diffuse.unwrap_or([if is_textured { 1.0 } else { 0.8 }; 3])
     }
 
+    /// The light that it gives off, or what multiplies its emissive texture if that is shown.
+    #[doc(hidden)]
+    pub fn glow(&self, is_textured: bool) -> [f32; 3] {
+        self.emissive
+            .filter(|&color| color != [0.0; 3])
+            .unwrap_or([f32::from(is_textured); 3])
+            .map(|channel| channel.max(0.0))
+    }
+
+    /// Its roughness and how metallic it is, or what multiplies the maps of those if they are shown.
+    #[doc(hidden)]
+    pub fn finish(&self, is_textured: bool) -> [f32; 2] {
+        let factor =
+            |slot, value: Option<f32>, plain: f32| match is_textured && self.textures.contains_key(&slot) {
+                true => value.filter(|&value| value > 0.0).unwrap_or(1.0).min(1.0),
+                false => plain.clamp(0.0, 1.0),
+            };
+        [
+            factor(TextureSlot::Roughness, self.roughness, self.perceived_roughness()),
+            factor(TextureSlot::Metallic, self.metallic, self.metallic.unwrap_or(0.0)),
+        ]
+    }
+
     /// The roughness from 0 to 1: as given, or else from the shininess, as Blender maps it.
     pub fn perceived_roughness(&self) -> f32 {
         let from_shininess = self.shininess.map(|shininess| 1.0 - (shininess.max(0.0) / 1000.0).sqrt());
@@ -62,6 +104,11 @@ impl Material {
 /// Turns an sRGB colour, such as a vertex's, into linear light from 0 to 1.
 pub fn linear_color(srgb: [f32; 3]) -> [f32; 3] {
     srgb.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) }.clamp(0.0, 1.0))
+}
+
+/// The inverse of [`linear_color`].
+pub fn srgb_color(linear: [f32; 3]) -> [f32; 3] {
+    linear.map(|c| if c <= 0.0031308 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 }.clamp(0.0, 1.0))
 }
 
 /// What a texture map controls.
@@ -83,6 +130,7 @@ pub enum TextureSlot {
     Displacement,
     Decal,
     Reflection,
+    Occlusion,
 }
 
 /// An image file and how it is laid on the UVs.
@@ -99,11 +147,54 @@ pub struct Texture {
     pub clamp: bool,
     /// Other options, such as `-bm 0.5`, kept to be written back.
     pub other: Vec<String>,
+    /// Turns the UVs counter-clockwise, in radians, between scaling them and adding the offset.
+    pub rotation: f32,
+    /// The bytes of an image file that is packed into the model's. The path is then only a name.
+    pub content: Option<Arc<[u8]>>,
 }
 
 impl Texture {
     /// An image with no options.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), offset: [0.0; 2], scale: [1.0; 2], clamp: false, other: Vec::new() }
+        Self {
+            path: path.into(),
+            offset: [0.0; 2],
+            scale: [1.0; 2],
+            clamp: false,
+            other: Vec::new(),
+            rotation: 0.0,
+            content: None,
+        }
+    }
+
+    fn option(&self, name: &str) -> Option<&str> {
+        self.other.iter().rev().find_map(|option| option.strip_prefix(name)?.strip_prefix(' '))
+    }
+
+    /// `-bm`: how strong a normal or bump map is.
+    pub fn strength(&self) -> f32 {
+        let strength = self.option("-bm").and_then(|text| text.replace(',', ".").parse().ok());
+        strength.filter(|strength: &f32| strength.is_finite()).unwrap_or(1.0)
+    }
+
+    /// The same with a [`strength`](Self::strength).
+    pub fn with_strength(mut self, strength: f32) -> Self {
+        self.other.extend((strength != self.strength()).then(|| format!("-bm {strength}")));
+        self
+    }
+
+    /// `-imfchan`: which of red, green, blue and alpha a map of one number is in, if it says.
+    pub fn channel(&self) -> Option<usize> {
+        let name = self.option("-imfchan")?;
+        CHANNELS.iter().position(|channel| channel.eq_ignore_ascii_case(name))
+    }
+
+    /// The same with a [`channel`](Self::channel), from 0 to 3.
+    pub fn with_channel(mut self, channel: usize) -> Self {
+        self.other.extend(CHANNELS.get(channel).map(|name| format!("-imfchan {name}")));
+        self
     }
 }
+
+/// MTL calls alpha the matte.
+const CHANNELS: [&str; 4] = ["r", "g", "b", "m"];

@@ -176,6 +176,21 @@ impl Mesh {
         low.is_finite().then(|| [low.into(), high.into()])
     }
 
+    /// Whether a face, a line or a point uses each vertex. With none of those, the mesh is a cloud and uses all.
+    #[doc(hidden)]
+    pub fn used_vertices(&self) -> Vec<bool> {
+        let mut used = vec![self.is_cloud(); self.positions.len()];
+        let elements = self.elements.iter().flat_map(|element| &element.vertices);
+        self.topology.indices().iter().chain(elements).for_each(|&vertex| used[vertex as usize] = true);
+        used
+    }
+
+    /// Whether it is nothing but vertices.
+    #[doc(hidden)]
+    pub fn is_cloud(&self) -> bool {
+        self.topology.face_count() == 0 && self.elements.is_empty() && !self.topology.is_refined()
+    }
+
     /// The first vertex whose position is NaN or infinite.
     #[doc(hidden)]
     pub fn first_non_finite(&self) -> Option<usize> {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::DMat3;
 
 use crate::adjacency::{Adjacency, EdgeKind};
-use crate::polygon::vector_area;
-use crate::{Error, Mesh, Topology, weld_positions};
+use crate::measure::area_and_volume;
+use crate::{Assembly, Error, Mesh, Topology, weld_positions};
 
 /// Counts and measures of a mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,7 +59,7 @@ impl Report {
         mesh.elements().iter().flat_map(|element| &element.vertices).for_each(|&v| used[v as usize] = true);
         let distinct =
             weld_positions(mesh.positions(), 0.0).into_iter().max().map_or(0, |last| last as usize + 1);
-        let (area, volume) = measures(mesh);
+        let [area, volume] = area_and_volume(mesh, DMat3::IDENTITY);
         let mut poles = BTreeMap::new();
         for (_, valence) in topology.poles()? {
             *poles.entry(valence).or_default() += 1;
@@ -84,6 +84,63 @@ impl Report {
             volume,
         })
     }
+
+    /// The sums over all instances, in the world's space. Each mesh is examined once, and by itself.
+    pub fn of_assembly(assembly: &Assembly) -> Result<Self, Error> {
+        let mut all = Self::new(&Mesh::new(Vec::new(), Topology::new(0, Vec::new(), &[])?)?)?;
+        all.watertight = !assembly.prototypes.is_empty();
+        for prototype in &assembly.prototypes {
+            let (mut own, times) = (Self::new(&prototype.mesh)?, prototype.instances.len());
+            all.counts().into_iter().zip(own.counts()).for_each(|(sum, count)| *sum += times * *count);
+            own.poles
+                .iter()
+                .for_each(|(&valence, count)| *all.poles.entry(valence).or_default() += times * count);
+            all.euler_characteristic += times as i64 * own.euler_characteristic;
+            all.watertight &= own.watertight;
+            for instance in &prototype.instances {
+                let (linear, stretch) = (instance.affine().matrix3, instance.stretch());
+                let growth = linear.determinant().abs();
+                let is_even = growth > 0.999_999 * stretch.powi(3);
+                all.area += if is_even {
+                    own.area * stretch * stretch
+                } else {
+                    area_and_volume(&prototype.mesh, linear)[0]
+                };
+                all.volume += own.volume * growth;
+            }
+        }
+        Ok(all)
+    }
+
+    fn counts(&mut self) -> [&mut usize; 11] {
+        let Self {
+            triangles,
+            quads,
+            ngons,
+            edges,
+            boundary_edges,
+            non_manifold_edges,
+            flipped_edges,
+            flipped_faces,
+            unused_vertices,
+            duplicate_positions,
+            components,
+            ..
+        } = self;
+        [
+            triangles,
+            quads,
+            ngons,
+            edges,
+            boundary_edges,
+            non_manifold_edges,
+            flipped_edges,
+            flipped_faces,
+            unused_vertices,
+            duplicate_positions,
+            components,
+        ]
+    }
 }
 
 impl Topology {
@@ -97,16 +154,6 @@ impl Topology {
             (interior && !matches!(ring.len(), 0 | 4)).then_some((vertex, ring.len()))
         }))
     }
-}
-
-fn measures(mesh: &Mesh) -> (f64, f64) {
-    let point = |vertex: &u32| Vec3::from(mesh.positions()[*vertex as usize]).as_dvec3();
-    let (area, thrice_volume) = mesh.topology().faces().fold((0.0, 0.0), |(area, volume), face| {
-        let vector = vector_area(mesh.positions(), face);
-        let centre = face.iter().map(point).sum::<glam::DVec3>() / face.len() as f64;
-        (area + vector.length(), volume + centre.dot(vector))
-    });
-    (area, thrice_volume / 3.0)
 }
 
 /// Counts the sets of vertices that faces join, by union-find. An unused vertex is a set of its own.

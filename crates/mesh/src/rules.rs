@@ -1,4 +1,4 @@
-/// How a cage asks to be subdivided. The defaults are Blender's.
+/// How a cage asks to be subdivided. The defaults are the rules of Blender's modifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Rules {

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
 
-use crate::{Attribute, Crease, Element, Error, Mesh, Part, SharpVertex, Topology};
+use crate::rebuild::NewFaces;
+use crate::{Attribute, Error, Mesh};
 
 /// The result of [`weld`].
 #[derive(Clone, Debug)]
@@ -32,16 +34,15 @@ pub fn weld_positions(positions: &[[f32; 3]], distance: f32) -> Vec<u32> {
     remap
 }
 
-fn equal_leaders(positions: &[[f32; 3]]) -> Vec<u32> {
-    let mut leaders: Vec<u32> = (0..positions.len() as u32).collect();
-    let finite = positions.iter().zip(0u32..).filter(|(p, _)| Vec3::from(**p).is_finite());
+/// The first of the values that equal each one.
+fn equal_leaders<const N: usize>(values: &[[f32; N]]) -> Vec<u32> {
+    let mut firsts = FxHashMap::with_capacity_and_hasher(values.len() / 4, Default::default());
     // Adding zero makes -0 and +0 the same bits.
-    let mut sorted: Vec<_> = finite.map(|(p, vertex)| (p.map(|x| (x + 0.0).to_bits()), vertex)).collect();
-    sorted.sort_unstable();
-    for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
-        equal.iter().for_each(|&(_, vertex)| leaders[vertex as usize] = equal[0].1);
-    }
-    leaders
+    let leader = |(value, number): (&[f32; N], u32)| match value.iter().all(|x| x.is_finite()) {
+        true => *firsts.entry(value.map(|x| (x + 0.0).to_bits())).or_insert(number),
+        false => number,
+    };
+    values.iter().zip(0..).map(leader).collect()
 }
 
 /// Cells are twice the distance wide, so a point's neighbours lie in the eight cells nearest to it.
@@ -73,63 +74,24 @@ pub fn weld(mesh: &Mesh, distance: f32) -> Result<Welded, Error> {
     let remap = weld_positions(mesh.positions(), distance);
     let new = |vertex: u32| remap[vertex as usize];
     let old = mesh.topology();
-    let (mut kept, mut sizes, mut faces_before) = (Vec::new(), Vec::new(), vec![0]);
+    let mut faces = NewFaces::default();
     for face in 0..old.face_count() {
-        let start = kept.len();
-        kept.extend(old.face_corners(face).filter(|&corner| {
+        faces.add(old.face_corners(face).filter(|&corner| {
             let (from, to) = (old.indices()[corner], old.indices()[old.layout().next(corner)]);
             from == to || new(from) != new(to)
         }));
-        match kept.len() - start {
-            0..3 => kept.truncate(start),
-            size => sizes.push(size as u32),
-        }
-        faces_before.push(sizes.len());
     }
-    let leaders_of = |values: &[[f32; 3]]| {
-        let mut leaders = Vec::new();
-        for (&value, &number) in values.iter().zip(&remap) {
-            if number as usize == leaders.len() {
-                leaders.push(value);
-            }
-        }
-        leaders
-    };
-    let positions = leaders_of(mesh.positions());
-    let creases =
-        old.creases().iter().map(|c| Crease::new(new(c.vertices[0]), new(c.vertices[1]), c.sharpness));
-    let sharp = old.sharp_vertices().iter().map(|sharp| SharpVertex::new(new(sharp.vertex), sharp.sharpness));
-    let holes =
-        old.holes().iter().map(|&face| face as usize).filter(|&f| faces_before[f] < faces_before[f + 1]);
-    let topology =
-        Topology::new(positions.len(), kept.iter().map(|&c| new(old.indices()[c])).collect(), &sizes)?
-            .with_creases(creases.collect())?
-            .with_sharp_vertices(sharp.collect())?
-            .with_holes(holes.map(|face| faces_before[face] as u32).collect())?;
-    let part = |p: &Part| Part::new(faces_before[p.faces.start]..faces_before[p.faces.end], p.labels.clone());
-    let element =
-        |e: &Element| Element::new(e.kind, e.vertices.iter().copied().map(new).collect(), e.labels.clone());
-    let welded = Mesh::new(positions, topology)?
-        .with_origin(mesh.origin())
-        .with_rules(mesh.rules())
-        .with_uvs(mesh.uvs().map(|uvs| at_corners(uvs, old, &kept)))?
-        .with_normals(mesh.normals().map(|normals| at_corners(normals, old, &kept)))?
-        .with_colors(mesh.colors().map(leaders_of))?
-        .with_materials(mesh.materials().to_vec())?
-        .with_parts(mesh.parts().iter().map(part).collect())?
-        .with_elements(mesh.elements().iter().map(element).collect())?;
-    Ok(Welded { mesh: welded, remap })
+    let mesh = faces.rebuild(mesh, &remap)?;
+    // Equal values take one index, or every joined edge would be a seam.
+    let (uvs, normals) =
+        (mesh.uvs().map(|uvs| shared(uvs, &mesh)), mesh.normals().map(|normals| shared(normals, &mesh)));
+    Ok(Welded { mesh: mesh.with_uvs(uvs)?.with_normals(normals)?, remap })
 }
 
-/// The attribute at the kept corners. Equal values take one index, or every joined edge would be a seam.
-fn at_corners<const N: usize>(attribute: &Attribute<N>, topology: &Topology, kept: &[usize]) -> Attribute<N> {
-    let padded: Vec<[f32; 3]> = attribute
-        .values()
-        .iter()
-        .map(|value| std::array::from_fn(|k| *value.get(k).unwrap_or(&0.0)))
-        .collect();
-    let leaders = equal_leaders(&padded);
-    let indices = kept.iter().map(|&corner| attribute.indices(topology)[corner]);
-    let shared = indices.map(|index| leaders.get(index as usize).copied().unwrap_or(index));
-    Attribute::trusted(attribute.values().to_vec(), shared.collect())
+/// The attribute with one index for equal values.
+pub fn shared<const N: usize>(attribute: &Attribute<N>, mesh: &Mesh) -> Attribute<N> {
+    let leaders = equal_leaders(attribute.values());
+    let indices = attribute.indices(mesh.topology()).iter();
+    let indices = indices.map(|&index| leaders.get(index as usize).copied().unwrap_or(index));
+    Attribute::trusted(attribute.values().to_vec(), indices.collect())
 }

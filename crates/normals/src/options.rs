@@ -50,7 +50,7 @@ impl Options {
     }
 
     /// Gives each face its own normal at a vertex whose face normals have a standard deviation above the
-    /// threshold, as Aleph One's `norm_split` does.
+    /// threshold, as Aleph One's `norm_split` does with uniform weights on triangles.
     pub fn split_deviation(self, threshold: Option<f32>) -> Self {
         Self { split_deviation: threshold, ..self }
     }

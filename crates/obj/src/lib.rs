@@ -21,7 +21,6 @@
 mod assemble;
 mod file;
 mod library;
-mod locate;
 mod mtl;
 #[cfg(feature = "obj-rs")]
 pub mod obj_rs;

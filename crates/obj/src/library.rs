@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use planish_mesh::Material;
 
 use crate::file::read_bytes;
-use crate::locate::Locator;
 use crate::problem::{Code, Warnings, quoted};
 use crate::text::words;
+use planish_mesh::internal::Locator;
 
 const MAX_LIBRARY_BYTES: u64 = 256 << 20;
 

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use planish_mesh::{Material, Texture, TextureSlot};
 
-use crate::locate::{Locator, name_from};
 use crate::problem::{Code, Warnings, quoted};
 use crate::text::{before_lone_hash, name, number, numbers, split_word, take_statement, words};
-use crate::write::plain_name;
+use crate::write::statement;
+use planish_mesh::internal::{Locator, name_from};
 
 type Field<T> = (&'static str, fn(&mut Material) -> &mut Option<T>);
 
@@ -32,7 +32,7 @@ const SCALARS: [Field<f32>; 9] = [
 ];
 
 /// The first keyword of each slot is the one that is written.
-const MAPS: [(&str, TextureSlot); 19] = [
+const MAPS: [(&str, TextureSlot); 20] = [
     ("map_Ka", TextureSlot::Ambient),
     ("map_Kd", TextureSlot::Diffuse),
     ("map_Ks", TextureSlot::Specular),
@@ -52,6 +52,7 @@ const MAPS: [(&str, TextureSlot); 19] = [
     ("decal", TextureSlot::Decal),
     ("refl", TextureSlot::Reflection),
     ("map_refl", TextureSlot::Reflection),
+    ("map_ao", TextureSlot::Occlusion),
 ];
 
 fn lookup<T: Copy>(table: &[(&str, T)], keyword: &str) -> Option<T> {
@@ -65,7 +66,7 @@ pub(crate) fn parse(
     locator: &mut Locator,
     all_warnings: &mut Warnings,
 ) -> Vec<Material> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = crate::text::text_of(bytes);
     let (mut text, mut lines, mut materials, mut warnings) =
         (&*text, 0, Vec::<Material>::new(), Warnings::default());
     while !text.is_empty() {
@@ -92,7 +93,7 @@ pub(crate) fn parse(
                     );
                     missing
                 });
-                material.textures.insert(slot, texture);
+                add_texture(material, slot, texture);
             }
         } else if let Err(cause) = set_property(material, keyword, rest, line, &mut warnings) {
             warnings.add(
@@ -104,6 +105,17 @@ pub(crate) fn parse(
     }
     warnings.0.into_iter().for_each(|warning| all_warnings.merge(warning.in_file(Some(path))));
     materials
+}
+
+fn add_texture(material: &mut Material, slot: TextureSlot, texture: Texture) {
+    match material.textures.remove(&slot) {
+        // Exporters name one map under two keywords, with its options after only one.
+        Some(old) if texture == Texture::new(&old.path) => drop(material.textures.insert(slot, old)),
+        old => {
+            material.other_reflections.extend(old.filter(|_| slot == TextureSlot::Reflection));
+            material.textures.insert(slot, texture);
+        }
+    }
 }
 
 fn set_property(
@@ -176,24 +188,23 @@ fn texture(mut text: &str) -> (Texture, &str) {
 /// Writes materials as an MTL file that will lie in `folder`. Textures are named by their way from there.
 pub fn write_mtl(materials: &[Material], folder: &Path, mut out: impl Write) -> io::Result<()> {
     for mut material in materials.iter().cloned() {
-        writeln!(out, "newmtl {}", plain_name(&material.name))?;
+        out.write_all(&statement("newmtl ", &material.name))?;
         for (keyword, field) in COLORS {
             field(&mut material).map_or(Ok(()), |[r, g, b]| writeln!(out, "{keyword} {r} {g} {b}"))?;
         }
         for (keyword, field) in SCALARS {
             field(&mut material).map_or(Ok(()), |value| writeln!(out, "{keyword} {value}"))?;
         }
-        material.other.iter().try_for_each(|statement| writeln!(out, "{}", plain_name(statement)))?;
-        for (keyword, slot) in MAPS {
-            let Some(Texture { path, offset, scale, clamp, mut other, .. }) = material.textures.remove(&slot)
-            else {
-                continue;
-            };
+        material.other.iter().try_for_each(|text| out.write_all(&statement("", text)))?;
+        let reflections = material.other_reflections.into_iter().map(|texture| ("refl", texture));
+        let maps =
+            MAPS.iter().filter_map(|(keyword, slot)| Some((*keyword, material.textures.remove(slot)?)));
+        for (keyword, Texture { path, offset, scale, clamp, mut other, .. }) in reflections.chain(maps) {
             other.extend((offset != [0.0; 2]).then(|| format!("-o {} {} 0", offset[0], offset[1])));
             other.extend((scale != [1.0; 2]).then(|| format!("-s {} {} 1", scale[0], scale[1])));
             other.extend(clamp.then(|| "-clamp on".to_owned()));
             other.push(name_from(folder, &path));
-            writeln!(out, "{keyword} {}", plain_name(&other.join(" ")))?;
+            out.write_all(&statement(&format!("{keyword} "), &other.join(" ")))?;
         }
         writeln!(out)?;
     }

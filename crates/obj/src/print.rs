@@ -40,8 +40,8 @@ impl Text {
         self.len = printer.len;
     }
 
-    pub(crate) fn push_str(&mut self, text: &str) {
-        self.append(text.len(), |printer| printer.bytes(text.as_bytes()));
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
+        self.append(bytes.len(), |printer| printer.bytes(bytes));
     }
 }
 

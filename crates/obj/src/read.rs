@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use planish_mesh::Mesh;
-use planish_mesh::internal::pipeline;
+use planish_mesh::internal::{ALWAYS_NEAR, far_origin, pipeline};
 
 use crate::assemble::Gathered;
 use crate::file::read_bytes;
@@ -36,7 +36,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Obj, Problem> {
 /// Reads an OBJ file from memory. MTL files are looked for from `folder`; without one, no file is opened and
 /// materials have only their names.
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = crate::text::text_of(bytes);
     let not_obj = |what: &str| {
         Problem::new(Code::NotObj, None, format!("this is not OBJ: it is {what}; export the model as OBJ"))
     };
@@ -52,7 +52,7 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
     }
     // Both are rare, so a second reading is cheaper than having the first keep `f64`s and line numbers.
     let totals = gathered.has_index_past_end().then(|| gathered.totals());
-    let origin = far_origin(&gathered.positions);
+    let origin = origin_of(&gathered.positions);
     if totals.is_some() || origin.is_some() {
         drop(gathered);
         gathered = assemble(&text, Hindsight { origin, totals })?;
@@ -79,20 +79,14 @@ fn assemble(text: &str, hindsight: Hindsight) -> Result<Gathered, Problem> {
     Ok(gathered)
 }
 
-/// A round point near a model that is so far off for its size that `f32` would visibly lose detail.
-fn far_origin(positions: &[[f32; 3]]) -> Option<[f64; 3]> {
-    let is_finite = |point: &&[f32; 3]| point.iter().all(|x| x.is_finite());
-    let reach = |point: &[f32; 3]| point.iter().fold(0.0, |reach, x| x.abs().max(reach));
-    let distance = reach(positions.iter().find(is_finite)?);
-    if distance <= 100.0 {
-        return None;
-    }
-    let (mut low, mut high) = ([f32::MAX; 3], [f32::MIN; 3]);
-    for point in positions.iter().filter(is_finite) {
-        (low, high) =
-            (std::array::from_fn(|i| low[i].min(point[i])), std::array::from_fn(|i| high[i].max(point[i])));
-    }
-    let extent = reach(&std::array::from_fn(|axis| high[axis] - low[axis]));
-    let is_far = distance > 16.0 * extent && (distance > 1e4 || distance > 1e4 * extent);
-    is_far.then(|| std::array::from_fn(|axis| f64::from(low[axis]).midpoint(f64::from(high[axis])).round()))
+/// Most models are told to be near by their first point.
+fn origin_of(positions: &[[f32; 3]]) -> Option<[f64; 3]> {
+    let mut points = positions
+        .iter()
+        .filter(|point| point.iter().all(|x| x.is_finite()))
+        .map(|point| point.map(f64::from));
+    let first = points.next().filter(|first| first.iter().any(|x| x.abs() > ALWAYS_NEAR))?;
+    far_origin(points.fold([first; 2], |[low, high], point| {
+        [std::array::from_fn(|i| low[i].min(point[i])), std::array::from_fn(|i| high[i].max(point[i]))]
+    }))
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use planish_mesh::{
-    Boundary, Crease, CreaseMethod, Mesh, Rules, SharpVertex, Topology, TriangleRule, UvLinear,
+    Boundary, Choice, Crease, CreaseMethod, Mesh, Rules, Scheme, SharpVertex, Topology, TriangleRule,
+    UvLinear,
 };
 
 use crate::problem::{Code, Warnings, quoted};
@@ -29,6 +30,8 @@ pub(crate) enum Tag {
     UvLinear(UvLinear),
     CreaseMethod(CreaseMethod),
     Triangles(TriangleRule),
+    /// Our own, since OpenSubdiv takes the scheme from outside the file.
+    Scheme(Scheme),
 }
 
 impl Tag {
@@ -80,6 +83,7 @@ impl Tag {
             ("creasemethod", "chaikin") => Self::CreaseMethod(CreaseMethod::Chaikin),
             ("smoothtriangles", "catmark") => Self::Triangles(TriangleRule::CatmullClark),
             ("smoothtriangles", "smooth") => Self::Triangles(TriangleRule::Smooth),
+            ("scheme", name) => Self::Scheme(Scheme::named(name).ok_or_else(bad)?),
             ("creasemethod" | "smoothtriangles", _) => return Err(bad()),
             _ => {
                 warnings.add(
@@ -121,6 +125,7 @@ pub(crate) fn apply(
             Tag::Boundary(boundary) => rules.boundary = boundary,
             Tag::UvLinear(mode) => rules.uv_linear = mode,
             Tag::CreaseMethod(method) => rules.crease_method = method,
+            Tag::Scheme(scheme) => rules.scheme = scheme,
             Tag::Triangles(rule) => rules.triangles = rule,
         }
     }
@@ -139,6 +144,9 @@ pub(crate) fn write(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
         UV_MODES.iter().position(|&mode| mode == rules.uv_linear && mode != default.uv_linear)
     {
         writeln!(out, "t facevaryinginterpolateboundary 1/0/0 {number}")?;
+    }
+    if rules.scheme != default.scheme {
+        writeln!(out, "t scheme 0/0/1 {}", rules.scheme.name())?;
     }
     if rules.crease_method == CreaseMethod::Chaikin {
         writeln!(out, "t creasemethod 0/0/1 chaikin")?;

@@ -5,6 +5,16 @@ use std::str::FromStr;
 
 use crate::problem::{Code, Warnings, quoted};
 
+/// UTF-8, or what a byte order mark says.
+pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (_, encoding, true) if encoding == encoding_rs::UTF_8 => {
+            planish_mesh::internal::decoded(bytes).into()
+        }
+        (text, ..) => text,
+    }
+}
+
 /// Besides white space: the NUL that ZBrush writes, DOS's end-of-file mark, and the byte order mark that
 /// joining two files leaves inside the result.
 pub(crate) fn is_blank(c: char) -> bool {

@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use planish_mesh::internal::pipeline;
+use planish_mesh::internal::{encoded, pipeline};
 use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, Topology};
 
-use crate::locate::name_from;
 use crate::print::{FLOAT_BYTES, INDEX_BYTES, Printer, Text};
+use planish_mesh::internal::name_from;
 
 /// How many lines one job formats.
 const BLOCK: usize = 8192;
@@ -31,7 +31,7 @@ pub fn write_with_libraries(
 
 fn write_obj(mesh: &Mesh, libraries: &[String], out: &mut (dyn Write + Send)) -> io::Result<()> {
     let out = &mut BufWriter::new(out);
-    libraries.iter().try_for_each(|name| writeln!(out, "mtllib {}", plain_name(name)))?;
+    libraries.iter().try_for_each(|name| out.write_all(&statement("mtllib ", name)))?;
     blocks(mesh.positions().len(), out, |vertices, text| push_vertices(mesh, vertices, text))?;
     let (uvs, normals) =
         (mesh.uvs().map_or(&[][..], Attribute::values), mesh.normals().map_or(&[][..], Attribute::values));
@@ -42,7 +42,7 @@ fn write_obj(mesh: &Mesh, libraries: &[String], out: &mut (dyn Write + Send)) ->
     let mut labels = mesh.parts().last().map_or(Labels::default(), |part| part.labels.clone());
     for element in mesh.elements() {
         let keyword = if element.kind == ElementKind::Line { "l" } else { "p" };
-        write!(out, "{}{keyword}", label_changes(mesh, &labels, &element.labels))?;
+        out.write_all(&[&label_changes(mesh, &labels, &element.labels), keyword.as_bytes()].concat())?;
         element.vertices.iter().try_for_each(|vertex| write!(out, " {}", vertex + 1))?;
         writeln!(out)?;
         labels = element.labels.clone();
@@ -73,10 +73,10 @@ fn push_vertices(mesh: &Mesh, vertices: Range<usize>, text: &mut Text) {
         _ if mesh.origin() != [0.0; 3] => {
             for (slot, position) in positions.iter().enumerate() {
                 let [x, y, z] = [0, 1, 2].map(|axis| far_number(position[axis], mesh.origin()[axis]));
-                text.push_str(&format!("v {x} {y} {z}"));
+                text.push(format!("v {x} {y} {z}").as_bytes());
                 match colors {
                     Some(colors) => push_values(b"", &colors[slot..=slot], text),
-                    None => text.push_str("\n"),
+                    None => text.push(b"\n"),
                 }
             }
         }
@@ -101,7 +101,7 @@ fn push_faces(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
     for (part, number) in parts[first..].iter().take_while(|part| part.faces.start < faces.end).zip(first..) {
         if part.faces.start >= faces.start {
             let before = parts[..number].last().map_or(&none, |part| &part.labels);
-            text.push_str(&label_changes(mesh, before, &part.labels));
+            text.push(&label_changes(mesh, before, &part.labels));
         }
         push_face_lines(mesh, part.faces.start.max(faces.start)..part.faces.end.min(faces.end), text);
     }
@@ -153,7 +153,7 @@ fn push_corners(
 }
 
 /// The statements that turn one set of labels into another.
-fn label_changes(mesh: &Mesh, old: &Labels, new: &Labels) -> String {
+fn label_changes(mesh: &Mesh, old: &Labels, new: &Labels) -> Vec<u8> {
     let statements = |labels: &Labels| {
         let material = labels.material.map(|material| mesh.materials()[material as usize].name.as_str());
         let smoothing =
@@ -165,15 +165,25 @@ fn label_changes(mesh: &Mesh, old: &Labels, new: &Labels) -> String {
             ("s", Some(&smoothing)),
         ]
         .map(|(keyword, name)| {
-            name.map_or(format!("{keyword}\n"), |name| format!("{keyword} {}\n", plain_name(name)))
+            name.map_or(statement(keyword, ""), |name| statement(&format!("{keyword} "), name))
         })
     };
-    statements(old)
+    // Other programs forget the smoothing group at each object.
+    let mut before = old.clone();
+    if old.object != new.object && new.smoothing_group != 0 {
+        before.smoothing_group = 0;
+    }
+    statements(&before)
         .into_iter()
         .zip(statements(new))
         .filter(|(old, new)| old != new)
-        .map(|(_, new)| new)
+        .flat_map(|(_, new)| new)
         .collect()
+}
+
+/// A line that ends in a name, with the bytes that the name was read from.
+pub(crate) fn statement(start: &str, name: &str) -> Vec<u8> {
+    [start.as_bytes(), &encoded(&plain_name(name)), b"\n"].concat()
 }
 
 /// A name that cannot end its line, join the next to it, or start a comment.

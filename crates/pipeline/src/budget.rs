@@ -7,6 +7,9 @@ use planish_subdiv::Size;
 
 use crate::{Normals, Problem, Subdivision, grouped};
 
+/// Merging gives normals their own indices, and its arrays grow as it goes.
+const MERGED_BYTES: u64 = 4;
+
 pub(crate) fn size_text(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }
@@ -25,10 +28,21 @@ pub struct Budget {
 pub enum Purpose {
     /// Writing a piece at a time.
     Streaming,
-    /// Writing GLB, which is made whole first.
-    Glb,
+    /// Writing a file that is made whole first.
+    Whole,
     /// Uploading and drawing.
     Drawing,
+}
+
+/// A cage that is to be refined.
+#[derive(Clone, Copy, Debug)]
+pub struct Load<'a> {
+    /// The cage.
+    pub cage: &'a Mesh,
+    /// The normals that it will get.
+    pub normals: Normals,
+    /// How many copies of the result will be merged into one mesh.
+    pub copies: u64,
 }
 
 impl Budget {
@@ -67,14 +81,15 @@ impl Budget {
     /// Checks that all these cages fit at once, in memory and in 32-bit indices.
     pub fn check_level(
         &self,
-        cages: &[(&Mesh, Normals)],
+        cages: &[Load],
         subdivision: &Subdivision,
         purpose: Purpose,
     ) -> Result<(), Problem> {
         let cost = |level: u32| -> Result<(u64, Option<u64>), Problem> {
-            cages.iter().try_fold((0u64, None), |(bytes, too_many), (cage, normals)| {
+            cages.iter().try_fold((0u64, None), |(bytes, too_many), Load { cage, normals, copies }| {
                 let size = Size::of(&(*cage).clone().with_rules(subdivision.rules(cage.rules())), level)?;
-                let own = if level == 0 { 0 } else { cage.bytes() };
+                let own = (if level == 0 { 0 } else { cage.bytes() })
+                    .saturating_add(size.bytes.saturating_mul(MERGED_BYTES * copies));
                 let bytes = bytes.saturating_add(own).saturating_add(working_bytes(
                     &size,
                     normals,
@@ -123,7 +138,7 @@ fn working_bytes(size: &Size, normals: &Normals, is_limit: bool, purpose: Purpos
     per_corner += match purpose {
         Purpose::Streaming => 0,
         // The indices and vertices of the buffers. A software driver keeps them in this memory, and twice.
-        Purpose::Glb => 24 + 48 * u64::from(is_flat),
+        Purpose::Whole => 24 + 48 * u64::from(is_flat),
         Purpose::Drawing => 36 + 40 * u64::from(is_flat),
     };
     let extra =

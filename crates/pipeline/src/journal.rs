@@ -60,6 +60,14 @@ impl Journal {
         }
     }
 
+    /// Adds a warning, unless it has been given.
+    #[doc(hidden)]
+    pub fn warn(&mut self, warning: Problem) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
     /// Adds another's contents. Times add up, and nothing is said twice.
     pub fn merge(&mut self, other: &Self) {
         fn add_new<T: Clone + PartialEq>(all: &mut Vec<T>, items: &[T]) {

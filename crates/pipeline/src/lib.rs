@@ -24,20 +24,27 @@
 //! - A file appears whole or not at all, and never in an input's place unless that is forced.
 //! - It prints nothing. Warnings, notes and times go in a [`Journal`].
 
+mod advice;
 mod budget;
+mod inputs;
 mod journal;
 mod make;
 mod model;
 mod output;
+mod prepare;
+mod printing;
 mod refine;
 mod sample;
 mod save;
+mod select;
 mod settings;
+mod sides;
 mod stamp;
 mod table;
 mod tessellate;
 mod unfinished;
 
+pub use inputs::{ENDINGS, files_in};
 pub use journal::{Journal, Stage, grouped};
 pub use model::Model;
 pub use output::{Accuracy, Format, Output};
@@ -50,8 +57,11 @@ pub use unfinished::remove_unfinished_files;
 /// What `planish-scene` builds on. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::budget::{Budget, Purpose};
+    pub use planish_import::THREAD as PARSING_THREAD;
+
+    pub use crate::budget::{Budget, Load, Purpose};
     pub use crate::refine::on_cpu;
+    pub use crate::sides::with_one_sided_twins;
     pub use crate::stamp::{Stamp, stamp};
     pub use crate::tessellate::plain_problem;
     pub use crate::unfinished::{Unfinished, refuse_inputs, write_failure};

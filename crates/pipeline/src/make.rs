@@ -1,19 +1,32 @@
-//! Makes the mesh that is to be saved, after refusing whatever can be known to fail.
+//! Makes the meshes that are to be saved, after refusing whatever can be known to fail.
 
 use planish_export::MAX_GLB_BYTES;
-use planish_mesh::{Mesh, Report};
+use planish_mesh::{Assembly, Material, Mesh, Texture, TextureSlot};
 use planish_normals::{Shading, Source};
 use planish_subdiv::Size;
 use planish_subdiv::internal::check_finite;
 
-use crate::budget::{Budget, Purpose, size_text};
+use crate::budget::{Budget, Load, Purpose, size_text};
+use crate::output::sides;
 use crate::refine::{Refine, on_cpu};
+use crate::sides::with_one_sided_twins;
 use crate::unfinished::refuse_inputs;
 use crate::{Format, Journal, Model, Normals, Output, Problem, Stage, Subdivision};
 
 impl Model {
-    /// Subdivides the cage, gives it normals, and scales and turns it, ready for [`save`](Self::save).
+    /// Subdivides the cages, gives them normals, and scales and turns them, ready for [`save_assembly`](Self::save_assembly).
     /// Whatever can be known to fail is refused before the work. It runs on the CPU, whatever the backend.
+    pub fn assembly_for(
+        &self,
+        output: &Output,
+        subdivision: &Subdivision,
+        normals: &Normals,
+        journal: &mut Journal,
+    ) -> Result<Assembly, Problem> {
+        self.assembly_by(&on_cpu, output, subdivision, normals, journal)
+    }
+
+    /// Like [`assembly_for`](Self::assembly_for), with all the instances as one mesh, ready for [`save`](Self::save).
     pub fn mesh_for(
         &self,
         output: &Output,
@@ -21,24 +34,35 @@ impl Model {
         normals: &Normals,
         journal: &mut Journal,
     ) -> Result<Mesh, Problem> {
-        self.mesh_by(&on_cpu, output, subdivision, normals, journal)
+        self.merged(&self.assembly_for(output, subdivision, normals, journal)?)
     }
 
-    /// Like [`mesh_for`](Self::mesh_for), with another way to refine.
+    /// Like [`assembly_for`](Self::assembly_for), with another way to refine.
     #[doc(hidden)]
-    pub fn mesh_by(
+    pub fn assembly_by(
         &self,
         refine: Refine,
         output: &Output,
         subdivision: &Subdivision,
         normals: &Normals,
         journal: &mut Journal,
-    ) -> Result<Mesh, Problem> {
+    ) -> Result<Assembly, Problem> {
         if !output.force {
-            refuse_inputs(&output.path, self.files())?;
+            refuse_inputs(&output.path, self.files().chain(output.texture.as_deref()))?;
         }
         self.make(refine, output, subdivision, normals, journal)
             .map_err(|problem| problem.in_file(&self.path))
+    }
+
+    /// All the instances as one mesh, if that fits in memory.
+    #[doc(hidden)]
+    pub fn merged(&self, assembly: &Assembly) -> Result<Mesh, Problem> {
+        if assembly.sole_mesh().is_none() {
+            let check = Budget::new(self.reading.max_memory)
+                .check("making one mesh of its instances", assembly.total(|mesh| 2 * mesh.bytes()));
+            check.map_err(|problem| problem.in_file(&self.path))?;
+        }
+        assembly.merged().map_err(|error| Problem::from(error).in_file(&self.path))
     }
 
     fn make(
@@ -48,102 +72,126 @@ impl Model {
         subdivision: &Subdivision,
         normals: &Normals,
         journal: &mut Journal,
-    ) -> Result<Mesh, Problem> {
-        check_finite(&self.mesh)?;
-        let is_plain_auto =
-            normals.source == Source::Auto && normals.shading == Shading::Smooth && !normals.splits();
-        let is_copied =
-            is_plain_auto && subdivision.level == 0 && matches!(output.format, Format::Obj | Format::Ply);
-        let has_exact_normals = is_plain_auto && output.accuracy.is_some();
+    ) -> Result<Assembly, Problem> {
+        self.assembly.prototypes.iter().try_for_each(|cage| check_finite(&cage.mesh))?;
         let normals = Normals {
             source: if output.format == Format::Stl { Source::None } else { normals.source },
             ..*normals
         };
-        let mut mesh = match output.accuracy {
-            Some(accuracy) => self.tessellated(accuracy, output, subdivision, journal)?,
-            None => self.at_level(refine, output.format, subdivision, &normals, journal)?,
-        };
-        if mesh.topology().face_count() == 0 && mesh.elements().is_empty() {
-            if mesh.positions().is_empty() || self.mesh.topology().face_count() > 0 || subdivision.level > 0 {
-                let cause = if self.mesh.topology().face_count() > 0 {
-                    "every face is a hole"
-                } else {
-                    "it has no faces"
-                };
-                return Err(Problem::new("empty", format!("there is nothing to write: {cause}")));
+        if output.accuracy.is_none() {
+            // This builds the cages' adjacency, which is part of subdividing.
+            journal.time(Stage::Subdivide, || self.check_level(output.format, subdivision, &normals))?;
+        }
+        let mut cages = self.prepared(subdivision, journal)?;
+        for mesh in cages.prototypes.iter_mut().map(|cage| &mut cage.mesh) {
+            if let Some(path) = &output.texture {
+                *mesh = self.textured(mesh, path, journal)?;
             }
-        } else if !is_copied && !has_exact_normals {
-            mesh = self.with_normals(&mesh, &normals, journal)?;
+            if output.format == Format::Glb {
+                *mesh = with_one_sided_twins(mesh)?;
+            }
         }
-        let mesh = output.transformed(mesh)?;
-        if output.format == Format::Stl {
-            self.check_for_printing(&mesh, output, journal)?;
+        let mut made = match output.accuracy {
+            Some(accuracy) => self.tessellated(&cages, accuracy, output, journal)?,
+            None => self.refined(&cages, subdivision, refine, journal)?,
+        };
+        let has_faces = cages.total(|mesh| mesh.topology().face_count() as u64) > 0;
+        if made.total(|mesh| (mesh.topology().face_count() + mesh.elements().len()) as u64) == 0
+            && (has_faces || subdivision.level > 0 || made.bounds().is_none())
+        {
+            let cause = if has_faces { "every face is a hole" } else { "it has no faces" };
+            return Err(Problem::new("empty", format!("there is nothing to write: {cause}")));
         }
-        Ok(mesh)
+
+        let is_auto =
+            normals.source == Source::Auto && normals.shading == Shading::Smooth && !normals.splits();
+        for (own, cage) in
+            made.prototypes.iter_mut().zip(&cages.prototypes).filter(|both| !both.0.mesh.is_cloud())
+        {
+            let is_copied = (subdivision.level == 0 || cage.is_polygonal) && output.format != Format::Glb;
+            let has_exact_normals = output.accuracy.is_some() && !cage.is_polygonal;
+            let needs_none = output.format.is_usd() && !own.is_polygonal;
+            if !(is_auto && (is_copied || has_exact_normals) || needs_none) {
+                own.mesh = self.with_normals(&own.mesh, &normals, journal)?;
+            }
+        }
+        let scale = output.scale_for(&made, || Ok(sides(&made).max_element()))?;
+        output.transform(&mut made, scale)?;
+        if output.format == Format::Stl && has_faces {
+            self.check_for_printing(&made, scale, output, subdivision, journal)?;
+        }
+        Ok(made)
     }
 
-    fn at_level(
-        &self,
-        refine: Refine,
-        format: Format,
-        subdivision: &Subdivision,
-        normals: &Normals,
-        journal: &mut Journal,
-    ) -> Result<Mesh, Problem> {
-        let purpose = if format == Format::Glb { Purpose::Glb } else { Purpose::Streaming };
-        let budget = Budget::new(self.reading.max_memory);
-        // This builds the cage's adjacency, which is part of subdividing.
-        journal.time(Stage::Subdivide, || {
-            self.check_format(format, subdivision, normals)?;
-            budget.check_level(&[(&self.mesh, *normals)], subdivision, purpose)
-        })?;
-        self.refined(subdivision, refine, journal)
+    /// Gives an image to the faces whose material names none.
+    fn textured(&self, mesh: &Mesh, path: &std::path::Path, journal: &mut Journal) -> Result<Mesh, Problem> {
+        let texture = Texture::new(path);
+        if !planish_export::internal::is_present(&texture) {
+            return Err(
+                Problem::new("bad-texture", "cannot read this texture: there is no such file").in_file(path)
+            );
+        } else if mesh.uvs().is_none() {
+            journal.warn(
+                Problem::new("no-uvs", "it has no UVs, so the texture is not used").in_file(&self.path),
+            );
+            return Ok(mesh.clone());
+        }
+        let (mut materials, mut parts) = (mesh.materials().to_vec(), mesh.parts().to_vec());
+        if parts.iter().any(|part| part.labels.material.is_none()) {
+            parts.iter_mut().for_each(|part| {
+                part.labels.material = part.labels.material.or(Some(materials.len() as u32))
+            });
+            materials.push(Material::new(path.file_stem().unwrap_or_default().to_string_lossy()));
+        }
+        for material in &mut materials {
+            material.textures.entry(TextureSlot::Diffuse).or_insert(texture.clone());
+        }
+        Ok(mesh.clone().with_materials(materials)?.with_parts(parts)?)
     }
 
-    fn check_format(
+    fn check_level(
         &self,
         format: Format,
         subdivision: &Subdivision,
         normals: &Normals,
     ) -> Result<(), Problem> {
-        let cage = self.mesh.clone().with_rules(subdivision.rules(self.mesh.rules()));
-        let floats = 3 + 3 * u64::from(normals.source != Source::None) + 2 * u64::from(cage.uvs().is_some());
-        let bytes = |level| {
-            let size = Size::of(&cage, level).ok()?;
-            Some(size.vertices.saturating_mul(4 * floats).saturating_add(size.triangles().saturating_mul(12)))
+        let is_merged = !format.has_instances() && self.assembly.sole_mesh().is_none();
+        let cages = self.assembly.prototypes.iter().filter(|cage| !subdivision.leaves(cage));
+        let loads = Vec::from_iter(cages.map(|cage| Load {
+            cage: &cage.mesh,
+            normals: *normals,
+            copies: if is_merged { cage.instances.len() as u64 } else { 0 },
+        }));
+        let glb_bytes = |level| {
+            loads.iter().try_fold(0u64, |sum, Load { cage, .. }| {
+                let size =
+                    Size::of(&(*cage).clone().with_rules(subdivision.rules(cage.rules())), level).ok()?;
+                let floats =
+                    3 + 3 * u64::from(normals.source != Source::None) + 2 * u64::from(cage.uvs().is_some());
+                Some(
+                    sum.saturating_add(size.vertices.saturating_mul(4 * floats))
+                        .saturating_add(size.triangles().saturating_mul(12)),
+                )
+            })
         };
-        let Some(needed) =
-            bytes(subdivision.level).filter(|&bytes| format == Format::Glb && bytes > MAX_GLB_BYTES)
-        else {
-            return Ok(());
-        };
-        let best =
-            (0..subdivision.level).rev().find(|&level| bytes(level) <= Some(MAX_GLB_BYTES)).unwrap_or(0);
-        let message = format!(
-            "level {} is {} as GLB, which holds at most 4 GiB; level {best} fits, or write PLY",
-            subdivision.level,
-            size_text(needed)
-        );
-        Err(Problem::new("too-large", message))
-    }
-
-    /// Says how large an STL is, and warns if it is open. Subdivision neither opens nor closes a surface, but at holes.
-    fn check_for_printing(&self, mesh: &Mesh, output: &Output, journal: &mut Journal) -> Result<(), Problem> {
-        let [low, high] = mesh.bounds().unwrap_or_default();
-        let [x, y, z] =
-            [0, 1, 2].map(|axis| format!("{:.3e}", high[axis] - low[axis]).parse().unwrap_or(f32::NAN));
-        journal.notes.push(format!(
-            "{}: the size is {x} x {y} x {z}, which slicers read as millimetres",
-            output.path.display()
-        ));
-        let is_refined = mesh.topology().is_refined() || output.accuracy.is_some();
-        // STL has no indices, so faces that only touch are joined in it.
-        let is_closed = Report::new(&self.mesh)?.watertight
-            || !is_refined && Report::new(&planish_mesh::weld(mesh, 0.0)?.mesh)?.watertight;
-        if !is_closed || is_refined && !self.mesh.topology().holes().is_empty() {
-            let message = "it is not watertight, so it may not print; `planish info` on the cage shows why";
-            journal.warnings.push(Problem::new("not-watertight", message).in_file(&output.path));
+        if let Some(needed) =
+            glb_bytes(subdivision.level).filter(|&bytes| format == Format::Glb && bytes > MAX_GLB_BYTES)
+        {
+            let best = (0..subdivision.level)
+                .rev()
+                .find(|&level| glb_bytes(level) <= Some(MAX_GLB_BYTES))
+                .unwrap_or(0);
+            let message = format!(
+                "level {} is {} as GLB, which holds at most 4 GiB; level {best} fits, or write PLY",
+                subdivision.level,
+                size_text(needed)
+            );
+            return Err(Problem::new("too-large", message));
         }
-        Ok(())
+        Budget::new(self.reading.max_memory).check_level(
+            &loads,
+            subdivision,
+            if format.has_instances() { Purpose::Whole } else { Purpose::Streaming },
+        )
     }
 }

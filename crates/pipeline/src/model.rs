@@ -1,66 +1,87 @@
-use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use planish_mesh::Mesh;
-use planish_mesh::internal::EdgeKind;
-use planish_obj::{MAX_FILE_BYTES, Obj};
+use planish_mesh::internal::tiles;
+use planish_mesh::{Assembly, Mesh, Prototype, Topology};
 
 use crate::budget::Budget;
+use crate::inputs::{Contents, read_file, read_stdin};
 use crate::stamp::{Stamp, stamp};
-use crate::{Journal, Problem, Reading, Stage, grouped};
-
-/// Reading takes the file's bytes, and about as many again for the mesh.
-const BYTES_PER_FILE_BYTE: u64 = 2;
+use crate::{Journal, Problem, Reading, Stage, advice, grouped};
 
 /// A file that has been read.
 #[derive(Debug)]
 pub struct Model {
     pub(crate) path: PathBuf,
-    pub(crate) mesh: Mesh,
+    pub(crate) assembly: Assembly,
+    /// The MTL files of an OBJ.
     pub(crate) libraries: Vec<PathBuf>,
+    /// Its layers, buffers and textures.
+    others: Vec<PathBuf>,
     pub(crate) journal: Journal,
     pub(crate) reading: Reading,
     stamp: Stamp,
+    merged: OnceLock<Mesh>,
 }
 
 impl Model {
-    /// Reads an OBJ file, or standard input if the path is `-`.
+    /// Reads a file of any of the [`ENDINGS`](crate::ENDINGS), or standard input if the path is `-`.
     pub fn read(path: &Path, reading: &Reading) -> Result<Self, Problem> {
+        Self::read_objects(path, reading, &[])
+    }
+
+    /// Like [`read`](Self::read), but if there are `patterns`, keeps only the objects whose name or path matches one.
+    /// In those, `*` stands for anything and `?` for one character.
+    pub fn read_objects(path: &Path, reading: &Reading, patterns: &[String]) -> Result<Self, Problem> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { Path::new("stdin") } else { path };
         let (stamp, budget, mut journal) = (stamp(path), Budget::new(reading.max_memory), Journal::default());
-        let mut read = || -> Result<Obj, Problem> {
-            let size = stamp.map_or(0, |(size, _)| size);
-            budget.check("reading it", if size > MAX_FILE_BYTES { 0 } else { BYTES_PER_FILE_BYTE * size })?;
-            let mut obj = journal.time(Stage::Read, || {
-                if is_stdin { read_stdin(&budget) } else { Ok(planish_obj::read(path)?) }
-            })?;
-            if reading.without_uvs {
-                obj.mesh = obj.mesh.with_uvs(None)?;
+        let start = std::time::Instant::now();
+        let mut read = || -> Result<Contents, Problem> {
+            let mut contents = if is_stdin { read_stdin(&budget) } else { read_file(path, &budget) }?;
+            if !patterns.is_empty() {
+                contents.assembly = crate::select::selected(&contents.assembly, patterns)?;
             }
-            if let Some(distance) = reading.weld {
-                let before = obj.mesh.positions().len();
-                obj.mesh = journal.time(Stage::Read, || planish_mesh::weld(&obj.mesh, distance))?.mesh;
-                let [before, after] = [before, obj.mesh.positions().len()].map(|count| grouped(count as u64));
-                journal.notes.push(format!("{}: welded {before} vertices into {after}", name.display()));
-            }
-            Ok(obj)
+            journal.notes.extend(
+                mend(&mut contents.assembly, reading)?
+                    .into_iter()
+                    .map(|note| format!("{}: {note}", name.display())),
+            );
+            contents.warnings.extend(advice::show_invisible_materials(&mut contents.assembly)?);
+            contents.warnings.extend(advice::wrong_ways(&contents.assembly));
+            Ok(contents)
         };
-        let Obj { mesh, warnings, libraries, .. } = read().map_err(|problem| problem.in_file(name))?;
-        journal.warnings.extend(warnings.into_iter().map(|warning| Problem::from(warning).in_file(name)));
-        Ok(Self { libraries, journal, stamp, ..Self::new(name, mesh, reading) })
+        let Contents { assembly, warnings, libraries, parts } =
+            read().map_err(|problem| problem.in_file(name))?;
+        journal.add_time(Stage::Read, start.elapsed());
+        journal.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(name)));
+        let mut model = Self { libraries, journal, stamp, ..Self::of_assembly(name, assembly, reading) };
+        model.others.extend(parts);
+        Ok(model)
     }
 
     /// A cage that is already in memory, under a name.
     pub fn new(name: &Path, mesh: Mesh, reading: &Reading) -> Self {
+        Self::of_assembly(name, mesh.into(), reading)
+    }
+
+    /// Several cages that are already in memory, under a name.
+    pub fn of_assembly(name: &Path, assembly: Assembly, reading: &Reading) -> Self {
+        let materials = assembly.prototypes.iter().flat_map(|prototype| prototype.mesh.materials());
+        let textures = materials
+            .flat_map(|material| material.textures.values())
+            .filter(|texture| texture.content.is_none());
+        let paths: std::collections::BTreeSet<&Path> =
+            textures.map(|texture| texture.path.as_path()).collect();
         Self {
             path: name.to_owned(),
-            mesh,
+            others: paths.into_iter().flat_map(tiles).map(|tile| tile.1).collect(),
+            assembly,
             libraries: Vec::new(),
             journal: Journal::default(),
             reading: *reading,
             stamp: None,
+            merged: OnceLock::new(),
         }
     }
 
@@ -86,9 +107,26 @@ impl Model {
         planish_obj::printable(&self.path.file_name().unwrap_or_default().to_string_lossy())
     }
 
-    /// Its cage.
+    /// Its cages, each with its places.
+    pub fn assembly(&self) -> &Assembly {
+        &self.assembly
+    }
+
+    /// All its cages as one, in the world's space. That is empty if they are too many for 32-bit indices.
     pub fn mesh(&self) -> &Mesh {
-        &self.mesh
+        let empty = |_| Topology::new(0, Vec::new(), &[]).and_then(|nothing| Mesh::new(Vec::new(), nothing));
+        self.merged.get_or_init(|| self.assembly.merged().or_else(empty).expect("an empty mesh is valid"))
+    }
+
+    /// The level that the file shows its cages at, or the highest of those.
+    pub fn level(&self) -> u32 {
+        self.assembly
+            .prototypes
+            .iter()
+            .map(|prototype| prototype.level)
+            .max()
+            .unwrap_or(0)
+            .min(planish_subdiv::MAX_LEVEL)
     }
 
     /// What reading it had to tell.
@@ -96,52 +134,53 @@ impl Model {
         &self.journal
     }
 
-    /// The OBJ file, its MTL files and their textures.
+    /// Its own file, and those of its layers, materials and textures.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let textures = self
-            .mesh
-            .materials()
-            .iter()
-            .flat_map(|material| material.textures.values())
-            .map(|texture| &texture.path);
         self.stamp
             .map(|_| &self.path)
             .into_iter()
             .chain(&self.libraries)
-            .chain(textures)
+            .chain(&self.others)
             .map(PathBuf::as_path)
     }
 
-    /// A warning if the cage has cuts whose two lips lie on each other, as exporters leave at UV seams.
+    /// A warning if a cage has cuts whose two lips lie on each other, as exporters leave at UV seams.
     pub fn split_vertices(&self) -> Option<Problem> {
-        let topology = self.mesh.topology();
-        let adjacency = topology.adjacency().ok()?;
-        let place = |corner: usize| {
-            self.mesh.positions()[topology.indices()[corner] as usize].map(|x| (x + 0.0).to_bits())
-        };
-        let open = adjacency.edges.iter().zip(&adjacency.kinds).filter(|edge| *edge.1 == EdgeKind::Boundary);
-        let open: HashSet<_> = open
-            .map(|(&corner, _)| [corner as usize, topology.layout().next(corner as usize)].map(place))
-            .collect();
-        let count = open.iter().filter(|&&[a, b]| a < b && open.contains(&[b, a])).count();
-        let message = format!(
-            "{} edges are cut, with separate vertices at the same places, so the surface will come apart there; --weld joins them",
-            grouped(count as u64)
-        );
-        let mut problem = Problem::new("split-vertices", message).in_file(&self.path);
-        problem.count = count;
-        (count > 0).then_some(problem)
+        advice::split_vertices(&self.assembly).map(|problem| problem.in_file(&self.path))
+    }
+
+    /// The distance to weld by, if its cages are open only because positions differ by rounding.
+    pub fn closing_distance(&self) -> Option<f32> {
+        advice::closing_distance(&self.assembly)
     }
 }
 
-fn read_stdin(budget: &Budget) -> Result<Obj, Problem> {
-    let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES.min(budget.bytes / BYTES_PER_FILE_BYTE));
-    std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(|error| Problem::new("io", error))?;
-    if bytes.len() as u64 > limit {
-        return Err(Problem::new(
-            "too-large",
-            format!("it is longer than the {} that can be read", crate::budget::size_text(limit)),
-        ));
+/// Does to each cage what `reading` asks, and says what came of that.
+fn mend(assembly: &mut Assembly, reading: &Reading) -> Result<Vec<String>, Problem> {
+    let mut change = |count: fn(&Mesh) -> usize,
+                      change: &dyn Fn(&Prototype) -> Result<Mesh, planish_mesh::Error>| {
+        let before = assembly.total(|mesh| count(mesh) as u64);
+        assembly
+            .prototypes
+            .iter_mut()
+            .try_for_each(|prototype| change(prototype).map(|mesh| prototype.mesh = mesh))?;
+        Ok::<_, Problem>([before, assembly.total(|mesh| count(mesh) as u64)])
+    };
+    let mut notes = Vec::new();
+    if reading.without_uvs {
+        change(|_| 0, &|prototype| prototype.mesh.clone().with_uvs(None))?;
     }
-    Ok(planish_obj::parse(&bytes, Some(Path::new("")))?)
+    if let Some(distance) = reading.weld {
+        let weld = |own: &Prototype| {
+            Ok(planish_mesh::weld(&own.mesh, (f64::from(distance) / own.stretch()) as f32)?.mesh)
+        };
+        let [before, after] = change(|mesh| mesh.positions().len(), &weld)?.map(grouped);
+        notes.push(format!("welded {before} vertices into {after}"));
+    }
+    if reading.quads {
+        let triangles = |mesh: &Mesh| mesh.topology().faces().filter(|face| face.len() == 3).count();
+        let [before, after] = change(triangles, &|prototype| planish_mesh::join_quads(&prototype.mesh))?;
+        notes.push(format!("joined {} of {} triangles into quads", grouped(before - after), grouped(before)));
+    }
+    Ok(notes)
 }

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use glam::{DMat3, DVec3, Vec3};
-use planish_mesh::{Axis, Choice, Mesh, Problem};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+use planish_mesh::{Assembly, Axis, Choice, Problem, Prototype};
 
 /// A file format that meshes are saved in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,16 +12,28 @@ pub enum Format {
     Stl,
     Ply,
     Glb,
+    Usda,
+    Usdc,
+    Usdz,
 }
 
 planish_mesh::choices! {
-    Format { Obj: "obj", Stl: "stl", Ply: "ply", Glb: "glb" }
+    Format { Obj: "obj", Stl: "stl", Ply: "ply", Glb: "glb", Usda: "usda", Usdc: "usdc" | "usd", Usdz: "usdz" }
 }
 
 impl Format {
     /// The format that a path's extension names.
     pub fn of(path: &Path) -> Option<Self> {
         Self::named(path.extension()?.to_str()?)
+    }
+
+    pub(crate) fn is_usd(self) -> bool {
+        matches!(self, Self::Usda | Self::Usdc | Self::Usdz)
+    }
+
+    /// Whether a mesh that is placed many times is written once.
+    pub(crate) fn has_instances(self) -> bool {
+        self == Self::Glb || self.is_usd()
     }
 }
 
@@ -48,10 +60,9 @@ impl Accuracy {
     }
 }
 
-/// The longest side of a mesh's bounds.
-pub(crate) fn longest_side(mesh: &Mesh) -> f64 {
-    mesh.bounds()
-        .map_or(0.0, |[low, high]| (Vec3::from(high).as_dvec3() - Vec3::from(low).as_dvec3()).max_element())
+/// The sides of the box round what is used of some meshes.
+pub(crate) fn sides(assembly: &Assembly) -> DVec3 {
+    assembly.bounds().map_or(DVec3::ZERO, |[low, high]| DVec3::from(high) - DVec3::from(low))
 }
 
 /// Where and how a mesh is saved.
@@ -74,6 +85,8 @@ pub struct Output {
     pub accuracy: Option<Accuracy>,
     /// With an accuracy: no edge is longer, in the output's unit.
     pub max_edge: Option<f64>,
+    /// An image for the faces whose material names none.
+    pub texture: Option<PathBuf>,
 }
 
 impl Output {
@@ -88,12 +101,27 @@ impl Output {
             force: false,
             accuracy: None,
             max_edge: None,
+            texture: None,
         }
     }
 
-    /// What a mesh whose longest side is `longest()` is multiplied by.
-    pub(crate) fn scale_for(&self, longest: impl FnOnce() -> Result<f64, Problem>) -> Result<f64, Problem> {
-        let scale = self.fit.map_or(Ok(self.scale), |fit| longest().map(|longest| fit / longest))?;
+    /// Decides the [`turn`](Self::turn) for a model. Each axis is `None` if nobody has chosen it.
+    ///
+    /// A model's own axis stays up, but where that has to be corrected, or the format needs another.
+    pub fn turning(self, model: &Assembly, up: Option<Axis>, output_up: Option<Axis>) -> Self {
+        let from = up.or(model.up).unwrap_or(Axis::Y);
+        let stays = up.is_none() && self.format != Format::Glb && (!self.format.is_usd() || from == Axis::Z);
+        Self { turn: [from, output_up.unwrap_or(if stays { from } else { Axis::Y })], ..self }
+    }
+
+    /// What a model whose longest side is `longest()` is multiplied by. GLB is in metres.
+    pub(crate) fn scale_for(
+        &self,
+        model: &Assembly,
+        longest: impl FnOnce() -> Result<f64, Problem>,
+    ) -> Result<f64, Problem> {
+        let unit = model.meters_per_unit.filter(|_| self.format == Format::Glb).unwrap_or(1.0);
+        let scale = self.fit.map_or(Ok(self.scale * unit), |fit| longest().map(|longest| fit / longest))?;
         if scale.is_finite() {
             Ok(scale)
         } else {
@@ -101,26 +129,40 @@ impl Output {
         }
     }
 
-    /// Scales and turns a mesh about the origin of its file.
-    pub(crate) fn transformed(&self, mesh: Mesh) -> Result<Mesh, Problem> {
-        let scale = self.scale_for(|| Ok(longest_side(&mesh)))?;
+    /// Scales and turns a model about the origin of its file. The meshes take that, and their instances stay as plain as they were.
+    pub(crate) fn transform(&self, model: &mut Assembly, scale: f64) -> Result<(), Problem> {
+        model.up = Some(self.turn[1]);
         if scale == 1.0 && self.turn[0] == self.turn[1] {
-            return Ok(mesh);
+            return Ok(());
         }
         let [from, to] = self.turn.map(|axis| DMat3::from_cols_array_2d(&axis.basis()));
         let turn = to * from.transpose();
         let moved = |point: [f32; 3], scale: f64| {
             (turn * Vec3::from(point).as_dvec3() * scale + 0.0).as_vec3().to_array()
         };
-        let positions = planish_mesh::internal::filled(mesh.positions().len(), |vertex| {
-            moved(mesh.positions()[vertex], scale)
-        });
-        let mesh = mesh.with_positions(positions.map_err(planish_mesh::Error::from)?)?;
-        if mesh.first_non_finite().is_some() {
-            return Err(Problem::new("bad-scale", "the scaled model is too large for 32-bit numbers"));
+        for Prototype { mesh, instances, .. } in &mut model.prototypes {
+            let positions = planish_mesh::internal::filled(mesh.positions().len(), |vertex| {
+                moved(mesh.positions()[vertex], scale)
+            });
+            let normals = mesh.normals().map(|normals| normals.map(|normal| moved(normal, 1.0)));
+            let origin = turn * DVec3::from(mesh.origin()) * scale + 0.0;
+            *mesh = mesh
+                .clone()
+                .with_positions(positions.map_err(planish_mesh::Error::from)?)?
+                .with_normals(normals)?
+                .with_origin(origin.into());
+            if mesh.first_non_finite().is_some() {
+                return Err(Problem::new("bad-scale", "the scaled model is too large for 32-bit numbers"));
+            }
+            for instance in instances {
+                let DAffine3 { matrix3, translation } = instance.affine();
+                instance.matrix = DAffine3::from_mat3_translation(
+                    turn * matrix3 * turn.transpose(),
+                    turn * translation * scale,
+                )
+                .to_cols_array_2d();
+            }
         }
-        let normals = mesh.normals().map(|normals| normals.map(|normal| moved(normal, 1.0)));
-        let origin = turn * DVec3::from(mesh.origin()) * scale + 0.0;
-        Ok(mesh.with_normals(normals)?.with_origin(origin.into()))
+        Ok(())
     }
 }

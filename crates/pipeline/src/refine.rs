@@ -1,10 +1,10 @@
 //! From a model's cage to a refined mesh with normals.
 
-use planish_mesh::Mesh;
+use planish_mesh::{Assembly, Boundary, Mesh};
 use planish_normals::Source;
 use planish_subdiv::{subdivide, subdivide_to_limit};
 
-use crate::{Journal, Model, Normals, Problem, Stage, Subdivision, grouped};
+use crate::{Journal, Model, Normals, Problem, Stage, Subdivision, advice};
 
 /// Takes a prepared cage to a level above 0. A caller with a GPU may have its own.
 pub type Refine<'a> = &'a dyn Fn(&Mesh, &Subdivision) -> Result<Mesh, Problem>;
@@ -15,46 +15,30 @@ pub fn on_cpu(cage: &Mesh, &Subdivision { level, limit, .. }: &Subdivision) -> R
 }
 
 impl Model {
-    /// The cage with the chosen rules and creases.
-    #[doc(hidden)]
-    pub fn prepared(&self, subdivision: &Subdivision, journal: &mut Journal) -> Result<Mesh, Problem> {
-        let cage = self.mesh.clone().with_rules(subdivision.rules(self.mesh.rules()));
-        if !subdivision.sharpen.is_active() {
-            return Ok(cage);
-        }
-        let sharpened = journal.time(Stage::Subdivide, || subdivision.sharpen.apply(&cage))?;
-        let [chosen, candidates] =
-            [sharpened.chosen, sharpened.candidates].map(|count| grouped(count as u64));
-        let said = format!("creased {chosen} of {candidates} edges");
-        let doubt = match sharpened.chosen {
-            0 => Some(("sharpened-none", "the surface is as it would be without sharpening")),
-            all if all == sharpened.candidates => Some(("sharpened-all", "no edge is left smooth")),
-            _ => None,
-        };
-        match doubt {
-            Some((code, result)) => {
-                journal.warnings.push(Problem::new(code, format!("{said}, so {result}")).in_file(&self.path))
-            }
-            None => journal.notes.push(format!("{}: {said}", self.path.display())),
-        }
-        Ok(sharpened.mesh)
-    }
-
-    /// The prepared cage at its level.
-    #[doc(hidden)]
-    pub fn refined(
+    /// The prepared cages at their level. Nothing is left to do to those that are then marked as polygonal.
+    pub(crate) fn refined(
         &self,
+        cages: &Assembly,
         subdivision: &Subdivision,
         refine: Refine,
         journal: &mut Journal,
-    ) -> Result<Mesh, Problem> {
-        let cage = self.prepared(subdivision, journal)?;
+    ) -> Result<Assembly, Problem> {
+        let mut refined = cages.clone();
         if subdivision.level == 0 {
-            return Ok(cage);
+            return Ok(refined);
         }
-        let mesh = journal.time(Stage::Subdivide, || refine(&cage, subdivision))?;
-        journal.warnings.extend(self.split_vertices());
-        Ok(mesh)
+        for own in refined.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
+            // Where holes have been cut, going on would round off their new borders.
+            own.is_polygonal = subdivision.limit
+                || !own.mesh.topology().holes().is_empty()
+                || own.mesh.rules().boundary == Boundary::None;
+            own.mesh = journal.time(Stage::Subdivide, || refine(&own.mesh, subdivision))?;
+        }
+        self.advise(cages, journal);
+        journal.warnings.extend(
+            advice::folds(cages, &refined, subdivision.level).map(|problem| problem.in_file(&self.path)),
+        );
+        Ok(refined)
     }
 
     #[doc(hidden)]
@@ -73,7 +57,7 @@ impl Model {
             } else {
                 "it has no normals"
             };
-            journal.warnings.push(
+            journal.warn(
                 Problem::new("normals-generated", format!("{cause}, so they were generated"))
                     .in_file(&self.path),
             );

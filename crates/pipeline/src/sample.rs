@@ -8,8 +8,9 @@ use planish_mesh::{Attribute, Mesh, Topology};
 use planish_surface::{Derivatives, Error, LimitSurface, Place, Points};
 
 use crate::budget::Budget;
+use crate::prepare::under_one_rule;
 use crate::table::{self, bad_row};
-use crate::tessellate::{plain_problem, rounded_up};
+use crate::tessellate::{plain_problem, rounded_up, surface};
 use crate::unfinished::{Unfinished, refuse_inputs, write_failure};
 use crate::{Journal, Model, Problem, Saved, Stage, Subdivision, grouped};
 
@@ -63,6 +64,7 @@ impl Sampling {
 }
 
 struct Samples {
+    origin: [f64; 3],
     places: Vec<Place>,
     points: Points,
     uvs: Option<Vec<[f32; 2]>>,
@@ -100,8 +102,8 @@ impl Model {
         }
         let (mut file, count) = (Unfinished::create(&sampling.path)?, samples.places.len());
         let written = journal.time(Stage::Write, || match sampling.format {
-            SampleFormat::Csv => Ok(samples.write_csv(self.mesh.origin(), &mut *file.writer)?),
-            SampleFormat::Ply => samples.write_ply(self.mesh.origin(), &mut *file.writer),
+            SampleFormat::Csv => Ok(samples.write_csv(&mut *file.writer)?),
+            SampleFormat::Ply => samples.write_ply(&mut *file.writer),
         });
         written.map_err(|error| write_failure(&sampling.path, error))?;
         journal.notes.push(format!(
@@ -119,7 +121,17 @@ impl Model {
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Samples, Problem> {
-        let (surface, budget) = self.surface(subdivision, Stage::Sample, journal)?;
+        let (cages, mut budget) =
+            (self.prepared(subdivision, journal)?, Budget::new(self.reading.max_memory));
+        let (alike, true) = under_one_rule(&cages, true)? else {
+            return Err(Problem::new(
+                "mixed-rules",
+                "its meshes have rules that one surface cannot; choose some with --object, or give --scheme and --boundary",
+            ));
+        };
+        let cage = self.merged(&alike)?;
+        let surface = journal.time(Stage::Sample, || surface(&cage, &mut budget))?;
+        self.advise(&cages, journal);
         let fits = |count: usize| {
             let bytes = (count as u64).saturating_mul(80 + 60 * u64::from(sampling.derivatives));
             budget.check(&format!("sampling {} points", grouped(count as u64)), bytes)
@@ -145,7 +157,7 @@ impl Model {
                 })
             }
             Places::ClosestTo(path) => {
-                let targets = self.targets(path, &budget, journal)?;
+                let targets = self.targets(path, cage.origin(), &budget, journal)?;
                 fits(targets.len())?;
                 let found = journal.time(Stage::Sample, || {
                     surface.closest(&targets).and_then(|found| values(found.places, Some(found.distances)))
@@ -164,10 +176,15 @@ impl Model {
         }
     }
 
-    /// The points of a table or the vertices of a mesh, measured from this model's origin.
-    fn targets(&self, path: &Path, budget: &Budget, journal: &mut Journal) -> Result<Vec<[f32; 3]>, Problem> {
-        let local =
-            |point: [f64; 3]| std::array::from_fn(|axis| (point[axis] - self.mesh.origin()[axis]) as f32);
+    /// The points of a table or the vertices of a mesh, measured from `origin`.
+    fn targets(
+        &self,
+        path: &Path,
+        origin: [f64; 3],
+        budget: &Budget,
+        journal: &mut Journal,
+    ) -> Result<Vec<[f32; 3]>, Problem> {
+        let local = |point: [f64; 3]| std::array::from_fn(|axis| (point[axis] - origin[axis]) as f32);
         let is_table = |ending: &std::ffi::OsStr| {
             ["csv", "tsv", "txt", "xyz"].iter().any(|known| ending.eq_ignore_ascii_case(known))
         };
@@ -178,15 +195,16 @@ impl Model {
             return Ok(rows.into_iter().map(|row| local(row.0)).collect());
         }
         let mut reading = self.reading;
-        reading.weld = None;
+        (reading.weld, reading.quads) = (None, false);
         let other = Self::read(path, &reading)?;
         journal.merge(&other.journal);
-        if other.mesh.positions().is_empty() {
+        let other = other.merged(&other.assembly)?;
+        if other.positions().is_empty() {
             return Err(Problem::new("empty", "it has no vertices").in_file(path));
         }
         let world =
-            |point: &[f32; 3]| std::array::from_fn(|axis| f64::from(point[axis]) + other.mesh.origin()[axis]);
-        Ok(other.mesh.positions().iter().map(world).map(local).collect())
+            |point: &[f32; 3]| std::array::from_fn(|axis| f64::from(point[axis]) + other.origin()[axis]);
+        Ok(other.positions().iter().map(world).map(local).collect())
     }
 }
 
@@ -199,6 +217,7 @@ impl Samples {
     ) -> Result<Self, Error> {
         let is_table = sampling.format == SampleFormat::Csv;
         Ok(Self {
+            origin: surface.cage().origin(),
             points: surface.points(&places)?,
             uvs: if is_table { surface.uvs(&places)? } else { None },
             colors: if is_table { None } else { surface.colors(&places)? },
@@ -210,19 +229,15 @@ impl Samples {
         })
     }
 
-    fn write_ply(
-        self,
-        origin: [f64; 3],
-        out: &mut (dyn Write + Send),
-    ) -> Result<(), Box<dyn std::error::Error>> {
+    fn write_ply(self, out: &mut (dyn Write + Send)) -> Result<(), Box<dyn std::error::Error>> {
         let cloud = Mesh::new(self.points.positions, Topology::new(self.places.len(), Vec::new(), &[])?)?
-            .with_origin(origin);
+            .with_origin(self.origin);
         let cloud =
             cloud.with_normals(Some(Attribute::per_vertex(self.points.normals)))?.with_colors(self.colors)?;
         Ok(planish_export::write_ply(&cloud, out).map(drop)?)
     }
 
-    fn write_csv(&self, origin: [f64; 3], out: &mut (dyn Write + Send)) -> std::io::Result<()> {
+    fn write_csv(&self, out: &mut (dyn Write + Send)) -> std::io::Result<()> {
         const JOB: usize = 4096;
         let mut header = "face,corner,u,v,x,y,z,nx,ny,nz".to_owned();
         header.extend(
@@ -249,7 +264,7 @@ impl Samples {
                         .for_each(|&x| text.extend([",", if x.is_nan() { "" } else { buffer.format(x) }]));
                 };
                 add(text, &place.uv);
-                for (x, origin) in self.points.positions[row].into_iter().zip(origin) {
+                for (x, origin) in self.points.positions[row].into_iter().zip(self.origin) {
                     if origin == 0.0 {
                         add(text, &[x])
                     } else {

@@ -12,6 +12,8 @@ pub struct Reading {
     pub max_memory: Option<u64>,
     /// Leaves the UVs out.
     pub without_uvs: bool,
+    /// Joins pairs of triangles into quads.
+    pub quads: bool,
 }
 
 /// Where subdivision runs.
@@ -48,6 +50,8 @@ pub struct Subdivision {
     pub sharpen: Sharpen,
     /// `None` is the CPU.
     pub backend: Option<Backend>,
+    /// Moves the cage first, so that the limit surface passes through its vertices.
+    pub interpolate: bool,
 }
 
 impl Subdivision {

@@ -1,12 +1,11 @@
 //! A mesh to a tolerance or a budget, both in the output's own unit.
 
-use glam::Vec3;
-use planish_mesh::Mesh;
+use planish_mesh::{Assembly, Mesh};
 use planish_surface::{Error, LimitSurface, Target};
 
 use crate::budget::{Budget, size_text};
-use crate::output::longest_side;
-use crate::{Accuracy, Format, Journal, Model, Output, Problem, Stage, Subdivision, grouped};
+use crate::output::sides;
+use crate::{Accuracy, Journal, Model, Output, Problem, Stage, grouped};
 
 /// The tolerance of the mesh that `--fit` is first measured on, as a share of the cage's diagonal.
 const TRIAL: f64 = 2e-3;
@@ -36,74 +35,155 @@ pub fn plain_problem(error: Error) -> Problem {
     }
 }
 
-impl Model {
-    /// The limit surface of the prepared cage, and the memory that is left beside it.
-    pub(crate) fn surface(
+/// The limit surface of a cage, which is taken from the budget.
+pub(crate) fn surface(cage: &Mesh, budget: &mut Budget) -> Result<LimitSurface, Problem> {
+    let bytes = cage.bytes() + BYTES_PER_CORNER * cage.topology().indices().len() as u64;
+    budget.check("its limit surface", bytes)?;
+    budget.bytes -= bytes;
+    LimitSurface::new(cage).map_err(plain_problem)
+}
+
+/// The surfaces of a model's cages. Lengths are in the world's unit.
+struct Surfaces<'a> {
+    cages: &'a Assembly,
+    /// `None` for a cage that is left as it is.
+    surfaces: Vec<Option<LimitSurface>>,
+    memory: u64,
+    /// Whether every instance will take memory of its own.
+    is_merged: bool,
+}
+
+fn triangles(assembly: &Assembly) -> u64 {
+    assembly.total(|mesh| mesh.topology().triangle_count() as u64)
+}
+
+impl Surfaces<'_> {
+    /// The meshes, and the tolerance that they keep. `scale` is for messages.
+    fn tessellate(
         &self,
-        subdivision: &Subdivision,
-        stage: Stage,
-        journal: &mut Journal,
-    ) -> Result<(LimitSurface, Budget), Problem> {
-        let (cage, mut budget) = (self.prepared(subdivision, journal)?, Budget::new(self.reading.max_memory));
-        let bytes = cage.bytes() + BYTES_PER_CORNER * cage.topology().indices().len() as u64;
-        budget.check("its limit surface", bytes)?;
-        budget.bytes -= bytes;
-        let surface = journal.time(stage, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-        journal.warnings.extend(self.split_vertices());
-        Ok((surface, budget))
+        target: impl Fn(f64) -> Target,
+        max_edge: Option<f64>,
+        scale: f64,
+    ) -> Result<(Assembly, f64), Problem> {
+        let (mut made, mut tolerance, mut left) = (self.cages.clone(), 0.0, self.memory);
+        for (own, surface) in made.prototypes.iter_mut().zip(&self.surfaces) {
+            let Some(surface) = surface else { continue };
+            let (stretch, copies) =
+                (own.stretch(), if self.is_merged { 1 + own.instances.len() as u64 } else { 1 });
+            let target = target(stretch)
+                .max_edge(max_edge.map(|length| (length / stretch) as f32))
+                .max_memory(left / copies);
+            let tessellation =
+                surface.tessellate(&target).map_err(|error| refusal(error, scale * stretch, self.memory))?;
+            tolerance = (f64::from(tessellation.tolerance) * stretch).max(tolerance);
+            left = left.saturating_sub(copies * tessellation.mesh.bytes());
+            (own.mesh, own.is_polygonal) = (tessellation.mesh, true);
+        }
+        Ok((made, tolerance))
     }
 
+    fn within(&self, tolerance: f64, max_edge: Option<f64>, scale: f64) -> Result<(Assembly, f64), Problem> {
+        self.tessellate(|stretch| Target::tolerance((tolerance / stretch) as f32), max_edge, scale)
+    }
+
+    /// Several cages share one tolerance, which is searched for. Triangles are about in inverse proportion to it.
+    fn in_budget(
+        &self,
+        most: usize,
+        size: f64,
+        max_edge: Option<f64>,
+        scale: f64,
+    ) -> Result<(Assembly, f64), Problem> {
+        if self.cages.instances().count() == 1 && self.surfaces[0].is_some() {
+            return self.tessellate(|_| Target::triangles(most), max_edge, scale);
+        }
+        let mut best = self.within(size, max_edge, scale)?;
+        let (fewest, most) = (triangles(&best.0), most as u64);
+        if fewest > most {
+            return Err(refusal(Error::TooFewTriangles { fewest: fewest as usize }, scale, self.memory));
+        }
+        let (mut tolerance, mut too_fine, mut enough) = (TRIAL * size, 0.0, size);
+        for _ in 0..if self.surfaces.iter().any(Option::is_some) { 16 } else { 0 } {
+            let made = self.within(tolerance, max_edge, scale)?;
+            let count = triangles(&made.0);
+            if count > most {
+                too_fine = tolerance;
+            } else {
+                (best, enough) = (made, tolerance);
+            }
+            if (0.96 * most as f64..=most as f64).contains(&(count as f64)) {
+                break;
+            }
+            let guess = tolerance
+                * ((count.saturating_sub(fewest) + 1) as f64 / (0.99 * (most - fewest + 1) as f64)).max(0.05);
+            tolerance = if too_fine < guess && guess < enough {
+                guess
+            } else {
+                (too_fine.max(0.01 * enough) * enough).sqrt()
+            };
+        }
+        Ok(best)
+    }
+}
+
+impl Model {
     pub(crate) fn tessellated(
         &self,
+        cages: &Assembly,
         accuracy: Accuracy,
         output: &Output,
-        subdivision: &Subdivision,
         journal: &mut Journal,
-    ) -> Result<Mesh, Problem> {
-        let (surface, budget) = self.surface(subdivision, Stage::Subdivide, journal)?;
-        let [low, high] = self.mesh.bounds().unwrap_or_default().map(|corner| Vec3::from(corner).as_dvec3());
-        // GLB is put together in memory, which takes about as much again as making the mesh did.
-        let memory = if output.format == Format::Glb {
-            (budget.bytes / 2).min(4 * planish_export::MAX_GLB_BYTES)
-        } else {
-            budget.bytes
-        };
-        let tessellate = |target: Target, scale: f64| {
-            surface.tessellate(&target.max_memory(memory)).map_err(|error| refusal(error, scale, memory))
-        };
-        let (tessellation, scale) = journal.time(Stage::Subdivide, || -> Result<_, Problem> {
-            let trial = || {
-                Ok(longest_side(
-                    &tessellate(Target::tolerance((TRIAL * low.distance(high)) as f32), 1.0)?.mesh,
-                ))
+    ) -> Result<Assembly, Problem> {
+        let (mut budget, size) = (Budget::new(self.reading.max_memory), sides(&self.assembly).length());
+        if cages.total(|mesh| mesh.topology().face_count() as u64) == 0 {
+            return Err(plain_problem(Error::NoSurface));
+        }
+        let (made, tolerance, scale) = journal.time(Stage::Subdivide, || -> Result<_, Problem> {
+            let surfaces = cages
+                .prototypes
+                .iter()
+                .map(|cage| (!cage.is_polygonal).then(|| surface(&cage.mesh, &mut budget)).transpose());
+            let (surfaces, is_whole) = (surfaces.collect::<Result<_, _>>()?, output.format.has_instances());
+            // A file that is put together in memory takes about as much again as making the mesh did.
+            let memory = if is_whole {
+                (budget.bytes / 2).min(4 * planish_export::MAX_GLB_BYTES)
+            } else {
+                budget.bytes
             };
-            let scale = output.scale_for(trial)?;
+            let surfaces =
+                Surfaces { cages, surfaces, memory, is_merged: !is_whole && cages.sole_mesh().is_none() };
+            let scale = output
+                .scale_for(cages, || Ok(sides(&surfaces.within(TRIAL * size, None, 1.0)?.0).max_element()))?;
             // Fitting scales the finished mesh, which may be shorter than the trial by its tolerance at each end.
             let shrunk = |slack: f64| output.fit.map_or(scale, |fit| scale * (fit + 2.0 * slack) / fit);
-            let (target, slack) = match accuracy {
+            let max_edge = |slack: f64| output.max_edge.map(|length| length / shrunk(slack.min(length)));
+            let (made, tolerance) = match accuracy {
                 Accuracy::Tolerance(distance) => {
-                    (Target::tolerance((distance / shrunk(distance)) as f32), distance)
+                    surfaces.within(distance / shrunk(distance), max_edge(distance), 1.01 * scale)
                 }
-                Accuracy::Share(share) => (
-                    Target::tolerance((share * low.distance(high)) as f32),
-                    share * low.distance(high) * scale,
+                Accuracy::Share(share) => {
+                    surfaces.within(share * size, max_edge(share * size * scale), 1.01 * scale)
+                }
+                Accuracy::Triangles(most) => surfaces.in_budget(
+                    most,
+                    size,
+                    max_edge(output.max_edge.unwrap_or(0.0) / 2.0),
+                    1.01 * scale,
                 ),
-                Accuracy::Triangles(most) => (Target::triangles(most), output.max_edge.unwrap_or(0.0) / 2.0),
-            };
-            let target =
-                target.max_edge(output.max_edge.map(|length| (length / shrunk(slack.min(length))) as f32));
-            let tessellation = tessellate(target, scale * 1.01)?;
-            let scale = output.scale_for(|| Ok(longest_side(&tessellation.mesh)))?;
-            Ok((tessellation, scale))
+            }?;
+            let scale = output.scale_for(cages, || Ok(sides(&made).max_element()))?;
+            Ok((made, tolerance, scale))
         })?;
-        let tolerance = f64::from(tessellation.tolerance);
-        journal.notes.push(format!(
-            "{}: the mesh is within {} of the limit surface, which is {}% of the cage's diagonal",
-            self.path.display(),
-            rounded_up(tolerance * scale),
-            rounded_up(100.0 * tolerance / low.distance(high).max(f64::MIN_POSITIVE))
-        ));
-        Ok(tessellation.mesh)
+        self.advise(cages, journal);
+        journal.notes.extend((tolerance > 0.0).then(|| {
+            format!(
+                "{}: the mesh is within {} of the limit surface, which is {}% of the cage's diagonal",
+                self.path.display(),
+                rounded_up(tolerance * scale),
+                rounded_up(100.0 * tolerance / size.max(f64::MIN_POSITIVE))
+            )
+        }));
+        Ok(made)
     }
 }
 

@@ -1,7 +1,9 @@
-//! Damages OBJ and MTL files, and takes whatever the readers accept through subdivision, the surface, normals and
+//! Damages files of every format, and takes whatever the readers accept through subdivision, the surface, normals and
 //! each writer.
 //!
 //! It runs a fixed number of seeds, or with `PLANISH_FUZZ_SECONDS` random ones for that long.
+
+mod folder;
 
 use std::io::sink;
 use std::path::Path;
@@ -12,8 +14,11 @@ use planish_cages::{Trouble, distance, random};
 use planish_mesh::Choice;
 use planish_mesh::{Mesh, Report, Scheme, weld};
 use planish_normals::{Options, Shading, Source, Weight};
+use planish_pipeline::{Format, Journal, Model, Output, Reading};
 use planish_subdiv::{Sharpen, subdivide, subdivide_to_limit};
 use planish_surface::{LimitSurface, Target};
+
+use self::folder::{Folder, level};
 
 const OBJ: &str = "mtllib a.mtl\no pot\ng lid\nusemtl skin\ns 1\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 2 2\n\
     vt 0 0\nvt 1 0\nvt 1 1\nvn 0 0 1\nf 1/1/1 2/2/1 3/3/1 4/1/1\nusemtl bare\nf -1 3 2\nf 1//1 4//1 5//1 3//1 2//1\n\
@@ -116,17 +121,82 @@ fn write_each_format(mesh: &Mesh, folder: &Path) {
     assert!(!results.iter().any(|result| matches!(result, Err(planish_export::Error::Io(_)))));
 }
 
+fn damaged_bytes(rng: &mut Rng, bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for _ in 0..=rng.u8(..3) {
+        let [at, other] = [0; 2].map(|_| rng.usize(..bytes.len()));
+        match rng.u8(..12) {
+            0 => bytes.truncate(at + 1),
+            1 => drop(bytes.splice(at..at, bytes[other..bytes.len().min(other + 40)].to_vec())),
+            2 => bytes[at..].iter_mut().take(8).for_each(|byte| *byte = 255),
+            3..7 => bytes[at] = rng.u8(..),
+            7..9 => bytes[at] = bytes[other],
+            // The next digit, so that text stays well formed.
+            _ => bytes[at..]
+                .iter_mut()
+                .filter(|byte| byte.is_ascii_digit())
+                .take(1)
+                .for_each(|byte| *byte = rng.u8(b'0'..=b'9')),
+        }
+    }
+    bytes
+}
+
+/// Returns whether the case got as far as the writers.
+fn convert(seed: u64, files: &[(&str, Vec<u8>)], folder: &Folder) -> bool {
+    let (rng, mut reading, journal) =
+        (&mut Rng::with_seed(seed), Reading::default(), &mut Journal::default());
+    let (name, bytes) = &files[rng.usize(..files.len())];
+    let bytes = match str::from_utf8(bytes) {
+        Ok(text) if rng.bool() => damaged(rng, text),
+        _ => damaged_bytes(rng, bytes),
+    };
+    std::fs::write(folder.path(name), bytes).unwrap();
+    (reading.quads, reading.max_memory) = (rng.bool(), Some(1 << 28));
+    let Ok(model) = Model::read(&folder.path(name), &reading) else { return false };
+    Report::of_assembly(model.assembly()).unwrap();
+    let (format, mut subdivision) = (pick::<Format>(rng), level(rng.u32(..3)));
+    subdivision.interpolate = rng.u8(..8) == 0;
+    let output = Output::new(folder.path("out").with_extension(format.name()), format);
+    let Ok(made) = model.assembly_for(&output, &subdivision, &Default::default(), journal) else {
+        return false;
+    };
+    let Ok(saved) = model.save_assembly(&made, &output, journal, |_| ()) else { return false };
+    saved.commit().unwrap();
+    Model::read(&output.path, &Reading::default()).unwrap();
+    true
+}
+
 #[test]
-fn damaged_files_never_panic() {
-    let folder = tempfile::tempdir().unwrap();
-    image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path().join("a.png")).unwrap();
+fn damaged_obj_files_never_panic() {
+    let folder = Folder::new();
+    image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path("a.png")).unwrap();
+    for_seeds(|seed| run(seed, folder.0.path()));
+}
+
+#[test]
+fn damaged_files_of_other_formats_never_panic() {
+    let (folder, mut files) = (Folder::new(), planish_cages::files::all());
+    image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path("a.png")).unwrap();
+    std::fs::write(folder.path("a.mtl"), MTL).unwrap();
+    let models = [folder.model("a.obj", OBJ), folder.model("a.usda", planish_cages::files::usda())];
+    for (name, model) in
+        [("own.glb", 0), ("own.usda", 0), ("own.usdc", 0), ("own.usdz", 0), ("instances.usdc", 1)]
+    {
+        folder.save(&models[model], name, 0);
+        files.push((name, std::fs::read(folder.path(name)).unwrap()));
+    }
+    for_seeds(|seed| convert(seed, &files, &folder));
+}
+
+fn for_seeds(run: impl Fn(u64) -> bool + std::panic::RefUnwindSafe) {
     let seconds = std::env::var("PLANISH_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
     let (start, first) = (Instant::now(), seconds.map_or(0, |_| fastrand::u64(..1 << 48)));
     let goes_on =
         |seed: &u64| seconds.map_or(*seed < 1500, |seconds| start.elapsed() < Duration::from_secs(seconds));
     let (mut cases, mut written) = (0, 0);
     for seed in (first..).take_while(goes_on) {
-        let result = std::panic::catch_unwind(|| run(seed, folder.path()));
+        let result = std::panic::catch_unwind(|| run(seed));
         (cases, written) =
             (cases + 1, written + usize::from(result.unwrap_or_else(|_| panic!("seed {seed}"))));
     }

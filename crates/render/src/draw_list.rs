@@ -2,39 +2,16 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Mat4};
+use bytemuck::Zeroable;
+use glam::{DMat3, DVec3};
 use planish_gpu::internal::{Chunk, PartRanges};
 
-use crate::pipeline::{Kind, Variant};
+use crate::pipeline::{Kind, Layer, Variant};
+use crate::uniforms::{BLENDS, ENCODE_SRGB, MIRRORED, TWO_SIDED_LINES, UNLIT, Uniforms};
 use crate::{Frame, Lighting, Look, Mode, Object, Placement, Segment, Segments, Style};
 
-const UNLIT: u32 = 1;
-const TWO_SIDED_LINES: u32 = 2;
-const ENCODE_SRGB: u32 = 4;
 /// Edges that are all closer together than this many pixels are drawn as hairlines.
 const HAIRLINE_SPACING: f32 = 2.5;
-
-/// `Draw` in `frame.wgsl`, padded to the alignment that any device accepts.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Uniforms {
-    model_clip: Mat4,
-    model_view: Mat4,
-    color: [f32; 4],
-    emissive: [f32; 3],
-    roughness: f32,
-    uv_transform: [[f32; 2]; 2],
-    viewport: [f32; 2],
-    line_width: f32,
-    spacing: f32,
-    ink: [f32; 2],
-    metallic: f32,
-    flags: u32,
-    normal_scale: f32,
-    spacing_scale: f32,
-    padding: [f32; 10],
-}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Primitives<'a> {
@@ -60,8 +37,11 @@ pub(crate) struct DrawList<'a> {
     base: Uniforms,
     pub uniforms: Vec<Uniforms>,
     pub draws: Vec<Draw<'a>>,
-    /// The solids, if they go in a picture of their own, which the first of `draws` antialiases.
-    pub rough_draws: Vec<Draw<'a>>,
+    /// The solids, if they need a pass of their own. The first of `draws` then antialiases them, or covers them with
+    /// what is see-through.
+    pub solid_draws: Vec<Draw<'a>>,
+    /// What is see-through.
+    pub clear_draws: Vec<Draw<'a>>,
     /// The depth of every surface, if silhouettes are to be found in it.
     pub depth_draws: Vec<Draw<'a>>,
 }
@@ -88,7 +68,8 @@ impl<'a> DrawList<'a> {
             base,
             uniforms: Vec::new(),
             draws: Vec::new(),
-            rough_draws: Vec::new(),
+            solid_draws: Vec::new(),
+            clear_draws: Vec::new(),
             depth_draws: Vec::new(),
         };
         let surfaces: Vec<Draw> = frame.objects.iter().flat_map(|object| list.surfaces(object)).collect();
@@ -100,14 +81,12 @@ impl<'a> DrawList<'a> {
             Mode::Wire => {}
         }
         let triangles: usize = surfaces.iter().map(|draw| draw.range.len()).sum();
-        if display.mode == Mode::Solid && is_software && triangles > frame.most_multisampled {
-            let smooth = Draw {
-                kind: Kind::Smooth,
-                uniforms: list.number(base),
-                geometry: Primitives::Screen,
-                range: 0..1,
-            };
-            list.rough_draws = std::mem::replace(&mut list.draws, vec![smooth]);
+        let is_rough = display.mode == Mode::Solid && is_software && triangles > frame.most_multisampled;
+        if is_rough || !list.clear_draws.is_empty() {
+            let kind = if list.clear_draws.is_empty() { Kind::Smooth } else { Kind::Cover };
+            let screen =
+                Draw { kind, uniforms: list.number(base), geometry: Primitives::Screen, range: 0..1 };
+            list.solid_draws = std::mem::replace(&mut list.draws, vec![screen]);
         }
         frame.objects.iter().filter(|_| display.shows_edges()).for_each(|object| list.add_edges(object));
         if display.silhouettes {
@@ -140,16 +119,25 @@ impl<'a> DrawList<'a> {
 
     fn placed(&self, placement: &Placement) -> Uniforms {
         let model_view = self.frame.camera.view() * placement.matrix();
+        let (linear, size) = (DMat3::from_mat4(model_view), placement.stretch() / self.frame.camera.distance);
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear * size.recip();
+        let is_mirrored = x.cross(y).dot(z) < 0.0;
+        // The cofactors turn normals under any stretch, and even where that flattens the mesh.
+        let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+        let length = cofactors.map(DVec3::length).into_iter().fold(f64::MIN_POSITIVE, f64::max)
+            * if is_mirrored { -1.0 } else { 1.0 };
         Uniforms {
             model_clip: (self.base.model_clip.as_dmat4() * model_view).as_mat4(),
             model_view: model_view.as_mat4(),
-            normal_scale: (self.frame.camera.distance / placement.scale) as f32,
+            normal_view: cofactors.map(|column| (column / length).as_vec3().extend(0.0).into()),
+            flags: self.base.flags + u32::from(is_mirrored) * MIRRORED,
             ..self.base
         }
     }
 
     fn of_object(&self, object: &Object) -> Uniforms {
-        Uniforms { flags: self.base.flags + u32::from(!object.lit) * UNLIT, ..self.placed(&object.placement) }
+        let placed = self.placed(&object.placement);
+        Uniforms { flags: placed.flags + u32::from(!object.lit) * UNLIT, ..placed }
     }
 
     fn surfaces(&mut self, object: &'a Object<'a>) -> Vec<Draw<'a>> {
@@ -158,22 +146,28 @@ impl<'a> DrawList<'a> {
         let draws =
             spans(object, |ranges| ranges.triangles.clone()).into_iter().map(|(chunk, look, range)| {
                 let look = if is_material { look } else { Look::default() };
-                let texture = look.texture.filter(|_| chunk.uvs.is_some());
+                let maps = look.maps().map(|map| map.filter(|_| chunk.uvs.is_some()));
                 let is_lit = matches!(display.style, Style::Material | Style::Curvature | Style::UvChecker);
+                let back = if placed.flags & MIRRORED == 0 { wgpu::Face::Back } else { wgpu::Face::Front };
                 let surface = Variant {
                     style: display.style,
                     lit_per_vertex: display.lighting == Lighting::Vertex && is_lit && !object.mesh.is_faceted,
                     faceted: object.mesh.is_faceted,
-                    has_uvs: chunk.uvs.is_some() && (texture.is_some() || display.style == Style::UvChecker),
+                    has_uvs: maps.iter().any(Option::is_some)
+                        || chunk.uvs.is_some() && display.style == Style::UvChecker,
                     has_colors: chunk.colors.is_some() && (is_material || display.style == Style::Curvature),
-                    textured: texture.is_some(),
-                    cut_out: texture.is_some_and(|texture| texture.has_holes),
+                    maps: maps.map(|map| map.is_some()),
+                    has_holes: maps[0].is_some_and(|map| map.texture.has_holes),
+                    culled: look.one_sided.then_some(back),
                 };
                 let ([red, green, blue], Look { emissive, roughness, metallic, .. }) = (look.color, look);
-                let (color, uv_transform) =
-                    ([red, green, blue, look.opacity], [look.uv_scale, look.uv_offset]);
+                let (color, maps) = (
+                    [red, green, blue, look.opacity],
+                    maps.map(|map| map.map(|map| map.packed()).unwrap_or_default()),
+                );
+                let flags = placed.flags + u32::from(look.blends) * BLENDS;
                 let uniforms =
-                    self.number(Uniforms { color, emissive, roughness, metallic, uv_transform, ..placed });
+                    self.number(Uniforms { color, emissive, roughness, metallic, maps, flags, ..placed });
                 Draw {
                     kind: Kind::Opaque(surface),
                     uniforms,
@@ -184,25 +178,24 @@ impl<'a> DrawList<'a> {
         draws.collect()
     }
 
-    /// Opaque surfaces, then the back faces of clear ones, then their front faces.
+    /// A surface with holes is drawn in both ways: where it is solid, and where it is not.
     fn add_solids(&mut self, surfaces: &[Draw<'a>]) {
-        for culled in [None, Some(wgpu::Face::Front), Some(wgpu::Face::Back)] {
-            for draw in surfaces
-                .iter()
-                .filter(|draw| (self.uniforms[draw.uniforms].color[3] < 1.0) == culled.is_some())
-            {
-                let Kind::Opaque(surface) = draw.kind else { continue };
-                self.draws.push(Draw {
-                    kind: culled.map_or(draw.kind, |culled| Kind::Clear(surface, culled)),
-                    ..draw.clone()
-                });
-            }
+        for draw in surfaces {
+            let (Kind::Opaque(surface), is_solid) = (draw.kind, self.uniforms[draw.uniforms].color[3] >= 1.0)
+            else {
+                continue;
+            };
+            self.draws.extend(is_solid.then(|| draw.clone()));
+            self.clear_draws.extend(
+                (!is_solid || surface.has_holes)
+                    .then(|| Draw { kind: Kind::Clear(surface, Layer::Found), ..draw.clone() }),
+            );
         }
     }
 
     fn add_edges(&mut self, object: &'a Object<'a>) {
         let (display, camera, placed) = (self.frame.display, self.frame.camera, self.of_object(object));
-        let pixels_per_unit = (object.placement.scale / camera.distance) as f32
+        let pixels_per_unit = (object.placement.stretch() / camera.distance) as f32
             * self.base.model_clip.y_axis.y
             * placed.viewport[1]
             / 2.0;
@@ -292,28 +285,4 @@ fn reach(frame: &Frame) -> f32 {
     let farthest =
         objects.chain(overlays).map(|corner| corner.distance(frame.camera.target.into())).fold(0.0, f64::max);
     (2.0 * farthest / frame.camera.distance).max(1.0) as f32
-}
-
-#[test]
-fn the_shaders_lay_out_uniforms_as_rust_does() {
-    planish_shaders::assert_mirrors!(
-        planish_shaders::SURFACE,
-        "Draw",
-        Uniforms {
-            model_clip,
-            model_view,
-            color,
-            emissive,
-            roughness,
-            uv_transform,
-            viewport,
-            line_width,
-            spacing,
-            ink,
-            metallic,
-            flags,
-            normal_scale,
-            spacing_scale
-        }
-    );
 }

@@ -1,4 +1,4 @@
-use glam::{DMat4, DVec3};
+use glam::{DMat3, DMat4, DVec3, Vec3};
 use planish_gpu::GpuMesh;
 
 use crate::{Camera, Display, Segments, Texture};
@@ -21,6 +21,9 @@ pub struct Frame<'a> {
     /// are antialiased afterwards.
     #[doc(hidden)]
     pub most_multisampled: usize,
+    /// How many see-through layers at a pixel are put in order. Any behind those are blended in the order of drawing.
+    #[doc(hidden)]
+    pub ordered_layers: usize,
 }
 
 impl Frame<'_> {
@@ -33,6 +36,7 @@ impl Frame<'_> {
             overlays: Vec::new(),
             legend: None,
             most_multisampled: 150_000,
+            ordered_layers: 12,
         }
     }
 }
@@ -45,6 +49,8 @@ pub struct Placement {
     pub scale: f64,
     /// Where its origin goes.
     pub offset: [f64; 3],
+    /// Where its axes go before it is scaled. They may turn, stretch and mirror it.
+    pub axes: [[f64; 3]; 3],
 }
 
 impl Default for Placement {
@@ -56,17 +62,26 @@ impl Default for Placement {
 impl Placement {
     /// Scales, and then moves.
     pub fn new(scale: f64, offset: [f64; 3]) -> Self {
-        Self { scale, offset }
+        Self { scale, offset, axes: DMat3::IDENTITY.to_cols_array_2d() }
     }
 
     /// Where a point goes.
     pub fn apply(&self, point: [f32; 3]) -> [f64; 3] {
-        std::array::from_fn(|axis| f64::from(point[axis]) * self.scale + self.offset[axis])
+        (DMat3::from_cols_array_2d(&self.axes) * Vec3::from(point).as_dvec3() * self.scale
+            + DVec3::from(self.offset))
+        .into()
     }
 
     #[doc(hidden)]
     pub fn matrix(&self) -> DMat4 {
-        DMat4::from_translation(self.offset.into()) * DMat4::from_scale(DVec3::splat(self.scale))
+        DMat4::from_translation(self.offset.into())
+            * DMat4::from_mat3(DMat3::from_cols_array_2d(&self.axes) * self.scale)
+    }
+
+    /// The most that it lengthens an axis by.
+    #[doc(hidden)]
+    pub fn stretch(&self) -> f64 {
+        self.scale * self.axes.map(|axis| DVec3::from(axis).length()).into_iter().fold(0.0, f64::max)
     }
 }
 
@@ -105,7 +120,7 @@ pub struct Look<'a> {
     pub roughness: f32,
     /// From 0 to 1.
     pub metallic: f32,
-    /// Where its alpha is under a half, the surface is cut out.
+    /// Its alpha cuts the surface out at a half, or [`blends`](Self::blends).
     pub texture: Option<&'a Texture>,
     /// Multiplies the UVs.
     pub uv_scale: [f32; 2],
@@ -113,6 +128,56 @@ pub struct Look<'a> {
     pub uv_offset: [f32; 2],
     /// The texture does not repeat.
     pub clamp: bool,
+    /// Turns the UVs counter-clockwise, in radians, before the offset is added.
+    pub uv_rotation: f32,
+    /// The texture's alpha multiplies the opacity.
+    pub blends: bool,
+    /// The backs of faces are not drawn.
+    pub one_sided: bool,
+    /// It multiplies the light that is given off.
+    pub emissive_map: Option<Map<'a>>,
+    /// Normals in the frame of the UVs, with green up the image.
+    pub normal_map: Option<Map<'a>>,
+    /// Green multiplies the roughness, and blue how metallic it is.
+    pub finish_map: Option<Map<'a>>,
+    /// Red is how much of the sky's light arrives.
+    pub occlusion_map: Option<Map<'a>>,
+}
+
+/// An image, and how it lies on the UVs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Map<'a> {
+    /// The image.
+    pub texture: &'a Texture,
+    /// Multiplies the UVs.
+    pub scale: [f32; 2],
+    /// Then turns them counter-clockwise, in radians.
+    pub rotation: f32,
+    /// Is then added to them.
+    pub offset: [f32; 2],
+    /// How strong a map of normals or of occlusion is.
+    pub strength: f32,
+}
+
+impl<'a> Map<'a> {
+    /// An image that covers the unit square once.
+    pub fn new(texture: &'a Texture) -> Self {
+        Self { texture, scale: [1.0; 2], rotation: 0.0, offset: [0.0; 2], strength: 1.0 }
+    }
+}
+
+impl<'a> Look<'a> {
+    /// In the order of the shader's bindings.
+    pub(crate) fn maps(&self) -> [Option<Map<'a>>; 5] {
+        let color = self.texture.map(|texture| Map {
+            scale: self.uv_scale,
+            rotation: self.uv_rotation,
+            offset: self.uv_offset,
+            ..Map::new(texture)
+        });
+        [color, self.emissive_map, self.normal_map, self.finish_map, self.occlusion_map]
+    }
 }
 
 impl Default for Look<'_> {
@@ -128,6 +193,13 @@ impl Default for Look<'_> {
             uv_scale: [1.0; 2],
             uv_offset: [0.0; 2],
             clamp: false,
+            uv_rotation: 0.0,
+            blends: false,
+            one_sided: false,
+            emissive_map: None,
+            normal_map: None,
+            finish_map: None,
+            occlusion_map: None,
         }
     }
 }

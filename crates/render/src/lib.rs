@@ -24,6 +24,7 @@
 //!
 //! - It knows nothing of windows or of subdivision.
 //! - Depth is drawn for all objects before the lines of any, so their order changes nothing.
+//! - See-through faces are put in order at each pixel, so their own order changes nothing either.
 //! - Counter-clockwise is the front. Back faces are drawn too, lit with the opposite normal.
 //! - Places are `f64` until they are relative to the camera, so far-off models do not shake.
 
@@ -32,14 +33,16 @@ mod display;
 mod draw_list;
 mod frame;
 mod legend;
+mod peel;
 mod pipeline;
 mod renderer;
 mod segments;
 mod texture;
+mod uniforms;
 
 pub use camera::{Camera, View};
 pub use display::{Display, Lighting, Mode, Style};
-pub use frame::{Frame, Look, Object, Overlay, Placement};
+pub use frame::{Frame, Look, Map, Object, Overlay, Placement};
 pub use legend::curvature_color;
 pub use planish_mesh::Axis;
 pub use renderer::Renderer;

@@ -16,16 +16,30 @@ pub(crate) struct Variant {
     pub faceted: bool,
     pub has_uvs: bool,
     pub has_colors: bool,
-    pub textured: bool,
-    pub cut_out: bool,
+    /// Which of a look's maps it has.
+    pub maps: [bool; 5],
+    pub has_holes: bool,
+    pub culled: Option<wgpu::Face>,
+}
+
+/// What a pass does with see-through surfaces. `peel.rs` explains them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Layer {
+    /// Finds the depth of the next layer.
+    Next,
+    /// Shades the layer that was found.
+    Found,
+    /// Shades all that is behind it.
+    Rest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Depth,
     Opaque(Variant),
-    /// Blended, with this side culled: back faces are drawn first.
-    Clear(Variant, wgpu::Face),
+    Clear(Variant, Layer),
+    /// Lays the see-through layers over the solids.
+    Cover,
     Ribbons,
     Hairlines,
     Segments,
@@ -46,6 +60,8 @@ pub(crate) struct Pass {
 pub(crate) struct Pipelines {
     pub uniforms: BindGroupLayout,
     pub texture: BindGroupLayout,
+    pub maps: BindGroupLayout,
+    pub layers: BindGroupLayout,
     pub edges: BindGroupLayout,
     pub depths: BindGroupLayout,
     modules: HashMap<&'static str, wgpu::ShaderModule>,
@@ -68,12 +84,19 @@ impl Pipelines {
             multisampled: false,
         };
         let image = [texture(Default::default()), BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let samples = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: true,
+        };
         Self {
             uniforms: layout(
                 ShaderStages::VERTEX_FRAGMENT,
                 &[buffer(wgpu::BufferBindingType::Uniform, true)],
             ),
             texture: layout(ShaderStages::FRAGMENT, &image),
+            maps: layout(ShaderStages::FRAGMENT, &[&[image[0]; 5][..], &image[1..]].concat()),
+            layers: layout(ShaderStages::FRAGMENT, &[samples; 2]),
             edges: layout(
                 ShaderStages::VERTEX,
                 &[buffer(wgpu::BufferBindingType::Storage { read_only: true }, false); 3],
@@ -102,10 +125,14 @@ impl Pipelines {
         };
         let (source, [vertex, fragment], resources, arrays) = match kind {
             Kind::Depth => (SURFACE, ["depth"; 2], None, 1),
-            Kind::Opaque(_) | Kind::Clear(..) if surface == Variant::default() => {
+            Kind::Opaque(_) if Variant { culled: None, ..surface } == Variant::default() => {
                 (SURFACE, ["plain"; 2], None, 2)
             }
-            Kind::Opaque(_) | Kind::Clear(..) => (SURFACE, ["full"; 2], Some(&self.texture), 4),
+            Kind::Opaque(_) => (SURFACE, ["full"; 2], Some(&self.maps), 4),
+            Kind::Clear(_, Layer::Next) => (SURFACE, ["full", "next_layer"], Some(&self.maps), 4),
+            Kind::Clear(_, Layer::Found) => (SURFACE, ["full", "layer"], Some(&self.maps), 4),
+            Kind::Clear(_, Layer::Rest) => (SURFACE, ["full", "last_layers"], Some(&self.maps), 4),
+            Kind::Cover => (SMOOTH, ["smooth", "cover"], Some(&self.texture), 0),
             Kind::Ribbons => (LINES, ["edge", "ribbon"], Some(&self.edges), 0),
             Kind::Hairlines => (LINES, ["hairline"; 2], None, 2),
             Kind::Segments => (LINES, ["segment", "ribbon"], None, 0),
@@ -118,7 +145,8 @@ impl Pipelines {
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             })
         });
-        let bind_group_layouts = &[Some(&self.uniforms), resources];
+        let is_peeled = matches!(kind, Kind::Clear(_, Layer::Next | Layer::Rest));
+        let bind_group_layouts = &[Some(&self.uniforms), resources, is_peeled.then_some(&self.layers)];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts,
             ..Default::default()
@@ -131,11 +159,17 @@ impl Pipelines {
         let is_solid = matches!(kind, Kind::Depth | Kind::Opaque(_));
         let target = pass.format.map(|format| wgpu::ColorTargetState {
             format,
-            blend: (!is_solid && kind != Kind::Smooth)
-                .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            blend: match kind {
+                Kind::Depth | Kind::Opaque(_) | Kind::Smooth => None,
+                Kind::Clear(..) => Some(wgpu::BlendState { color: UNDER, alpha: UNDER }),
+                Kind::Cover | Kind::Ribbons | Kind::Hairlines | Kind::Segments | Kind::Silhouette => {
+                    Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+                }
+            },
             write_mask: if kind == Kind::Depth { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
         });
-        let (targets, fragment) = ([target], format!("{fragment}_fragment"));
+        let (targets, fragment) = (Vec::from_iter(target.map(Some)), format!("{fragment}_fragment"));
+        let finds_layer = matches!(kind, Kind::Clear(_, Layer::Next));
         let fragment = wgpu::FragmentState {
             module,
             entry_point: Some(&fragment),
@@ -159,23 +193,34 @@ impl Pipelines {
                 } else {
                     Default::default()
                 },
-                cull_mode: if let Kind::Clear(_, culled) = kind { Some(culled) } else { None },
+                cull_mode: surface.culled,
                 ..Default::default()
             },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(is_solid),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                depth_write_enabled: Some(is_solid || finds_layer),
+                depth_compare: Some(if matches!(kind, Kind::Clear(_, Layer::Found)) {
+                    wgpu::CompareFunction::Equal
+                } else {
+                    wgpu::CompareFunction::GreaterEqual
+                }),
                 stencil: Default::default(),
                 bias: if is_solid && pass.bias > 0 { bias } else { Default::default() },
             }),
             multisample: wgpu::MultisampleState { count: pass.samples, ..Default::default() },
-            fragment: pass.format.map(|_| fragment),
+            fragment: (pass.format.is_some() || finds_layer).then_some(fragment),
             multiview_mask: None,
             cache: None,
         })
     }
 }
+
+/// Puts a colour behind what is there.
+const UNDER: wgpu::BlendComponent = wgpu::BlendComponent {
+    src_factor: wgpu::BlendFactor::OneMinusDstAlpha,
+    dst_factor: wgpu::BlendFactor::One,
+    operation: wgpu::BlendOperation::Add,
+};
 
 const SEGMENT_LAYOUT: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::VertexBufferLayout {
     array_stride: size_of::<Segment>() as u64,
@@ -189,8 +234,8 @@ impl Variant {
             ("STYLE", f64::from(self.style as u8)),
             ("LIT_PER_VERTEX", self.lit_per_vertex.into()),
             ("FACETED", self.faceted.into()),
-            ("TEXTURED", self.textured.into()),
-            ("CUT_OUT", self.cut_out.into()),
+            ("MAPS", self.maps.iter().rev().fold(0.0, |bits, &has| 2.0 * bits + f64::from(has))),
+            ("HAS_HOLES", self.has_holes.into()),
             ("COLORED", self.has_colors.into()),
         ]
     }

@@ -6,17 +6,26 @@ use wgpu::{
     TextureView,
 };
 
-use crate::draw_list::{Draw, DrawList, Primitives, Uniforms};
+use crate::draw_list::{Draw, DrawList, Primitives};
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
+use crate::uniforms::Uniforms;
 use crate::{Frame, Mode, Segments, Texture};
 
+pub(crate) const SAMPLES: u32 = 4;
+
 #[derive(Clone, Copy)]
-enum Attachment {
+pub(crate) enum Attachment {
     Depth,
     /// Before antialiasing, with one sample or several.
     Color,
     /// For silhouettes.
     FineDepth,
+    /// The see-through layers, antialiased.
+    Layers,
+    LayerSamples,
+    /// The depths of those, in turn.
+    EvenLayer,
+    OddLayer,
 }
 
 /// Draws [`Frame`]s. It keeps its pipelines, and its depth and multisampled images, from one to the next.
@@ -24,12 +33,12 @@ enum Attachment {
 pub struct Renderer {
     device: Device,
     queue: Queue,
-    pipelines: Pipelines,
+    pub(crate) pipelines: Pipelines,
     /// One that repeats and one that clamps.
     samplers: [wgpu::Sampler; 2],
     white: Option<Texture>,
     /// By [`Attachment`].
-    attachments: [Option<TextureView>; 3],
+    attachments: [Option<TextureView>; 7],
 }
 
 impl Renderer {
@@ -133,7 +142,7 @@ impl Renderer {
         })
     }
 
-    fn attachment(
+    pub(crate) fn attachment(
         &mut self,
         slot: Attachment,
         size: [u32; 2],
@@ -144,7 +153,11 @@ impl Renderer {
             let old = view.texture();
             ([old.width(), old.height()], old.format(), old.sample_count()) == (size, format, samples)
         };
-        let usage = if samples == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+        let usage = if samples == 1 || format == DEPTH_FORMAT {
+            TextureUsages::TEXTURE_BINDING
+        } else {
+            TextureUsages::empty()
+        };
         let view = self.attachments[slot as usize].take().filter(fits);
         let view = view.unwrap_or_else(|| {
             self.new_texture(size, format, samples, usage).create_view(&Default::default())
@@ -152,7 +165,7 @@ impl Renderer {
         self.attachments[slot as usize].insert(view).clone()
     }
 
-    fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[BindingResource]) -> BindGroup {
+    pub(crate) fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[BindingResource]) -> BindGroup {
         let entries: Vec<_> = resources
             .iter()
             .cloned()
@@ -162,8 +175,8 @@ impl Renderer {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    fn bind_image(&self, view: &TextureView, clamp: bool) -> BindGroup {
-        let sampler = BindingResource::Sampler(&self.samplers[usize::from(clamp)]);
+    fn bind_image(&self, view: &TextureView) -> BindGroup {
+        let sampler = BindingResource::Sampler(&self.samplers[1]);
         self.bind(&self.pipelines.texture, &[BindingResource::TextureView(view), sampler])
     }
 
@@ -205,8 +218,8 @@ impl Renderer {
         }
 
         // Ribbons smooth their own edges.
-        let is_rough = !list.rough_draws.is_empty();
-        let samples = if display.mode == Mode::Solid && !is_rough { 4 } else { 1 };
+        let is_rough = list.draws.first().is_some_and(|draw| draw.kind == Kind::Smooth);
+        let samples = if display.mode == Mode::Solid && !is_rough { SAMPLES } else { 1 };
         let has_lines = display.shows_edges() || !frame.overlays.is_empty();
         let bias = if has_lines { display.line_width.ceil() as u32 + 1 } else { 0 };
         let settings = Pass { format: Some(format), samples, bias };
@@ -230,9 +243,21 @@ impl Renderer {
         let mut pass = match &own {
             Some(rough) if is_rough => {
                 let mut first = begin_pass(encoder, onto(rough, None), &depth, clear, keep);
-                self.run(&mut first, settings, &uniforms, &list.rough_draws);
+                self.run(&mut first, settings, &uniforms, &list.solid_draws);
                 drop(first);
                 begin_pass(encoder, onto(&view, None), &depth, LoadOp::Load, discard)
+            }
+            Some(multisampled) if !list.clear_draws.is_empty() => {
+                self.run(
+                    &mut begin_pass(encoder, onto(multisampled, None), &depth, clear, keep),
+                    settings,
+                    &uniforms,
+                    &list.solid_draws,
+                );
+                self.peel(encoder, &depth, &uniforms, &list.clear_draws, frame.ordered_layers);
+                let mut again = onto(multisampled, Some(&view));
+                again.iter_mut().for_each(|color| color.ops.load = LoadOp::Load);
+                begin_pass(encoder, again, &depth, LoadOp::Load, discard)
             }
             Some(multisampled) => {
                 begin_pass(encoder, onto(multisampled, Some(&view)), &depth, clear, discard)
@@ -243,8 +268,16 @@ impl Renderer {
         Ok(())
     }
 
-    fn run(&mut self, pass: &mut wgpu::RenderPass, settings: Pass, uniforms: &BindGroup, draws: &[Draw]) {
+    pub(crate) fn run(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        settings: Pass,
+        uniforms: &BindGroup,
+        draws: &[Draw],
+    ) {
+        let mut bound = None;
         for Draw { kind, uniforms: slot, geometry, range } in draws {
+            bound = bound.filter(|_| matches!(geometry, Primitives::Triangles(..)));
             pass.set_pipeline(&self.pipelines.get(&self.device, *kind, settings));
             pass.set_bind_group(0, uniforms, &[(slot * size_of::<Uniforms>()) as u32]);
             let times = |factor: u32| factor * range.start..factor * range.end;
@@ -259,8 +292,20 @@ impl Renderer {
                     arrays.into_iter().zip(0..).for_each(|(array, slot)| {
                         pass.set_vertex_buffer(slot, array.unwrap_or(&chunk.normals).slice(..))
                     });
-                    if let Some(texture) = look.texture.or(self.white.as_ref()) {
-                        pass.set_bind_group(1, &self.bind_image(&texture.view, look.clamp), &[]);
+                    let (maps, sampler) =
+                        (look.maps(), BindingResource::Sampler(&self.samplers[usize::from(look.clamp)]));
+                    let images = (maps.map(|map| map.map(|map| map.texture)), look.clamp);
+                    if bound.replace(images) != Some(images) {
+                        let views = images
+                            .0
+                            .into_iter()
+                            .filter_map(|own| own.or(self.white.as_ref()))
+                            .map(|own| BindingResource::TextureView(&own.view));
+                        pass.set_bind_group(
+                            1,
+                            &self.bind(&self.pipelines.maps, &Vec::from_iter(views.chain([sampler]))),
+                            &[],
+                        );
                     }
                     pass.set_index_buffer(chunk.triangles.slice(..), wgpu::IndexFormat::Uint32);
                     pass.draw_indexed(times(3), 0, 0..1);
@@ -283,8 +328,10 @@ impl Renderer {
                 }
                 Primitives::Screen => {
                     let group = match (kind, &self.attachments) {
-                        (Kind::Smooth, [_, Some(rough), _]) => self.bind_image(rough, true),
-                        (_, [_, _, Some(fine)]) => {
+                        (Kind::Smooth, [_, Some(image), ..]) | (Kind::Cover, [_, _, _, Some(image), ..]) => {
+                            self.bind_image(image)
+                        }
+                        (_, [_, _, Some(fine), ..]) => {
                             self.bind(&self.pipelines.depths, &[BindingResource::TextureView(fine)])
                         }
                         _ => continue,
@@ -297,7 +344,7 @@ impl Renderer {
     }
 }
 
-fn begin_pass<'a>(
+pub(crate) fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color: Option<wgpu::RenderPassColorAttachment>,
     depth: &TextureView,

@@ -212,3 +212,35 @@ fn any_level_is_drawn_and_a_window_never_waits_for_detail() {
     };
     assert_eq!([frame(close), frame(|_| ())], [(true, false), (false, false)]);
 }
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_stage_opens_at_its_own_level_and_axis_and_its_layers_are_watched() {
+    let mut fixture = Fixture::new(CUBE, |settings| {
+        (settings.takes_level, settings.takes_up, settings.watch) = (true, true, true)
+    });
+    let (root, layer) = (fixture.folder.path().join("root.usda"), fixture.folder.path().join("layer.usda"));
+    fs::write(&root, "#usda 1.0\n(\nupAxis = \"Z\"\nsubLayers = [@layer.usda@]\n)\n").unwrap();
+    fs::write(&layer, planish_cages::files::usda()).unwrap();
+    fixture.run(Command::Open(vec![root])).unwrap();
+    assert_eq!(
+        (&*fixture.scene.title(), fixture.scene.camera.up),
+        ("root.usda - level 2 - 192 faces - planish", Axis::Z)
+    );
+    assert_eq!(
+        Vec::from_iter(fixture.scene.objects().flat_map(|(_, object)| object.groups())),
+        ["left/cube", "right/cube"]
+    );
+    fs::write(&layer, planish_cages::files::usda().replace("def Xform \"left", "over \"left")).unwrap();
+    fixture.until(|scene| scene.statistics().unwrap().faces == 96);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn an_export_is_turned_from_the_chosen_up_axis() {
+    let mut fixture = Fixture::new("v 0 0 0\nv 1 0 0\nv 0 0 5\nf 1 2 3\n", |_| ());
+    let out = fixture.folder.path().join("out.obj");
+    fixture.run(Command::SetUp(Axis::Z)).unwrap();
+    fixture.run(Command::Export(fixture.id(), out.clone())).unwrap();
+    assert_eq!(planish_obj::read(out).unwrap().mesh.positions()[2], [0.0, 5.0, 0.0]);
+}

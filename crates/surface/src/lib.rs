@@ -39,6 +39,7 @@ mod cell;
 mod closest;
 mod error;
 mod field;
+mod interpolate;
 mod patch;
 mod place;
 mod scatter;

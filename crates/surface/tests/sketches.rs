@@ -14,7 +14,14 @@ use planish_surface::internal::{Level, Needs, Sight, Sketch, sketch};
 /// In parallel projection, with all of a box 20 wide in view.
 fn sight(pixel: f32, edges: bool) -> Sight {
     let needs = Needs { finish: None, uvs: true, edges };
-    Sight { view: Affine3A::IDENTITY, spread: Vec2::splat(10.0), height: 20.0 / pixel, near: None, needs }
+    Sight {
+        view: Affine3A::IDENTITY,
+        spread: Vec2::splat(10.0),
+        height: 20.0 / pixel,
+        near: None,
+        coarsest: f32::MAX,
+        needs,
+    }
 }
 
 fn sketched(cage: &Mesh, number: u32, is_limit: bool, sight: &Sight) -> Sketch {

@@ -14,7 +14,7 @@ const EXAMPLES: &str = "Examples:
   planish                                      the built-in scene; H lists the keys
   planish cage.obj -l 3 --watch                follow a file as it is saved
   planish render cage.obj -l 2 --mode line -o cage.png
-  planish subdivide cage.obj -l 3 -o smooth.glb
+  planish subdivide cage.fbx -l 3 -o smooth.glb
   planish subdivide cage.obj --sharpen-angle 40 --fit 80 --tolerance 0.02 -o print.stl
   planish sample cage.obj --count 100000 -o cloud.ply
   planish info cage.obj";
@@ -36,9 +36,9 @@ pub enum Command {
         after_help = "Example:\n  planish render cage.obj -l 2 --mode line --resolution 1920,1080 -o cage.png"
     )]
     Render(RenderArgs),
-    /// Write a smoothed mesh as OBJ, STL, PLY or GLB; level 0 converts
+    /// Write a smoothed mesh as OBJ, STL, PLY, GLB or USD; level 0 converts
     #[command(
-        after_help = "Examples:\n  planish subdivide cage.obj -l 3 -o smooth.glb\n  planish subdivide cage.obj --fit 80 --tolerance 0.02 -o print.stl\n  planish subdivide cage.obj --triangles 20000 -o game.glb"
+        after_help = "Examples:\n  planish subdivide cage.obj -l 3 -o smooth.glb\n  planish subdivide cage.obj --fit 80 --tolerance 0.02 -o print.stl\n  planish subdivide cage.obj --triangles 20000 -o game.glb\n  planish subdivide low-poly/ --quads --interpolate -l 2 -o smooth/ --format glb"
     )]
     Subdivide(SubdivideArgs),
     /// Write points of the exact limit surface: at given places, closest to others, or spread evenly
@@ -55,7 +55,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct SceneArgs {
-    /// OBJ files, or - for standard input; with none, the built-in scene at level 2
+    /// OBJ, USD, FBX, glTF, STL or PLY files, or - for standard input; with none, the built-in scene at level 2
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -73,6 +73,8 @@ impl SceneArgs {
     pub fn settings(&self) -> anyhow::Result<Settings> {
         let mut settings = self.display.settings();
         settings.subdivision = self.subdivision.settings(if self.files.is_empty() { 2 } else { 0 });
+        (settings.takes_level, settings.objects) =
+            (self.subdivision.level.is_none(), self.reading.objects.clone());
         settings.normals = self.normals.settings();
         settings.reading = self.reading.start()?;
         Ok(settings)
@@ -81,7 +83,7 @@ impl SceneArgs {
 
 #[derive(Debug, Args)]
 pub struct ViewArgs {
-    /// Reload when a file, its MTL or a texture is saved
+    /// Reload when a file, or one that it refers to, is saved
     #[arg(long)]
     pub watch: bool,
     #[command(flatten)]
@@ -106,9 +108,10 @@ pub struct RenderArgs {
 #[derive(Debug, Args)]
 #[command(group = ArgGroup::new("fineness").args(["level", "tolerance", "triangles"]).required(true))]
 pub struct SubdivideArgs {
-    /// An OBJ file, or - for standard input
-    pub file: PathBuf,
-    /// The file to write, or - for standard output
+    /// OBJ, USD, FBX, glTF, STL or PLY files, folders of them, or - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// The file to write, or - for standard output; for several inputs, the folder to write them in
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The format, where the output's extension does not give it
@@ -129,12 +132,15 @@ pub struct SubdivideArgs {
     /// Make the longest side this long
     #[arg(long, value_name = "SIZE", value_parser = positive)]
     pub fit: Option<f64>,
-    /// The input's up axis
-    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), default_value = "+Y", ignore_case = true, allow_hyphen_values = true)]
-    pub up: Axis,
-    /// The output's up axis; the model is turned from the one to the other
-    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), default_value = "+Y", ignore_case = true, allow_hyphen_values = true)]
-    pub output_up: Axis,
+    /// The input's up axis [default: the file's, else +Y]
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
+    pub up: Option<Axis>,
+    /// The output's up axis; the model is turned from the one to the other [default: +Y, or outside GLB the file's own]
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
+    pub output_up: Option<Axis>,
+    /// A texture for faces whose materials name none
+    #[arg(long, value_name = "FILE")]
+    pub texture: Option<PathBuf>,
     /// Neither refine nor write UVs
     #[arg(long)]
     pub no_uvs: bool,
@@ -152,7 +158,7 @@ pub struct SubdivideArgs {
 #[derive(Debug, Args)]
 #[command(group = ArgGroup::new("places").args(["at", "closest_to", "count"]).required(true))]
 pub struct SampleArgs {
-    /// An OBJ file, or - for standard input
+    /// An OBJ, USD, FBX, glTF, STL or PLY file, or - for standard input
     pub file: PathBuf,
     /// The .csv or .ply file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
@@ -189,9 +195,10 @@ pub struct SampleArgs {
 
 #[derive(Debug, Args)]
 pub struct InfoArgs {
-    /// An OBJ file, or - for standard input
-    pub file: PathBuf,
-    /// Print one JSON object
+    /// OBJ, USD, FBX, glTF, STL or PLY files, folders of them, or - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Print one JSON object, or for several inputs an array of them
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]

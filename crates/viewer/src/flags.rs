@@ -22,6 +22,12 @@ pub struct ReadingFlags {
     /// Join positions that are within this distance
     #[arg(long, value_name = "D", value_parser = between(0.0, f32::MAX))]
     weld_distance: Option<f32>,
+    /// Join pairs of triangles into quads, but never across a UV seam, a material's border or a crease
+    #[arg(long)]
+    quads: bool,
+    /// Only the objects whose name or path matches, with * and ? as wildcards; it may be given again
+    #[arg(long = "object", value_name = "PATTERN")]
+    pub objects: Vec<String>,
     /// The output is the same for any number [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -45,6 +51,7 @@ impl ReadingFlags {
         let mut reading = Reading::default();
         (reading.weld, reading.max_memory) =
             (self.weld_distance.or(self.weld.then_some(0.0)), self.max_memory);
+        reading.quads = self.quads;
         Ok(reading)
     }
 }
@@ -54,7 +61,7 @@ impl ReadingFlags {
 pub struct SubdivisionFlags {
     /// How many times to subdivide, from 0 to 15
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_LEVEL)))]
-    level: Option<u32>,
+    pub level: Option<u32>,
     /// Move the last level onto the limit surface, with exact normals
     #[arg(long)]
     limit: bool,
@@ -80,7 +87,7 @@ impl SubdivisionFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Subdivision")]
 pub struct RuleFlags {
-    /// The smoothing scheme [default: catmull-clark]
+    /// The smoothing scheme [default: the file's, else catmull-clark]
     #[arg(long, value_parser = choice::<Scheme>())]
     scheme: Option<Scheme>,
     /// The rule at open edges [default: the file's tag, else edge-only]
@@ -104,6 +111,9 @@ pub struct RuleFlags {
     /// The sharpness of those creases [default: 10, which is infinite]
     #[arg(long, value_name = "S", value_parser = between(0.0, f32::MAX))]
     sharpness: Option<f32>,
+    /// Move the cage so that the limit surface passes through its vertices: smooth, but no smaller
+    #[arg(long)]
+    interpolate: bool,
 }
 
 impl RuleFlags {
@@ -111,6 +121,7 @@ impl RuleFlags {
         let mut settings = Subdivision::default();
         (settings.scheme, settings.boundary) = (self.scheme, self.boundary);
         (settings.crease_method, settings.uv_linear) = (self.crease_method, self.uv_linear);
+        settings.interpolate = self.interpolate;
         settings.sharpen = Sharpen::default()
             .angle(self.sharpen_angle)
             .groups(self.sharpen_groups)
@@ -212,9 +223,9 @@ pub struct DisplayFlags {
     /// Use a parallel projection
     #[arg(long)]
     ortho: bool,
-    /// The model's up axis
-    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), default_value = "+Y", ignore_case = true, allow_hyphen_values = true)]
-    up: Axis,
+    /// The model's up axis [default: the file's, else +Y]
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
+    up: Option<Axis>,
     /// Put the files in a row at one size
     #[arg(long)]
     arrange: bool,
@@ -232,17 +243,22 @@ impl DisplayFlags {
             (self.cage, self.features, self.show_normals, self.grid);
         (settings.texture, settings.arrange, settings.detail) =
             (self.texture.clone(), self.arrange, self.detail);
+        settings.takes_up = self.up.is_none();
         settings
     }
 
     pub fn camera(&self) -> Camera {
         let mut camera = self.camera.unwrap_or(Camera::default().looking_from(self.view));
-        (camera.up, camera.orthographic) = (self.up, self.ortho);
+        (camera.up, camera.orthographic) = (self.up.unwrap_or_default(), self.ortho);
         camera
     }
 
-    /// Whether the camera is exact, and so must not be moved to frame the model.
-    pub fn has_exact_camera(&self) -> bool {
-        self.camera.is_some()
+    /// Puts an exact camera back, after opening a file has framed it.
+    pub fn restore(&self, camera: &mut Camera) {
+        if self.camera.is_some() {
+            let up = camera.up;
+            *camera = self.camera();
+            camera.up = up;
+        }
     }
 }

@@ -2,40 +2,54 @@
 
 use std::collections::HashSet;
 use std::io::Write;
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use planish_mesh::{Labels, Mesh, Report, TextureSlot};
+use planish_mesh::{Assembly, Choice, Material, Mesh, Prototype, Report, TextureSlot};
 use planish_obj::printable;
-use planish_pipeline::{Model, Problem, grouped};
+use planish_pipeline::{Journal, Model, Problem, grouped};
 use planish_subdiv::{MAX_LEVEL, Size};
 use serde_json::{Value, json};
 
 use crate::args::InfoArgs;
-use crate::messages;
+use crate::{batch, messages};
 
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
+    let (reading, is_batch) = (args.reading.start()?, batch::is_batch(&args.files));
+    let (mut descriptions, mut times) = (Vec::new(), Journal::default());
     let print = |text: String| writeln!(std::io::stdout(), "{text}");
-    let described = Model::read(&args.file, &args.reading.start()?)
-        .and_then(|model| Ok((Report::new(model.mesh())?, model)));
-    let (report, model) = described.inspect_err(|problem| {
-        if args.json {
-            let Problem { code, file, line, message, .. } = problem;
-            let file = file.as_ref().map(|file| file.to_string_lossy());
-            let _ = print(json_text(
-                &json!({ "error": { "code": code, "file": file, "line": line, "message": message } }),
-            ));
+    let mut describe = |file: &PathBuf| -> anyhow::Result<()> {
+        let read = Model::read_objects(file, &reading, &args.reading.objects)
+            .and_then(|model| Ok((Report::of_assembly(model.assembly())?, model)));
+        let (report, model) = read.inspect_err(|Problem { code, file: named, line, message, .. }| {
+            let error = json!({ "code": code, "file": named.as_ref().map(|file| file.to_string_lossy()), "line": line, "message": message });
+            descriptions.push(json!({ "file": file.to_string_lossy(), "error": error }));
+        })?;
+        let (mut journal, closing) = (model.journal().clone(), model.closing_distance());
+        journal.warnings.extend(model.split_vertices());
+        let mut description = as_json(model.assembly(), &report, &journal.warnings);
+        (description["file"], description["weld_distance"]) =
+            (json!(file.to_string_lossy()), json!(closing.map(decimal)));
+        if let Some(first) = journal.warnings.first().filter(|_| args.reading.strict) {
+            description["error"] = problem_json(first);
         }
-    })?;
-    let mut journal = model.journal().clone();
-    journal.warnings.extend(model.split_vertices());
-    let mut description = as_json(model.mesh(), &report, &journal.warnings);
-    if let Some(first) = journal.warnings.first().filter(|_| args.reading.strict) {
-        description["error"] = problem_json(first);
+        descriptions.push(description);
+        if !args.json {
+            print(as_text(&model, &report, closing) + if is_batch { "\n" } else { "" })?;
+        }
+        messages::report(&mut journal, &args.reading)?;
+        times.merge(&journal);
+        Ok(())
+    };
+    let result = if is_batch {
+        batch::run_each(&batch::files(&args.files)?, describe)
+    } else {
+        describe(&args.files[0])
+    };
+    if args.json {
+        print(json_text(&if is_batch { descriptions.into() } else { descriptions.swap_remove(0) }))?;
     }
-    print(if args.json { json_text(&description) } else { as_text(&model, &report) })?;
-    messages::report(&mut journal, &args.reading)?;
-    messages::timings(&journal, &args.reading);
-    Ok(())
+    result.map(|()| messages::timings(&times, &args.reading))
 }
 
 /// JSON allows DEL and the C1 controls unescaped, but a terminal may act on them.
@@ -46,14 +60,62 @@ fn json_text(value: &Value) -> String {
     format!("{value:#}").chars().map(escaped).collect()
 }
 
-fn names<'a>(mesh: &'a Mesh, name: impl Fn(&'a Labels) -> Option<&'a str>) -> Vec<&'a str> {
-    let mut seen = HashSet::new();
-    mesh.labels().filter_map(name).filter(|&name| seen.insert(name)).collect()
+fn meshes(model: &Assembly) -> impl Iterator<Item = &Mesh> {
+    model.prototypes.iter().map(|prototype| &prototype.mesh)
 }
 
-fn levels(mesh: &Mesh) -> impl Iterator<Item = (u32, Size)> {
-    let last = if mesh.topology().face_count() == 0 { 0 } else { MAX_LEVEL };
-    (0..=last).map_while(|level| Some((level, Size::of(mesh, level).ok().filter(Size::fits_indices)?)))
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    names.filter(|&name| !name.is_empty() && seen.insert(name)).collect()
+}
+
+fn objects(model: &Assembly) -> Vec<&str> {
+    distinct(
+        model
+            .names()
+            .into_iter()
+            .chain(meshes(model).flat_map(Mesh::labels).filter_map(|labels| labels.object.as_deref())),
+    )
+}
+
+fn groups(model: &Assembly) -> Vec<&str> {
+    distinct(meshes(model).flat_map(Mesh::labels).filter_map(|labels| labels.group.as_deref()))
+}
+
+fn materials(model: &Assembly) -> Vec<Material> {
+    if let Some(mesh) = model.sole_mesh() {
+        return mesh.materials().to_vec();
+    }
+    let mut palette = planish_mesh::internal::Palette::default();
+    meshes(model).flat_map(Mesh::materials).for_each(|material| _ = palette.number(material));
+    palette.materials
+}
+
+fn total(model: &Assembly, count: impl Fn(&Mesh) -> usize) -> usize {
+    model.total(|mesh| count(mesh) as u64) as usize
+}
+
+/// Each level's vertices, faces and triangles over all instances, and its bytes, which instances share.
+fn levels(model: &Assembly) -> impl Iterator<Item = (u32, [u64; 4])> {
+    let is_smoothed = |own: &Prototype| !own.is_polygonal && own.mesh.topology().face_count() > 0;
+    let last = if model.prototypes.iter().any(is_smoothed) { MAX_LEVEL } else { 0 };
+    (0..=last).map_while(move |level| {
+        let add = |[vertices, faces, triangles, bytes]: [u64; 4], own: &Prototype| {
+            let (size, times) = (
+                Size::of(&own.mesh, if is_smoothed(own) { level } else { 0 })
+                    .ok()
+                    .filter(Size::fits_indices)?,
+                own.instances.len() as u64,
+            );
+            Some([
+                vertices + times * size.vertices,
+                faces + times * size.faces,
+                triangles + times * size.triangles(),
+                bytes + size.bytes,
+            ])
+        };
+        Some((level, model.prototypes.iter().try_fold([0; 4], add)?))
+    })
 }
 
 /// The shortest decimal of an `f32`, where a plain cast would show its binary noise.
@@ -61,7 +123,8 @@ fn decimal(x: f32) -> f64 {
     x.to_string().parse().unwrap_or_default()
 }
 
-fn bounds(mesh: &Mesh) -> Option<[[f64; 3]; 2]> {
+fn bounds(model: &Assembly) -> Option<[[f64; 3]; 2]> {
+    let Some(mesh) = model.sole_mesh() else { return model.bounds() };
     Some(mesh.bounds()?.map(|corner| std::array::from_fn(|axis| mesh.origin()[axis] + decimal(corner[axis]))))
 }
 
@@ -69,16 +132,16 @@ fn problem_json(Problem { code, file, line, count, message, .. }: &Problem) -> V
     json!({ "code": code, "file": file.as_ref().map(|file| file.to_string_lossy()), "line": line, "count": count, "message": message })
 }
 
-fn as_json(mesh: &Mesh, report: &Report, warnings: &[Problem]) -> Value {
-    let materials = mesh.materials().iter().map(|material| {
+fn as_json(model: &Assembly, report: &Report, warnings: &[Problem]) -> Value {
+    let materials = materials(model).into_iter().map(|material| {
         let map = material.textures.get(&TextureSlot::Diffuse).map(|texture| texture.path.to_string_lossy());
         json!({ "name": material.name, "diffuse": material.diffuse.map(|color| color.map(decimal)), "diffuse_map": map })
     });
-    let levels = levels(mesh).map(|(level, size)| json!({ "level": level, "vertices": size.vertices, "faces": size.faces, "triangles": size.triangles(), "bytes": size.bytes }));
+    let levels = levels(model).map(|(level, [vertices, faces, triangles, bytes])| json!({ "level": level, "vertices": vertices, "faces": faces, "triangles": triangles, "bytes": bytes }));
     json!({
-        "vertices": mesh.positions().len(),
-        "faces": mesh.topology().face_count(),
-        "corners": mesh.topology().indices().len(),
+        "vertices": total(model, |mesh| mesh.positions().len()),
+        "faces": total(model, |mesh| mesh.topology().face_count()),
+        "corners": total(model, |mesh| mesh.topology().indices().len()),
         "triangles": report.triangles,
         "quads": report.quads,
         "ngons": report.ngons,
@@ -90,17 +153,21 @@ fn as_json(mesh: &Mesh, report: &Report, warnings: &[Problem]) -> Value {
         "unused_vertices": report.unused_vertices,
         "duplicate_positions": report.duplicate_positions,
         "poles": report.poles,
-        "creases": mesh.topology().creases().len(),
-        "uvs": mesh.uvs().map_or(0, |uvs| uvs.values().len()),
-        "normals": mesh.normals().map_or(0, |normals| normals.values().len()),
+        "creases": total(model, |mesh| mesh.topology().creases().len()),
+        "uvs": total(model, |mesh| mesh.uvs().map_or(0, |uvs| uvs.values().len())),
+        "normals": total(model, |mesh| mesh.normals().map_or(0, |normals| normals.values().len())),
+        "meshes": model.prototypes.len(),
+        "instances": model.instances().count(),
+        "up": model.up.map(Choice::name),
+        "meters_per_unit": model.meters_per_unit,
         "components": report.components,
         "euler_characteristic": report.euler_characteristic,
         "watertight": report.watertight,
-        "bounds": bounds(mesh).map(|[min, max]| json!({ "min": min, "max": max })),
+        "bounds": bounds(model).map(|[min, max]| json!({ "min": min, "max": max })),
         "area": report.area,
         "volume": report.volume,
-        "objects": names(mesh, |labels| labels.object.as_deref()),
-        "groups": names(mesh, |labels| labels.group.as_deref()),
+        "objects": objects(model),
+        "groups": groups(model),
         "materials": materials.collect::<Vec<_>>(),
         "levels": levels.collect::<Vec<_>>(),
         "warnings": warnings.iter().map(problem_json).collect::<Vec<_>>(),
@@ -111,20 +178,26 @@ fn counted(count: usize, one: &str, several: &str) -> String {
     format!("{} {}", grouped(count as u64), if count == 1 { one } else { several })
 }
 
-fn as_text(model: &Model, report: &Report) -> String {
-    let (mesh, topology) = (model.mesh(), model.mesh().topology());
+fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
+    let (model, materials) = (file.assembly(), materials(file.assembly()));
+    let has = |test: fn(&Mesh) -> bool, what: &str| meshes(model).any(test).then(|| what.to_owned());
+    let some = |count: usize, one, several| (count > 0).then(|| counted(count, one, several));
     let rounded = |x: f64| format!("{x:.4e}").parse().unwrap_or(x).to_string();
     let listed = |names: Vec<&str>| {
         let more = if names.len() > 8 { format!(" and {} more", names.len() - 8) } else { String::new() };
         printable(&names[..names.len().min(8)].join(", ")) + &more
     };
     let extras = [
-        mesh.uvs().map(|_| "UVs".to_owned()),
-        mesh.normals().map(|_| "normals".to_owned()),
-        mesh.colors().map(|_| "vertex colours".to_owned()),
-        (!topology.creases().is_empty()).then(|| counted(topology.creases().len(), "crease", "creases")),
-        (!mesh.elements().is_empty())
-            .then(|| counted(mesh.elements().len(), "line or point", "lines and points")),
+        has(|mesh| mesh.uvs().is_some(), "UVs"),
+        has(|mesh| mesh.normals().is_some(), "normals"),
+        has(|mesh| mesh.colors().is_some(), "vertex colours"),
+        some(total(model, |mesh| mesh.topology().creases().len()), "crease", "creases"),
+        some(total(model, |mesh| mesh.elements().len()), "line or point", "lines and points"),
+        some(
+            model.prototypes.iter().filter(|own| own.is_polygonal).count(),
+            "mesh with no scheme",
+            "meshes with no scheme",
+        ),
     ];
     let closure = if report.watertight {
         "watertight".to_owned()
@@ -132,10 +205,14 @@ fn as_text(model: &Model, report: &Report) -> String {
         format!("not watertight, {}", counted(report.boundary_edges, "open edge", "open edges"))
     };
     let facts = [
-        ("vertices", grouped(mesh.positions().len() as u64)),
+        ("vertices", grouped(total(model, |mesh| mesh.positions().len()) as u64)),
         (
             "faces",
-            format!("{} ({})", grouped(topology.face_count() as u64), counted(report.quads, "quad", "quads")),
+            format!(
+                "{} ({})",
+                grouped(total(model, |mesh| mesh.topology().face_count()) as u64),
+                counted(report.quads, "quad", "quads")
+            ),
         ),
         ("edges", grouped(report.edges as u64)),
         (
@@ -148,31 +225,53 @@ fn as_text(model: &Model, report: &Report) -> String {
         ),
         (
             "size",
-            bounds(mesh)
+            bounds(model)
                 .map(|[low, high]| [0, 1, 2].map(|axis| rounded(high[axis] - low[axis])).join(" x "))
+                .unwrap_or_default(),
+        ),
+        (
+            "space",
+            model
+                .up
+                .zip(model.meters_per_unit)
+                .map(|(up, unit)| format!("{} is up, and the unit is {unit} m", up.name()))
+                .unwrap_or_default(),
+        ),
+        (
+            "instances",
+            some(model.instances().count() * usize::from(model.sole_mesh().is_none()), "place", "places")
+                .map(|places| format!("{places} of {}", counted(model.prototypes.len(), "mesh", "meshes")))
                 .unwrap_or_default(),
         ),
         ("area", rounded(report.area)),
         ("volume", if report.watertight { rounded(report.volume) } else { String::new() }),
         ("has", extras.into_iter().flatten().collect::<Vec<_>>().join(", ")),
-        ("objects", listed(names(mesh, |labels| labels.object.as_deref()))),
-        ("groups", listed(names(mesh, |labels| labels.group.as_deref()))),
-        ("materials", listed(mesh.materials().iter().map(|material| material.name.as_str()).collect())),
+        ("objects", listed(objects(model))),
+        ("groups", listed(groups(model))),
+        ("materials", listed(materials.iter().map(|material| material.name.as_str()).collect())),
     ];
-    let mut lines = vec![model.name()];
+    let mut lines = vec![file.name()];
     lines.extend(
         facts.iter().filter(|fact| !fact.1.is_empty()).map(|(name, value)| format!("  {name:10} {value}")),
     );
     lines.push("\nWhat may subdivide badly".to_owned());
+    lines.extend(closing.map(|distance| {
+        format!(
+            "  it is open only because positions differ by rounding: --weld-distance {distance} closes it"
+        )
+    }));
+    if !file.reading().quads && meshes(model).any(planish_mesh::internal::is_mostly_paired) {
+        lines.push("  most triangles are halves of quads: --quads joins them".to_owned());
+    }
     lines.extend(troubles(report).into_iter().map(|trouble| format!("  {trouble}")));
     lines.push(format!("\n  level {:>14} {:>14} {:>14} {:>10}", "vertices", "faces", "triangles", "memory"));
-    lines.extend(levels(mesh).map(|(level, size)| {
+    lines.extend(levels(model).map(|(level, [vertices, faces, triangles, bytes])| {
         format!(
             "  {level:5} {:>14} {:>14} {:>14} {:>10}",
-            grouped(size.vertices),
-            grouped(size.faces),
-            grouped(size.triangles()),
-            ByteSize(size.bytes).display().si().to_string()
+            grouped(vertices),
+            grouped(faces),
+            grouped(triangles),
+            ByteSize(bytes).display().si().to_string()
         )
     }));
     lines.join("\n")

@@ -1,6 +1,7 @@
 //! The `planish` command: a viewer, and `render`, `subdivide`, `sample` and `info`.
 
 mod args;
+mod batch;
 mod flags;
 mod info;
 mod messages;
@@ -35,6 +36,12 @@ fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     quieten_mesa();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();
+    // A parser that panics on a damaged file is reported as an error, in our own words.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match std::thread::current().name() {
+        Some(planish_pipeline::internal::PARSING_THREAD) => log::info!("{panic}"),
+        _ => report(panic),
+    }));
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -23,9 +23,7 @@ pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
     (scene.camera, scene.aspect) = (args.scene.display.camera(), f64::from(size[0]) / f64::from(size[1]));
     scene.apply(Command::Open(args.scene.files.clone()));
     scene.wait()?;
-    if args.scene.display.has_exact_camera() {
-        scene.camera = args.scene.display.camera();
-    }
+    args.scene.display.restore(&mut scene.camera);
     let mut journal = scene.journal();
     messages::report(&mut journal, flags)?;
     if !args.force {

@@ -285,3 +285,45 @@ fn closest_and_scattered_points_lie_on_the_surface() {
     let left = cloud.iter().filter(|row| row[4] < 0.5).count();
     assert!(rows.len() == 2 && cloud.len() == 4000 && (900..1100).contains(&left), "{left}");
 }
+
+#[test]
+fn a_folder_converts_in_one_command_and_a_failure_stops_no_other_file() {
+    let folder = Folder::new();
+    fs::create_dir(folder.0.path().join("in")).unwrap();
+    planish_cages::files::all()
+        .into_iter()
+        .for_each(|(name, bytes)| fs::write(folder.0.path().join("in").join(name), bytes).unwrap());
+    folder.write("in/broken.PLY", "ply\nformat ascii 1.0\n");
+    folder.write("in/notes.txt", "not a model");
+    expect(folder.run("subdivide in cube.obj --quads -l 1 -o out --format obj"), 1, "1 of 11 files failed");
+    assert_eq!(
+        [
+            &folder.info("out/binary.stl.obj")["quads"],
+            &folder.info("out/stage.obj")["quads"],
+            &folder.info("out/cube.obj")["quads"]
+        ],
+        [24, 48, 24]
+    );
+    let described = folder.run("info in --json");
+    let all: Vec<Value> = serde_json::from_slice(&described.stdout).unwrap();
+    assert_eq!(
+        (described.status.code(), all.len(), &all[3]["error"]["code"]),
+        (Some(1), 10, &json!("malformed"))
+    );
+    assert_eq!([&all[6]["faces"], &all[6]["meshes"], &all[6]["instances"]], [12, 1, 2]);
+    expect(folder.run("subdivide in -l 1 -o out.glb"), 2, "--format");
+    expect(folder.run("subdivide cube.obj jug.obj -l 1 -o . --format obj"), 1, "--force");
+}
+
+#[test]
+#[cfg(unix)]
+fn any_format_comes_through_standard_input_and_what_stl_never_holds_is_no_failure() {
+    let folder = Folder::new();
+    fs::write(folder.0.path().join("nodes.glb"), planish_cages::files::glb()).unwrap();
+    expect(
+        folder.shell(r#""$0" subdivide - --object right -l 0 --strict -o out.stl < nodes.glb"#),
+        0,
+        "the UVs are left out",
+    );
+    assert_eq!(folder.info("out.stl")["bounds"], json!({ "min": [2.0, -1.0, -1.0], "max": [4.0, 1.0, 1.0] }));
+}

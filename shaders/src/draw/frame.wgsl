@@ -1,15 +1,23 @@
 // What every draw knows. View space is scaled so that the camera's target is at z = -1.
 
+// How an image lies on the UVs.
+struct Map {
+    // Where u goes, and then v.
+    axes: vec4f,
+    offset: vec2f,
+    strength: f32,
+}
+
 struct Draw {
     // The projection times `model_view`.
     model_clip: mat4x4f,
     model_view: mat4x4f,
+    normal_view: mat3x3f,
+    maps: array<Map, 5>,
     // Linear, with opacity.
     color: vec4f,
     emissive: vec3f,
     roughness: f32,
-    // Scale, then offset.
-    uv_transform: vec4f,
     viewport: vec2f,
     // In pixels.
     line_width: f32,
@@ -19,8 +27,6 @@ struct Draw {
     ink: vec2f,
     metallic: f32,
     flags: u32,
-    // Undoes the scale of `model_view`.
-    normal_scale: f32,
     // If edges have their own spacings: what turns one into a multiple of the least that is drawn, at w = 1.
     spacing_scale: f32,
 }
@@ -28,6 +34,8 @@ struct Draw {
 const UNLIT = 1u;
 const TWO_SIDED_LINES = 2u;
 const ENCODE_SRGB = 4u;
+const MIRRORED = 8u;
+const BLENDS = 16u;
 
 @group(0) @binding(0) var<uniform> draw: Draw;
 
@@ -39,9 +47,8 @@ fn to_clip(position: vec3f) -> vec4f {
     return draw.model_clip * vec4f(position, 1.0);
 }
 
-// Models are only ever scaled evenly, so the same matrix turns normals.
 fn turn_normal(normal: vec3f) -> vec3f {
-    return mat3x3f(draw.model_view[0].xyz, draw.model_view[1].xyz, draw.model_view[2].xyz) * normal * draw.normal_scale;
+    return draw.normal_view * normal;
 }
 
 // A corner of one triangle that covers the screen, in front of everything.

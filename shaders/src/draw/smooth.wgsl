@@ -30,3 +30,9 @@ fn smooth_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
     }
     return 0.25 * sum;
 }
+
+// The image as it is, to be blended over the picture.
+@fragment
+fn cover_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
+    return textureLoad(picture, vec2u(place.xy), 0);
+}

@@ -10,12 +10,13 @@ const UV_CHECKER = 5u;
 override STYLE: u32 = MATERIAL;
 override LIT_PER_VERTEX: bool = false;
 override FACETED: bool = false;
-override TEXTURED: bool = false;
-override CUT_OUT: bool = false;
+// A bit for each map that there is.
+override MAPS: u32 = 0u;
+override HAS_HOLES: bool = false;
 override COLORED: bool = false;
 
-@group(1) @binding(0) var image: texture_2d<f32>;
-@group(1) @binding(1) var image_sampler: sampler;
+// Alpha from here up is drawn with the solids.
+const SOLID = 0.995;
 
 @vertex
 fn depth_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
@@ -40,11 +41,13 @@ fn plain_vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> Pla
 
 @fragment
 fn plain_fragment(in: Plain, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return output(shade(draw.color.rgb, light(select(-in.normal, in.normal, is_front))), draw.color.a);
+    let given = select(-in.normal, in.normal, is_front != has(MIRRORED));
+    let normal = given * inverseSqrt(max(dot(given, given), 1e-20));
+    return output(shade(draw.color.rgb, light(normal, draw.roughness), normal, draw.roughness, draw.metallic) + draw.emissive, 1.0);
 }
 
 struct Full {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     // The normal and the place in view, or else the light on the front and on the back.
     @location(0) first: vec4f,
     @location(1) second: vec4f,
@@ -64,54 +67,74 @@ fn full_vertex(
     let normal = turn_normal(model_normal);
     var out = Full(to_clip(position), vec4f(normal, 0.0), view, normal, uv, color);
     if LIT_PER_VERTEX {
-        out.first = light(normal);
-        out.second = light(-normal);
+        out.first = light(normal, draw.roughness);
+        out.second = light(-normal, draw.roughness);
     }
     return out;
 }
 
-@fragment
-fn full_fragment(in: Full, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let given = select(in.first.xyz, in.facet, FACETED);
-    let normal = select(-given, given, is_front) * inverseSqrt(max(dot(given, given), 1e-20));
+// The linear colour of a point, and its opacity.
+fn paint(in: Full, winds_forward: bool) -> vec4f {
+    let is_front = winds_forward != has(MIRRORED);
+    var given = select(in.first.xyz, in.facet, FACETED || LIT_PER_VERTEX);
+    given *= inverseSqrt(max(dot(given, given), 1e-20));
+    if has_map(NORMAL_MAP) && !LIT_PER_VERTEX {
+        given = mapped_normal(given, in.second.xyz, in.uv);
+    }
+    let normal = select(-given, given, is_front);
+    var finish = vec2f(draw.roughness, draw.metallic);
+    if has_map(FINISH_MAP) {
+        finish *= textureSample(finish_map, map_sampler, on_map(FINISH_MAP, in.uv)).gb;
+    }
     var lit = select(in.second, in.first, is_front);
     if !LIT_PER_VERTEX {
-        lit = light(normal);
+        lit = light(normal, finish.x);
     }
-    var color = draw.color;
+    var color = draw.color * base_color(in.uv);
     switch STYLE {
         case MATCAP: {
-            return output(matcap(normal), 1.0);
+            return vec4f(matcap(normal), 1.0);
         }
         case ZEBRA: {
-            return output(zebra(normal, in.second.xyz), 1.0);
+            return vec4f(zebra(normal, in.second.xyz), 1.0);
         }
         case CURVATURE: {
-            return output(in.color * (0.45 + 0.6 * lit.g), 1.0);
+            return vec4f(in.color * (0.45 + 0.6 * lit.g), 1.0);
         }
         case NORMALS: {
             // The model's own axes, and no flip, so that a wrongly wound face stands out.
             let own = (vec4f(given, 0.0) * draw.model_view).xyz;
             let unit = normalize(own / max(max(abs(own.x), abs(own.y)), max(abs(own.z), 1e-30)) + 1e-9);
-            return output(pow(0.5 + 0.5 * unit, vec3f(2.2)), 1.0);
+            return vec4f(pow(0.5 + 0.5 * unit, vec3f(2.2)), 1.0);
         }
         case UV_CHECKER: {
             color = vec4f(checker(in.uv), 1.0);
         }
         default: {}
     }
-    if TEXTURED {
-        let uv = in.uv * draw.uv_transform.xy + draw.uv_transform.zw;
-        let texel = textureSample(image, image_sampler, vec2f(uv.x, 1.0 - uv.y));
-        if CUT_OUT && texel.a < 0.5 {
-            discard;
-        }
-        color *= vec4f(texel.rgb, 1.0);
-    }
     if COLORED {
         color *= vec4f(in.color, 1.0);
     }
-    return output(shade(color.rgb, lit), color.a);
+    var shaded = shade(color.rgb, lit, normal, finish.x, finish.y);
+    if has_map(OCCLUSION_MAP) {
+        // The lights are soft, so much of theirs is held back too.
+        let open = textureSample(occlusion_map, map_sampler, on_map(OCCLUSION_MAP, in.uv)).r;
+        shaded *= mix(1.0, open, 0.7 * saturate(draw.maps[OCCLUSION_MAP].strength));
+    }
+    var glow = draw.emissive;
+    if has_map(EMISSIVE_MAP) {
+        glow *= textureSample(emissive_map, map_sampler, on_map(EMISSIVE_MAP, in.uv)).rgb;
+    }
+    return vec4f(shaded + glow, color.a);
+}
+
+@fragment
+fn full_fragment(in: Full, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let color = paint(in, is_front);
+    if HAS_HOLES && color.a < SOLID {
+        discard;
+    }
+    return output(color.rgb, 1.0);
 }
 
 // Polished red wax under two soft boxes: a colour for each direction, which shows every dent.

@@ -1,6 +1,7 @@
 //! Cages for tests: a few whose answers are known, and seeded random ones with every kind of trouble.
 
 mod fan;
+pub mod files;
 mod near;
 mod random;
 

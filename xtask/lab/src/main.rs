@@ -16,7 +16,7 @@ enum Task {
     Bench(bench::Args),
     Conformance(conformance::Args),
     Corpus {
-        /// A folder with an `expected.tsv` of path, vertices, faces and corners
+        /// A folder with an `expected.tsv` of path, vertices, faces and corners; or any folder of USD, FBX, glTF, STL and PLY
         dir: PathBuf,
     },
     Pictures,

@@ -53,7 +53,8 @@ impl Document {
         let files = models.iter().filter(|model| !model.is_built_in);
         let paths: Vec<PathBuf> = files.map(|model| model.path().to_owned()).collect();
         // A save that was cut off before its faces reads without an error.
-        let has_faces = |model: &Model| model.mesh().topology().face_count() > 0;
+        let has_faces =
+            |model: &Model| model.assembly().total(|mesh| mesh.topology().face_count() as u64) > 0;
         if !is_reload {
             self.objects.clear();
             self.order.clear();
@@ -67,8 +68,11 @@ impl Document {
             );
         }
         for (slot, model) in models.into_iter().enumerate() {
-            let (groups, model) =
-                (model.mesh().parts().iter().map(|part| group_name(&part.labels)).collect(), Arc::new(model));
+            let instances = model.assembly().instances().zip(model.names.iter().flatten());
+            let groups = instances
+                .flat_map(|((mesh, _), name)| mesh.parts().iter().map(|part| group_name(name, &part.labels)))
+                .collect();
+            let model = Arc::new(model);
             match self.order.get(slot) {
                 Some(&id) => (self.objects[id].model, self.objects[id].groups) = (model, groups),
                 None => self.order.push(self.objects.insert(Object {

@@ -1,8 +1,9 @@
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use planish_gpu::Gpu;
-use planish_mesh::{Material, Mesh, Part};
+use planish_mesh::{Assembly, Material, Mesh, Part};
 use planish_pipeline::internal::on_cpu;
 
 use crate::runtime::on_gpu;
@@ -15,17 +16,31 @@ pub struct Model {
     /// No two models have the same.
     pub(crate) serial: u64,
     pub(crate) is_built_in: bool,
+    /// Of each instance of each of its cages.
+    pub(crate) names: Vec<Vec<Arc<str>>>,
 }
 
 impl Model {
     /// Reads a file, or standard input if the path is `-`.
     pub fn read(path: &Path, reading: &Reading) -> Result<Self, Problem> {
-        Ok(Self::new(planish_pipeline::Model::read(path, reading)?, false))
+        Self::read_objects(path, reading, &[])
+    }
+
+    /// See [`planish_pipeline::Model::read_objects`].
+    pub fn read_objects(path: &Path, reading: &Reading, patterns: &[String]) -> Result<Self, Problem> {
+        Ok(Self::new(planish_pipeline::Model::read_objects(path, reading, patterns)?, false))
     }
 
     fn new(source: planish_pipeline::Model, is_built_in: bool) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        Self { source, serial: SERIAL.fetch_add(1, Relaxed), is_built_in }
+        let mut all = source.assembly().names().into_iter().map(Arc::from);
+        let names = source
+            .assembly()
+            .prototypes
+            .iter()
+            .map(|own| all.by_ref().take(own.instances.len()).collect())
+            .collect();
+        Self { source, serial: SERIAL.fetch_add(1, Relaxed), is_built_in, names }
     }
 
     /// The three objects of the built-in scene.
@@ -56,7 +71,12 @@ impl Model {
         self.source.name()
     }
 
-    /// Its cage.
+    /// Its cages, each with its places.
+    pub fn assembly(&self) -> &Assembly {
+        self.source.assembly()
+    }
+
+    /// All its cages as one.
     pub fn mesh(&self) -> &Mesh {
         self.source.mesh()
     }
@@ -84,15 +104,39 @@ impl Model {
         normals: &Normals,
         journal: &mut Journal,
     ) -> Result<Mesh, Problem> {
+        self.source.merged(&self.assembly_for(output, subdivision, normals, journal)?)
+    }
+
+    /// Like [`planish_pipeline::Model::assembly_for`], on the backend that `subdivision` names.
+    pub fn assembly_for(
+        &self,
+        output: &Output,
+        subdivision: &Subdivision,
+        normals: &Normals,
+        journal: &mut Journal,
+    ) -> Result<Assembly, Problem> {
+        let device = std::cell::OnceCell::new();
         let refine = |cage: &Mesh, subdivision: &Subdivision| match subdivision.backend == Some(Backend::Gpu)
         {
             true => {
-                let gpu = Gpu::open()?;
-                on_gpu::refined(&gpu, &planish_subdiv_gpu::Kernels::new(gpu.device()), cage, subdivision)
+                let open = || Gpu::open().map(|gpu| (planish_subdiv_gpu::Kernels::new(gpu.device()), gpu));
+                let (kernels, gpu) = device.get_or_init(open).as_ref().map_err(Clone::clone)?;
+                on_gpu::refined(gpu, kernels, cage, subdivision)
             }
             false => on_cpu(cage, subdivision),
         };
-        self.source.mesh_by(&refine, output, subdivision, normals, journal)
+        self.source.assembly_by(&refine, output, subdivision, normals, journal)
+    }
+
+    /// See [`planish_pipeline::Model::save_assembly`].
+    pub fn save_assembly(
+        &self,
+        assembly: &Assembly,
+        output: &Output,
+        journal: &mut Journal,
+        progress: impl Fn(u64) + Sync,
+    ) -> Result<Saved, Problem> {
+        self.source.save_assembly(assembly, output, journal, progress)
     }
 
     /// See [`planish_pipeline::Model::save`].

@@ -20,9 +20,10 @@ pub struct Object {
     pub(crate) hidden: HashSet<Option<String>>,
 }
 
-pub(crate) fn group_name(labels: &Labels) -> String {
-    let names: Vec<&str> =
-        [&labels.object, &labels.group].into_iter().filter_map(|name| name.as_deref()).collect();
+/// Of some faces of an instance. That has no name in a file whose faces name their objects.
+pub(crate) fn group_name(instance: &str, labels: &Labels) -> String {
+    let object = Some(instance).filter(|name| !name.is_empty()).or(labels.object.as_deref());
+    let names: Vec<&str> = object.into_iter().chain(labels.group.as_deref()).collect();
     if names.is_empty() { "(no group)".to_owned() } else { planish_obj::printable(&names.join(" / ")) }
 }
 
@@ -47,7 +48,7 @@ impl Object {
         !self.hidden.contains(&group.map(str::to_owned))
     }
 
-    pub(crate) fn shows(&self, labels: &Labels) -> bool {
-        self.hidden.is_empty() || self.is_visible(Some(&group_name(labels)))
+    pub(crate) fn shows(&self, instance: &str, labels: &Labels) -> bool {
+        self.hidden.is_empty() || self.is_visible(Some(&group_name(instance, labels)))
     }
 }

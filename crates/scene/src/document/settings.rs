@@ -28,6 +28,12 @@ pub struct Settings {
     pub interactive: bool,
     /// How much of the level is drawn.
     pub detail: Detail,
+    /// If there are any, only the objects whose name or path matches one are read.
+    pub objects: Vec<String>,
+    /// Opening files goes to the level that they show themselves at, if they have one.
+    pub takes_level: bool,
+    /// Opening files stands them on the axis that the first says is up, if it says.
+    pub takes_up: bool,
 }
 
 /// How much of a level is drawn. Counts and exports are always of all of it.

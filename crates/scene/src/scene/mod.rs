@@ -33,6 +33,8 @@ pub struct Scene {
     /// Of the document, which may be ahead of what is shown.
     layout: Arc<Layout>,
     needs_framing: bool,
+    /// The up axis that was last taken from a file.
+    stated_up: Option<planish_mesh::Axis>,
     /// The size of the last picture, if there has been one.
     size: Option<[u32; 2]>,
     error: Option<Problem>,
@@ -60,6 +62,7 @@ impl Scene {
             journal: Journal::default(),
             layout: Arc::default(),
             needs_framing: false,
+            stated_up: None,
             size: None,
             error: None,
             shared,
@@ -103,7 +106,9 @@ impl Scene {
             command => {
                 let old = self.document.settings.clone();
                 command.change(&mut self.document.settings);
-                if old.reading != self.document.settings.reading {
+                if (old.reading, &old.objects)
+                    != (self.document.settings.reading, &self.document.settings.objects)
+                {
                     self.apply(Command::Reload);
                 }
                 if (old.arrange, old.watch) != (self.document.settings.arrange, self.document.settings.watch)
@@ -121,7 +126,7 @@ impl Scene {
         let document = &self.document;
         self.shared.cache.retain(|key| document.models().any(|model| model.serial == key.0));
         self.layout = Arc::new(Layout::new(
-            document.models().map(|model| model.mesh()),
+            document.models().map(|model| model.assembly()),
             document.settings.arrange,
             self.camera.up,
         ));

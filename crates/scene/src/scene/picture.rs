@@ -18,9 +18,10 @@ const BYTES_PER_PIXEL: u64 = 44;
 impl Scene {
     fn with_frame<T>(&mut self, is_still: bool, draw: impl FnOnce(&mut Renderer, &Frame) -> T) -> T {
         let mut frame = self.shown.frame(self.camera, &self.document);
+        frame.ordered_layers = if is_still { frame.ordered_layers } else { 4 };
         if is_still && self.shown.settings.subdivision.level > 0 {
             frame.most_multisampled = usize::MAX;
-        } else if self.shown.objects.iter().any(|(_, built)| built.surface.0.sketched.is_some()) {
+        } else if self.shown.objects.iter().any(|built| built.surface.0.sketched.is_some()) {
             frame.most_multisampled = 0;
         }
         draw(&mut self.renderer, &frame)
@@ -53,7 +54,7 @@ impl Scene {
         Ok(pixels)
     }
 
-    /// Fails if a path is one of the open files, their MTL files or their textures.
+    /// Fails if a path is one of the open files, or of the files that those refer to.
     pub fn refuse_inputs(&self, path: &Path) -> Result<(), Problem> {
         refuse_inputs(
             path,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::view::drawable::Drawable;
 use crate::{Journal, ObjectId, Scene, grouped};
 
 /// The size of what is on screen.
@@ -27,11 +28,18 @@ pub struct Statistics {
 impl Scene {
     /// The size of what is on screen, if anything is.
     pub fn statistics(&self) -> Option<Statistics> {
-        let surfaces = || self.shown.objects.iter().map(|(_, built)| &built.surface.0);
+        let surfaces = || self.shown.objects.iter().map(|built| &built.surface.0);
+        let total = |count: fn(&Drawable) -> u64| {
+            let counts =
+                self.shown.objects.iter().map(|built| {
+                    count(&built.surface.0).saturating_mul(built.wanted.placements.len() as u64)
+                });
+            counts.fold(0, u64::saturating_add)
+        };
         surfaces().next().map(|first| Statistics {
             level: self.shown.settings.subdivision.level,
-            vertices: surfaces().map(|surface| surface.vertices).sum(),
-            faces: surfaces().map(|surface| surface.faces).sum(),
+            vertices: total(|surface| surface.vertices),
+            faces: total(|surface| surface.faces),
             bytes: surfaces().map(|surface| surface.mesh.bytes()).sum(),
             cached_bytes: self.shared.cache.bytes(),
             is_from_gpu: first.is_from_gpu,
@@ -44,9 +52,16 @@ impl Scene {
     /// What making the objects on screen had to tell.
     pub fn journal(&self) -> Journal {
         let mut all = Journal::default();
-        for (_, built) in &self.shown.objects {
-            [built.wanted.model.journal(), &built.appearance.1, &built.surface.1]
+        for cages in self.shown.objects.chunk_by(|a, b| a.wanted.id == b.wanted.id) {
+            let whole = [
+                cages[0].wanted.model.journal(),
+                &cages[0].appearance.1,
+                &cages[0].cages.1,
+                &cages[0].advice.1,
+            ];
+            whole
                 .into_iter()
+                .chain(cages.iter().map(|built| &built.surface.1))
                 .for_each(|journal| all.merge(journal));
         }
         all
@@ -60,7 +75,7 @@ impl Scene {
     /// The window's title, for the level on screen.
     pub fn title(&self) -> String {
         let Some(Statistics { level, faces, .. }) = self.statistics() else { return "planish".to_owned() };
-        let (first, others) = (&self.shown.objects[0].1.wanted.model, self.shown.objects.len() - 1);
+        let (first, others) = (&self.shown.objects[0].wanted.model, self.shown.ids().count() - 1);
         let name = match others {
             _ if first.is_built_in => "built-in scene".to_owned(),
             0 => first.name(),

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use planish_gpu::Gpu;
 use planish_pipeline::Accuracy;
-use planish_render::{Placement, Segments};
+use planish_render::{Axis, Segments};
 use planish_subdiv_gpu::Kernels;
 
 use super::Scene;
@@ -16,7 +16,7 @@ use crate::view::builder::{Builder, Built, Key, Stop};
 use crate::view::detail::Viewpoint;
 use crate::view::drawable::Wanted;
 use crate::view::shown::Shown;
-use crate::{Command, Format, Journal, Model, Object, ObjectId, Output, Problem, Reading, Settings};
+use crate::{Command, Format, Journal, Model, ObjectId, Output, Problem, Reading, Settings};
 
 /// Each task has exactly one. `Changed` comes from the watch.
 pub(super) enum Outcome {
@@ -125,6 +125,9 @@ impl Scene {
                 match models.and_then(|models| self.document.replace_models(models, is_reload)) {
                     Ok(true) => {
                         (self.needs_framing, self.error) = (self.needs_framing || !is_reload, None);
+                        if !is_reload {
+                            self.take_from_files();
+                        }
                         self.objects_changed();
                         self.request();
                     }
@@ -141,12 +144,28 @@ impl Scene {
         }
     }
 
+    fn take_from_files(&mut self) {
+        let level =
+            self.document.models().filter(|model| !model.is_built_in).map(|model| model.source.level()).max();
+        let up = self.document.models().next().map(|model| model.assembly().up);
+        let settings = &mut self.document.settings;
+        if let Some(level) = level.filter(|&level| settings.takes_level && level > 0) {
+            settings.subdivision.level = level;
+        }
+        // A file that says nothing keeps the axis that was chosen, but not one that another file brought.
+        if let Some(up) = up.filter(|_| settings.takes_up) {
+            self.camera.up =
+                up.unwrap_or(if self.stated_up == Some(self.camera.up) { Axis::Y } else { self.camera.up });
+            self.stated_up = up;
+        }
+    }
+
     /// With no paths, the built-in scene.
     pub(super) fn read(&mut self, paths: Vec<PathBuf>, is_reload: bool) {
-        let reading = self.document.settings.reading;
+        let (reading, patterns) = (self.document.settings.reading, self.document.settings.objects.clone());
         let read = move |_: &Shared| match paths.is_empty() {
             true => Model::built_in(&reading),
-            false => paths.iter().map(|path| read_drawable(path, &reading)).collect(),
+            false => paths.iter().map(|path| read_drawable(path, &reading, &patterns)).collect(),
         };
         self.start(read, move |models| Outcome::Read { models, is_reload });
     }
@@ -155,13 +174,19 @@ impl Scene {
     pub(super) fn request(&mut self) {
         let request = self.shared.latest.fetch_add(1, Relaxed) + 1;
         let top = self.document.settings.shows_curvature().then(|| self.layout.top_curvature());
-        let wanted = |((_, object), placement): ((_, &Object), &Placement)| Wanted {
-            model: object.model.clone(),
-            normals: object.normals.unwrap_or(self.document.settings.normals),
-            curvature: top.map(|top| (top * placement.scale) as f32),
-            placement: *placement,
-        };
-        let objects: Vec<Wanted> = self.objects().zip(&self.layout.placements).map(wanted).collect();
+        let mut objects = Vec::new();
+        for ((id, object), cages) in self.objects().zip(&self.layout.placements) {
+            let all_corners = object.model.assembly().total(|mesh| mesh.topology().indices().len() as u64);
+            objects.extend(cages.iter().enumerate().map(|(number, placements)| Wanted {
+                id,
+                model: object.model.clone(),
+                number,
+                normals: object.normals.unwrap_or(self.document.settings.normals),
+                curvature: top.map(|top| (top * placements[0].stretch()) as f32),
+                placements: placements.clone(),
+                all_corners,
+            }));
+        }
         let viewpoint = self.next_viewpoint();
         if let Ok(built) = self.shared.builder(&self.document.settings, viewpoint, &|| false).build(&objects)
         {
@@ -201,10 +226,10 @@ impl Scene {
         let is_suited = |built: &Built| {
             builder.is_suited(&built.wanted, &built.surface.0, built.appearance.0.has_textures())
         };
-        if self.shown.objects.iter().all(|(_, built)| is_suited(built)) {
+        if self.shown.objects.iter().all(is_suited) {
             return Ok(());
         } else if is_still || !self.document.settings.interactive {
-            for (_, built) in self.shown.objects.iter_mut().filter(|(_, built)| !is_suited(built)) {
+            for built in self.shown.objects.iter_mut().filter(|built| !is_suited(built)) {
                 match builder.build(std::slice::from_ref(&built.wanted)) {
                     Ok(mut new) => {
                         *built = new.swap_remove(0);
@@ -225,12 +250,11 @@ impl Scene {
         Ok(())
     }
 
-    fn show(&mut self, built: Vec<Built>) {
+    fn show(&mut self, objects: Vec<Built>) {
         let grid = self.document.settings.overlays.grid.then(|| self.layout.grid(self.camera.up));
         let grid = grid.and_then(|(segments, placement)| {
             Some((Segments::new(self.gpu().device(), &segments).ok()?, placement))
         });
-        let objects = self.document.order.iter().copied().zip(built).collect();
         self.shown =
             Shown { settings: self.document.settings.clone(), objects, layout: self.layout.clone(), grid };
         if std::mem::take(&mut self.needs_framing) {
@@ -240,7 +264,7 @@ impl Scene {
 
     /// Goes back to the settings on screen. New files that those do not suit are shown as their cages.
     fn fall_back(&mut self, problem: Problem) {
-        let is_new = !self.shown.objects.iter().map(|shown| shown.0).eq(self.document.order.iter().copied());
+        let is_new = !self.shown.ids().eq(self.document.order.iter().copied());
         let failed =
             std::mem::replace(&mut self.document.settings.subdivision, self.shown.settings.subdivision);
         if is_new && failed.level > 0 && self.document.settings.interactive {
@@ -252,21 +276,24 @@ impl Scene {
     }
 
     pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, accuracy: Option<Accuracy>) {
-        let Some((_, built)) = self.shown.objects.iter().find(|shown| shown.0 == id) else { return };
+        let Some(built) = self.shown.objects.iter().find(|built| built.wanted.id == id) else { return };
         let format = Format::of(&path).ok_or_else(|| {
-            Problem::new("bad-format", "the name must end in .obj, .stl, .ply or .glb").in_file(&path)
+            Problem::new("bad-format", "the name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz")
+                .in_file(&path)
         });
         let mut output = match self.refuse_inputs(&path).and(format) {
             Ok(format) => Output::new(path, format),
             Err(problem) => return self.error = Some(problem),
         };
-        output.accuracy = accuracy;
+        let (assembly, up) = (built.wanted.model.assembly(), self.camera.up);
+        output = output.turning(assembly, Some(up).filter(|&up| up != assembly.up.unwrap_or_default()), None);
+        (output.accuracy, output.texture) = (accuracy, self.shown.settings.texture.clone());
         let (Wanted { model, normals, .. }, subdivision) =
             (built.wanted.clone(), self.shown.settings.subdivision);
         let export = move |_: &Shared| {
             let mut journal = Journal::default();
-            let mesh = model.mesh_for(&output, &subdivision, &normals, &mut journal)?;
-            model.save(&mesh, &output, &mut journal, |_| ())?.commit()?;
+            let made = model.assembly_for(&output, &subdivision, &normals, &mut journal)?;
+            model.save_assembly(&made, &output, &mut journal, |_| ())?.commit()?;
             journal.notes.push(format!("saved {}", output.path.display()));
             Ok(journal)
         };
@@ -275,9 +302,9 @@ impl Scene {
     }
 }
 
-fn read_drawable(path: &Path, reading: &Reading) -> Result<Model, Problem> {
-    let model = Model::read(path, reading)?;
-    if model.mesh().positions().is_empty() {
+fn read_drawable(path: &Path, reading: &Reading, patterns: &[String]) -> Result<Model, Problem> {
+    let model = Model::read_objects(path, reading, patterns)?;
+    if model.assembly().total(|mesh| mesh.positions().len() as u64) == 0 {
         return Err(
             Problem::new("empty", "there is nothing to draw: it has no vertices").in_file(model.path())
         );

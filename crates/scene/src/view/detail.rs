@@ -1,6 +1,6 @@
 //! Draws only as much of a level as the picture can show.
 
-use glam::{Affine3A, Vec2};
+use glam::{Affine3A, Vec2, Vec3};
 use planish_gpu::internal::{SpacedEdge, refined_spacing};
 use planish_gpu::{Edges, Gpu, GpuMesh};
 use planish_normals::{Shading, Source, Weight};
@@ -37,8 +37,14 @@ pub(crate) struct Sketched {
 
 impl Wanted {
     fn size(&self, subdivision: &Subdivision, level: u32) -> Option<Size> {
-        let cage = self.model.mesh();
+        let cage = self.cage();
         Size::of(&cage.clone().with_rules(subdivision.rules(cage.rules())), level).ok()
+    }
+
+    /// About how many faces the whole model has, if this cage has so many.
+    fn in_all(&self, faces: u64) -> u64 {
+        (faces as f64 * (self.all_corners as f64 / self.cage().topology().indices().len().max(1) as f64))
+            as u64
     }
 
     fn finish(&self, display: &Display) -> Option<Finish> {
@@ -70,13 +76,14 @@ impl Wanted {
             && is_smooth
             && !is_lit_by_vertex
             && self.curvature.is_none()
-            && self.size(subdivision, subdivision.level).is_some_and(|size| size.faces > most)
+            && self.size(subdivision, subdivision.level).is_some_and(|size| self.in_all(size.faces) > most)
     }
 
     /// The highest level that would be drawn whole, for the overlays that need every face of one.
     pub(crate) fn stand_in(&self, subdivision: &Subdivision) -> Subdivision {
-        let is_small =
-            |&level: &u32| self.size(subdivision, level).is_some_and(|size| size.faces <= MOST_DRAWN_WHOLE);
+        let is_small = |&level: &u32| {
+            self.size(subdivision, level).is_some_and(|size| self.in_all(size.faces) <= MOST_DRAWN_WHOLE)
+        };
         let mut lower = *subdivision;
         lower.level = (1..subdivision.level).rev().find(is_small).unwrap_or(1);
         lower
@@ -84,7 +91,7 @@ impl Wanted {
 }
 
 impl Viewpoint {
-    /// As an object at some place sees it.
+    /// As the instance of a cage that shows largest sees it. No other then needs more than its `coarsest`.
     pub(crate) fn sight(
         &self,
         wanted: &Wanted,
@@ -95,9 +102,10 @@ impl Viewpoint {
             (self.camera.lens(), self.size.map(|side| side.max(1) as f32));
         let is_solid = display.mode == Mode::Solid;
         let is_painted =
-            display.style == Style::Material && (is_textured || wanted.model.mesh().colors().is_some());
-        Sight {
-            view: Affine3A::from_mat4((self.camera.view() * Placement::matrix(&wanted.placement)).as_mat4()),
+            display.style == Style::Material && (is_textured || wanted.cage().colors().is_some());
+        let sight = |placement: &Placement| Sight {
+            view: Affine3A::from_mat4((self.camera.view() * placement.matrix()).as_mat4()),
+            coarsest: f32::MAX,
             spread: Vec2::new(width / height, 1.0) * spread,
             height,
             near,
@@ -106,7 +114,16 @@ impl Viewpoint {
                 uvs: is_solid && (is_painted || display.style == Style::UvChecker),
                 edges: display.shows_edges() && !display.isolines,
             },
+        };
+        if let [only] = &wanted.placements[..] {
+            return sight(only);
         }
+        let [low, high] = wanted.cage().bounds().unwrap_or_default().map(Vec3::from);
+        let ball = low.midpoint(high).extend(low.distance(high) / 2.0);
+        let mut sights =
+            Vec::from_iter(wanted.placements.iter().map(sight).map(|sight| (sight.pixel(ball).0, sight)));
+        sights.select_nth_unstable_by(1, |a, b| a.0.total_cmp(&b.0));
+        Sight { coarsest: sights[1].0.max(ball.w / height), ..sights[0].1 }
     }
 }
 
@@ -146,7 +163,7 @@ impl Drawable {
                 SpacedEdge { ends: line.ends, normals: line.normals, spacing }
             })?;
             // The cage's edges never give way, and fade together as on any other mesh.
-            on_gpu.spacing = [refined_spacing(wanted.model.mesh(), 1)[1]; 2];
+            on_gpu.spacing = [refined_spacing(wanted.cage(), 1)[1]; 2];
             on_gpu.closest_edges = Some(CLOSEST_LINES);
             Ok::<_, Problem>(on_gpu)
         })?;

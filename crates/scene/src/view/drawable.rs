@@ -3,22 +3,47 @@
 use std::sync::Arc;
 
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_mesh::{Labels, Mesh};
+use planish_mesh::{Labels, Mesh, Prototype};
 use planish_normals::{Shading, Source, Weight};
 use planish_render::{Placement, curvature_color};
 
 use crate::runtime::on_gpu::{self, evaluate};
 use crate::view::curvature::mean_curvature;
 use crate::view::detail::Sketched;
-use crate::{Backend, Journal, Model, Normals, Problem, Stage, Subdivision};
+use crate::{Backend, Journal, Model, Normals, ObjectId, Problem, Settings, Stage, Subdivision};
 
-/// One object to build.
+/// One cage to build, for all its instances.
 #[derive(Clone, Debug)]
 pub(crate) struct Wanted {
+    pub id: ObjectId,
     pub model: Arc<Model>,
+    /// Which of the model's prototypes.
+    pub number: usize,
     pub normals: Normals,
     pub curvature: Option<f32>,
-    pub placement: Placement,
+    pub placements: Arc<[Placement]>,
+    /// Of all the instances of all the model's cages.
+    pub all_corners: u64,
+}
+
+impl Wanted {
+    pub(crate) fn prototype(&self) -> &Prototype {
+        &self.model.assembly().prototypes[self.number]
+    }
+
+    /// As the file has it.
+    pub(crate) fn cage(&self) -> &Mesh {
+        &self.prototype().mesh
+    }
+
+    /// The settings as they hold for it.
+    pub(crate) fn settings(&self, all: &Settings) -> Settings {
+        let mut own = all.clone();
+        if all.subdivision.leaves(self.prototype()) {
+            (own.subdivision.level, own.subdivision.limit) = (0, false);
+        }
+        own
+    }
 }
 
 #[derive(Debug)]
@@ -47,7 +72,7 @@ impl Drawable {
         let mut on_gpu = journal.time(Stage::Upload, || GpuMesh::upload(gpu.device(), &mesh, edges))?;
         if mesh.topology().is_refined() {
             // As the GPU backend has it, so that dense lines fade alike on both.
-            on_gpu.spacing = planish_gpu::internal::refined_spacing(wanted.model.mesh(), level);
+            on_gpu.spacing = planish_gpu::internal::refined_spacing(wanted.cage(), level);
         }
         Ok(Self {
             mesh: on_gpu,
@@ -64,6 +89,7 @@ impl Drawable {
         gpu: &Gpu,
         kernels: &planish_subdiv_gpu::Kernels,
         Wanted { model, normals, curvature, .. }: &Wanted,
+        cage: &Mesh,
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Option<Self>, Problem> {
@@ -80,14 +106,12 @@ impl Drawable {
             Journal::default(),
             planish_subdiv_gpu::Options::default().limit(subdivision.limit).flat(is_flat),
         );
-        let cage = model.source.prepared(subdivision, &mut own)?;
         let mut evaluator =
-            own.time(Stage::Subdivide, || evaluate(gpu, kernels, &cage, subdivision.level, &options))?;
+            own.time(Stage::Subdivide, || evaluate(gpu, kernels, cage, subdivision.level, &options))?;
         if cage.uvs().is_some() || cage.colors().is_some() || curvature.is_some() {
-            let refined = own.time(Stage::Subdivide, || on_gpu::refined(gpu, kernels, &cage, subdivision))?;
+            let refined = own.time(Stage::Subdivide, || on_gpu::refined(gpu, kernels, cage, subdivision))?;
             evaluator.set_attributes(gpu.device(), &colored(refined, *curvature)?)?;
         }
-        own.warnings.extend(model.split_vertices());
         journal.merge(&own);
         Ok(Some(Self {
             mesh: evaluator.mesh().clone(),

@@ -1,7 +1,9 @@
 //! Where the objects lie, and what follows from their size: the grid and the scale of curvature.
 
-use glam::DVec3;
-use planish_mesh::Mesh;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec3};
+use planish_mesh::Assembly;
 use planish_render::{Axis, Placement, Segment};
 
 /// The gap between arranged objects, each of which has a longest side of one.
@@ -11,19 +13,35 @@ const MOST_POINTS: usize = 200_000;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    pub placements: Vec<Placement>,
+    /// For each file, the instances of each of its cages.
+    pub placements: Vec<Vec<Arc<[Placement]>>>,
     /// Enough of the cages' points, in the world, to frame them by.
     pub points: Vec<[f64; 3]>,
 }
 
-/// Points from all over what is drawn of a cage. Unused vertices are not drawn.
-fn drawn_points(mesh: &Mesh) -> Vec<[f32; 3]> {
-    let corners = mesh.topology().indices();
-    let elements = mesh.elements().iter().flat_map(|element| &element.vertices);
-    let used = corners.iter().step_by((corners.len() / MOST_POINTS) | 1).chain(elements);
-    let points: Vec<_> = used.map(|&vertex| mesh.positions()[vertex as usize]).collect();
-    let points = if points.is_empty() { mesh.positions().to_vec() } else { points };
-    points.into_iter().filter(|point| point.iter().all(|x| x.is_finite())).collect()
+/// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
+fn drawn_points(model: &Assembly) -> Vec<[f64; 3]> {
+    let step = (model.total(|mesh| mesh.topology().indices().len() as u64) as usize / MOST_POINTS) | 1;
+    let mut all = Vec::new();
+    for (mesh, instance) in model.instances() {
+        let elements = mesh.elements().iter().flat_map(|element| &element.vertices);
+        let used = mesh
+            .topology()
+            .indices()
+            .iter()
+            .step_by(step)
+            .chain(elements)
+            .map(|&vertex| &mesh.positions()[vertex as usize]);
+        let (points, matrix) =
+            (used.chain(if mesh.is_cloud() { mesh.positions() } else { &[] }), instance.to_world(mesh));
+        all.extend(
+            points
+                .map(|&point| matrix.transform_point3(Vec3::from(point).as_dvec3()))
+                .filter(|point| point.is_finite())
+                .map(<[f64; 3]>::from),
+        );
+    }
+    all
 }
 
 fn bounds(points: impl Iterator<Item = [f64; 3]> + Clone) -> [DVec3; 2] {
@@ -32,22 +50,29 @@ fn bounds(points: impl Iterator<Item = [f64; 3]> + Clone) -> [DVec3; 2] {
 }
 
 impl Layout {
-    pub(crate) fn new<'a>(cages: impl Iterator<Item = &'a Mesh>, is_arranged: bool, up: Axis) -> Self {
+    pub(crate) fn new<'a>(models: impl Iterator<Item = &'a Assembly>, is_arranged: bool, up: Axis) -> Self {
         let (mut layout, mut end, [right, up, _]) = (Self::default(), 0.0, up.basis().map(DVec3::from));
-        for cage in cages {
-            let (points, mut placement) = (drawn_points(cage), Placement::new(1.0, cage.origin()));
+        for model in models {
+            let (points, mut scale, mut offset) = (drawn_points(model), 1.0, DVec3::ZERO);
             if is_arranged {
-                let [low, high] = bounds(points.iter().map(|point| point.map(f64::from)));
-                let scale = 1.0 / Some((high - low).max_element()).filter(|&side| side > 0.0).unwrap_or(1.0);
+                let [low, high] = bounds(points.iter().copied());
+                scale = 1.0 / Some((high - low).max_element()).filter(|&side| side > 0.0).unwrap_or(1.0);
                 let half = |axis: DVec3| (high - low).dot(axis.abs()) * scale / 2.0;
-                placement = Placement::new(
-                    scale,
-                    (right * (end + half(right)) + up * half(up) - low.midpoint(high) * scale).into(),
-                );
+                offset = right * (end + half(right)) + up * half(up) - low.midpoint(high) * scale;
                 end += 2.0 * half(right) + GAP;
             }
-            layout.points.extend(points.into_iter().map(|point| placement.apply(point)));
-            layout.placements.push(placement);
+            layout
+                .points
+                .extend(points.into_iter().map(|point| (DVec3::from(point) * scale + offset).to_array()));
+            let placement = |matrix: DAffine3| {
+                let mut placement = Placement::new(scale, (matrix.translation * scale + offset).into());
+                placement.axes = matrix.matrix3.to_cols_array_2d();
+                placement
+            };
+            let cages = model.prototypes.iter().map(|own| {
+                own.instances.iter().map(|instance| placement(instance.to_world(&own.mesh))).collect()
+            });
+            layout.placements.push(cages.collect());
         }
         layout
     }

@@ -1,6 +1,6 @@
 //! Makes sure that what is to be drawn fits in memory.
 
-use planish_pipeline::internal::{Budget, Purpose};
+use planish_pipeline::internal::{Budget, Load, Purpose};
 
 use crate::Problem;
 use crate::view::builder::Builder;
@@ -9,11 +9,16 @@ use crate::view::drawable::Wanted;
 impl Builder<'_> {
     /// Checks that the objects fit in memory, with the cache emptied if need be.
     pub(crate) fn make_room(&self, objects: &[Wanted]) -> Result<(), Problem> {
-        let cages: Vec<_> = objects
-            .iter()
-            .filter(|object| !object.is_sketched(self.settings))
-            .map(|object| (object.model.mesh(), object.normals))
-            .collect();
+        let refined = || {
+            objects.iter().filter(|object| {
+                !self.settings.subdivision.leaves(object.prototype()) && !object.is_sketched(self.settings)
+            })
+        };
+        let cages = Vec::from_iter(refined().map(|object| Load {
+            cage: object.cage(),
+            normals: object.normals,
+            copies: 0,
+        }));
         let check = || {
             Budget::new(self.settings.reading.max_memory).check_level(
                 &cages,
@@ -32,8 +37,8 @@ impl Builder<'_> {
             self.cache.retain(|_| false);
         }
         let blamed = |object: &&Wanted| {
-            objects.len() == 1 || {
-                let cage = object.model.mesh();
+            objects.iter().all(|other| other.id == object.id) || {
+                let cage = object.cage();
                 planish_subdiv::Size::of(
                     &cage.clone().with_rules(self.settings.subdivision.rules(cage.rules())),
                     self.settings.subdivision.level,
@@ -42,7 +47,7 @@ impl Builder<'_> {
             }
         };
         check().map_err(|problem| {
-            objects.iter().find(blamed).map_or(problem.clone(), |object| problem.in_file(object.model.path()))
+            refined().find(blamed).map_or(problem.clone(), |object| problem.in_file(object.model.path()))
         })
     }
 }

@@ -76,8 +76,11 @@ struct Traced {
 /// Sketches a level, from the surface of its [`cage`](Level::cage), in at most about `max_memory` bytes.
 pub fn sketch(surface: &LimitSurface, level: Level, sight: &Sight, max_memory: u64) -> Result<Sketch, Error> {
     in_pool(|| {
-        let inner =
-            Sight { view: sight.view * Affine3A::from_scale(Vec3::splat(surface.unit.recip())), ..*sight };
+        let inner = Sight {
+            view: sight.view * Affine3A::from_scale(Vec3::splat(surface.unit.recip())),
+            coarsest: sight.coarsest * surface.unit,
+            ..*sight
+        };
         let stitched = surface.stitched_for(level, &inner, max_memory)?;
         let (mesh, traced) =
             join(|| stitched.assemble(surface, sight.needs.uvs), || trace(surface, &stitched, level, sight));

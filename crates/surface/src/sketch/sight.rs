@@ -20,7 +20,7 @@ pub(super) const SLACK: f32 = 0.7;
 /// A camera and a picture, as a cage sees them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sight {
-    /// Turns, moves and evenly scales the cage to where the eye looks along -z, from the origin.
+    /// Turns, moves and scales the cage to where the eye looks along -z, from the origin.
     pub view: Affine3A,
     /// Half the picture's width and height at z = -1.
     pub spread: Vec2,
@@ -28,6 +28,8 @@ pub struct Sight {
     pub height: f32,
     /// In perspective, the nearest depth that is drawn. A parallel projection has none.
     pub near: Option<f32>,
+    /// The largest that a pixel is taken to be anywhere, in the cage's unit, for the sake of its other instances.
+    pub coarsest: f32,
     /// What is drawn of the surface.
     pub needs: Needs,
 }
@@ -65,8 +67,14 @@ impl Finish {
 impl Sight {
     /// The least size of a pixel on a ball, in the cage's unit, and whether the ball is in view.
     #[inline]
-    pub(super) fn pixel(&self, ball: Vec4) -> (f32, bool) {
-        let scale = self.view.x_axis.length();
+    pub fn pixel(&self, ball: Vec4) -> (f32, bool) {
+        let scale = self
+            .view
+            .x_axis
+            .length_squared()
+            .max(self.view.y_axis.length_squared())
+            .max(self.view.z_axis.length_squared())
+            .sqrt();
         let (centre, radius) = (self.view.transform_point3a(Vec3A::from_vec4(ball)), ball.w * scale);
         let [nearest, furthest] =
             self.near.map_or([1.0; 2], |near| [(-centre.z - radius).max(near), radius - centre.z]);
@@ -74,7 +82,7 @@ impl Sight {
             (centre.truncate().abs() - radius - self.spread * (MARGIN * furthest)).max_element().max(0.0);
         let size = 2.0 * self.spread.y * (nearest + FALLOFF * outside) / (self.height * scale);
         // From so near that `f32` overflows, no picture is drawn in any case.
-        (if size > 0.0 { size } else { f32::MAX }, outside == 0.0)
+        (if size > 0.0 { size.min(self.coarsest) } else { f32::MAX }, outside == 0.0 || self.coarsest < size)
     }
 
     /// The size of a pixel on a tile.

@@ -196,8 +196,8 @@ impl<'a> App<'a> {
                 return Err(error.clone().into());
             }
             self.has_started = self.scene.statistics().is_some();
-            if self.has_started && self.args.scene.display.has_exact_camera() {
-                self.scene.camera = self.args.scene.display.camera();
+            if self.has_started {
+                self.args.scene.display.restore(&mut self.scene.camera);
             }
             messages::report(&mut journal, &self.args.scene.reading)?;
         }

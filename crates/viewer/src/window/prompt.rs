@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use planish_pipeline::Accuracy;
+use planish_pipeline::{Accuracy, ENDINGS};
 use planish_scene::{Command, ObjectId, Scene};
 use winit::event_loop::EventLoopProxy;
 
@@ -113,10 +113,19 @@ impl Prompt {
             let dialog = dialog
                 .set_directory(path.parent().unwrap_or(&path))
                 .set_file_name(path.file_name().unwrap_or_default().to_string_lossy());
-            let file = dialog.add_filter("Meshes", &["obj", "stl", "ply", "glb"]).save_file();
+            let file = dialog
+                .add_filter("Meshes", &["obj", "stl", "ply", "glb", "usda", "usdc", "usdz"])
+                .save_file();
             std::thread::spawn(move || answer(pollster::block_on(file).into_iter().collect()));
         } else {
-            let files = dialog.add_filter("OBJ", &["obj", "OBJ"]).pick_files();
+            let files = dialog
+                .add_filter(
+                    "Models",
+                    &Vec::from_iter(
+                        ENDINGS.iter().flat_map(|&ending| [ending.to_owned(), ending.to_uppercase()]),
+                    ),
+                )
+                .pick_files();
             std::thread::spawn(move || answer(pollster::block_on(files).unwrap_or_default()));
         }
     }
@@ -146,7 +155,7 @@ impl Prompt {
                 ui.weak(if exists {
                     "This will replace a file."
                 } else {
-                    "The ending picks the format: .obj, .stl, .ply or .glb."
+                    "The ending picks the format: .obj, .stl, .ply, .glb, .usda, .usdc or .usdz."
                 });
             }
             ui.horizontal(|ui| {

@@ -1,4 +1,4 @@
-//! Reads a folder of real files and checks their counts, before and after saving them.
+//! Reads a folder of real OBJ files and checks their counts, before and after saving them.
 
 use std::io::BufReader;
 use std::path::Path;

@@ -1,0 +1,158 @@
+//! Turns materials into glTF's, and gathers their images.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use planish_mesh::internal::Palette;
+use planish_mesh::{Alpha, Material};
+use serde_json::{Value, json};
+
+use crate::Loss;
+use crate::maps::{Map, Recipe, RecipeKey, is_present};
+use crate::texture::{Image, MAX_IMAGE_BYTES, placed};
+
+const REPEAT: u32 = 10497;
+const CLAMP_TO_EDGE: u32 = 33071;
+
+#[derive(Clone, Copy)]
+struct Embedded {
+    number: usize,
+    tiles: [u32; 2],
+    /// What its alpha looks as if it means.
+    alpha: Alpha,
+}
+
+#[derive(Default)]
+pub(super) struct Materials {
+    pub materials: Vec<Value>,
+    pub textures: Vec<Value>,
+    pub samplers: Vec<Value>,
+    /// Each image's file and media type.
+    pub images: Vec<(Arc<[u8]>, &'static str)>,
+    pub extensions: BTreeSet<&'static str>,
+    pub losses: Vec<Loss>,
+
+    palette: Palette,
+    /// By their numbers in the palette, and whether there are UVs.
+    numbers: HashMap<(u32, bool), usize>,
+    embedded: HashMap<RecipeKey, Option<Embedded>>,
+}
+
+/// A cut-out is solid or clear nearly everywhere.
+fn alpha_of(image: &Image) -> Alpha {
+    let share = |range: std::ops::Range<u8>| {
+        4.0 * image.pixels.pixels().filter(|pixel| range.contains(&pixel[3])).count() as f32
+            / image.pixels.len() as f32
+    };
+    match [share(0..16), share(16..240)] {
+        [0.0, 0.0] => Alpha::Opaque,
+        [clear, soft] if soft < 0.1 && soft < clear => Alpha::Cutoff(0.5),
+        _ => Alpha::Blend,
+    }
+}
+
+impl Materials {
+    /// A material's number. Textures need UVs.
+    pub(super) fn number(&mut self, material: &Material, has_uvs: bool) -> usize {
+        let key = (self.palette.number(material), has_uvs);
+        if !self.numbers.contains_key(&key) {
+            let converted = self.convert(&self.palette.materials[key.0 as usize].clone(), has_uvs);
+            self.numbers.insert(key, self.materials.len());
+            self.materials.push(converted);
+        }
+        self.numbers[&key]
+    }
+
+    fn convert(&mut self, material: &Material, has_uvs: bool) -> Value {
+        let maps = [Map::Color, Map::Emissive, Map::Normal, Map::Finish, Map::Occlusion];
+        let recipes = maps.map(|map| Recipe::new(material, map, |texture| has_uvs && is_present(texture)));
+        for (slot, texture) in
+            material.textures.iter().filter(|own| !recipes.iter().flatten().any(|recipe| recipe.uses(own.1)))
+        {
+            let cause = match (has_uvs, is_present(texture)) {
+                (false, _) => "the mesh has no UVs".to_owned(),
+                (true, false) => "there is no such file".to_owned(),
+                (true, true) => format!("{slot:?} maps are not written to GLB"),
+            };
+            self.losses.push(Loss::Texture { path: texture.path.clone(), cause });
+        }
+        let [color, glow, normal, finish, occlusion] = recipes.map(|recipe| self.texture(recipe?));
+        let unit = |x: f32| x.clamp(0.0, 1.0);
+        let [red, green, blue] =
+            material.tint(color.is_some() && recipes[0].is_some_and(|recipe| recipe.has_first())).map(unit);
+        let (opacity, [roughness, metallic]) =
+            (unit(material.opacity.unwrap_or(1.0)), material.finish(finish.is_some()));
+        let mut pbr = json!({ "baseColorFactor": [red, green, blue, opacity], "metallicFactor": metallic, "roughnessFactor": roughness });
+        let mut out = json!({ "name": material.name, "doubleSided": material.two_sided != Some(false) });
+        let seeming = if opacity < 1.0 { Some(Alpha::Blend) } else { color.as_ref().map(|color| color.1) };
+        match material.alpha.or(seeming) {
+            Some(Alpha::Blend) => out["alphaMode"] = json!("BLEND"),
+            Some(Alpha::Cutoff(cutoff)) => {
+                (out["alphaMode"], out["alphaCutoff"]) = (json!("MASK"), json!(cutoff.max(0.0)))
+            }
+            Some(Alpha::Opaque) | None | Some(_) => out["alphaMode"] = json!("OPAQUE"),
+        }
+        let emissive = material.glow(glow.is_some());
+        let strength = emissive.into_iter().fold(1.0, f32::max);
+        out["emissiveFactor"] = json!(emissive.map(|channel| channel / strength));
+        if strength > 1.0 {
+            out["extensions"] =
+                self.extension("KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
+        }
+        let strength = |map: usize| recipes[map].map_or(1.0, |recipe| recipe.lead.strength());
+        color.into_iter().for_each(|(texture, _)| pbr["baseColorTexture"] = texture);
+        finish.into_iter().for_each(|(texture, _)| pbr["metallicRoughnessTexture"] = texture);
+        glow.into_iter().for_each(|(texture, _)| out["emissiveTexture"] = texture);
+        if let Some((texture, _)) = normal {
+            out["normalTexture"] = texture;
+            out["normalTexture"]["scale"] = json!(strength(2));
+        }
+        if let Some((texture, _)) = occlusion {
+            out["occlusionTexture"] = texture;
+            out["occlusionTexture"]["strength"] = json!(unit(strength(4)));
+        }
+        out["pbrMetallicRoughness"] = pbr;
+        out
+    }
+
+    fn extension(&mut self, name: &'static str, value: Value) -> Value {
+        self.extensions.insert(name);
+        json!({ name: value })
+    }
+
+    fn texture(&mut self, recipe: Recipe) -> Option<(Value, Alpha)> {
+        let texture = recipe.lead;
+        let embed = || {
+            let image = recipe.make(MAX_IMAGE_BYTES).and_then(|image| {
+                Ok((image.encoded().map_err(|cause| (texture.path.clone(), cause))?, image))
+            });
+            let ((file, format), image) =
+                image.map_err(|(path, cause)| self.losses.push(Loss::Texture { path, cause })).ok()?;
+            let number = self
+                .images
+                .iter()
+                .rev()
+                .take(4)
+                .position(|known| known.0 == file)
+                .map_or(self.images.len(), |back| self.images.len() - 1 - back);
+            self.images.extend((number == self.images.len()).then_some((file, format.to_mime_type())));
+            Some(Embedded { number, tiles: image.tiles, alpha: alpha_of(&image) })
+        };
+        let Embedded { number, tiles, alpha } = (*self.embedded.entry(recipe.key()).or_insert_with(embed))?;
+        let wrap = if texture.clamp { CLAMP_TO_EDGE } else { REPEAT };
+        self.textures.push(json!({ "source": number, "sampler": self.samplers.len() }));
+        self.samplers.push(json!({ "wrapS": wrap, "wrapT": wrap }));
+        let (mut info, [scale, offset]) =
+            (json!({ "index": self.textures.len() - 1 }), placed(texture, tiles));
+        if (offset, scale, texture.rotation) != ([0.0; 2], [1.0; 2], 0.0) {
+            // glTF's `v` runs down the image.
+            let (sin, cos) = texture.rotation.sin_cos();
+            let offset = [offset[0] - sin * scale[1], 1.0 - cos * scale[1] - offset[1]];
+            info["extensions"] = self.extension(
+                "KHR_texture_transform",
+                json!({ "offset": offset, "rotation": texture.rotation, "scale": scale }),
+            );
+        }
+        Some((info, alpha))
+    }
+}

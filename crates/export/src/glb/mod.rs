@@ -1,0 +1,170 @@
+//! Binary glTF 2.0: a node for each object or instance, and in its mesh a primitive for each material.
+
+mod binary;
+mod material;
+mod primitives;
+
+use std::io::Write;
+
+use glam::{DAffine3, DQuat, DVec3};
+use planish_mesh::internal::is_closed;
+use planish_mesh::{Assembly, Attribute, Instance, Material, Mesh, Prototype};
+use serde_json::{Value, json};
+
+use self::binary::Binary;
+use self::material::Materials;
+use crate::error::{check_finite, check_limit};
+use crate::{Error, Loss, loss};
+
+/// The largest GLB file: its length is 32 bits.
+pub const MAX_GLB_BYTES: u64 = u32::MAX as u64;
+
+/// Writes GLB with normals, UVs, colours, lines, points, materials and embedded textures.
+///
+/// `tangents` are written if a material has a normal map. A far-off origin goes in the nodes' translation.
+pub fn write_glb(mesh: &Mesh, tangents: Option<&Attribute<4>>, out: impl Write) -> Result<Vec<Loss>, Error> {
+    write_glb_assembly(&mesh.clone().into(), |_| tangents.cloned(), out)
+}
+
+/// Like [`write_glb`], with each mesh once and a node for each of its instances. Nothing is turned or scaled.
+///
+/// `tangents` is asked about each mesh that has a normal map.
+pub fn write_glb_assembly(
+    assembly: &Assembly,
+    tangents: impl Fn(&Mesh) -> Option<Attribute<4>>,
+    mut out: impl Write,
+) -> Result<Vec<Loss>, Error> {
+    write(assembly, &tangents, &mut out)
+}
+
+#[derive(Default)]
+struct Document {
+    binary: Binary,
+    materials: Materials,
+    meshes: Vec<Value>,
+    nodes: Vec<Value>,
+}
+
+/// A node with a transform, unless that shears, which glTF forbids.
+fn node(matrix: DAffine3) -> Option<Value> {
+    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    let rebuilt = DAffine3::from_scale_rotation_translation(scale, rotation.normalize(), translation);
+    let mut node = json!({});
+    if translation != DVec3::ZERO {
+        node["translation"] = json!(translation.to_array());
+    }
+    if !rotation.abs_diff_eq(DQuat::IDENTITY, 1e-9) {
+        node["rotation"] = json!(rotation.normalize().to_array());
+    }
+    if !scale.abs_diff_eq(DVec3::ONE, 1e-9) {
+        node["scale"] = json!(scale.to_array());
+    }
+    rebuilt.matrix3.abs_diff_eq(matrix.matrix3, 1e-5 * scale.abs().max_element()).then_some(node)
+}
+
+impl Document {
+    /// Adds a mesh at some nodes, each with its name if it has one.
+    fn add(
+        &mut self,
+        mesh: &Mesh,
+        nodes: &[(&str, Value)],
+        tangents: &dyn Fn(&Mesh) -> Option<Attribute<4>>,
+    ) -> Result<(), Error> {
+        check_finite(mesh)?;
+        let least_bytes =
+            self.binary.length + 12 * (mesh.positions().len() + mesh.topology().triangle_count());
+        check_limit("GLB", "bytes", least_bytes as u64, MAX_GLB_BYTES)?;
+        let mut numbers = std::collections::HashMap::new();
+        for used in mesh.labels().map(|labels| labels.material).chain(mesh.is_cloud().then_some(None)) {
+            numbers.entry(used).or_insert_with(|| match used {
+                Some(used) => self.materials.number(&mesh.materials()[used as usize], mesh.uvs().is_some()),
+                None => self.materials.number(&plain_material(mesh), false),
+            });
+        }
+        let has_normal_map =
+            numbers.values().any(|&number| self.materials.materials[number]["normalTexture"].is_object());
+        let tangents = (has_normal_map && mesh.normals().is_some()).then(|| tangents(mesh)).flatten();
+        let name = nodes.first().map(|node| node.0).filter(|name| !name.is_empty());
+        for (object, primitives) in primitives::objects(mesh, name, tangents.as_ref(), &mut self.binary) {
+            for (name, node) in nodes {
+                let mut node = node.clone();
+                (node["name"], node["mesh"]) =
+                    (json!(if name.is_empty() { object } else { name }), json!(self.meshes.len()));
+                self.nodes.push(node);
+            }
+            let primitives = primitives.into_iter().map(|(material, mut primitive)| {
+                primitive["material"] = json!(numbers[&material]);
+                primitive
+            });
+            self.meshes.push(json!({ "name": object, "primitives": Value::from_iter(primitives) }));
+        }
+        Ok(())
+    }
+}
+
+/// For faces that have none, since glTF's own default is one-sided metal.
+fn plain_material(mesh: &Mesh) -> Material {
+    let mut material = Material::new("plain");
+    (material.diffuse, material.two_sided) =
+        (mesh.colors().map(|_| [1.0; 3]), Some(!is_closed(mesh.topology())));
+    material
+}
+
+fn write(
+    assembly: &Assembly,
+    tangents: &dyn Fn(&Mesh) -> Option<Attribute<4>>,
+    out: &mut dyn Write,
+) -> Result<Vec<Loss>, Error> {
+    let (mut document, mut names, mut losses) =
+        (Document::default(), assembly.names().into_iter(), Vec::new());
+    for Prototype { mesh, instances, .. } in &assembly.prototypes {
+        let mut nodes = Vec::new();
+        for (instance, name) in instances.iter().zip(&mut names) {
+            match node(instance.to_world(mesh)) {
+                Some(node) => nodes.push((name, node)),
+                None => {
+                    let mut alone = Assembly::default();
+                    alone.prototypes.push(Prototype::new(mesh.clone(), vec![instance.clone()]));
+                    let sheared = alone.merged().map_err(std::io::Error::other)?;
+                    document.add(
+                        &sheared,
+                        &Vec::from_iter(
+                            node(Instance::default().to_world(&sheared)).map(|node| (name, node)),
+                        ),
+                        tangents,
+                    )?;
+                }
+            }
+        }
+        if !nodes.is_empty() {
+            document.add(mesh, &nodes, tangents)?;
+        }
+        losses = if losses.is_empty() { loss::of(mesh, &[Loss::Tags]) } else { losses };
+    }
+    let Document { mut binary, materials, meshes, nodes } = document;
+    if meshes.is_empty() {
+        return Err(Error::Empty { format: "GLB", needs: "a face, a line or a point" });
+    }
+    let images = materials
+        .images
+        .into_iter()
+        .map(|(file, kind)| json!({ "bufferView": binary.file(file), "mimeType": kind }));
+    let lists = [
+        ("images", images.collect()),
+        ("extensionsUsed", materials.extensions.into_iter().map(Value::from).collect()),
+        ("scenes", vec![json!({ "nodes": Value::from_iter(0..nodes.len()) })]),
+        ("nodes", nodes),
+        ("meshes", meshes),
+        ("materials", materials.materials),
+        ("textures", materials.textures),
+        ("samplers", materials.samplers),
+        ("accessors", std::mem::take(&mut binary.accessors)),
+        ("bufferViews", std::mem::take(&mut binary.views)),
+        ("buffers", vec![json!({ "byteLength": binary.length })]),
+    ];
+    let mut root = json!({ "asset": { "version": "2.0", "generator": "Planish" }, "scene": 0 });
+    // glTF forbids an empty list.
+    lists.into_iter().filter(|list| !list.1.is_empty()).for_each(|(name, list)| root[name] = list.into());
+    binary.write(root.to_string(), out)?;
+    Ok([losses, materials.losses].concat())
+}

@@ -1,0 +1,136 @@
+//! Packs a material's textures into the five images that glTF has. Pictures are drawn from the same five.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+use image::{Rgba, RgbaImage};
+use planish_mesh::{Material, Texture, TextureSlot};
+
+use crate::texture::{Image, fitted};
+
+/// From black to white in a bump map is this share of its width.
+const BUMP_HEIGHT: f32 = 0.01;
+
+/// What an image holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Map {
+    /// sRGB, with opacity.
+    Color,
+    /// sRGB.
+    Emissive,
+    /// In the tangent frame, with green up the image.
+    Normal,
+    /// Roughness in green, and metal in blue.
+    Finish,
+    /// In red.
+    Occlusion,
+}
+
+/// The textures that one image is made of.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe<'a> {
+    map: Map,
+    sources: [Option<&'a Texture>; 2],
+    /// The first of them, which says how the image lies on the UVs.
+    pub lead: &'a Texture,
+}
+
+/// Recipes with the same key make the same image.
+pub type RecipeKey = (Map, [Option<(PathBuf, Option<usize>)>; 2]);
+
+impl<'a> Recipe<'a> {
+    /// `None` if the material has no texture for it that `is_usable`.
+    pub fn new(material: &'a Material, map: Map, is_usable: impl Fn(&Texture) -> bool) -> Option<Self> {
+        let texture = |slot| material.textures.get(&slot).filter(|texture| is_usable(texture));
+        let sources = match map {
+            Map::Color => [texture(TextureSlot::Diffuse), texture(TextureSlot::Opacity)],
+            Map::Emissive => [texture(TextureSlot::Emissive), None],
+            Map::Normal => [texture(TextureSlot::Normal).or(texture(TextureSlot::Bump)), None],
+            Map::Finish => [texture(TextureSlot::Roughness), texture(TextureSlot::Metallic)],
+            Map::Occlusion => [texture(TextureSlot::Occlusion), None],
+        };
+        Some(Self { map, sources, lead: sources[0].or(sources[1])? })
+    }
+
+    /// See [`RecipeKey`].
+    pub fn key(&self) -> RecipeKey {
+        (self.map, self.sources.map(|source| source.map(|texture| (texture.path.clone(), texture.channel()))))
+    }
+
+    /// Whether it has this very texture.
+    pub fn uses(&self, texture: &Texture) -> bool {
+        self.sources.contains(&Some(texture))
+    }
+
+    /// Whether it has a texture of its own, and not only a second one such as opacity.
+    pub fn has_first(&self) -> bool {
+        self.sources[0].is_some()
+    }
+
+    /// The image, or the file that cannot be read and why.
+    pub fn make(&self, max_bytes: u64) -> Result<Image, (PathBuf, String)> {
+        let read = |texture: &Texture| {
+            Image::read(texture, max_bytes).map_err(|cause| (texture.path.clone(), cause))
+        };
+        let (lead, [first, second]) = (read(self.lead)?, self.sources);
+        let other = second.filter(|second| second.path != self.lead.path).map(read).transpose()?;
+        let channel =
+            |texture: Option<&Texture>, usual| texture.map(|texture| texture.channel().unwrap_or(usual));
+        // For each channel of the result, whether it comes from the other image, and from which channel.
+        let picks = match self.map {
+            // Blender writes normal maps as bump maps. A true bump map is grey.
+            Map::Normal if lead.is_grey() => {
+                return Ok(Image::new(slopes(&lead.pixels, lead.tiles), lead.tiles));
+            }
+            Map::Normal | Map::Emissive => return Ok(lead),
+            Map::Color => {
+                let opacity =
+                    channel(second, if other.as_ref().unwrap_or(&lead).has_alpha() { 3 } else { 1 });
+                let color = |channel| first.map(|_| (false, channel));
+                [color(0), color(1), color(2), Some(opacity.map_or((false, 3), |channel| (true, channel)))]
+            }
+            Map::Finish => [
+                Some((false, 0)),
+                channel(first, 1).map(|own| (false, own)),
+                channel(second, 2).map(|own| (true, own)),
+                Some((false, 3)),
+            ],
+            Map::Occlusion => {
+                [channel(first, 0), Some(1), Some(2), Some(3)].map(|own| own.map(|own| (false, own)))
+            }
+        };
+        if other.is_none()
+            && picks.iter().enumerate().all(|(place, pick)| pick.is_some_and(|pick| pick.1 == place))
+        {
+            return Ok(lead);
+        }
+        let largest = other.iter().chain([&lead]).max_by_key(|image| image.pixels.len()).unwrap_or(&lead);
+        let size = largest.pixels.dimensions().into();
+        let (mut pixels, other) = (fitted(lead.pixels, size), other.map(|other| fitted(other.pixels, size)));
+        for (x, y, pixel) in pixels.enumerate_pixels_mut() {
+            let both = [*pixel, other.as_ref().map_or(*pixel, |other| other[(x, y)])];
+            pixel.0 = picks
+                .map(|pick| pick.map_or(255, |(is_other, channel)| both[usize::from(is_other)][channel]));
+        }
+        Ok(Image::new(pixels, lead.tiles))
+    }
+}
+
+/// The normals of a map of heights.
+fn slopes(heights: &RgbaImage, tiles: [u32; 2]) -> RgbaImage {
+    let (width, height) = heights.dimensions();
+    let at = |x: u32, y: u32| BUMP_HEIGHT * f32::from(heights[(x % width, y % height)][1]) / 255.0;
+    RgbaImage::from_fn(width, height, |x, y| {
+        let across = (at(x + width - 1, y) - at(x + 1, y)) * (width / tiles[0]) as f32 / 2.0;
+        let up = (at(x, y + 1) - at(x, y + height - 1)) * (height / tiles[1]) as f32 / 2.0;
+        let [red, green, blue] =
+            (127.5 * Vec3::new(across, up, 1.0).normalize() + 128.0).to_array().map(|x| x as u8);
+        Rgba([red, green, blue, 255])
+    })
+}
+
+/// Whether a texture is packed, or has a file.
+pub fn is_present(texture: &Texture) -> bool {
+    texture.content.is_some()
+        || planish_mesh::internal::tiles(&texture.path).iter().any(|tile| tile.1.is_file())
+}

@@ -1,0 +1,108 @@
+//! Puts prims and properties in a USD layer.
+
+use std::collections::HashMap;
+
+use openusd::sdf::{Data, ListOp, Path, SpecData, SpecType, Specifier, Value, Variability};
+use openusd::tf::Token;
+
+#[derive(Default)]
+pub(super) struct Layer {
+    data: Data,
+    /// The names under each prim, by the field that lists them.
+    children: HashMap<(String, &'static str), Vec<Token>>,
+    /// How often each path has been asked for.
+    asked: HashMap<String, usize>,
+}
+
+pub(super) fn token(text: &str) -> Value {
+    Value::Token(text.into())
+}
+
+/// A name as USD allows it.
+pub(super) fn identifier(name: &str) -> String {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("_{name}") }
+}
+
+impl Layer {
+    /// The layer's own metadata under `/`, or a prim's.
+    pub(super) fn set(&mut self, path: &str, field: &str, value: impl Into<Value>) {
+        let path = Path::from(path);
+        if self.data.spec(&path).is_none() {
+            self.data.create_spec(path.clone(), SpecType::PseudoRoot);
+        }
+        self.data
+            .spec_mut(&path)
+            .into_iter()
+            .zip([value.into()])
+            .for_each(|(spec, value)| spec.add(field, value));
+    }
+
+    /// Defines a prim under a name that is allowed and free, and returns its path.
+    pub(super) fn prim(&mut self, parent: &str, name: &str, kind: &str) -> String {
+        let (stem, mut own) = (identifier(name), identifier(name));
+        let path = |own: &str| format!("{}/{own}", parent.trim_end_matches('/'));
+        while self.data.spec(&path(&own).into()).is_some() {
+            let count = self.asked.entry(path(&stem)).or_insert(1);
+            *count += 1;
+            own = format!("{stem}_{count}");
+        }
+        let spec = self.data.create_spec(path(&own).into(), SpecType::Prim);
+        spec.add("specifier", Specifier::Def);
+        spec.add("typeName", token(kind));
+        if stem != name {
+            spec.add("displayName", name.to_owned());
+        }
+        self.children.entry((parent.to_owned(), "primChildren")).or_default().push(own.as_str().into());
+        path(&own)
+    }
+
+    fn property(&mut self, prim: &str, name: &str, kind: SpecType) -> &mut SpecData {
+        self.children.entry((prim.to_owned(), "propertyChildren")).or_default().push(name.into());
+        self.data.create_spec(format!("{prim}.{name}").into(), kind)
+    }
+
+    /// An attribute with no value.
+    pub(super) fn declare(&mut self, prim: &str, kind: &str, name: &str) -> &mut SpecData {
+        let spec = self.property(prim, name, SpecType::Attribute);
+        spec.add("typeName", token(kind.trim_start_matches("uniform ")));
+        if kind.starts_with("uniform ") {
+            spec.add("variability", Variability::Uniform);
+        }
+        spec
+    }
+
+    pub(super) fn attribute(
+        &mut self,
+        prim: &str,
+        kind: &str,
+        name: &str,
+        value: impl Into<Value>,
+    ) -> &mut SpecData {
+        let spec = self.declare(prim, kind, name);
+        spec.add("default", value);
+        spec
+    }
+
+    /// An attribute that takes its value from another.
+    pub(super) fn connect(&mut self, prim: &str, kind: &str, name: &str, source: String) {
+        self.declare(prim, kind, name)
+            .add("connectionPaths", Value::PathListOp(ListOp::explicit([source.into()])));
+    }
+
+    pub(super) fn bind(&mut self, prim: &str, material: &str) {
+        self.set(prim, "apiSchemas", Value::TokenListOp(ListOp::prepended(["MaterialBindingAPI".into()])));
+        let spec = self.property(prim, "material:binding", SpecType::Relationship);
+        spec.add("variability", Variability::Uniform);
+        spec.add("targetPaths", Value::PathListOp(ListOp::explicit([material.into()])));
+    }
+
+    pub(super) fn finish(mut self) -> Data {
+        for ((path, field), names) in
+            std::mem::take(&mut self.children).into_iter().collect::<std::collections::BTreeMap<_, _>>()
+        {
+            self.set(&path, field, Value::TokenVec(names));
+        }
+        self.data
+    }
+}

@@ -1,0 +1,180 @@
+//! The attributes of a `Mesh` prim.
+
+use std::collections::BTreeMap;
+
+use openusd::gf::{vec2f, vec3f};
+use openusd::sdf::Value;
+use planish_mesh::internal::is_closed;
+use planish_mesh::{Attribute, Boundary, Mesh, Scheme, TriangleRule, UvLinear, linear_color};
+
+use super::layer::{Layer, token};
+use super::material::Materials;
+
+fn integers(values: impl IntoIterator<Item = u32>) -> Value {
+    Value::IntVec(values.into_iter().map(|value| value as i32).collect())
+}
+
+fn vectors(values: impl IntoIterator<Item = [f32; 3]>) -> Value {
+    Value::Vec3fVec(values.into_iter().map(|[x, y, z]| vec3f(x, y, z)).collect())
+}
+
+pub(super) fn add_mesh(
+    layer: &mut Layer,
+    prim: &str,
+    mesh: &Mesh,
+    is_polygonal: bool,
+    materials: &mut Materials,
+) {
+    let topology = mesh.topology();
+    layer.attribute(prim, "float3[]", "extent", vectors(mesh.bounds().unwrap_or_default()));
+    layer.attribute(prim, "point3f[]", "points", vectors(mesh.positions().iter().copied()));
+    layer.attribute(
+        prim,
+        "int[]",
+        "faceVertexCounts",
+        integers(topology.faces().map(|face| face.len() as u32)),
+    );
+    layer.attribute(prim, "int[]", "faceVertexIndices", integers(topology.indices().iter().copied()));
+    layer.attribute(prim, "uniform bool", "doubleSided", !is_closed(topology));
+    add_rules(layer, prim, mesh, is_polygonal);
+    if let Some(uvs) = mesh.uvs() {
+        primvar(layer, prim, ["texCoord2f[]", "st"], uvs, mesh, |values| {
+            Value::Vec2fVec(values.into_iter().map(|[u, v]| vec2f(u, v)).collect())
+        });
+    }
+    // Normals on a subdivision surface are against USD's rules.
+    if let Some(normals) = mesh.normals().filter(|_| is_polygonal) {
+        primvar(layer, prim, ["normal3f[]", "normals"], normals, mesh, vectors);
+    }
+    if let Some(colors) = mesh.colors() {
+        primvar(
+            layer,
+            prim,
+            ["color3f[]", "displayColor"],
+            &Attribute::per_vertex(colors.iter().copied().map(linear_color).collect()),
+            mesh,
+            vectors,
+        );
+    }
+
+    let mut subsets = BTreeMap::<_, Vec<_>>::new();
+    mesh.parts()
+        .iter()
+        .for_each(|part| subsets.entry(part.labels.material).or_default().push(part.faces.clone()));
+    for (material, runs) in
+        subsets.iter().filter_map(|(material, runs)| Some((&mesh.materials()[(*material)? as usize], runs)))
+    {
+        let path = materials.path(layer, material, [mesh.uvs().is_some(), mesh.colors().is_some()]);
+        if subsets.len() == 1 {
+            return layer.bind(prim, &path);
+        }
+        let subset = layer.prim(prim, &material.name, "GeomSubset");
+        layer.attribute(&subset, "uniform token", "elementType", token("face"));
+        layer.attribute(&subset, "uniform token", "familyName", token("materialBind"));
+        layer.attribute(
+            &subset,
+            "int[]",
+            "indices",
+            integers(runs.iter().cloned().flatten().map(|face| face as u32)),
+        );
+        layer.bind(&subset, &path);
+    }
+    if subsets.len() > 1 {
+        layer.attribute(
+            prim,
+            "uniform token",
+            "subsetFamily:materialBind:familyType",
+            token("nonOverlapping"),
+        );
+    }
+}
+
+/// Every rule is written out, since USD's defaults are not ours.
+fn add_rules(layer: &mut Layer, prim: &str, mesh: &Mesh, is_polygonal: bool) {
+    let (rules, topology) = (mesh.rules(), mesh.topology());
+    let scheme = match rules.scheme {
+        _ if is_polygonal => "none",
+        Scheme::Loop => "loop",
+        Scheme::Bilinear => "bilinear",
+        Scheme::CatmullClark | _ => "catmullClark",
+    };
+    layer.attribute(prim, "uniform token", "subdivisionScheme", token(scheme));
+    if !topology.holes().is_empty() {
+        layer.attribute(prim, "int[]", "holeIndices", integers(topology.holes().iter().copied()));
+    }
+    if is_polygonal {
+        return;
+    }
+    let boundary = match rules.boundary {
+        Boundary::None => "none",
+        Boundary::EdgeAndCorner => "edgeAndCorner",
+        Boundary::EdgeOnly | _ => "edgeOnly",
+    };
+    let uv_linear = match rules.uv_linear {
+        UvLinear::None => "none",
+        UvLinear::CornersOnly => "cornersOnly",
+        UvLinear::CornersPlus1 => "cornersPlus1",
+        UvLinear::CornersPlus2 => "cornersPlus2",
+        UvLinear::All => "all",
+        UvLinear::Boundaries | _ => "boundaries",
+    };
+    layer.attribute(prim, "token", "interpolateBoundary", token(boundary));
+    layer.attribute(prim, "token", "faceVaryingLinearInterpolation", token(uv_linear));
+    layer.attribute(
+        prim,
+        "token",
+        "triangleSubdivisionRule",
+        token(if rules.triangles == TriangleRule::Smooth { "smooth" } else { "catmullClark" }),
+    );
+    let (creases, corners) = (topology.creases(), topology.sharp_vertices());
+    if !creases.is_empty() {
+        layer.attribute(
+            prim,
+            "int[]",
+            "creaseIndices",
+            integers(creases.iter().flat_map(|crease| crease.vertices)),
+        );
+        layer.attribute(prim, "int[]", "creaseLengths", integers(creases.iter().map(|_| 2)));
+        layer.attribute(
+            prim,
+            "float[]",
+            "creaseSharpnesses",
+            Value::FloatVec(creases.iter().map(|crease| crease.sharpness).collect()),
+        );
+    }
+    if !corners.is_empty() {
+        layer.attribute(prim, "int[]", "cornerIndices", integers(corners.iter().map(|corner| corner.vertex)));
+        layer.attribute(
+            prim,
+            "float[]",
+            "cornerSharpnesses",
+            Value::FloatVec(corners.iter().map(|corner| corner.sharpness).collect()),
+        );
+    }
+}
+
+/// UVs are always by corner, since only then do they follow the rules for UVs.
+fn primvar<const N: usize>(
+    layer: &mut Layer,
+    prim: &str,
+    [kind, name]: [&str; 2],
+    attribute: &Attribute<N>,
+    mesh: &Mesh,
+    convert: impl Fn(Vec<[f32; N]>) -> Value,
+) {
+    let (mut values, indices) = (attribute.values().to_vec(), attribute.indices(mesh.topology()));
+    let (count, is_by_vertex) = (values.len() as u32, attribute.is_per_vertex() && name != "st");
+    // A corner that has no value gets a zero.
+    values.extend(indices.iter().any(|&index| index >= count).then_some([0.0; N]));
+    layer
+        .attribute(prim, kind, &format!("primvars:{name}"), convert(values))
+        .add("interpolation", token(if is_by_vertex { "vertex" } else { "faceVarying" }));
+    if !is_by_vertex {
+        layer.attribute(
+            prim,
+            "int[]",
+            &format!("primvars:{name}:indices"),
+            integers(indices.iter().map(|&index| index.min(count))),
+        );
+    }
+}

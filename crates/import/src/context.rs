@@ -1,0 +1,130 @@
+//! What every reader needs beside its bytes: other files, a memory limit, and somewhere to put warnings.
+
+use std::fmt::Display;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::DAffine3;
+use planish_mesh::internal::Locator;
+use planish_mesh::{Instance, Problem, Texture};
+
+/// The most that a file and all that it refers to may come to.
+const MAX_BYTES: u64 = 64 << 30;
+/// The most places that all its meshes may have.
+const MAX_INSTANCES: usize = 1 << 21;
+/// The deepest that its nodes may nest.
+pub(crate) const MAX_DEPTH: usize = 256;
+
+pub(crate) fn malformed(message: impl Display) -> Problem {
+    Problem::new("malformed", message)
+}
+
+pub(crate) fn too_deep() -> Problem {
+    malformed(format!("it nests more than {MAX_DEPTH} deep, or contains itself"))
+}
+
+#[derive(Default)]
+pub(crate) struct Context {
+    pub path: PathBuf,
+    pub warnings: Vec<Problem>,
+    pub files: Vec<PathBuf>,
+    pub locator: Locator,
+    limit: u64,
+    spent: u64,
+    instances: usize,
+}
+
+impl Context {
+    pub(crate) fn new(path: &Path, max_memory: Option<u64>) -> Self {
+        Self {
+            path: path.to_owned(),
+            limit: max_memory.unwrap_or(u64::MAX).min(MAX_BYTES),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn left(&self) -> u64 {
+        self.limit.saturating_sub(self.spent)
+    }
+
+    /// Counts memory that is about to be taken.
+    pub(crate) fn spend(&mut self, bytes: u64) -> Result<(), Problem> {
+        self.spent = self.spent.saturating_add(bytes);
+        let [needed, limit] = [self.spent, self.limit].map(|bytes| bytes as f64 / 1e6);
+        match self.spent <= self.limit {
+            true => Ok(()),
+            false => Err(Problem::new(
+                "too-large",
+                format!("reading it needs at least {needed:.1} MB, and {limit:.1} MB is allowed"),
+            )),
+        }
+    }
+
+    pub(crate) fn load(&mut self, path: &Path) -> Result<Vec<u8>, Problem> {
+        let failed = |error| Problem::new("io", format!("cannot read it: {error}")).in_file(path);
+        let file = std::fs::File::open(path).map_err(failed)?;
+        let size = file.metadata().map_err(failed)?.len();
+        self.spend(size)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(size + self.left() + 1).read_to_end(&mut bytes).map_err(failed)?;
+        self.spend((bytes.len() as u64).saturating_sub(size)).map(|()| bytes)
+    }
+
+    /// Problems of one code are one warning, with the first one's words.
+    pub(crate) fn warn(&mut self, code: &'static str, message: impl Display) {
+        match self.warnings.iter_mut().find(|warning| warning.code == code) {
+            Some(warning) => warning.count += 1,
+            None => self.warnings.push(Problem::new(code, message)),
+        }
+    }
+
+    /// Notes `count` things of a kind that is not read.
+    pub(crate) fn skip(&mut self, kind: &str, count: usize) {
+        let mut problem = Problem::new("unsupported", format!("{kind} are not read, and were skipped"));
+        match self.warnings.iter_mut().find(|warning| warning.message == problem.message) {
+            Some(warning) => warning.count += count,
+            None => {
+                problem.count = count;
+                self.warnings.extend((count > 0).then_some(problem));
+            }
+        }
+    }
+
+    pub(crate) fn instance(&mut self, path: String, matrix: DAffine3) -> Result<Instance, Problem> {
+        self.instances += 1;
+        self.spend((2 * size_of::<Instance>() + path.len()) as u64)?;
+        if self.instances > MAX_INSTANCES {
+            Err(Problem::new("too-large", format!("it has more than {MAX_INSTANCES} instances")))
+        } else if !matrix.is_finite() {
+            Err(malformed(format!("the transform of {path} is not finite")))
+        } else {
+            Ok(Instance::new(path, matrix.to_cols_array_2d()))
+        }
+    }
+
+    /// The regular file that a name in the model means, or else where it should have been.
+    pub(crate) fn find(&mut self, name: &str) -> Result<PathBuf, PathBuf> {
+        self.locator.find(self.path.parent().unwrap_or(Path::new("")), name)
+    }
+
+    pub(crate) fn texture(&mut self, name: &str) -> Texture {
+        let found = self.find(name);
+        Texture::new(
+            found
+                .inspect_err(|_| self.warn("missing-texture", format!("the texture {name:?} was not found")))
+                .unwrap_or_else(|path| path),
+        )
+    }
+
+    /// An image that is packed into the model. Its path is inside the model's, so no file has it.
+    pub(crate) fn packed_texture(&self, name: &str, content: Arc<[u8]>) -> Texture {
+        let steps = name
+            .split(['/', '\\'])
+            .filter(|step| !matches!(*step, "" | "." | ".."))
+            .map(|step| step.replace(':', "_"));
+        let mut texture = Texture::new(steps.fold(self.path.clone(), |path, step| path.join(step)));
+        texture.content = Some(content);
+        texture
+    }
+}

@@ -1,0 +1,146 @@
+//! glTF's buffers, and the arrays in them.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use gltf::json::accessor::{Accessor, ComponentType};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Index, Root, buffer};
+use planish_mesh::Problem;
+
+use crate::context::{Context, malformed};
+
+/// What an index names.
+pub(super) fn item<T>(all: &[T], index: Index<T>) -> Result<&T, Problem> {
+    let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default().to_lowercase();
+    all.get(index.value()).ok_or_else(|| {
+        Problem::new("bad-index", format!("it uses {kind} {index}, and has only {}", all.len()))
+    })
+}
+
+/// The bytes in a `data:` URI, or else the name of a file.
+pub(super) fn decoded(uri: &str) -> Result<Result<Vec<u8>, String>, Problem> {
+    let Some(data) = uri.strip_prefix("data:") else {
+        return Ok(Err(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned()));
+    };
+    let text = data.split_once("base64,").map_or("?", |parts| parts.1).trim_end_matches('=');
+    base64::engine::general_purpose::STANDARD_NO_PAD
+        .decode(text)
+        .map(Ok)
+        .map_err(|_| malformed("some of its embedded data is not base64"))
+}
+
+pub(super) struct Data<'a> {
+    pub root: &'a Root,
+    buffers: Vec<Cow<'a, [u8]>>,
+}
+
+impl<'a> Data<'a> {
+    pub(super) fn new(root: &'a Root, chunk: &'a [u8], context: &mut Context) -> Result<Self, Problem> {
+        let load = |buffer: &buffer::Buffer| match buffer.uri.as_deref().map(decoded).transpose()? {
+            None => Ok(Cow::Borrowed(chunk)),
+            Some(Ok(bytes)) => Ok(bytes.into()),
+            Some(Err(name)) => {
+                let path = context.find(&name).map_err(|_| {
+                    Problem::new("io", format!("its buffer {name:?} was not found beside it"))
+                })?;
+                context.files.push(path.clone());
+                context.load(&path).map(Cow::Owned)
+            }
+        };
+        Ok(Self { root, buffers: root.buffers.iter().map(load).collect::<Result<_, _>>()? })
+    }
+
+    pub(super) fn view(&self, index: Index<buffer::View>) -> Result<&[u8], Problem> {
+        let view = item(&self.root.buffer_views, index)?;
+        let bytes = self
+            .buffers
+            .get(view.buffer.value())
+            .and_then(|bytes| bytes.get(view.byte_offset.map_or(0, |offset| offset.0) as usize..));
+        bytes
+            .and_then(|bytes| bytes.get(..view.byte_length.0 as usize))
+            .ok_or_else(|| malformed("a buffer is cut off"))
+    }
+
+    /// `count` items of `width` numbers, of which the first `N` are kept.
+    fn items<const N: usize>(
+        &self,
+        (view, offset): (Index<buffer::View>, u64),
+        [count, width]: [usize; 2],
+        kind: ComponentType,
+        is_normalized: bool,
+    ) -> Result<impl Iterator<Item = [f64; N]>, Problem> {
+        let size = width * kind.size();
+        let stride =
+            item(&self.root.buffer_views, view)?.byte_stride.map_or(size, |stride| stride.0).max(size);
+        let needed =
+            count.checked_sub(1).map_or(0, |steps| steps.saturating_mul(stride).saturating_add(size));
+        let bytes = self.view(view)?.get(offset as usize..).and_then(|bytes| bytes.get(..needed));
+        let number = move |b: &[u8]| {
+            let (value, top): (f64, f64) = match kind {
+                ComponentType::I8 => ((b[0] as i8).into(), 127.0),
+                ComponentType::U8 => (b[0].into(), 255.0),
+                ComponentType::I16 => (i16::from_le_bytes([b[0], b[1]]).into(), 32767.0),
+                ComponentType::U16 => (u16::from_le_bytes([b[0], b[1]]).into(), 65535.0),
+                ComponentType::U32 => (u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(), u32::MAX.into()),
+                ComponentType::F32 => return f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
+            };
+            if is_normalized { (value / top).max(-1.0) } else { value }
+        };
+        let items =
+            bytes.ok_or_else(|| malformed("an accessor runs past the end of its buffer"))?.chunks(stride);
+        Ok(items.map(move |item| std::array::from_fn(|k| number(&item[k * kind.size()..]))))
+    }
+
+    /// An accessor's values, of any type that they are stored in, and with its sparse ones in their places.
+    pub(super) fn array<const N: usize, T>(
+        &self,
+        index: Index<Accessor>,
+        context: &mut Context,
+        convert: impl Fn([f64; N]) -> T,
+    ) -> Result<Vec<T>, Problem> {
+        let (accessor, wrong) = (item(&self.root.accessors, index)?, || {
+            malformed(format!("accessor {index} is of the wrong type"))
+        });
+        let (Valid(kind), Valid(shape)) = (accessor.component_type, accessor.type_) else {
+            return Err(wrong());
+        };
+        let (count, width) = (
+            accessor.count.0 as usize,
+            Some(shape.multiplicity()).filter(|&width| width >= N).ok_or_else(wrong)?,
+        );
+        let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
+        let dense = accessor
+            .buffer_view
+            .map(|view| self.items((view, offset), [count, width], kind.0, accessor.normalized))
+            .transpose()?;
+        context.spend(accessor.count.0.saturating_mul(size_of::<T>() as u64))?;
+        let mut values: Vec<T> = dense.map_or_else(
+            || (0..count).map(|_| convert([0.0; N])).collect(),
+            |items| items.map(&convert).collect(),
+        );
+        let Some(sparse) = &accessor.sparse else { return Ok(values) };
+        let (Valid(index_kind), count) = (sparse.indices.component_type, sparse.count.0 as usize) else {
+            return Err(wrong());
+        };
+        let places = self.items(
+            (sparse.indices.buffer_view, sparse.indices.byte_offset.0),
+            [count, 1],
+            index_kind.0,
+            false,
+        )?;
+        let own = self.items(
+            (sparse.values.buffer_view, sparse.values.byte_offset.0),
+            [count, width],
+            kind.0,
+            accessor.normalized,
+        )?;
+        for ([place], value) in places.zip(own) {
+            *values
+                .get_mut(place as usize)
+                .ok_or_else(|| malformed(format!("accessor {index} has a sparse value past its end")))? =
+                convert(value);
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,52 @@
+//! Reads cages from USD, FBX, glTF, STL and PLY, each under a feature of its name.
+//!
+//! ```
+//! let stage = r#"#usda 1.0
+//! def Mesh "sail" {
+//!     point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+//!     int[] faceVertexCounts = [3]
+//!     int[] faceVertexIndices = [0, 1, 2]
+//!     int[] cornerIndices = [2]
+//!     float[] cornerSharpnesses = [1.5]
+//! }"#;
+//! let imported = planish_import::parse(stage.as_bytes(), "sail.usda".as_ref(), &Default::default())?;
+//! let sail = &imported.assembly.prototypes[0];
+//! assert_eq!(sail.instances[0].path, "/sail");
+//! assert_eq!(sail.mesh.topology().sharp_vertices()[0].sharpness, 1.5);
+//! # Ok::<(), planish_mesh::Problem>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - Nothing is turned or scaled: the assembly states the file's axis and unit.
+//! - A mesh that is placed many times is read once.
+//! - Faces that a format keeps apart only for its own sake are joined, and their seams stay in the UVs and normals.
+//! - Each kind of thing that is skipped gets one warning. A damaged file is an error, and never a panic.
+//! - Whatever a file refers to is opened only if it is a regular file, and counts against the memory limit.
+
+#![cfg_attr(
+    not(all(feature = "usd", feature = "fbx", feature = "gltf", feature = "stl", feature = "ply")),
+    allow(unused)
+)]
+
+mod context;
+#[cfg(feature = "fbx")]
+mod fbx;
+mod format;
+#[cfg(feature = "gltf")]
+mod gltf;
+#[cfg(feature = "ply")]
+mod ply;
+mod polygons;
+mod read;
+#[cfg(feature = "stl")]
+mod stl;
+#[cfg(any(feature = "stl", feature = "ply"))]
+mod text;
+#[cfg(feature = "usd")]
+mod usd;
+
+pub use format::Format;
+#[doc(hidden)]
+pub use read::THREAD;
+pub use read::{Imported, Options, parse, read};

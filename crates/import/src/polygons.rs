@@ -1,0 +1,237 @@
+//! Turns the arrays that any format gives into a mesh.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3};
+use planish_mesh::internal::far_origin;
+use planish_mesh::{
+    Attribute, Crease, Element, Labels, Material, Mesh, NO_INDEX, Part, Problem, Rules, SharpVertex,
+    Topology, linear_color,
+};
+
+use crate::context::Context;
+
+/// Faces of more colours than this get them on their vertices, and not as materials.
+const MOST_FACE_COLORS: usize = 256;
+
+/// Values, and an index into them for each corner.
+pub(crate) type Indexed<const N: usize> = (Vec<[f32; N]>, Vec<u32>);
+
+/// A mesh as a file has it. Nothing is checked yet, but that each array by corner or by face is as long as those.
+#[derive(Default)]
+pub(crate) struct Polygons {
+    pub positions: Vec<[f32; 3]>,
+    pub origin: [f64; 3],
+    pub indices: Vec<u32>,
+    pub sizes: Vec<u32>,
+    pub uvs: Option<Indexed<2>>,
+    pub normals: Option<Indexed<3>>,
+    /// sRGB.
+    pub colors: Option<Indexed<3>>,
+    pub materials: Vec<Material>,
+    /// The labels of each face, as an index into `labels`. Faces past the end have none.
+    pub face_labels: Vec<u32>,
+    pub labels: Vec<Labels>,
+    pub elements: Vec<Element>,
+    pub creases: Vec<Crease>,
+    pub sharp_vertices: Vec<SharpVertex>,
+    pub holes: Vec<u32>,
+    pub rules: Rules,
+    /// Whether vertices at one place are one.
+    pub is_split: bool,
+}
+
+pub(crate) fn with_material(material: Option<u32>) -> Labels {
+    let mut labels = Labels::default();
+    labels.material = material;
+    labels
+}
+
+impl Polygons {
+    /// Takes positions in double precision, and keeps their detail if they are far off.
+    pub(crate) fn set_positions(&mut self, points: impl Iterator<Item = DVec3> + Clone) {
+        let finite = points.clone().filter(|point| point.is_finite());
+        let bounds = finite.clone().reduce(DVec3::min).zip(finite.reduce(DVec3::max));
+        self.origin =
+            bounds.and_then(|(low, high)| far_origin([low.into(), high.into()])).unwrap_or_default();
+        self.positions = points.map(|point| (point - DVec3::from(self.origin)).as_vec3().into()).collect();
+    }
+
+    /// `name` is for messages.
+    pub(crate) fn finish(mut self, name: &str, context: &mut Context) -> Result<Mesh, Problem> {
+        let broken = |error: planish_mesh::Error| {
+            let code = if matches!(error, planish_mesh::Error::IndexOutOfRange { .. }) {
+                "bad-index"
+            } else {
+                "malformed"
+            };
+            Problem::new(code, format!("in {name}, {error}"))
+        };
+        context.spend(40 * self.positions.len() as u64 + 16 * self.indices.len() as u64)?;
+        self.face_labels.resize(self.sizes.len(), NO_INDEX);
+        self.drop_bad_tags(name, context);
+        if self.sizes.iter().any(|&size| size < 3) {
+            context.warn(
+                "short-face",
+                format!("{name} has faces of fewer than three corners, which were left out"),
+            );
+            self.drop_short_faces();
+        }
+        let topology = Topology::new(self.positions.len(), std::mem::take(&mut self.indices), &self.sizes)
+            .map_err(broken)?;
+        let (uvs, normals) =
+            (attribute(self.uvs.take(), name, context), attribute(self.normals.take(), name, context));
+        let colors = attribute(self.colors.take(), name, context);
+        let colors = colors.and_then(|colors| self.vertex_colors(&colors, &topology, context));
+        let mut end = 0;
+        let parts = Vec::from_iter(self.face_labels.chunk_by(u32::eq).map(|run| {
+            end += run.len();
+            Part::new(end - run.len()..end, self.labels.get(run[0] as usize).cloned().unwrap_or_default())
+        }));
+        let build = || {
+            let topology = topology
+                .with_creases(self.creases)?
+                .with_sharp_vertices(self.sharp_vertices)?
+                .with_holes(self.holes)?;
+            let mesh = Mesh::new(self.positions, topology)?
+                .with_origin(self.origin)
+                .with_rules(self.rules)
+                .with_uvs(uvs)?
+                .with_normals(normals)?
+                .with_colors(colors)?
+                .with_materials(self.materials)?
+                .with_parts(parts)?
+                .with_elements(self.elements)?;
+            if self.is_split { Ok(planish_mesh::weld(&mesh, 0.0)?.mesh) } else { Ok(mesh) }
+        };
+        let mesh = build().map_err(broken)?;
+        if mesh.first_non_finite().is_some() {
+            context.warn("non-finite-position", format!("{name} has a position that is not finite"));
+        }
+        Ok(mesh)
+    }
+
+    fn drop_bad_tags(&mut self, name: &str, context: &mut Context) {
+        let count = |own: &Self| own.creases.len() + own.sharp_vertices.len() + own.holes.len();
+        let (before, vertices, faces) = (count(self), self.positions.len() as u32, self.sizes.len() as u32);
+        self.creases.retain(|crease| crease.vertices.iter().all(|&vertex| vertex < vertices));
+        self.sharp_vertices.retain(|sharp| sharp.vertex < vertices);
+        self.holes.retain(|&face| face < faces);
+        if count(self) < before {
+            context.warn(
+                "bad-tag",
+                format!("{name} has a crease, corner or hole that is not on it, which was skipped"),
+            );
+        }
+    }
+
+    fn drop_short_faces(&mut self) {
+        let sizes = std::mem::take(&mut self.sizes);
+        let arrays = [
+            Some(&mut self.indices),
+            self.uvs.as_mut().map(|uvs| &mut uvs.1),
+            self.normals.as_mut().map(|own| &mut own.1),
+            self.colors.as_mut().map(|own| &mut own.1),
+        ];
+        for indices in arrays.into_iter().flatten() {
+            let mut is_kept = sizes.iter().flat_map(|&size| std::iter::repeat_n(size >= 3, size as usize));
+            indices.retain(|_| is_kept.next().unwrap_or(true));
+        }
+        let kept: Vec<usize> = (0..sizes.len()).filter(|&face| sizes[face] >= 3).collect();
+        self.holes = self
+            .holes
+            .iter()
+            .filter_map(|&face| Some(kept.binary_search(&(face as usize)).ok()? as u32))
+            .collect();
+        (self.sizes, self.face_labels) =
+            kept.iter().map(|&face| (sizes[face], self.face_labels[face])).unzip();
+    }
+
+    /// A mesh has one colour at a vertex. Where the file's differ there, faces that each have one get it as a material.
+    fn vertex_colors(
+        &mut self,
+        colors: &Attribute<3>,
+        topology: &Topology,
+        context: &mut Context,
+    ) -> Option<Vec<[f32; 3]>> {
+        if topology.face_count() == 0 {
+            return Some(colors.values().to_vec()).filter(|colors| colors.len() == self.positions.len());
+        }
+        let color = |corner| Vec3::from(colors.at(topology, corner).unwrap_or([1.0; 3]));
+        let places =
+            if self.is_split { planish_mesh::weld_positions(&self.positions, 0.0) } else { Vec::new() };
+        let place = |vertex: u32| places.get(vertex as usize).copied().unwrap_or(vertex) as usize;
+        let (mut means, mut is_mixed) = (vec![(Vec3::ONE, 0.0); self.positions.len()], false);
+        for (corner, &vertex) in topology.indices().iter().enumerate() {
+            let (mean, count) = &mut means[place(vertex)];
+            is_mixed |= *count > 0.0 && *mean != color(corner);
+            *count += 1.0;
+            *mean = if *count == 1.0 { color(corner) } else { *mean + (color(corner) - *mean) / *count };
+        }
+        let face_color = |face: usize| {
+            let mut corners = topology.face_corners(face).map(color);
+            corners.next().filter(|&first| corners.all(|other| other == first))
+        };
+        if is_mixed && self.paint_faces((0..topology.face_count()).map(face_color)).is_some() {
+            return None;
+        } else if is_mixed {
+            context.warn("mixed-colors", "colours that differ at one vertex were averaged there");
+        }
+        Some((0..self.positions.len() as u32).map(|vertex| means[place(vertex)].0.into()).collect())
+    }
+
+    fn paint_faces(&mut self, colors: impl Iterator<Item = Option<Vec3>>) -> Option<()> {
+        let (mut numbers, mut paints, mut face_labels) = (HashMap::new(), Vec::new(), Vec::new());
+        for (color, &old) in colors.zip(&self.face_labels) {
+            let color = color.filter(|_| paints.len() <= MOST_FACE_COLORS)?;
+            face_labels.push(*numbers.entry((old, color.to_array().map(f32::to_bits))).or_insert_with(
+                || {
+                    paints.push((self.labels.get(old as usize).cloned().unwrap_or_default(), color));
+                    paints.len() as u32 - 1
+                },
+            ));
+        }
+        let old = self.materials.clone();
+        // Lines and points may still use the old ones.
+        self.materials.retain(|_| !self.elements.is_empty());
+        let paint = |(mut labels, color): (Labels, Vec3)| {
+            let own = labels.material.and_then(|material| old.get(material as usize));
+            let mut material = own.cloned().unwrap_or(Material::new("color"));
+            let [red, green, blue] = color.to_array().map(|channel| (255.0 * channel).round() as u8);
+            material.name += &format!("_{red:02x}{green:02x}{blue:02x}");
+            material.diffuse = Some(
+                (Vec3::from(material.diffuse.unwrap_or([1.0; 3])) * Vec3::from(linear_color(color.into())))
+                    .into(),
+            );
+            labels.material = Some(self.materials.len() as u32);
+            self.materials.push(material);
+            labels
+        };
+        (self.labels, self.face_labels) = (paints.into_iter().map(paint).collect(), face_labels);
+        Some(())
+    }
+}
+
+fn attribute<const N: usize>(
+    indexed: Option<Indexed<N>>,
+    name: &str,
+    context: &mut Context,
+) -> Option<Attribute<N>> {
+    let (mut values, mut indices) = indexed.filter(|indexed| !indexed.0.is_empty())?;
+    for value in values.as_flattened_mut().iter_mut().filter(|value| !value.is_finite()) {
+        *value = 0.0;
+        context.warn(
+            "non-finite-attribute",
+            format!("{name} has a UV, normal or colour that is not finite, which was read as zero"),
+        );
+    }
+    for index in indices.iter_mut().filter(|index| **index != NO_INDEX && **index as usize >= values.len()) {
+        *index = NO_INDEX;
+        context.warn(
+            "missing-attribute",
+            format!("{name} has a corner whose UV, normal or colour does not exist"),
+        );
+    }
+    // A cloud has no corners, and a value for each point.
+    Some(if indices.is_empty() { Attribute::per_vertex(values) } else { Attribute::trusted(values, indices) })
+}

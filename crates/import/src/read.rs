@@ -1,0 +1,114 @@
+use std::path::{Path, PathBuf};
+
+use planish_mesh::{Assembly, Choice, Problem};
+
+use crate::Format;
+use crate::context::{Context, malformed};
+
+/// The name of the thread that parses. A panic on it is a parser's way to say that a file is damaged.
+pub const THREAD: &str = "planish-import";
+/// Parsers recurse. Only as much of this as they reach is ever touched.
+const STACK_BYTES: usize = 256 << 20;
+
+/// How files are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    max_memory: Option<u64>,
+}
+
+impl Options {
+    /// Refuses a file whose contents, with all that it refers to, would take more bytes than this.
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Self { max_memory: Some(bytes) }
+    }
+}
+
+/// What a file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    /// Its meshes and their places.
+    pub assembly: Assembly,
+    /// One for each kind of problem that did not stop the reading.
+    pub warnings: Vec<Problem>,
+    /// The layers and buffers that it refers to, found or not. Textures are named by the materials.
+    pub files: Vec<PathBuf>,
+}
+
+/// Reads a file, and those that it refers to. Textures are located but not decoded.
+pub fn read(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Problem> {
+    let path = path.as_ref();
+    let bytes = Context::new(path, options.max_memory).load(path).map_err(|problem| problem.in_file(path))?;
+    parse(&bytes, path, options)
+}
+
+/// Reads a file from memory, as if it lay at `path`. Its bytes say what format it has, or failing that its name.
+pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, Problem> {
+    let unknown = || Problem::new("not-obj", "this is not USD, FBX, glTF, STL or PLY").in_file(path);
+    // A binary STL file may begin with any words at all.
+    let named = Format::of(path);
+    let format = match Format::of_bytes(bytes) {
+        Some(Format::Ply | Format::Gltf)
+            if named == Some(Format::Stl)
+                && bytes[..bytes.len().min(84)].contains(&0)
+                && !bytes.starts_with(b"glTF\x02") =>
+        {
+            Format::Stl
+        }
+        found => found.or(named).ok_or_else(unknown)?,
+    };
+    let work = || {
+        let mut context = Context::new(path, options.max_memory);
+        context.spend(bytes.len() as u64)?;
+        if bytes.is_empty() {
+            return Err(malformed("the file is empty"));
+        } else if bytes.starts_with(b"version https://git-lfs") {
+            return Err(Problem::new(
+                "not-obj",
+                "this is only a Git LFS pointer; `git lfs pull` fetches the model",
+            ));
+        }
+        let assembly = parse_as(format, bytes, &mut context)?;
+        let warnings = context.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
+        Ok(Imported { assembly, warnings, files: context.files })
+    };
+    let result = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .name(THREAD.to_owned())
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|error| Problem::new("too-large", format!("cannot start reading it: {error}")))?;
+        thread.join().unwrap_or_else(|_| {
+            Err(malformed(format!(
+                "this {} file is damaged, or of a version that cannot be read",
+                format.name()
+            )))
+        })
+    });
+    result.map_err(|problem| problem.in_file(path))
+}
+
+#[allow(
+    unreachable_patterns,
+    clippy::wildcard_enum_match_arm,
+    reason = "the last arm is for features that are off"
+)]
+fn parse_as(format: Format, bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+    match format {
+        #[cfg(feature = "usd")]
+        Format::Usd => crate::usd::parse(bytes, context),
+        #[cfg(feature = "fbx")]
+        Format::Fbx => crate::fbx::parse(bytes, context),
+        #[cfg(feature = "gltf")]
+        Format::Gltf => crate::gltf::parse(bytes, context),
+        #[cfg(feature = "stl")]
+        Format::Stl => crate::stl::parse(bytes, context),
+        #[cfg(feature = "ply")]
+        Format::Ply => crate::ply::parse(bytes, context),
+        _ => Err(Problem::new(
+            "not-obj",
+            format!("this program was built without its reader of {}", format.name()),
+        )),
+    }
+}

@@ -1,0 +1,164 @@
+//! Checks the counts in a binary layer. Its parser allocates what they say, and a failed allocation cannot be caught.
+
+use std::collections::HashSet;
+use std::io::Cursor;
+
+use openusd::usdc::CrateFile;
+
+/// The most numbers that one byte can unpack to: LZ4 gives 255 bytes for it, and each of those four integers.
+const MOST_PER_BYTE: u64 = 1024;
+const DEEPEST: u32 = 32;
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    bytes: &'a [u8],
+    at: u64,
+    /// The most of anything that fits in memory.
+    most: u64,
+}
+
+impl Place<'_> {
+    fn number(&mut self, size: u64) -> Option<u64> {
+        let bytes = self.bytes.get(usize::try_from(self.at).ok()?..)?.get(..size as usize)?;
+        self.at += size;
+        Some(bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+    }
+
+    /// Steps over `count` items of a size.
+    fn skip(&mut self, count: u64, size: u64) -> Option<u64> {
+        self.at =
+            self.at.checked_add(count.checked_mul(size)?).filter(|&end| end <= self.bytes.len() as u64)?;
+        Some(count)
+    }
+
+    /// Steps over a count and its items.
+    fn list(&mut self, size: u64) -> Option<u64> {
+        self.number(8).and_then(|count| self.skip(count, size))
+    }
+
+    /// Steps over a compressed block that is to give `count` numbers.
+    fn block(&mut self, count: u64) -> Option<()> {
+        (count <= self.most.min(MOST_PER_BYTE * self.list(1)?)).then_some(())
+    }
+
+    /// Follows an offset from here.
+    fn jump(&mut self) -> Option<()> {
+        self.at = self.at.wrapping_add(self.number(8)?);
+        Some(())
+    }
+
+    fn section(mut self, name: &[u8]) -> Option<()> {
+        let mut count = self.number(8)?;
+        let blocks = match name {
+            b"TOKENS" => return self.number(8).and_then(|size| self.block(size)),
+            b"STRINGS" => return self.skip(count, 4).map(drop),
+            b"FIELDS" => 2,
+            b"FIELDSETS" => 1,
+            b"SPECS" => 3,
+            b"PATHS" => {
+                count = count.max(self.number(8)?);
+                3
+            }
+            _ => 0,
+        };
+        (0..blocks).try_for_each(|_| self.block(count))
+    }
+}
+
+struct Values {
+    /// The minor version, which says how arrays are counted.
+    version: u8,
+    seen: HashSet<u64>,
+}
+
+impl Values {
+    /// A value is known by 64 bits: whether it is an array, is inlined and is compressed; its type; and its place.
+    fn check(&mut self, bits: u64, file: Place, depth: u32) -> Option<()> {
+        let ([is_array, is_inlined, is_compressed], kind) =
+            ([63, 62, 61].map(|bit| bits >> bit & 1 == 1), (bits >> 48) as u8);
+        let mut place = Place { at: bits & ((1 << 48) - 1), ..file };
+        if self.seen.contains(&bits)
+            || is_inlined && !is_array && matches!(kind, 1..=31 | 42..=44 | 51 | 56 | 57)
+        {
+            return Some(());
+        } else if depth > DEEPEST {
+            return None;
+        }
+        match kind {
+            _ if is_array && place.at == 0 => {}
+            _ if is_array => {
+                place.skip(u64::from(self.version < 5), 4)?;
+                let count = place.number(if self.version < 7 { 4 } else { 8 })?;
+                if !is_compressed || count < 4 || !matches!(kind, 3..=9) {
+                    place.skip(count, 1)?;
+                } else {
+                    // Floats are stored as integers, or as indices into a table.
+                    if kind >= 7 && place.number(1)? == u64::from(b't') {
+                        place.number(4).and_then(|size| place.skip(size, 2 << (kind - 7)))?;
+                    }
+                    place.block(count)?;
+                }
+            }
+            31 => self.dictionary(&mut place, depth)?,
+            // Edits of lists, with a bit for each list that they have.
+            32..=39 | 55 => {
+                for _ in 0..(place.number(1)? & 0x7e).count_ones() {
+                    if kind == 35 {
+                        (0..place.number(8)?).try_for_each(|_| {
+                            place.skip(1, 24).and_then(|_| self.dictionary(&mut place, depth))
+                        })?;
+                    } else {
+                        place.list(match kind {
+                            37 | 39 => 8,
+                            55 => {
+                                if self.version < 8 {
+                                    8
+                                } else {
+                                    24
+                                }
+                            }
+                            _ => 4,
+                        })?;
+                    }
+                }
+            }
+            40 | 41 | 45 | 48..=50 | 58 => drop(place.list(4)?),
+            // Time samples: the times as one value, and then a value for each.
+            46 => {
+                self.indirect(&mut place, depth)?;
+                place.jump()?;
+                (0..place.number(8)?).try_for_each(|_| self.check(place.number(8)?, file, depth + 1))?;
+            }
+            52 | 53 => self.indirect(&mut place, depth)?,
+            _ => {}
+        }
+        self.seen.insert(bits);
+        Some(())
+    }
+
+    fn indirect(&mut self, place: &mut Place, depth: u32) -> Option<()> {
+        place.jump()?;
+        self.check(place.number(8)?, *place, depth + 1)
+    }
+
+    fn dictionary(&mut self, place: &mut Place, depth: u32) -> Option<()> {
+        let count = place.number(8).filter(|&count| count <= place.bytes.len() as u64 / 20)?;
+        (0..count).try_for_each(|_| place.skip(1, 4).and_then(|_| self.indirect(place, depth)))
+    }
+}
+
+/// `None` if any count is more than the file could hold, or than fits in `max_memory`.
+pub(super) fn check_counts(bytes: &[u8], max_memory: u64) -> Option<()> {
+    let mut file = Place { bytes, at: 16, most: max_memory / 8 };
+    file.at = file.number(8)?;
+    for _ in 0..file.number(8)?.min(64) {
+        let name = bytes.get(file.at as usize..)?.get(..16)?.split(|&byte| byte == 0).next()?;
+        file.skip(1, 16)?;
+        Place { at: file.number(8)?, ..file }.section(name)?;
+        file.skip(1, 8)?;
+    }
+    // The parser says better what is wrong with a file whose counts are not.
+    let Ok(parsed) = CrateFile::open(Cursor::new(bytes)) else { return Some(()) };
+    let mut values = Values { version: bytes[9], seen: HashSet::new() };
+    parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, file, 0))
+}

@@ -1,0 +1,153 @@
+//! The only way by which a stage reaches its layers and the contents of its archives.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
+use planish_mesh::Problem;
+use zip::ZipArchive;
+
+use super::counts::check_counts;
+use crate::Format;
+use crate::context::{Context, MAX_DEPTH, malformed, too_deep};
+
+/// What parsing a layer of text takes, for each of its bytes.
+const BYTES_PER_TEXT_BYTE: u64 = 4;
+
+pub(super) struct Shelf {
+    pub context: Context,
+    /// The first refusal that must end the reading, whatever the stage makes of it.
+    pub failure: Option<Problem>,
+    pub loaded: HashMap<String, Arc<[u8]>>,
+    archives: HashMap<String, ZipArchive<Cursor<Arc<[u8]>>>>,
+}
+
+impl Shelf {
+    pub(super) fn new(context: Context, root: &str, bytes: &[u8]) -> Self {
+        Self {
+            context,
+            failure: None,
+            loaded: [(root.to_owned(), bytes.into())].into(),
+            archives: HashMap::new(),
+        }
+    }
+
+    /// A regular file, or `archive[entry]`.
+    pub(super) fn bytes(&mut self, name: &str) -> Result<Arc<[u8]>, Problem> {
+        if !self.loaded.contains_key(name) {
+            let bytes = match ar::split_package_relative_path_outer(name) {
+                Some((archive, entry)) => self.unpack(&archive, &entry)?,
+                None if Path::new(name).is_file() => self.context.load(name.as_ref())?,
+                None => return Err(Problem::new("io", format!("{name} is not a regular file"))),
+            };
+            self.loaded.insert(name.to_owned(), bytes.into());
+        }
+        Ok(self.loaded[name].clone())
+    }
+
+    fn archive(&mut self, name: &str) -> Result<ZipArchive<Cursor<Arc<[u8]>>>, Problem> {
+        if !self.archives.contains_key(name) {
+            let damaged = |error| malformed(format!("this USDZ file is damaged or cut off: {error}"));
+            let mut archive = ZipArchive::new(Cursor::new(self.bytes(name)?)).map_err(damaged)?;
+            for entry in 0..archive.len() {
+                self.context.spend(archive.by_index_raw(entry).map_err(damaged)?.size())?;
+            }
+            self.archives.insert(name.to_owned(), archive);
+        }
+        Ok(self.archives[name].clone())
+    }
+
+    fn unpack(&mut self, archive: &str, name: &str) -> Result<Vec<u8>, Problem> {
+        let failed = |error: &dyn std::fmt::Display| malformed(format!("cannot unpack {name:?}: {error}"));
+        let (mut archive, mut bytes) = (self.archive(archive)?, Vec::new());
+        let entry = archive.by_name(name).map_err(|error| failed(&error))?;
+        // Only the size that it claims has been counted.
+        let size = entry.size();
+        entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| failed(&error))?;
+        if bytes.len() as u64 == size {
+            Ok(bytes)
+        } else {
+            Err(failed(&"it is not of the size that the archive says"))
+        }
+    }
+
+    /// A layer in the form that its parser can be trusted with.
+    pub(super) fn layer(&mut self, name: &str) -> Result<Vec<u8>, Problem> {
+        let bytes = self.bytes(name)?;
+        if bytes.starts_with(b"PK") {
+            self.archive(name)?;
+        } else if bytes.starts_with(openusd::usdc::MAGIC) {
+            self.context.spend(bytes.len() as u64)?;
+            check_counts(&bytes, self.context.left()).ok_or_else(|| {
+                malformed("this USD file is damaged or cut off, or unpacks to more than the memory limit")
+            })?;
+        } else {
+            self.context.spend(BYTES_PER_TEXT_BYTE * bytes.len() as u64)?;
+            let text = encoding_rs::UTF_8
+                .decode(&bytes)
+                .0
+                .trim_start()
+                .trim_end_matches(['\0', '\x1a'])
+                .replace("\r\n", "\n")
+                .replace('\r', "\n");
+            let depths = text.bytes().scan(0usize, |depth, byte| {
+                *depth = (*depth + usize::from(b"{([".contains(&byte)))
+                    .saturating_sub(usize::from(b"})]".contains(&byte)));
+                Some(*depth)
+            });
+            return if depths.max() > Some(4 * MAX_DEPTH) { Err(too_deep()) } else { Ok(text.into_bytes()) };
+        }
+        Ok(bytes.to_vec())
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Files(pub Rc<RefCell<Shelf>>);
+
+impl Resolver for Files {
+    fn create_identifier(&self, name: &str, anchor: Option<&ResolvedPath>) -> String {
+        let name = name.replace('\\', "/");
+        // On Windows, even asking whether `//host/file` exists would contact that host.
+        let is_remote = anchor.is_some() && name.starts_with("//") || name.contains("://");
+        let name = if is_remote { name.rsplit('/').next().unwrap_or_default() } else { &name };
+        match self.0.borrow().loaded.contains_key(name) {
+            true => name.to_owned(),
+            false => DefaultResolver::new().create_identifier(name, anchor),
+        }
+    }
+
+    /// What is not a layer resolves even if it is missing, since that is how to learn where it should have been.
+    fn resolve(&self, name: &str) -> Option<ResolvedPath> {
+        let shelf = &mut *self.0.borrow_mut();
+        let is_layer =
+            Format::of(name.trim_end_matches(']').as_ref()) == Some(Format::Usd) || name.ends_with(".mtlx");
+        if shelf.loaded.contains_key(name) || !is_layer {
+            return (!name.is_empty()).then(|| ResolvedPath::new(name));
+        } else if let Some((archive, entry)) = ar::split_package_relative_path_outer(name) {
+            return shelf.archive(&archive).ok()?.index_for_name(&entry).map(|_| ResolvedPath::new(name));
+        }
+        let found = shelf.context.locator.find(Path::new(name).parent()?, name);
+        let (Ok(path) | Err(path)) = found.clone();
+        shelf.context.files.push(path);
+        found.ok().map(ResolvedPath::new)
+    }
+
+    fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {
+        None
+    }
+
+    fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
+        let shelf = &mut *self.0.borrow_mut();
+        let bytes = shelf.layer(&path.to_string_lossy()).map_err(|problem| {
+            if problem.code != "io" {
+                shelf.failure.get_or_insert(problem.clone());
+            }
+            io::Error::other(problem.message)
+        })?;
+        Ok(Box::new(Cursor::new(bytes)))
+    }
+}

@@ -1,0 +1,294 @@
+//! A `Mesh` prim: its faces, rules, creases and primvars.
+
+use anyhow::Result;
+use glam::DVec3;
+use openusd::sdf::Value;
+use planish_mesh::{
+    Boundary, Crease, Material, Prototype, Scheme, SharpVertex, TriangleRule, UvLinear, srgb_color,
+};
+
+use super::material::Shading;
+use super::values::Timed;
+use crate::context::{Context, malformed};
+use crate::polygons::{Indexed, Polygons, with_material};
+
+/// What a subdivision mesh is shown at, since USD has no word for a level.
+const LEVEL: u32 = 2;
+const UV_NAMES: [&str; 6] = ["st", "st0", "UVMap", "map1", "uv", "st_0"];
+
+/// Some faces, and how they are shaded. The first of a mesh has all that no later one has.
+pub(super) struct Subset {
+    pub name: Option<String>,
+    pub faces: Vec<u32>,
+    pub shading: Option<Shading>,
+}
+
+/// The warnings of one mesh. They wait, since a stage may need the context for as long as it is asked for values.
+type Faults = Vec<(&'static str, String)>;
+
+/// A mesh whose arrays have been read.
+pub(super) struct Unchecked {
+    polygons: Polygons,
+    path: String,
+    is_polygonal: bool,
+    faults: Faults,
+}
+
+impl Unchecked {
+    /// `None` if it has no faces. `color` is the display colour that it inherits.
+    pub(super) fn read(prim: &Timed, subsets: &[Subset], color: Option<[f32; 3]>) -> Result<Option<Self>> {
+        let (points, path) = (prim.vectors("points")?, prim.prim.path().to_string());
+        let mut polygons = Polygons {
+            indices: prim.indices("faceVertexIndices")?,
+            sizes: prim.indices("faceVertexCounts")?,
+            ..Polygons::default()
+        };
+        if points.is_empty() || polygons.sizes.is_empty() {
+            return Ok(None);
+        } else if polygons.sizes.iter().map(|&size| u64::from(size)).sum::<u64>()
+            != polygons.indices.len() as u64
+        {
+            return Err(malformed(format!(
+                "the faceVertexCounts of {path} do not add up to its faceVertexIndices"
+            ))
+            .into());
+        }
+        polygons.set_positions(points.iter().copied().map(DVec3::from));
+        let mut mesh = Self {
+            polygons,
+            path,
+            is_polygonal: prim.word("subdivisionScheme")? == "none",
+            faults: Vec::new(),
+        };
+        mesh.read_rules(prim)?;
+        mesh.read_tags(prim)?;
+        mesh.read_looks(prim, subsets, color)?;
+        mesh.polygons.normals = mesh
+            .primvar(prim, "primvars:normals", "constant")?
+            .map_or_else(|| mesh.primvar(prim, "normals", "vertex"), |normals| Ok(Some(normals)))?;
+        if prim.word("orientation")? == "leftHanded" {
+            let Polygons { indices, sizes, uvs, normals, colors, .. } = &mut mesh.polygons;
+            let arrays = [
+                Some(indices),
+                uvs.as_mut().map(|own| &mut own.1),
+                normals.as_mut().map(|own| &mut own.1),
+                colors.as_mut().map(|own| &mut own.1),
+            ];
+            for mut rest in arrays.into_iter().flatten().map(Vec::as_mut_slice) {
+                sizes
+                    .iter()
+                    .filter_map(|&size| rest.split_off_mut(..size as usize))
+                    .for_each(<[u32]>::reverse);
+            }
+        }
+        Ok(Some(mesh))
+    }
+
+    /// Where it says nothing, USD's defaults hold, which are not ours.
+    fn read_rules(&mut self, prim: &Timed) -> Result<()> {
+        let rules = &mut self.polygons.rules;
+        rules.scheme = match &*prim.word("subdivisionScheme")? {
+            "loop" => Scheme::Loop,
+            "bilinear" => Scheme::Bilinear,
+            _ => Scheme::CatmullClark,
+        };
+        rules.boundary = match &*prim.word("interpolateBoundary")? {
+            "none" => Boundary::None,
+            "edgeOnly" => Boundary::EdgeOnly,
+            _ => Boundary::EdgeAndCorner,
+        };
+        rules.uv_linear = match &*prim.word("faceVaryingLinearInterpolation")? {
+            "none" => UvLinear::None,
+            "cornersOnly" => UvLinear::CornersOnly,
+            "cornersPlus2" => UvLinear::CornersPlus2,
+            "boundaries" => UvLinear::Boundaries,
+            "all" => UvLinear::All,
+            _ => UvLinear::CornersPlus1,
+        };
+        if prim.word("triangleSubdivisionRule")? == "smooth" {
+            rules.triangles = TriangleRule::Smooth;
+        }
+        Ok(())
+    }
+
+    /// Creases are chains, with a sharpness for each chain or for each edge.
+    fn read_tags(&mut self, prim: &Timed) -> Result<()> {
+        let (vertices, lengths, sharpness) = (
+            prim.indices("creaseIndices")?,
+            prim.indices("creaseLengths")?,
+            prim.numbers("creaseSharpnesses")?,
+        );
+        let (mut rest, polygons) = (&vertices[..], &mut self.polygons);
+        let chains = lengths.iter().map_while(|&length| rest.split_off(..length as usize)).enumerate();
+        let edges: Vec<_> =
+            chains.flat_map(|(chain, vertices)| vertices.windows(2).map(move |ends| (chain, ends))).collect();
+        let (corners, corner_sharpness) =
+            (prim.indices("cornerIndices")?, prim.numbers("cornerSharpnesses")?);
+        let has_creases = rest.is_empty() && [lengths.len(), edges.len()].contains(&sharpness.len());
+        for (edge, (chain, ends)) in edges.into_iter().enumerate().filter(|_| has_creases) {
+            polygons.creases.push(Crease::new(
+                ends[0],
+                ends[1],
+                sharpness[if sharpness.len() == lengths.len() { chain } else { edge }] as f32,
+            ));
+        }
+        polygons.sharp_vertices = corners
+            .iter()
+            .zip(&corner_sharpness)
+            .map(|(&vertex, &s)| SharpVertex::new(vertex, s as f32))
+            .collect();
+        polygons.holes = prim.indices("holeIndices")?;
+        if !has_creases || corners.len() != corner_sharpness.len() {
+            self.faults.push((
+                "bad-tag",
+                format!(
+                    "the creases or corners of {} do not match their sharpnesses, and were skipped",
+                    self.path
+                ),
+            ));
+        }
+        Ok(())
+    }
+
+    fn read_looks(&mut self, prim: &Timed, subsets: &[Subset], inherited: Option<[f32; 3]>) -> Result<()> {
+        let shadings = || subsets.iter().filter_map(|subset| subset.shading.as_ref());
+        let typed = |name: &String| {
+            prim.prim
+                .attribute(name.as_str())
+                .type_name()
+                .is_ok_and(|kind| kind.is_some_and(|kind| kind.as_str().starts_with("texCoord2")))
+        };
+        let names = shadings()
+            .filter_map(|shading| shading.uvs.as_deref())
+            .chain(UV_NAMES)
+            .map(|name| format!("primvars:{name}"));
+        for name in names.chain(prim.prim.property_names()?.into_iter().map(String::from).filter(typed)) {
+            self.polygons.uvs = self.primvar(prim, &name, "constant")?;
+            if self.polygons.uvs.is_some() {
+                break;
+            }
+        }
+
+        // A display colour shows where there is no material, and where one asks for it.
+        let is_painted =
+            |subset: &Subset| subset.shading.as_ref().is_none_or(|shading| shading.colors.is_some());
+        let name = shadings().find_map(|shading| shading.colors.as_deref()).unwrap_or("displayColor");
+        let colors: Option<Indexed<3>> = self.primvar(prim, &format!("primvars:{name}"), "constant")?;
+        let color = colors.as_ref().map_or(inherited, |colors| {
+            colors.0.first().copied().filter(|first| colors.0.iter().all(|color| color == first))
+        });
+        let opacity = Some(prim.numbers("primvars:displayOpacity")?)
+            .filter(|own| own.len() == 1 && own[0] < 1.0)
+            .map(|own| own[0] as f32);
+        let polygons = &mut self.polygons;
+        polygons.face_labels = vec![0; polygons.sizes.len()];
+        for (subset, number) in subsets.iter().zip(0..) {
+            subset.faces.iter().for_each(|&face| {
+                polygons.face_labels.get_mut(face as usize).into_iter().for_each(|own| *own = number)
+            });
+        }
+        let mut is_used = vec![false; subsets.len()];
+        polygons.face_labels.iter().for_each(|&number| is_used[number as usize] = true);
+        for (subset, is_used) in subsets.iter().zip(is_used) {
+            let mut plain = Material::new("displayColor");
+            plain.opacity = opacity;
+            let mut material = subset
+                .shading
+                .as_ref()
+                .map(|shading| shading.material.clone())
+                .or((color.is_some() || opacity.is_some()).then_some(plain));
+            if let Some(material) =
+                material.as_mut().filter(|_| is_painted(subset) && (color.is_some() || colors.is_none()))
+            {
+                material.diffuse = color;
+            }
+            let material = material.filter(|_| is_used);
+            let mut labels = with_material(material.as_ref().map(|_| polygons.materials.len() as u32));
+            labels.group = subset.name.as_deref().map(Into::into);
+            polygons.materials.extend(material);
+            polygons.labels.push(labels);
+        }
+        if let Some((values, mut indices)) = colors.filter(|_| {
+            color.is_none()
+                && polygons.face_labels.iter().any(|&number| is_painted(&subsets[number as usize]))
+        }) {
+            let faces = polygons
+                .sizes
+                .iter()
+                .zip(&polygons.face_labels)
+                .flat_map(|(&size, &number)| std::iter::repeat_n(number, size as usize));
+            indices
+                .iter_mut()
+                .zip(faces)
+                .filter(|corner| !is_painted(&subsets[corner.1 as usize]))
+                .for_each(|corner| *corner.0 = planish_mesh::NO_INDEX);
+            polygons.colors = Some((values.into_iter().map(srgb_color).collect(), indices));
+        }
+        Ok(())
+    }
+
+    /// A primvar by corner, however it is laid out. `usual` is its interpolation if it names none.
+    fn primvar<const N: usize>(
+        &mut self,
+        prim: &Timed,
+        name: &str,
+        usual: &str,
+    ) -> Result<Option<Indexed<N>>> {
+        let values: Vec<[f32; N]> =
+            prim.vectors(name)?.into_iter().map(|value| value.map(|x| x as f32)).collect();
+        if values.is_empty() {
+            return Ok(None);
+        }
+        let (own, Polygons { indices, sizes, positions, .. }) =
+            (prim.indices(&format!("{name}:indices"))?, &self.polygons);
+        let interpolation = prim
+            .prim
+            .attribute(name)
+            .get_metadata::<Value>("interpolation")?
+            .and_then(|value| value.cast::<String>().ok());
+        let (count, slots): (usize, Vec<u32>) = match interpolation.as_deref().unwrap_or(usual) {
+            "faceVarying" => (indices.len(), (0..indices.len() as u32).collect()),
+            "vertex" | "varying" => (positions.len(), indices.clone()),
+            "uniform" => (
+                sizes.len(),
+                sizes
+                    .iter()
+                    .zip(0..)
+                    .flat_map(|(&size, face)| std::iter::repeat_n(face, size as usize))
+                    .collect(),
+            ),
+            _ => (1, vec![0; indices.len()]),
+        };
+        if count > if own.is_empty() { values.len() } else { own.len() } {
+            self.faults.push((
+                "missing-attribute",
+                format!("{}.{name} has too few values, and was skipped", self.path),
+            ));
+            return Ok(None);
+        }
+        Ok(Some((
+            values,
+            slots.into_iter().map(|slot| own.get(slot as usize).copied().unwrap_or(slot)).collect(),
+        )))
+    }
+
+    pub(super) fn finish(self, context: &mut Context) -> Result<Prototype> {
+        self.faults.into_iter().for_each(|(code, message)| context.warn(code, message));
+        let mut prototype = Prototype::new(self.polygons.finish(&self.path, context)?, Vec::new());
+        let (mesh, topology) = (&prototype.mesh, prototype.mesh.topology());
+        let is_unfit =
+            mesh.rules().scheme == Scheme::Loop && topology.triangle_count() > topology.face_count();
+        if is_unfit {
+            context.warn(
+                "bad-tag",
+                format!(
+                    "{} asks for Loop's scheme but is not all triangles; --scheme catmull-clark smooths it",
+                    self.path
+                ),
+            );
+        }
+        (prototype.is_polygonal, prototype.level) =
+            (self.is_polygonal, if self.is_polygonal || is_unfit { 0 } else { LEVEL });
+        Ok(prototype)
+    }
+}

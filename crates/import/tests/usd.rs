@@ -1,0 +1,191 @@
+//! USD stages, against what its documentation says of them.
+
+use planish_cages::{assert_near, cube, files};
+use planish_import::{Imported, Options, parse};
+use planish_mesh::{
+    Alpha, Assembly, Axis, Boundary, Crease, Report, Scheme, SharpVertex, TextureSlot, UvLinear,
+};
+
+/// In the prims, `CUBE` stands for the cube's attributes.
+#[track_caller]
+fn stage(prims: &str) -> Imported {
+    parse(
+        format!("#usda 1.0\n{}", prims.replace("CUBE", &files::usd_mesh())).as_bytes(),
+        "a.usda".as_ref(),
+        &Options::default(),
+    )
+    .unwrap()
+}
+
+fn paths(assembly: &Assembly) -> Vec<&str> {
+    assembly.instances().map(|(_, instance)| &*instance.path).collect()
+}
+
+#[test]
+fn a_mesh_has_usds_defaults_and_its_chains_of_creases() {
+    let assembly = stage("def Mesh \"a\" {\nCUBE}").assembly;
+    let (own, rules) = (&assembly.prototypes[0], assembly.prototypes[0].mesh.rules());
+    assert_eq!(
+        (rules.scheme, rules.boundary, rules.uv_linear),
+        (Scheme::CatmullClark, Boundary::EdgeAndCorner, UvLinear::CornersPlus1)
+    );
+    assert_eq!(
+        (own.level, own.is_polygonal, assembly.up, assembly.meters_per_unit),
+        (2, false, Some(Axis::Y), Some(0.01))
+    );
+    assert_eq!(own.mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
+    assert_eq!(own.mesh.topology().sharp_vertices(), [SharpVertex::new(7, 10.0)]);
+
+    let own = files::usd_mesh().replace("[2.5]", "[1, 2]")
+        + "uniform token subdivisionScheme = \"none\"\nint[] holeIndices = [4]\n";
+    let own = &stage(&format!("def Mesh \"a\" {{\n{own}}}")).assembly.prototypes[0];
+    assert_eq!(own.mesh.topology().creases(), [Crease::new(0, 1, 1.0), Crease::new(1, 3, 2.0)]);
+    assert_eq!((own.level, own.is_polygonal, own.mesh.topology().holes()), (0, true, &[4][..]));
+}
+
+#[test]
+fn instances_share_a_cage_and_a_mirror_keeps_it_right_side_out() {
+    let assembly = parse(files::usda().as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap().assembly;
+    assert_eq!((assembly.prototypes.len(), paths(&assembly)), (1, vec!["/left/cube", "/right/cube"]));
+    assert_eq!(assembly.bounds(), Some([[-4.0, -2.0, -2.0], [5.0, 2.0, 2.0]]));
+    let merged = assembly.merged().unwrap();
+    for report in [Report::new(&merged), Report::of_assembly(&assembly)].map(Result::unwrap) {
+        assert_near(
+            [report.volume as f32, report.area as f32, report.edges as f32],
+            [8.0 + 64.0, 24.0 + 96.0, 24.0],
+            1e-5,
+        );
+    }
+    assert_eq!((merged.topology().creases()[3], merged.materials().len()), (Crease::new(9, 11, 2.5), 1));
+}
+
+#[test]
+fn left_handed_faces_are_turned_over() {
+    let assembly = stage("def Mesh \"a\" {\nCUBE uniform token orientation = \"leftHanded\"\n}").assembly;
+    assert_near([Report::of_assembly(&assembly).unwrap().volume as f32], [-8.0], 1e-6);
+}
+
+#[test]
+fn only_what_shows_is_read() {
+    let Imported { assembly, warnings, .. } = stage(
+        r#"def Xform "off" { token visibility = "invisible"
+            def Mesh "a" { CUBE } }
+        def Mesh "proxy" { uniform token purpose = "proxy"
+            CUBE }
+        def Mesh "idle" (active = false) { CUBE }
+        over Mesh "undefined" { CUBE }
+        def Camera "one" {}
+        def Camera "two" {}
+        def Xform "choice" (variants = { string size = "big" }
+            prepend variantSets = "size") {
+            variantSet "size" = { "big" { def Mesh "big" { CUBE } } "small" { def Mesh "small" { CUBE } } }
+        }"#,
+    );
+    assert_eq!((paths(&assembly), warnings.len(), warnings[0].count), (vec!["/choice/big"], 1, 2));
+}
+
+#[test]
+fn a_point_instancer_scales_turns_and_moves_its_prototypes() {
+    let assembly = stage(
+        r#"def PointInstancer "crowd" {
+            double3 xformOp:translate = (0, 0, 100)
+            uniform token[] xformOpOrder = ["xformOp:translate"]
+            rel prototypes = [</crowd/kinds/box>]
+            int[] protoIndices = [0, 0, 0]
+            int64[] invisibleIds = [1]
+            point3f[] positions = [(0, 0, 0), (7, 7, 7), (10, 0, 0)]
+            float3[] scales = [(1, 1, 1), (1, 1, 1), (3, 1, 1)]
+            quath[] orientations = [(1, 0, 0, 0), (1, 0, 0, 0), (0.7071, 0, 0, 0.7071)]
+            over "kinds" { def Mesh "box" {
+                double3 xformOp:translate = (1, 0, 0)
+                uniform token[] xformOpOrder = ["xformOp:translate"]
+                CUBE } }
+        }"#,
+    )
+    .assembly;
+    assert_eq!((assembly.prototypes.len(), paths(&assembly)), (1, vec!["/crowd/box_0", "/crowd/box_2"]));
+    let [x, .., zero] = assembly.prototypes[0].instances[1].matrix.map(|column| column.map(|x| x as f32));
+    assert_near(x, [0.0, 3.0, 0.0], 1e-5);
+    assert_near(zero, [10.0, 3.0, 100.0], 1e-5);
+}
+
+#[test]
+fn subsets_bind_preview_surfaces_with_their_textures() {
+    let Imported { assembly, warnings, .. } = stage(
+        r#"def Mesh "a" { CUBE
+            texCoord2f[] primvars:own = [(0, 0), (1, 1)] (interpolation = "vertex")
+            int[] primvars:own:indices = [0, 1, 0, 1, 0, 1, 0, 1]
+            color3f[] primvars:displayColor = [(0, 0, 1)]
+            def GeomSubset "lid" { int[] indices = [2, 3]
+                rel material:binding = </leaf> }
+        }
+        def Material "leaf" {
+            float inputs:rough = 0.25
+            token outputs:surface.connect = </leaf/surface.outputs:surface>
+            def Shader "surface" { uniform token info:id = "UsdPreviewSurface"
+                float inputs:roughness.connect = </leaf.inputs:rough>
+                color3f inputs:diffuseColor.connect = </leaf/image.outputs:rgb>
+                float inputs:opacity.connect = </leaf/image.outputs:a>
+                float inputs:opacityThreshold = 0.75 }
+            def Shader "image" { uniform token info:id = "UsdUVTexture"
+                asset inputs:file = @maps/leaf.png@
+                float4 inputs:scale = (0.5, 1, 1, 1) }
+        }"#,
+    );
+    let mesh = &assembly.prototypes[0].mesh;
+    let parts = mesh.parts().iter().map(|part| {
+        (part.faces.end, mesh.materials()[part.labels.material.unwrap() as usize].diffuse.unwrap())
+    });
+    assert_eq!(Vec::from_iter(parts), [(2, [0.0, 0.0, 1.0]), (4, [0.5, 1.0, 1.0]), (6, [0.0, 0.0, 1.0])]);
+    let leaf = &mesh.materials()[1];
+    assert_eq!(
+        (leaf.roughness, leaf.alpha, leaf.textures[&TextureSlot::Opacity].channel()),
+        (Some(0.25), Some(Alpha::Cutoff(0.75)), Some(3))
+    );
+    assert!(
+        leaf.textures[&TextureSlot::Diffuse].path.ends_with("maps/leaf.png")
+            && warnings[0].code == "missing-texture"
+    );
+    for (corner, vertex) in cube().topology().indices().iter().enumerate() {
+        assert_eq!(mesh.uvs().unwrap().at(mesh.topology(), corner), Some([(vertex % 2) as f32; 2]));
+    }
+}
+
+#[test]
+fn a_colour_for_each_face_stays_sharp() {
+    let colors = "color3f[] primvars:displayColor = [(1, 0, 0), (0, 0.5, 0)] (interpolation = \"uniform\")\nint[] primvars:displayColor:indices = [0, 0, 1, 1, 1, 1]\n";
+    let mesh = &stage(&format!("def Mesh \"a\" {{\nCUBE{colors}}}")).assembly.prototypes[0].mesh;
+    assert!(mesh.colors().is_none() && mesh.parts().len() == 2 && mesh.parts()[1].faces == (2..6));
+    assert_near(mesh.materials()[1].diffuse.unwrap(), [0.0, 0.5, 0.0], 1e-6);
+}
+
+#[test]
+fn references_reach_only_regular_files_and_are_all_listed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, part) = (
+        folder.path().join("root.usd"),
+        format!("#usda 1.0\n(defaultPrim = \"a\")\ndef Mesh \"a\" {{\n{}}}", files::usd_mesh()),
+    );
+    std::fs::create_dir_all(folder.path().join("parts/folder.usda")).unwrap();
+    std::fs::write(folder.path().join("parts/Cube.usda"), part).unwrap();
+    let prims =
+        ["parts/Cube.usda", "parts/cube.USDA", "parts/folder.usda", "parts/later.usda"].into_iter().zip(0..);
+    let prims = prims.map(|(name, number)| format!("def \"p{number}\" (references = @{name}@) {{}}\n"));
+    std::fs::write(&root, format!("#usda 1.0\n{}", String::from_iter(prims))).unwrap();
+    let Imported { assembly, warnings, files, .. } =
+        planish_import::read(&root, &Options::default()).unwrap();
+    assert_eq!((paths(&assembly), warnings[0].code), (vec!["/p0", "/p1"], "missing-layer"));
+    assert_eq!(
+        Vec::from_iter(files.iter().map(|file| file.file_name().unwrap())),
+        ["Cube.usda", "folder.usda", "later.usda"]
+    );
+}
+
+#[test]
+fn a_fault_is_an_error_that_says_where() {
+    let read = |text: String| parse(text.as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap_err();
+    assert_eq!(read("#usda 1.0\ndef Mesh \"a\" {\nint[] x = [1, ?]\n}".to_owned()).line, Some(3));
+    let problem = read(files::usda().replace("faceVertexIndices = [0", "faceVertexIndices = [8"));
+    assert!(problem.code == "bad-index" && problem.message.contains("/left/cube"), "{problem}");
+    assert!(read(format!("#usda 1.0\n{}", "def \"a\" {".repeat(100_000))).message.contains("nests"));
+}

@@ -1,0 +1,151 @@
+//! Several meshes, each in one or more places.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DMat3, Vec3};
+
+use crate::{Axis, Mesh};
+
+/// What a file holds: meshes, their places, and what it says of its axes and unit.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Assembly {
+    /// Each mesh once, however often it is placed.
+    pub prototypes: Vec<Prototype>,
+    /// The up axis, if the file states one.
+    pub up: Option<Axis>,
+    /// The length of its unit in metres, if the file states one.
+    pub meters_per_unit: Option<f64>,
+}
+
+/// A mesh in its own space, and where it stands in the world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prototype {
+    /// The mesh, with its own rules and materials.
+    pub mesh: Mesh,
+    /// Its places.
+    pub instances: Vec<Instance>,
+    /// Whether its faces are the surface itself, and no cage to be smoothed.
+    pub is_polygonal: bool,
+    /// The level that the file shows it at.
+    pub level: u32,
+}
+
+/// One place of a mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The names of the nodes that lead to it, each after a slash. Empty in a file that has no nodes.
+    pub path: String,
+    /// Where the mesh's x, y and z axes go, and then its zero. A mirror also turns the faces over.
+    pub matrix: [[f64; 3]; 4],
+}
+
+impl Default for Instance {
+    /// With no name, and not moved.
+    fn default() -> Self {
+        Self::new("", DAffine3::IDENTITY.to_cols_array_2d())
+    }
+}
+
+impl Instance {
+    /// A named place.
+    pub fn new(path: impl Into<String>, matrix: [[f64; 3]; 4]) -> Self {
+        Self { path: path.into(), matrix }
+    }
+
+    #[doc(hidden)]
+    pub fn affine(&self) -> DAffine3 {
+        DAffine3::from_cols_array_2d(&self.matrix)
+    }
+
+    /// From a mesh's positions, which are measured from its origin, to the world.
+    #[doc(hidden)]
+    pub fn to_world(&self, mesh: &Mesh) -> DAffine3 {
+        self.affine() * DAffine3::from_translation(mesh.origin().into())
+    }
+
+    /// The most that it lengthens anything by. That is exact unless it shears, and then it is too much.
+    #[doc(hidden)]
+    pub fn stretch(&self) -> f64 {
+        let linear = self.affine().matrix3;
+        let bound = |square: DMat3| (square.abs() * glam::DVec3::ONE).max_element().sqrt();
+        bound(linear.transpose() * linear).min(bound(linear * linear.transpose()))
+    }
+}
+
+impl Prototype {
+    /// A cage at some places.
+    pub fn new(mesh: Mesh, instances: Vec<Instance>) -> Self {
+        Self { mesh, instances, is_polygonal: false, level: 0 }
+    }
+
+    /// The most that any instance lengthens anything by.
+    #[doc(hidden)]
+    pub fn stretch(&self) -> f64 {
+        self.instances.iter().map(Instance::stretch).fold(f64::MIN_POSITIVE, f64::max)
+    }
+
+    /// The same places for another mesh.
+    #[doc(hidden)]
+    pub fn with_mesh(&self, mesh: Mesh) -> Self {
+        Self { mesh, instances: self.instances.clone(), ..*self }
+    }
+}
+
+impl From<Mesh> for Assembly {
+    fn from(mesh: Mesh) -> Self {
+        Self { prototypes: vec![Prototype::new(mesh, vec![Instance::default()])], ..Self::default() }
+    }
+}
+
+impl Assembly {
+    /// Its mesh, if that is all there is to it.
+    #[doc(hidden)]
+    pub fn sole_mesh(&self) -> Option<&Mesh> {
+        match &self.prototypes[..] {
+            [Prototype { mesh, instances, .. }] if *instances == [Instance::default()] => Some(mesh),
+            _ => None,
+        }
+    }
+
+    /// Each instance with its mesh, prototype by prototype.
+    pub fn instances(&self) -> impl Iterator<Item = (&Mesh, &Instance)> + Clone {
+        self.prototypes.iter().flat_map(|own| own.instances.iter().map(|instance| (&own.mesh, instance)))
+    }
+
+    /// The sum of some count over all instances.
+    #[doc(hidden)]
+    pub fn total(&self, count: impl Fn(&Mesh) -> u64) -> u64 {
+        let counts =
+            self.prototypes.iter().map(|own| count(&own.mesh).saturating_mul(own.instances.len() as u64));
+        counts.fold(0, u64::saturating_add)
+    }
+
+    /// A name for each of the [`instances`](Self::instances): the end of its path, or all of it if another ends alike.
+    #[doc(hidden)]
+    pub fn names(&self) -> Vec<&str> {
+        let paths = self.instances().map(|(_, instance)| instance.path.trim_start_matches('/'));
+        let ends = paths.clone().map(|path| path.rsplit('/').next().unwrap_or(path));
+        let mut counts = HashMap::<&str, usize>::new();
+        ends.clone().for_each(|end| *counts.entry(end).or_default() += 1);
+        paths.zip(ends).map(|(path, end)| if counts[end] == 1 { end } else { path }).collect()
+    }
+
+    /// The box round the finite vertices that are used, in the world's space.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        let mut bounds = None::<[glam::DVec3; 2]>;
+        for Prototype { mesh, instances, .. } in &self.prototypes {
+            let used = mesh.used_vertices();
+            for matrix in instances.iter().map(|instance| instance.to_world(mesh)) {
+                let points = mesh.positions().iter().zip(&used).filter(|point| *point.1);
+                let points = points.map(|(&point, _)| matrix.transform_point3(Vec3::from(point).as_dvec3()));
+                for point in points.filter(|point| point.is_finite()) {
+                    bounds = Some(bounds.map_or([point; 2], |[low, high]| [low.min(point), high.max(point)]));
+                }
+            }
+        }
+        bounds.map(|corners| corners.map(Into::into))
+    }
+}

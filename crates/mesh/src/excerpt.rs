@@ -1,0 +1,110 @@
+//! Makes a mesh of some of another's parts and elements, with only the values that those use.
+
+use std::collections::HashMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Attribute, Crease, Element, Error, Labels, Mesh, NO_INDEX, Part, SharpVertex, Topology};
+
+/// Numbers some of a mesh's values anew, in order of first use.
+#[derive(Default)]
+struct Renumbering {
+    numbers: FxHashMap<u32, u32>,
+    used: Vec<u32>,
+}
+
+impl Renumbering {
+    fn number(&mut self, old: u32) -> u32 {
+        *self.numbers.entry(old).or_insert_with(|| {
+            self.used.push(old);
+            self.used.len() as u32 - 1
+        })
+    }
+
+    fn pick<T: Clone>(&self, values: &[T]) -> Vec<T> {
+        self.used.iter().map(|&old| values[old as usize].clone()).collect()
+    }
+}
+
+/// Takes excerpts of one mesh, each in time that follows its own size.
+pub struct Excerpts<'a> {
+    mesh: &'a Mesh,
+    /// By their first vertex, each with its place among all.
+    creases: HashMap<u32, Vec<usize>>,
+    sharp: HashMap<u32, f32>,
+}
+
+impl<'a> Excerpts<'a> {
+    /// Prepares for them.
+    pub fn new(mesh: &'a Mesh) -> Self {
+        let mut creases = HashMap::<_, Vec<_>>::new();
+        for (number, crease) in mesh.topology().creases().iter().enumerate() {
+            creases.entry(crease.vertices[0]).or_default().push(number);
+        }
+        let sharp = mesh.topology().sharp_vertices().iter().map(|sharp| (sharp.vertex, sharp.sharpness));
+        Self { mesh, creases, sharp: sharp.collect() }
+    }
+
+    fn attribute<const N: usize>(
+        &self,
+        attribute: Option<&Attribute<N>>,
+        corners: &[usize],
+    ) -> Option<Attribute<N>> {
+        let (attribute, mut values) = (attribute?, Renumbering::default());
+        let indices = corners.iter().map(|&corner| attribute.indices(self.mesh.topology())[corner]);
+        let indices =
+            indices.map(|index| if index == NO_INDEX { index } else { values.number(index) }).collect();
+        (!values.used.is_empty()).then(|| Attribute::trusted(values.pick(attribute.values()), indices))
+    }
+
+    /// The mesh of these.
+    pub fn of(&self, parts: &[&Part], elements: &[&Element]) -> Result<Mesh, Error> {
+        let (mesh, old) = (self.mesh, self.mesh.topology());
+        let faces = parts.iter().flat_map(|part| part.faces.clone());
+        let corners: Vec<usize> = faces.clone().flat_map(|face| old.face_corners(face)).collect();
+        let sizes: Vec<u32> = faces.clone().map(|face| old.face(face).len() as u32).collect();
+        let holes = faces.zip(0..).filter(|&(face, _)| old.holes().binary_search(&(face as u32)).is_ok());
+
+        let (mut vertices, mut materials, mut end) = (Renumbering::default(), Renumbering::default(), 0);
+        let mut labels =
+            |own: &Labels| Labels { material: own.material.map(|old| materials.number(old)), ..own.clone() };
+        let indices = corners.iter().map(|&corner| vertices.number(old.indices()[corner])).collect();
+        let parts = Vec::from_iter(parts.iter().map(|part| {
+            end += part.faces.len();
+            Part::new(end - part.faces.len()..end, labels(&part.labels))
+        }));
+        let elements = Vec::from_iter(elements.iter().map(|own| {
+            Element::new(
+                own.kind,
+                own.vertices.iter().map(|&vertex| vertices.number(vertex)).collect(),
+                labels(&own.labels),
+            )
+        }));
+
+        let mut creases: Vec<usize> =
+            vertices.used.iter().filter_map(|vertex| self.creases.get(vertex)).flatten().copied().collect();
+        creases.sort_unstable();
+        let creases = creases.into_iter().map(|number| old.creases()[number]).filter_map(|crease| {
+            let [from, to] = crease.vertices.map(|vertex| vertices.numbers.get(&vertex).copied());
+            Some(Crease::new(from?, to?, crease.sharpness))
+        });
+        let sharp = vertices
+            .used
+            .iter()
+            .zip(0..)
+            .filter_map(|(old, new)| Some(SharpVertex::new(new, *self.sharp.get(old)?)));
+        let topology = Topology::new(vertices.used.len(), indices, &sizes)?
+            .with_creases(creases.collect())?
+            .with_sharp_vertices(sharp.collect())?
+            .with_holes(holes.map(|hole| hole.1).collect())?;
+        Mesh::new(vertices.pick(mesh.positions()), topology)?
+            .with_origin(mesh.origin())
+            .with_rules(mesh.rules())
+            .with_uvs(self.attribute(mesh.uvs(), &corners))?
+            .with_normals(self.attribute(mesh.normals(), &corners))?
+            .with_colors(mesh.colors().map(|colors| vertices.pick(colors)))?
+            .with_materials(materials.pick(mesh.materials()))?
+            .with_parts(parts)?
+            .with_elements(elements)
+    }
+}

@@ -1,0 +1,101 @@
+//! Finds the files that a model names, which were often saved on another system.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Component, Path, PathBuf};
+
+use crate::names::decoded;
+
+/// In a texture's name, this stands for the number of each tile: 1001, plus its column, plus ten times its row.
+const UDIM: &str = "<UDIM>";
+const TILES: std::ops::Range<u32> = 0..100;
+
+fn text(name: &OsStr) -> String {
+    decoded(name.as_encoded_bytes())
+}
+
+/// The files that a texture's path means, each with its column and row.
+pub fn tiles(path: &Path) -> Vec<([u32; 2], PathBuf)> {
+    let name = text(path.file_name().unwrap_or_default());
+    if !name.contains(UDIM) {
+        return vec![([0; 2], path.to_owned())];
+    }
+    let (mut locator, folder) = (Locator::default(), path.parent().unwrap_or(path));
+    TILES
+        .filter_map(|tile| {
+            Some((
+                [tile % 10, tile / 10],
+                locator.in_any_case(folder, &name.replace(UDIM, &(1001 + tile).to_string()))?,
+            ))
+        })
+        .collect()
+}
+
+/// Remembers each folder's names in lower case.
+#[derive(Debug, Default)]
+pub struct Locator(HashMap<PathBuf, HashMap<String, Vec<OsString>>>);
+
+impl Locator {
+    /// The regular file that `name` means, or else where it should have been. Backslashes and letter case
+    /// are forgiven, and a file whose folder is wrong is looked for in `folder` itself.
+    pub fn find(&mut self, folder: &Path, name: &str) -> Result<PathBuf, PathBuf> {
+        let name = name.trim_matches('"').replace('\\', "/").replace("<udim>", UDIM);
+        let last = name.rsplit('/').next().unwrap_or_default();
+        // On Windows, even asking whether `//host/file` exists would contact that host.
+        let is_remote = name.starts_with("//") || name.contains("://");
+        let local = if is_remote { last } else { &name };
+        [local, last]
+            .into_iter()
+            .find_map(|name| match name.contains(UDIM) {
+                true => {
+                    let tile = TILES.into_iter().find_map(|tile| {
+                        self.in_any_case(folder, &name.replace(UDIM, &(1001 + tile).to_string()))
+                    });
+                    Some(tile?.with_file_name(last))
+                }
+                false => self.in_any_case(folder, name),
+            })
+            .ok_or_else(|| folder.join(local))
+    }
+
+    fn in_any_case(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let mut path = folder.to_owned();
+        for component in Path::new(name).components().filter(|&component| component != Component::CurDir) {
+            if path.join(component).exists() {
+                path.push(component);
+            } else {
+                let wanted = text(component.as_os_str());
+                let alike = self.names(&path).get(&wanted.to_lowercase())?;
+                path.push(alike.iter().min_by_key(|name| text(name) != wanted)?);
+            }
+        }
+        path.is_file().then_some(path)
+    }
+
+    fn names(&mut self, folder: &Path) -> &HashMap<String, Vec<OsString>> {
+        self.0.entry(folder.to_owned()).or_insert_with(|| {
+            let mut names = HashMap::<_, Vec<_>>::new();
+            for entry in std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
+                names.entry(text(&entry.file_name()).to_lowercase()).or_default().push(entry.file_name());
+            }
+            names
+        })
+    }
+}
+
+/// How a file in `folder` should name `target`: by a relative path with forward slashes, where there is one.
+pub fn name_from(folder: &Path, target: &Path) -> String {
+    let real = |folder: &Path| {
+        let folder = Path::new(".").join(folder);
+        folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)
+    };
+    let from = real(folder);
+    let to = real(target.parent().unwrap_or(Path::new(""))).join(target.file_name().unwrap_or_default());
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return text(to.as_os_str()).replace('\\', "/");
+    }
+    let steps =
+        from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    steps.map(|step| text(step.as_os_str())).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,74 @@
+//! Makes a mesh of other faces from the corners of an old one.
+
+use crate::{Attribute, Crease, Element, Error, Mesh, Part, SharpVertex, Topology};
+
+/// At most one face in place of each old one.
+#[derive(Default)]
+pub(crate) struct NewFaces {
+    /// Of the old mesh.
+    corners: Vec<usize>,
+    sizes: Vec<u32>,
+    /// For each old face, how many new ones come before it.
+    starts: Vec<usize>,
+}
+
+impl NewFaces {
+    /// Replaces the next old face, or with fewer than three corners drops it.
+    pub(crate) fn add(&mut self, corners: impl IntoIterator<Item = usize>) {
+        let start = self.corners.len();
+        self.starts.push(self.sizes.len());
+        self.corners.extend(corners);
+        match self.corners.len() - start {
+            0..3 => self.corners.truncate(start),
+            size => self.sizes.push(size as u32),
+        }
+    }
+
+    fn at_corners<const N: usize>(&self, attribute: &Attribute<N>, old: &Topology) -> Attribute<N> {
+        let indices = attribute.indices(old);
+        Attribute::trusted(
+            attribute.values().to_vec(),
+            self.corners.iter().map(|&corner| indices[corner]).collect(),
+        )
+    }
+
+    /// `remap` numbers the vertices anew, in order of first appearance.
+    pub(crate) fn rebuild(mut self, mesh: &Mesh, remap: &[u32]) -> Result<Mesh, Error> {
+        self.starts.push(self.sizes.len());
+        let (old, starts, new) = (mesh.topology(), &self.starts, |vertex: u32| remap[vertex as usize]);
+        let leaders_of = |values: &[[f32; 3]]| {
+            let mut leaders = Vec::new();
+            for (&value, &number) in values.iter().zip(remap) {
+                if number as usize == leaders.len() {
+                    leaders.push(value);
+                }
+            }
+            leaders
+        };
+        let positions = leaders_of(mesh.positions());
+        let creases =
+            old.creases().iter().map(|crease| Crease { vertices: crease.vertices.map(new), ..*crease });
+        let sharp =
+            old.sharp_vertices().iter().map(|sharp| SharpVertex::new(new(sharp.vertex), sharp.sharpness));
+        let holes =
+            old.holes().iter().map(|&face| face as usize).filter(|&face| starts[face] < starts[face + 1]);
+        let indices = self.corners.iter().map(|&corner| new(old.indices()[corner])).collect();
+        let topology = Topology::new(positions.len(), indices, &self.sizes)?
+            .with_creases(creases.collect())?
+            .with_sharp_vertices(sharp.collect())?
+            .with_holes(holes.map(|face| starts[face] as u32).collect())?;
+        let part = |p: &Part| Part::new(starts[p.faces.start]..starts[p.faces.end], p.labels.clone());
+        let element = |e: &Element| {
+            Element::new(e.kind, e.vertices.iter().copied().map(new).collect(), e.labels.clone())
+        };
+        Mesh::new(positions, topology)?
+            .with_origin(mesh.origin())
+            .with_rules(mesh.rules())
+            .with_uvs(mesh.uvs().map(|uvs| self.at_corners(uvs, old)))?
+            .with_normals(mesh.normals().map(|normals| self.at_corners(normals, old)))?
+            .with_colors(mesh.colors().map(leaders_of))?
+            .with_materials(mesh.materials().to_vec())?
+            .with_parts(mesh.parts().iter().map(part).collect())?
+            .with_elements(mesh.elements().iter().map(element).collect())
+    }
+}

@@ -1,0 +1,71 @@
+//! Picks objects by name.
+
+use planish_mesh::internal::Excerpts;
+use planish_mesh::{Assembly, Labels, Problem, Prototype};
+use wildmatch::WildMatch;
+
+/// The instances that a pattern matches, or that lie under a node that it does, and the parts of others that it does.
+pub(crate) fn selected(all: &Assembly, patterns: &[String]) -> Result<Assembly, Problem> {
+    let matchers: Vec<_> = patterns
+        .iter()
+        .map(|pattern| WildMatch::new_case_insensitive(pattern.trim_end_matches('/')))
+        .collect();
+    let matches = |name: &str| !name.is_empty() && matchers.iter().any(|matcher| matcher.matches(name));
+    let has_path = |path: &str| {
+        let mut heads = path.match_indices('/').map(|slash| &path[..slash.0]).chain([path]);
+        heads.any(|head| matches(head) || head.match_indices('/').any(|slash| matches(&head[slash.0 + 1..])))
+    };
+    let has_labels = |labels: &Labels| {
+        let groups = labels.group.iter().flat_map(|group| group.split(' ').chain([&**group]));
+        labels.object.as_deref().into_iter().chain(groups).any(matches)
+    };
+    let mut chosen = all.clone();
+    chosen.prototypes.clear();
+    for prototype @ Prototype { mesh, instances, .. } in &all.prototypes {
+        let mut add = |mesh, instances: Vec<_>| {
+            let mut own = prototype.with_mesh(mesh);
+            own.instances = instances;
+            chosen.prototypes.extend((!own.instances.is_empty()).then_some(own));
+        };
+        let (whole, others) = instances.iter().cloned().partition(|instance| has_path(&instance.path));
+        add(mesh.clone(), whole);
+        let parts = Vec::from_iter(mesh.parts().iter().filter(|part| has_labels(&part.labels)));
+        let elements = Vec::from_iter(mesh.elements().iter().filter(|element| has_labels(&element.labels)));
+        if parts.len() + elements.len() > 0 {
+            add(Excerpts::new(mesh).of(&parts, &elements)?, others);
+        }
+    }
+    let message = format!("no object matches {}; `planish info` lists them", patterns.join(" or "));
+    if chosen.prototypes.is_empty() { Err(Problem::new("empty", message)) } else { Ok(chosen) }
+}
+
+/// A file of one mesh as a mesh for each of its objects, unless some share vertices and so are one surface.
+pub(crate) fn by_object(all: &Assembly) -> Result<Option<Assembly>, Problem> {
+    let Some(mesh) = all.sole_mesh().filter(|mesh| mesh.elements().is_empty()) else { return Ok(None) };
+    let (mut objects, mut numbers) = (Vec::<(&str, Vec<_>)>::new(), std::collections::HashMap::new());
+    let mut owners = vec![usize::MAX; mesh.positions().len()];
+    for part in mesh.parts() {
+        let name = part.labels.object.as_deref().or(part.labels.group.as_deref()).unwrap_or("mesh");
+        let number = *numbers.entry(name).or_insert(objects.len());
+        objects.extend((number == objects.len()).then_some((name, Vec::new())));
+        objects[number].1.push(part);
+        let mut vertices = part.faces.clone().flat_map(|face| mesh.topology().face(face));
+        if vertices.any(|&vertex| {
+            ![number, usize::MAX].contains(&std::mem::replace(&mut owners[vertex as usize], number))
+        }) {
+            return Ok(None);
+        }
+    }
+    let (mut split, excerpts) = (all.clone(), Excerpts::new(mesh));
+    let object = |(name, parts): &(&str, Vec<_>)| {
+        let mut own = all.prototypes[0].with_mesh(if objects.len() == 1 {
+            mesh.clone()
+        } else {
+            excerpts.of(parts, &[])?
+        });
+        own.instances[0].path = format!("/{}", name.replace('/', "_"));
+        Ok(own)
+    };
+    split.prototypes = objects.iter().map(object).collect::<Result<_, Problem>>()?;
+    Ok(Some(split))
+}

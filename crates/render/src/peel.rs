@@ -1,0 +1,78 @@
+//! Draws see-through surfaces in their true order at every sample, by depth peeling (Everitt 2001).
+//!
+//! One pass finds the nearest depth behind the layer before, and another shades what lies at just that depth, behind
+//! what has been shaded. So two depth images do for any number of layers, and nothing is ever sorted.
+
+use wgpu::{BindGroup, BindingResource, LoadOp, StoreOp, TextureFormat, TextureView};
+
+use crate::Renderer;
+use crate::draw_list::Draw;
+use crate::pipeline::{DEPTH_FORMAT, Kind, Layer, Pass};
+use crate::renderer::{Attachment, SAMPLES, begin_pass};
+
+/// It has room for many faint layers, and alpha whatever the target has.
+const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
+impl Renderer {
+    /// Leaves up to `most` layers in order, and all behind those, in [`Attachment::Layers`].
+    pub(crate) fn peel(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        solids: &TextureView,
+        uniforms: &BindGroup,
+        draws: &[Draw],
+        most: usize,
+    ) {
+        let size = [solids.texture().width(), solids.texture().height()];
+        let mut depths = [Attachment::EvenLayer, Attachment::OddLayer]
+            .map(|slot| self.attachment(slot, size, DEPTH_FORMAT, SAMPLES));
+        let (samples, result) = (
+            self.attachment(Attachment::LayerSamples, size, FORMAT, SAMPLES),
+            self.attachment(Attachment::Layers, size, FORMAT, 1),
+        );
+        let count = most.min(draws.iter().map(|draw| draw.range.len()).sum());
+        drop(begin_pass(encoder, None, &depths[0], LoadOp::Clear(1.0), StoreOp::Store));
+        let mut load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+        for layer in [Layer::Next, Layer::Found].repeat(count).into_iter().chain([Layer::Rest]) {
+            let [before, own] = &depths;
+            let color = (layer != Layer::Next).then(|| {
+                let ops = wgpu::Operations {
+                    load: std::mem::replace(&mut load, LoadOp::Load),
+                    store: StoreOp::Store,
+                };
+                wgpu::RenderPassColorAttachment {
+                    view: &samples,
+                    depth_slice: None,
+                    resolve_target: (layer == Layer::Rest).then_some(&result),
+                    ops,
+                }
+            });
+            let settings = Pass { format: color.as_ref().map(|_| FORMAT), samples: SAMPLES, bias: 0 };
+            let mut pass = begin_pass(
+                encoder,
+                color,
+                own,
+                if layer == Layer::Found { LoadOp::Load } else { LoadOp::Clear(0.0) },
+                StoreOp::Store,
+            );
+            pass.set_bind_group(
+                2,
+                &self.bind(&self.pipelines.layers, &[solids, before].map(BindingResource::TextureView)),
+                &[],
+            );
+            let for_layer = |draw: &Draw<'_>| {
+                if let Kind::Clear(surface, _) = draw.kind { Kind::Clear(surface, layer) } else { draw.kind }
+            };
+            self.run(
+                &mut pass,
+                settings,
+                uniforms,
+                &Vec::from_iter(draws.iter().map(|draw| Draw { kind: for_layer(draw), ..draw.clone() })),
+            );
+            drop(pass);
+            if layer == Layer::Found {
+                depths.swap(0, 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Pixels of `planish render` whose values follow from the scene.
+
+use std::path::Path;
+use std::process::Command;
+
+use image::RgbaImage;
+
+const FRONT: &str = "--view front --ortho --resolution 128,128 --no-background";
+const CARD: &str = "mtllib a.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3 4/4\n";
+
+fn render(file: &Path, flags: &str) -> RgbaImage {
+    let output = Command::new(env!("CARGO_BIN_EXE_planish"))
+        .args(["render", "-o", "-"])
+        .arg(file)
+        .args(flags.split_whitespace())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    image::load_from_memory(&output.stdout).unwrap().into_rgba8()
+}
+
+fn case(name: &str, flags: &str) -> RgbaImage {
+    render(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../pipeline/tests/cases").join(name), flags)
+}
+
+/// The picture of some files, of which the first is the model. `a.png` is the image.
+fn scene(files: &[(&str, &str)], image: Option<RgbaImage>, flags: &str) -> RgbaImage {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    image.iter().for_each(|image| image.save(folder.path().join("a.png")).unwrap());
+    render(&folder.path().join(files[0].0), flags)
+}
+
+fn card(material: &str, image: RgbaImage) -> RgbaImage {
+    scene(&[("a.obj", CARD), ("a.mtl", &format!("newmtl m\n{material}\n"))], Some(image), FRONT)
+}
+
+fn is_red(pixel: image::Rgba<u8>) -> bool {
+    assert!(pixel[0].abs_diff(pixel[2]) > 30, "{pixel:?}");
+    pixel[0] > pixel[2]
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn opacity_is_what_the_file_means() {
+    let solid = case("27-tr-one.obj", FRONT);
+    assert_eq!([solid[(64, 64)][3], solid[(64, 90)][3]], [255; 2]);
+    let soft = case("28-soft-alpha.obj", FRONT);
+    assert!(
+        soft[(40, 64)][3].abs_diff(77) < 4 && soft[(88, 64)][3].abs_diff(179) < 4,
+        "{:?}",
+        soft[(40, 64)]
+    );
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn see_through_faces_blend_alike_in_any_order() {
+    let [front, back] =
+        [FRONT, &FRONT.replace("front", "back")].map(|flags| case("29-glass-order.obj", flags)[(64, 64)]);
+    assert!(is_red(front) && !is_red(back) && front[3].abs_diff((255.0 * (1.0 - 0.4 * 0.4)) as u8) < 2);
+
+    // Seven panes that cross one another, so that no order of drawing is right everywhere.
+    let materials = String::from_iter(
+        (0..7).map(|k| format!("newmtl m{k}\nKd {} {} {}\nd 0.4\n", k & 1, k >> 1 & 1, k >> 2)),
+    );
+    let pane = |k: i32| {
+        format!(
+            "v -1 -1 {0}\nv 1 -1 {1}\nv 1 1 {1}\nv -1 1 {0}\nusemtl m{k}\nf -4 -3 -2 -1\n",
+            0.1 * k as f32,
+            0.13 * (k * 3 % 7) as f32
+        )
+    };
+    let [one, other] = [[0, 1, 2, 3, 4, 5, 6], [4, 6, 1, 5, 0, 3, 2]].map(|order| {
+        scene(
+            &[("a.obj", &format!("mtllib a.mtl\n{}", order.map(pane).concat())), ("a.mtl", &materials)],
+            None,
+            FRONT,
+        )
+    });
+    assert!(one.iter().zip(&*other).filter(|(a, b)| a.abs_diff(**b) > 2).count() < 40);
+    assert!(one[(70, 60)][3].abs_diff((255.0 * (1.0 - 0.6f32.powi(7))) as u8) < 2);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_fine_cut_out_keeps_its_coverage_and_its_colour() {
+    let fence = |period: u32| {
+        RgbaImage::from_fn(2048, 4, move |x, _| {
+            if x % period < period / 8 { [255; 4] } else { [0; 4] }.into()
+        })
+    };
+    let (far, solid) = (
+        card("map_Kd a.png", fence(8))[(64, 64)],
+        card("map_Kd a.png", RgbaImage::from_pixel(1, 1, [255; 4].into()))[(64, 64)],
+    );
+    assert!(far[3].abs_diff(32) < 3 && far[0].abs_diff(solid[0]) < 12, "{far:?}, {solid:?}");
+    assert!(
+        card("map_Kd a.png", fence(512))
+            .pixels()
+            .filter(|pixel| pixel[3] > 40)
+            .all(|pixel| pixel[0].abs_diff(solid[0]) < 12)
+    );
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn each_map_does_what_it_says() {
+    let glow = case("31-emissive-map.obj", FRONT);
+    assert!(glow[(40, 64)][0] < 100 && glow[(88, 64)][0] > 170);
+    for name in ["37-gbk-names.obj", "67-udim.obj"] {
+        let picture = case(name, FRONT);
+        assert!(is_red(picture[(40, 64)]) && !is_red(picture[(88, 64)]), "{name}");
+    }
+    // A map that tilts the normal lights the card as that very normal does.
+    let tilted = |normal: &str| {
+        scene(
+            &[
+                (
+                    "a.obj",
+                    &CARD.replace("f 1/1 2/2 3/3 4/4", &format!("vn {normal}\nf 1/1/1 2/2/1 3/3/1 4/4/1")),
+                ),
+                ("a.mtl", "newmtl m\n"),
+            ],
+            None,
+            FRONT,
+        )[(64, 64)]
+    };
+    for (material, pixel, normal) in [
+        ("norm a.png", [204, 128, 230], "0.6 0 0.8"),
+        ("norm a.png", [128, 51, 230], "0 -0.6 0.8"),
+        ("norm -bm 0.5 a.png", [204, 128, 230], "0.3 0 0.8"),
+    ] {
+        let [red, green, blue] = pixel;
+        let (found, expected) = (
+            card(material, RgbaImage::from_pixel(2, 2, [red, green, blue, 255].into()))[(64, 64)],
+            tilted(normal),
+        );
+        assert!(
+            found[0].abs_diff(expected[0]) < 3 && found[0].abs_diff(tilted("0 0 1")[0]) > 10,
+            "{found:?}, {expected:?}"
+        );
+    }
+    let grey = || RgbaImage::from_pixel(2, 2, [204, 204, 204, 255].into());
+    for (mapped, plain) in [("map_Pm a.png", "Pm 0.8"), ("Pm 1\nPr 0.5\nmap_Pr a.png", "Pm 1\nPr 0.4")] {
+        let [found, expected, other] =
+            [mapped, plain, "Pm 1\nPr 1"].map(|material| card(material, grey())[(64, 64)][0]);
+        assert!(
+            found.abs_diff(expected) < 2 && found.abs_diff(other) > 3,
+            "{mapped}: {found}, {expected}, {other}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn each_side_of_a_doubled_sheet_has_its_own_material() {
+    let sheet = "mtllib a.mtl\nv -1 -1 0.1\nv 1 -1 0\nv 1 1 0.1\nv -1 1 0\nusemtl red\nf 1 2 3 4\nusemtl blue\nf 4 3 2 1\n";
+    for (view, is_front) in [("front", true), ("back", false)] {
+        let picture = scene(
+            &[("a.obj", sheet), ("a.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n")],
+            None,
+            &FRONT.replace("front", view),
+        );
+        let solid = Vec::from_iter(picture.pixels().filter(|pixel| pixel[3] == 255));
+        assert!(solid.len() > 4000 && solid.into_iter().all(|&pixel| is_red(pixel) == is_front));
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn instances_look_as_their_merged_mesh_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let (stage, merged) = (folder.path().join("a.usda"), folder.path().join("a.obj"));
+    std::fs::write(&stage, planish_cages::files::usda().replace("-2, 2, 2", "-2, 0.5, 1.5")).unwrap();
+    let converted = Command::new(env!("CARGO_BIN_EXE_planish"))
+        .arg("subdivide")
+        .arg(&stage)
+        .args(["-l", "0", "-o"])
+        .arg(&merged)
+        .output();
+    assert!(converted.unwrap().status.success());
+    // The stage has its own up axis and level.
+    for [own, flags] in
+        [["--limit -l 2", "--limit -l 2"], ["-l 9", "-l 9"], ["--normals none", "--normals none -l 2"]]
+    {
+        let (found, expected) = (
+            render(&stage, &format!("--resolution 320,200 {own}")),
+            render(&merged, &format!("--resolution 320,200 --up Z {flags}")),
+        );
+        let error = found.iter().zip(&*expected).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
+            / found.len() as f64;
+        assert!(error < 0.1, "{own}: {error}");
+    }
+}

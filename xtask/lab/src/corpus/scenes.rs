@@ -1,0 +1,106 @@
+//! Reads every model under a folder, and saves it in each format and reads that back. Where a modelling program's own
+//! smoothed result lies beside one, as an OBJ file whose name begins the model's, the two are compared.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use glam::Vec3;
+use planish_mesh::{Choice, Mesh, Report};
+use planish_pipeline::{Format, Journal, Model, Output, Subdivision, files_in};
+
+fn models(dir: &Path) -> Result<Vec<PathBuf>> {
+    let mut all = files_in(dir).unwrap_or_default();
+    let mut folders = Vec::from_iter(
+        std::fs::read_dir(dir)?.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()),
+    );
+    folders.sort();
+    folders.iter().try_for_each(|folder| models(folder).map(|own| all.extend(own)))?;
+    Ok(all)
+}
+
+/// Triangles, and the sides of the box round them.
+fn shape(model: &Model) -> (u64, Vec3) {
+    let [low, high] = model.assembly().bounds().unwrap_or_default().map(glam::DVec3::from);
+    (model.assembly().total(|mesh| mesh.topology().triangle_count() as u64), (high - low).as_vec3())
+}
+
+fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
+    let (output, journal) =
+        (Output::new(folder.join("saved").with_extension(format.name()), format), &mut Journal::default());
+    let made = model.assembly_for(&output, &Subdivision::default(), &Default::default(), journal)?;
+    model.save_assembly(&made, &output, journal, |_| ())?.commit()?;
+    let again = Model::read(&output.path, &Default::default())?;
+    let unit = model.assembly().meters_per_unit.filter(|_| format == Format::Glb).unwrap_or(1.0) as f32;
+    let [(triangles, sides), found] = [model, &again].map(shape);
+    ensure!(
+        found.0 == triangles && found.1.distance(sides * unit) <= 1e-5 * unit * sides.length(),
+        "as {format:?} it became {found:?}"
+    );
+    let [before, after] =
+        [model, &again].map(|model| Report::of_assembly(model.assembly()).map(|report| report.watertight));
+    ensure!(after? >= before?, "as {format:?} it is no longer closed");
+    Ok(())
+}
+
+/// The furthest that a vertex of either mesh is from the other's, once each has a size of one.
+fn distance(meshes: [&Mesh; 2]) -> f32 {
+    let [a, b] = meshes.map(|mesh| {
+        let [low, high] = mesh.bounds().unwrap_or_default().map(Vec3::from);
+        Vec::from_iter(mesh.positions().iter().map(|&point| Vec3::from(point) / low.distance(high)))
+    });
+    let furthest = |from: &[Vec3], to: &[Vec3]| {
+        from.iter().map(|p| to.iter().map(|q| p.distance(*q)).fold(f32::MAX, f32::min)).fold(0.0, f32::max)
+    };
+    furthest(&a, &b).max(furthest(&b, &a))
+}
+
+fn check(path: &Path, reference: Option<&PathBuf>, folder: &Path) -> Result<String> {
+    let model = Model::read(path, &Default::default())?;
+    let mut said =
+        format!("{} triangles in {} instances", shape(&model).0, model.assembly().instances().count());
+    if shape(&model).0 > 0 {
+        Format::ALL.iter().try_for_each(|format| round_trip(&model, format.0, folder))?;
+    }
+    if let Some(reference) = reference {
+        let mut subdivision = Subdivision::default();
+        subdivision.level = model.level();
+        let ours = model.mesh_for(
+            &Output::new(folder.join("level.obj"), Format::Obj),
+            &subdivision,
+            &Default::default(),
+            &mut Journal::default(),
+        )?;
+        let theirs = planish_obj::read(reference)?.mesh;
+        let (error, faces) =
+            (distance([&ours, &theirs]), [&ours, &theirs].map(|mesh| mesh.topology().face_count()));
+        ensure!(
+            error <= 1e-5 && faces[0] == faces[1],
+            "level {} has {faces:?} faces, and is {error:e} of its size off",
+            model.level()
+        );
+        said += &format!("; level {} is {error:.1e} of its size from its program's own", model.level());
+    }
+    Ok(said)
+}
+
+pub fn run(dir: &Path) -> Result<()> {
+    let (objs, paths): (Vec<_>, Vec<_>) =
+        models(dir)?.into_iter().partition(|path| Format::of(path) == Some(Format::Obj));
+    ensure!(!paths.is_empty(), "there is no expected.tsv, and no model but OBJ files");
+    let (folder, mut wrong) = (tempfile::tempdir()?, 0);
+    for path in &paths {
+        let begins =
+            |obj: &&PathBuf| path.to_string_lossy().starts_with(&*obj.with_extension("").to_string_lossy());
+        let result =
+            check(path, objs.iter().filter(begins).max_by_key(|obj| obj.as_os_str().len()), folder.path());
+        wrong += usize::from(result.is_err());
+        println!(
+            "{}: {}",
+            path.strip_prefix(dir)?.display(),
+            result.unwrap_or_else(|error| format!("WRONG: {error}"))
+        );
+    }
+    ensure!(wrong == 0, "{wrong} of {} files are wrong", paths.len());
+    println!("All {} files are right.", paths.len());
+    Ok(())
+}
