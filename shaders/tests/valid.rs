@@ -8,7 +8,8 @@ fn every_module_is_valid_with_no_optional_capability() {
     for source in [SURFACE, LINES, SILHOUETTE, SMOOTH, SUBDIVIDE] {
         let module = naga::front::wgsl::parse_str(source)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-        Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+        // Shading by sample is in WebGPU's core, and naga has a name for it only because WebGL lacks it.
+        Validator::new(ValidationFlags::all(), Capabilities::MULTISAMPLED_SHADING).validate(&module).unwrap();
         assert!(!module.entry_points.is_empty());
     }
 }

@@ -51,13 +51,22 @@ fn stl_triangles_face_outward_and_enclose_the_cubes_volume() {
 }
 
 #[test]
-fn ply_keeps_polygons_and_puts_seamed_uvs_on_the_faces() {
-    let (header, body) = ply(&seamed_cube());
-    assert!(header.contains("element vertex 8\n") && header.contains("list uchar float texcoord\n"));
-    assert_eq!(floats(&body[..96]), cube().positions().as_flattened());
-    assert_eq!(body[96..114], [4, 0, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 1, 0, 0, 0, 8]);
-    assert_eq!(floats(&body[114..146]), [0., 0., 1., 0., 1., 0.25, 0., 1.]);
-    assert_eq!(body.len(), 96 + 6 * 50);
+fn ply_keeps_polygons_and_gives_a_vertex_a_copy_for_each_of_its_uvs() {
+    let cage = seamed_cube();
+    let (header, body) = ply(&cage);
+    let corners = Vec::from_iter(cage.topology().indices().iter().copied().zip((0..4).cycle()));
+    let count = std::collections::HashSet::<(u32, usize)>::from_iter(corners.clone()).len();
+    assert!(
+        header.contains(&format!("element vertex {count}\n"))
+            && header.contains("float s\nproperty float t\n")
+    );
+    let (vertices, faces) = (floats(&body[..20 * count]), body[20 * count..].chunks(17));
+    assert!(faces.len() == 6 && faces.clone().all(|face| face[0] == 4));
+    let indices = faces.flat_map(|face| face[1..].chunks(4).map(|index| usize::from(index[0])));
+    for (index, (vertex, uv)) in indices.zip(corners) {
+        let expected = [&cage.positions()[vertex as usize][..], &cage.uvs().unwrap().values()[uv]].concat();
+        assert_eq!(vertices[5 * index..][..5], expected);
+    }
 }
 
 #[test]

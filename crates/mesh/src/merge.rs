@@ -100,7 +100,9 @@ fn merged(assembly: &Assembly) -> Result<Mesh, Error> {
         corners.clear();
         for own in (0..topology.face_count()).map(|face| topology.face_corners(face)) {
             sizes.push(own.len() as u32);
-            if is_mirrored { corners.extend(own.rev()) } else { corners.extend(own) }
+            // The first corner stays first, and so a quad's diagonal stays where it was.
+            corners.push(own.start);
+            if is_mirrored { corners.extend(own.skip(1).rev()) } else { corners.extend(own.skip(1)) }
         }
         let turn = matrix.matrix3.inverse().transpose();
         let turned = |normal| (turn * Vec3::from(normal).as_dvec3()).normalize_or_zero().as_vec3().into();

@@ -146,11 +146,12 @@ pub(crate) fn wrong_ways(assembly: &Assembly) -> impl Iterator<Item = Problem> {
     ))
 }
 
-/// How many of a level's faces are turned over, in the flat parts of a creased cage that are made of thin triangles.
-fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32) -> Option<usize> {
+/// How many of a level's faces are turned over, in the flat parts of a creased cage. Quads that were modelled are
+/// taken to be sound, unlike those that were joined from triangles.
+fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Option<usize> {
     let (topology, is_loop) = (cage.topology(), cage.rules().scheme == Scheme::Loop);
     if topology.creases().is_empty()
-        || topology.indices().len() == 4 * topology.face_count()
+        || !are_joined && topology.faces().all(|face| face.len() == 4)
         || cage.rules().scheme == Scheme::Bilinear
     {
         return None;
@@ -170,7 +171,10 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32) -> Option<usize> {
     {
         let children = (if is_loop { 4 } else { topology.face(face).len() }) << (2 * (level - 1));
         end += children;
-        if topology.face(face).len() == 3 && end <= refined.topology().face_count() && is_flat(face) {
+        if (are_joined || topology.face(face).len() != 4)
+            && end <= refined.topology().face_count()
+            && is_flat(face)
+        {
             let (normal, own) =
                 (normal(face), (end - children..end).map(|child| refined.topology().face(child)));
             count += own.filter(|child| vector_area(refined.positions(), child).dot(normal) < 0.0).count();
@@ -180,7 +184,7 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32) -> Option<usize> {
     (end == refined.topology().face_count()).then_some(count)
 }
 
-pub(crate) fn folds(cages: &Assembly, refined: &Assembly, level: u32) -> Option<Problem> {
+pub(crate) fn folds(cages: &Assembly, refined: &Assembly, level: u32, are_joined: bool) -> Option<Problem> {
     let pairs = cages
         .prototypes
         .iter()
@@ -188,12 +192,12 @@ pub(crate) fn folds(cages: &Assembly, refined: &Assembly, level: u32) -> Option<
         .filter(|pair| pair.1.mesh.topology().is_refined() && level > 0);
     let count = pairs
         .filter_map(|(cage, refined)| {
-            Some(cage.instances.len() * folded_faces(&cage.mesh, &refined.mesh, level)?)
+            Some(cage.instances.len() * folded_faces(&cage.mesh, &refined.mesh, level, are_joined)?)
         })
         .sum();
     counted("folded-faces", count, |count| {
         format!(
-            "{count} faces are folded over, where a flat creased face is made of long thin triangles; export it as one polygon, or with a vertex in its middle"
+            "a flat creased face that is concave folds over itself, at {count} of the new faces; cut it into faces of about one size"
         )
     })
 }

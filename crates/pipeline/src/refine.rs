@@ -36,7 +36,8 @@ impl Model {
         }
         self.advise(cages, journal);
         journal.warnings.extend(
-            advice::folds(cages, &refined, subdivision.level).map(|problem| problem.in_file(&self.path)),
+            advice::folds(cages, &refined, subdivision.level, self.reading.quads)
+                .map(|problem| problem.in_file(&self.path)),
         );
         Ok(refined)
     }

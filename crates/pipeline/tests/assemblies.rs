@@ -239,29 +239,34 @@ fn a_printer_is_told_of_shrinking_of_quads_and_of_rounding() {
 
 #[test]
 fn folds_in_a_flat_creased_face_are_counted() {
-    let (folder, cylinder, mut subdivision) = (Folder::new(), planish_cages::cylinder(48), level(2));
+    let (folder, mut subdivision) = (Folder::new(), level(3));
     subdivision.sharpen = subdivision.sharpen.angle(Some(30.0));
-    let corners = cylinder
-        .triangles()
-        .into_iter()
-        .map(|triangle| triangle.map(|corner| cylinder.topology().indices()[corner as usize]));
-    let fanned = planish_cages::mesh(cylinder.positions().to_vec(), corners);
-    let [whole, fanned] = [cylinder, fanned].map(|cage| {
-        let model = Model::new("cage".as_ref(), cage, &Default::default());
-        folder.save_as(&model, &folder.output(&model, "a.obj"), &subdivision)
-    });
-    let mesh = fanned.0.mesh();
-    let heights =
-        |face: &[u32]| Vec::from_iter(face.iter().map(|&vertex| mesh.positions()[vertex as usize][2]));
-    let middle = mesh.bounds().map(|[low, high]| low[2].midpoint(high[2])).unwrap();
-    let is_folded = |face: &&[u32]| {
-        let (heights, area) = (heights(face), planish_mesh::internal::vector_area(mesh.positions(), face));
-        heights.iter().all(|height| (height - heights[0]).abs() < 1e-5)
-            && (area.z > 0.0) != (heights[0] > middle)
+    // A bracket in the shape of an L, with arms of some length, whose ends are a fan or one polygon.
+    let fan: &[&[u32]] = &[&[0, 1, 2], &[0, 2, 3], &[0, 3, 4], &[0, 4, 5]];
+    let [stubby, fanned, whole] =
+        [(2.0, fan), (10.0, fan), (10.0, &[&[0, 1, 2, 3, 4, 5]])].map(|(arm, end)| {
+            let outline = [[0., 0.], [arm, 0.], [arm, 1.], [1., 1.], [1., arm], [0., arm]];
+            let points = Vec::from_iter([0., 1.].into_iter().flat_map(|z| outline.map(|[x, y]| [x, y, z])));
+            let sides = (0..6).map(|i| vec![i, (i + 1) % 6, (i + 1) % 6 + 6, i + 6]);
+            let both = end.iter().flat_map(|face| {
+                [face.iter().map(|i| i + 6).collect(), face.iter().rev().copied().collect()]
+            });
+            let cage = planish_cages::mesh(points, sides.chain(both));
+            let model = Model::new("cage".as_ref(), cage, &Default::default());
+            folder.save_as(&model, &folder.output(&model, "a.obj"), &subdivision)
+        });
+    let folds = |(model, journal): (Model, Journal)| {
+        let mesh = model.mesh();
+        let is_folded = |face: &&[u32]| {
+            let heights = Vec::from_iter(face.iter().map(|&vertex| mesh.positions()[vertex as usize][2]));
+            heights.iter().all(|height| (height - heights[0]).abs() < 1e-5)
+                && (planish_mesh::internal::vector_area(mesh.positions(), face).z > 0.0) != (heights[0] > 0.5)
+        };
+        let count = mesh.topology().faces().filter(is_folded).count();
+        let told = Vec::from_iter(journal.warnings.iter().filter(|warning| warning.code == "folded-faces").map(|warning| warning.count));
+        assert_eq!(told, Vec::from_iter((count > 0).then_some(count)));
+        count
     };
-    assert!(whole.1.warnings.is_empty());
-    assert_eq!(
-        (fanned.1.warnings[0].code, fanned.1.warnings[0].count),
-        ("folded-faces", mesh.topology().faces().filter(is_folded).count())
-    );
+    assert_eq!(folds(stubby), 0);
+    assert!(folds(fanned) > 0 && folds(whole) > 0);
 }

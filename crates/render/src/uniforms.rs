@@ -48,11 +48,11 @@ fn the_shaders_lay_out_uniforms_as_rust_does() {
         Uniforms {
             model_clip,
             model_view,
+            normal_view,
+            maps,
             color,
             emissive,
             roughness,
-            normal_view,
-            maps,
             viewport,
             line_width,
             spacing,

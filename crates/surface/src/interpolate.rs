@@ -14,6 +14,8 @@ use crate::{Error, LimitSurface, Place};
 const MOST_STEPS: usize = 200;
 /// As a share of the cage's size.
 const CLOSE_ENOUGH: f64 = 1e-7;
+/// A miss that shrinks by less than this share of a move is one that no cage mends.
+const WEAKEST: f64 = 1e-3;
 
 /// A weight of the system: the vertex whose limit it is in, the vertex that it weighs, and how much.
 type Entry = (u32, u32, f32);
@@ -42,7 +44,7 @@ impl LimitSurface {
         let mut direction = times(&misses, true);
         let mut slope = square(&direction);
         for _ in 0..MOST_STEPS {
-            if longest(&direction) <= 0.01 * CLOSE_ENOUGH * low.distance(high)
+            if slope <= WEAKEST * WEAKEST * square(&misses)
                 || longest(&misses) <= CLOSE_ENOUGH * low.distance(high)
             {
                 break;

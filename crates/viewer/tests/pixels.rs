@@ -172,7 +172,9 @@ fn each_side_of_a_doubled_sheet_has_its_own_material() {
 fn instances_look_as_their_merged_mesh_does() {
     let folder = tempfile::tempdir().unwrap();
     let (stage, merged) = (folder.path().join("a.usda"), folder.path().join("a.obj"));
-    std::fs::write(&stage, planish_cages::files::usda().replace("-2, 2, 2", "-2, 0.5, 1.5")).unwrap();
+    // The tip of a cone has no normal, only a mean that depends on the stretch, so the sharp corner is taken out.
+    let text = planish_cages::files::usda().replace("-2, 2, 2", "-2, 0.5, 1.5").replace("[25]", "[0]");
+    std::fs::write(&stage, text).unwrap();
     let converted = Command::new(env!("CARGO_BIN_EXE_planish"))
         .arg("subdivide")
         .arg(&stage)

@@ -48,7 +48,8 @@ fn to_clip(position: vec3f) -> vec4f {
 }
 
 fn turn_normal(normal: vec3f) -> vec3f {
-    return draw.normal_view * normal;
+    let turned = draw.normal_view * normal;
+    return turned * inverseSqrt(max(dot(turned, turned), 1e-30));
 }
 
 // A corner of one triangle that covers the screen, in front of everything.

@@ -93,7 +93,6 @@ impl Layer {
     pub(super) fn bind(&mut self, prim: &str, material: &str) {
         self.set(prim, "apiSchemas", Value::TokenListOp(ListOp::prepended(["MaterialBindingAPI".into()])));
         let spec = self.property(prim, "material:binding", SpecType::Relationship);
-        spec.add("variability", Variability::Uniform);
         spec.add("targetPaths", Value::PathListOp(ListOp::explicit([material.into()])));
     }
 

@@ -1,5 +1,6 @@
 //! USD: cages with their creases and rules, their instances and their materials.
 
+mod bytes;
 mod layer;
 mod material;
 mod mesh;
@@ -10,9 +11,10 @@ use std::path::Path;
 use glam::{DAffine3, DMat4};
 use openusd::gf::Matrix4d;
 use openusd::sdf::{ListOp, Reference, Specifier, Value};
-use openusd::{usda, usdc, usdz};
+use openusd::usdz;
 use planish_mesh::{Assembly, Axis, CreaseMethod, Prototype};
 
+use self::bytes::{binary, write_text};
 use self::layer::{Layer, token};
 use self::material::Materials;
 use self::mesh::add_mesh;
@@ -106,23 +108,21 @@ fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<
             place(&mut layer, &prim, instance.to_world(mesh));
         }
     }
-    let (data, mut out, mut binary) = (layer.finish(), BufWriter::new(out), Cursor::new(Vec::new()));
+    let (data, mut out) = (layer.finish(), BufWriter::new(out));
     match form {
-        UsdForm::Text(_) => usda::TextWriter::write(&data, &mut out),
-        UsdForm::Binary(_) | UsdForm::Archive => usdc::CrateWriter::write(&data, &mut binary),
+        UsdForm::Text(_) => write_text(&data, &mut out)?,
+        UsdForm::Binary(_) => out.write_all(&binary(&data)?)?,
+        UsdForm::Archive => {
+            let (mut archive, layer) = (usdz::ArchiveWriter::new(Cursor::new(Vec::new())), binary(&data)?);
+            let files = materials.packed.iter().map(|(name, bytes)| (name.as_str(), &bytes[..]));
+            [("model.usdc", &layer[..])]
+                .into_iter()
+                .chain(files)
+                .try_for_each(|(name, bytes)| archive.add_layer(name, bytes))
+                .map_err(io::Error::other)?;
+            out.write_all(archive.finish().map_err(io::Error::other)?.get_ref())?;
+        }
     }
-    .map_err(io::Error::other)?;
-    if form == UsdForm::Archive {
-        let mut archive = usdz::ArchiveWriter::new(Cursor::new(Vec::new()));
-        let files = materials.packed.iter().map(|(name, bytes)| (name.as_str(), &bytes[..]));
-        [("model.usdc", &binary.get_ref()[..])]
-            .into_iter()
-            .chain(files)
-            .try_for_each(|(name, bytes)| archive.add_layer(name, bytes))
-            .map_err(io::Error::other)?;
-        binary = archive.finish().map_err(io::Error::other)?;
-    }
-    out.write_all(binary.get_ref())?;
     out.flush()?;
     Ok([losses, materials.losses].concat())
 }

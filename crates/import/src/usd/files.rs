@@ -94,6 +94,9 @@ impl Shelf {
                 .trim_end_matches(['\0', '\x1a'])
                 .replace("\r\n", "\n")
                 .replace('\r', "\n");
+            // The parser takes a first line with spaces at its end for a comment.
+            let end = text.find('\n').unwrap_or(text.len());
+            let text = [text[..end].trim_end(), &text[end..]].concat();
             let depths = text.bytes().scan(0usize, |depth, byte| {
                 *depth = (*depth + usize::from(b"{([".contains(&byte)))
                     .saturating_sub(usize::from(b"})]".contains(&byte)));

@@ -48,9 +48,9 @@ impl Appearance {
         let mut material =
             number.and_then(|number| mesh.materials().get(number as usize)).cloned().unwrap_or_default();
         material.textures.retain(|_, texture| !self.missing.contains(&texture.path));
-        self.fallback.iter().for_each(|texture| {
-            _ = material.textures.entry(TextureSlot::Diffuse).or_insert(texture.clone())
-        });
+        self.fallback
+            .iter()
+            .for_each(|texture| _ = material.textures.entry(TextureSlot::Diffuse).or_insert(texture.clone()));
         material.textures.retain(|_, _| mesh.uvs().is_some());
         material
     }
