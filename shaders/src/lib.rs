@@ -24,6 +24,8 @@ pub const LINES: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/line
 pub const SILHOUETTE: &str = module!("draw/frame.wgsl", "draw/silhouette.wgsl");
 /// Antialiasing after the fact.
 pub const SMOOTH: &str = module!("draw/frame.wgsl", "draw/smooth.wgsl");
+/// Ambient occlusion, and the shadow on the ground.
+pub const SKY: &str = module!("draw/frame.wgsl", "draw/sky.wgsl");
 /// Catmull-Clark as compute passes.
 pub const SUBDIVIDE: &str = module!(
     "subdivide/net.wgsl",

@@ -189,3 +189,12 @@ fn a_fault_is_an_error_that_says_where() {
     assert!(problem.code == "bad-index" && problem.message.contains("/left/cube"), "{problem}");
     assert!(read(format!("#usda 1.0\n{}", "def \"a\" {".repeat(100_000))).message.contains("nests"));
 }
+
+#[test]
+fn a_path_that_is_not_closed_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "#usda 1.0\ndef Mesh \"a\" {\nrel material:binding = </look\n}\ndef Mesh \"b\" {\nrel material:binding = </look>\n}\n";
+    std::fs::write(folder.path().join("a.usda"), text).unwrap();
+    let problem = planish_import::read(&folder.path().join("a.usda"), &Default::default()).unwrap_err();
+    assert!(problem.message.contains("not closed"), "{problem}");
+}

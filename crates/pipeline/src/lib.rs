@@ -26,6 +26,7 @@
 
 mod advice;
 mod budget;
+mod creasing;
 mod inputs;
 mod journal;
 mod make;
@@ -33,6 +34,7 @@ mod model;
 mod output;
 mod prepare;
 mod printing;
+mod reference;
 mod refine;
 mod sample;
 mod save;
@@ -60,9 +62,11 @@ pub mod internal {
     pub use planish_import::THREAD as PARSING_THREAD;
 
     pub use crate::budget::{Budget, Load, Purpose};
+    pub use crate::creasing::{Creasing, Site, site};
+    pub use crate::reference::Reference;
     pub use crate::refine::on_cpu;
     pub use crate::sides::with_one_sided_twins;
     pub use crate::stamp::{Stamp, stamp};
     pub use crate::tessellate::plain_problem;
-    pub use crate::unfinished::{Unfinished, refuse_inputs, write_failure};
+    pub use crate::unfinished::{Unfinished, is_same_file, refuse_inputs, write_failure};
 }

@@ -17,7 +17,7 @@ pub struct Model {
     /// The MTL files of an OBJ.
     pub(crate) libraries: Vec<PathBuf>,
     /// Its layers, buffers and textures.
-    others: Vec<PathBuf>,
+    pub(crate) others: Vec<PathBuf>,
     pub(crate) journal: Journal,
     pub(crate) reading: Reading,
     stamp: Stamp,
@@ -82,6 +82,21 @@ impl Model {
             reading: *reading,
             stamp: None,
             merged: OnceLock::new(),
+        }
+    }
+
+    /// The same file with other cages.
+    #[doc(hidden)]
+    pub fn with_assembly(&self, assembly: Assembly) -> Self {
+        let (path, libraries, others) = (self.path.clone(), self.libraries.clone(), self.others.clone());
+        Self {
+            path,
+            assembly,
+            libraries,
+            others,
+            journal: self.journal.clone(),
+            merged: OnceLock::new(),
+            ..*self
         }
     }
 

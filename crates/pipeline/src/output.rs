@@ -27,7 +27,8 @@ impl Format {
         Self::named(path.extension()?.to_str()?)
     }
 
-    pub(crate) fn is_usd(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_usd(self) -> bool {
         matches!(self, Self::Usda | Self::Usdc | Self::Usdz)
     }
 

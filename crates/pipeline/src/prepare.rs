@@ -86,6 +86,18 @@ impl Model {
         Ok(cages)
     }
 
+    /// The prepared cages as one cage that has all their surfaces.
+    #[doc(hidden)]
+    pub fn as_one(&self, cages: &Assembly) -> Result<Mesh, Problem> {
+        match under_one_rule(cages, true)? {
+            (alike, true) => self.merged(&alike),
+            _ => Err(Problem::new(
+                "mixed-rules",
+                "its meshes have rules that one surface cannot; choose some with --object, or give --scheme and --boundary",
+            )),
+        }
+    }
+
     /// Says what will keep the prepared cages from smoothing as expected.
     #[doc(hidden)]
     pub fn advise(&self, cages: &Assembly, journal: &mut Journal) {

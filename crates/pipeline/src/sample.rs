@@ -8,7 +8,6 @@ use planish_mesh::{Attribute, Mesh, Topology};
 use planish_surface::{Derivatives, Error, LimitSurface, Place, Points};
 
 use crate::budget::Budget;
-use crate::prepare::under_one_rule;
 use crate::table::{self, bad_row};
 use crate::tessellate::{plain_problem, rounded_up, surface};
 use crate::unfinished::{Unfinished, refuse_inputs, write_failure};
@@ -123,13 +122,7 @@ impl Model {
     ) -> Result<Samples, Problem> {
         let (cages, mut budget) =
             (self.prepared(subdivision, journal)?, Budget::new(self.reading.max_memory));
-        let (alike, true) = under_one_rule(&cages, true)? else {
-            return Err(Problem::new(
-                "mixed-rules",
-                "its meshes have rules that one surface cannot; choose some with --object, or give --scheme and --boundary",
-            ));
-        };
-        let cage = self.merged(&alike)?;
+        let cage = self.as_one(&cages)?;
         let surface = journal.time(Stage::Sample, || surface(&cage, &mut budget))?;
         self.advise(&cages, journal);
         let fits = |count: usize| {

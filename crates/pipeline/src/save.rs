@@ -17,6 +17,13 @@ use crate::{Format, Journal, Model, Output, Problem, Stage, grouped};
 #[must_use]
 pub struct Saved(pub(crate) Vec<Unfinished>);
 
+#[doc(hidden)]
+impl From<Unfinished> for Saved {
+    fn from(file: Unfinished) -> Self {
+        Self(vec![file])
+    }
+}
+
 impl Saved {
     /// Puts them in their places.
     pub fn commit(self) -> Result<(), Problem> {

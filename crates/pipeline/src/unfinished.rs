@@ -28,7 +28,7 @@ pub fn write_failure(path: &Path, error: impl std::fmt::Display) -> Problem {
 }
 
 /// Whether two paths lead to one existing file.
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 

@@ -263,7 +263,13 @@ fn folds_in_a_flat_creased_face_are_counted() {
                 && (planish_mesh::internal::vector_area(mesh.positions(), face).z > 0.0) != (heights[0] > 0.5)
         };
         let count = mesh.topology().faces().filter(is_folded).count();
-        let told = Vec::from_iter(journal.warnings.iter().filter(|warning| warning.code == "folded-faces").map(|warning| warning.count));
+        let told = Vec::from_iter(
+            journal
+                .warnings
+                .iter()
+                .filter(|warning| warning.code == "folded-faces")
+                .map(|warning| warning.count),
+        );
         assert_eq!(told, Vec::from_iter((count > 0).then_some(count)));
         count
     };

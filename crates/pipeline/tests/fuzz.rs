@@ -95,12 +95,11 @@ fn run(seed: u64, folder: &Path) -> bool {
 }
 
 fn use_surface(cage: &Mesh, folder: &Path) {
-    let Ok(surface) = LimitSurface::new(cage) else { return };
+    let (Ok(surface), Some([low, high])) = (LimitSurface::new(cage), cage.bounds()) else { return };
     let places = [surface.scatter(20, 1), surface.closest(&cage.positions()[..1]).map(|found| found.places)];
     for normal in places.iter().flatten().flat_map(|places| surface.points(places).unwrap().normals) {
         assert!((distance(normal, [0.0; 3]) - 1.0).abs() < 1e-3, "{normal:?}");
     }
-    let [low, high] = cage.bounds().unwrap();
     if let Ok(made) = surface.tessellate(&Target::tolerance(0.01 * distance(low, high)).max_memory(1 << 22)) {
         write_each_format(&made.mesh, folder);
     }

@@ -128,6 +128,41 @@ impl Camera {
         self.distance = (self.distance / factor).clamp(1e-30, 1e36);
     }
 
+    /// Like [`zoom`](Self::zoom), but `point` stays where it is in the picture, and the eye never reaches it. The target
+    /// moves to its depth, so that orbiting and panning go at the pace of what is looked at.
+    pub fn zoom_toward(&mut self, point: [f64; 3], factor: f64) {
+        let (point, back) = (DVec3::from(point), self.orientation() * DVec3::Z);
+        let ahead = (point - DVec3::from(self.target)).dot(back);
+        if !self.orthographic && ahead >= self.distance {
+            return self.zoom(factor);
+        }
+        self.distance -= if self.orthographic { 0.0 } else { ahead };
+        let (target, before) = (DVec3::from(self.target) + ahead * back, self.distance);
+        self.zoom(factor);
+        self.target = point.lerp(target, self.distance / before).into();
+    }
+
+    /// Turns to look at the target from this direction.
+    pub fn looking_along(self, from: [f64; 3]) -> Self {
+        let Some(own) = (glam::DMat3::from_cols_array_2d(&self.up.basis()).transpose() * DVec3::from(from))
+            .try_normalize()
+        else {
+            return self;
+        };
+        Self {
+            azimuth: (own.x + 0.0).atan2(own.z + 0.0).to_degrees(),
+            elevation: own.y.clamp(-1.0, 1.0).asin().to_degrees(),
+            ..self
+        }
+    }
+
+    /// The point at the target's depth that [`project`](Self::project) takes to a place.
+    pub fn unproject(&self, [x, y]: [f64; 2], size: [u32; 2]) -> [f64; 3] {
+        let [width, height] = size.map(f64::from);
+        let place = DVec2::new(2.0 * x - width, height - 2.0 * y) * (SPREAD * self.distance / height);
+        (DVec3::from(self.target) + self.orientation() * place.extend(0.0)).into()
+    }
+
     /// Where a point lands in a picture of this size, in pixels from its top left corner.
     pub fn project(&self, point: [f64; 3], [width, height]: [u32; 2]) -> [f64; 2] {
         let view = self.view().transform_point3(point.into());

@@ -9,6 +9,19 @@ pub enum Mode {
     Wire,
     /// The edges that no object hides.
     Line,
+    /// No edges, but what it hides stays hidden. It leaves the overlays and any silhouettes.
+    Outline,
+}
+
+/// What becomes of the lines that a surface hides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Hidden {
+    /// They are left out.
+    #[default]
+    None,
+    /// They are drawn thinner, in dashes.
+    Dashed,
 }
 
 /// Where light is worked out.
@@ -39,6 +52,17 @@ pub enum Style {
     Normals,
     /// By a checkerboard laid on the UVs.
     UvChecker,
+    /// As `Curvature` is, where the colours stand for Gaussian curvature.
+    Gaussian,
+    /// Likewise, where they stand for a distance.
+    Distance,
+}
+
+impl Style {
+    /// Whether the vertex colours are a measure of something.
+    pub(crate) fn is_measure(self) -> bool {
+        matches!(self, Self::Curvature | Self::Gaussian | Self::Distance)
+    }
 }
 
 /// How a whole picture is drawn.
@@ -61,6 +85,18 @@ pub struct Display {
     pub background: [f32; 4],
     /// In pixels.
     pub line_width: f32,
+    /// For every line, in sRGB.
+    pub line_color: Option<[f32; 3]>,
+    /// What becomes of hidden lines.
+    pub hidden: Hidden,
+    /// Darkens a solid where it sees little of the sky.
+    pub ambient_occlusion: bool,
+    /// Gives solids a shadow on the ground.
+    pub shadow: bool,
+    /// How many zebra stripes there are from one side of the sky to the other.
+    pub stripes: f32,
+    /// How far they are turned from level, in degrees.
+    pub stripe_angle: f32,
 }
 
 impl Default for Display {
@@ -74,6 +110,12 @@ impl Default for Display {
             silhouettes: false,
             background: [36.0 / 255.0, 39.0 / 255.0, 46.0 / 255.0, 1.0],
             line_width: 1.25,
+            line_color: None,
+            hidden: Hidden::None,
+            ambient_occlusion: false,
+            shadow: false,
+            stripes: 11.0,
+            stripe_angle: 0.0,
         }
     }
 }
@@ -81,8 +123,18 @@ impl Default for Display {
 impl Display {
     /// Whether meshes need their edges.
     pub fn shows_edges(&self) -> bool {
-        self.mode != Mode::Solid || self.edges || self.isolines
+        matches!(self.mode, Mode::Wire | Mode::Line) || self.edges || self.isolines
     }
+
+    /// Whether surfaces hide the lines behind them.
+    #[doc(hidden)]
+    pub fn hides(&self) -> bool {
+        self.mode != Mode::Wire || self.hidden == Hidden::Dashed
+    }
+
+    /// The width of a dashed line, as a share of a whole one's.
+    #[doc(hidden)]
+    pub const DASH_WIDTH: f32 = 0.7;
 
     /// Whether lines on the background must be dark to be seen. A transparent one counts as paper.
     pub fn is_light(&self) -> bool {
@@ -92,10 +144,11 @@ impl Display {
 }
 
 planish_mesh::choices! {
-    Mode { Solid: "solid", Wire: "wire", Line: "line" | "hidden-line" }
+    Mode { Solid: "solid", Wire: "wire", Line: "line" | "hidden-line", Outline: "outline" }
+    Hidden { None: "none", Dashed: "dashed" }
     Lighting { Pixel: "pixel", Vertex: "vertex" }
     Style {
         Material: "material", Matcap: "matcap", Zebra: "zebra", Curvature: "curvature",
-        Normals: "normals", UvChecker: "uv-checker"
+        Gaussian: "gaussian", Normals: "normals", UvChecker: "uv-checker", Distance: "distance"
     }
 }

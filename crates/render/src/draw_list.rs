@@ -3,15 +3,17 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DMat4, DVec3};
 use planish_gpu::internal::{Chunk, PartRanges};
 
 use crate::pipeline::{Kind, Layer, Variant};
-use crate::uniforms::{BLENDS, ENCODE_SRGB, MIRRORED, TWO_SIDED_LINES, UNLIT, Uniforms};
-use crate::{Frame, Lighting, Look, Mode, Object, Placement, Segment, Segments, Style};
+use crate::uniforms::{BLENDS, ENCODE_SRGB, MIRRORED, ONE_COLOR, TWO_SIDED_LINES, UNLIT, Uniforms};
+use crate::{Display, Frame, Hidden, Lighting, Look, Mode, Object, Overlay, Placement, Segment, Style};
 
 /// Edges that are all closer together than this many pixels are drawn as hairlines.
 const HAIRLINE_SPACING: f32 = 2.5;
+/// The opacity of an overlay's lines where they have sunk under a surface.
+const SUNKEN: f32 = 0.55;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Primitives<'a> {
@@ -33,8 +35,8 @@ pub(crate) struct Draw<'a> {
 }
 
 pub(crate) struct DrawList<'a> {
-    frame: &'a Frame<'a>,
-    base: Uniforms,
+    pub frame: &'a Frame<'a>,
+    pub base: Uniforms,
     pub uniforms: Vec<Uniforms>,
     pub draws: Vec<Draw<'a>>,
     /// The solids, if they need a pass of their own. The first of `draws` then antialiases them, or covers them with
@@ -44,16 +46,14 @@ pub(crate) struct DrawList<'a> {
     pub clear_draws: Vec<Draw<'a>>,
     /// The depth of every surface, if silhouettes are to be found in it.
     pub depth_draws: Vec<Draw<'a>>,
+    /// The solids as the sky sees them, and then their shadow.
+    pub sky_draws: Vec<Draw<'a>>,
+    /// What goes over the finished picture, with a depth of its own.
+    pub top_draws: Vec<Draw<'a>>,
 }
 
 impl<'a> DrawList<'a> {
-    pub(crate) fn new(
-        frame: &'a Frame<'a>,
-        viewport: [f32; 2],
-        is_srgb: bool,
-        is_software: bool,
-        legend: Option<&'a Segments>,
-    ) -> Self {
+    pub(crate) fn empty(frame: &'a Frame<'a>, viewport: [f32; 2], is_srgb: bool) -> Self {
         let display = &frame.display;
         let base = Uniforms {
             model_clip: frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
@@ -63,7 +63,7 @@ impl<'a> DrawList<'a> {
                 + u32::from(display.mode == Mode::Wire) * TWO_SIDED_LINES,
             ..Zeroable::zeroed()
         };
-        let mut list = Self {
+        Self {
             frame,
             base,
             uniforms: Vec::new(),
@@ -71,15 +71,31 @@ impl<'a> DrawList<'a> {
             solid_draws: Vec::new(),
             clear_draws: Vec::new(),
             depth_draws: Vec::new(),
-        };
-        let surfaces: Vec<Draw> = frame.objects.iter().flat_map(|object| list.surfaces(object)).collect();
-        let depths = surfaces.iter().map(|draw| Draw { kind: Kind::Depth, ..draw.clone() });
-        list.depth_draws.extend(depths.clone().filter(|_| display.silhouettes));
+            sky_draws: Vec::new(),
+            top_draws: Vec::new(),
+        }
+    }
+
+    /// `legend` is the size of the legend's image, if there is one.
+    pub(crate) fn new(
+        frame: &'a Frame<'a>,
+        viewport: [f32; 2],
+        is_srgb: bool,
+        is_software: bool,
+        legend: Option<[f32; 2]>,
+    ) -> Self {
+        let (mut list, display) = (Self::empty(frame, viewport, is_srgb), &frame.display);
+        let (surfaces, base) =
+            (Vec::from_iter(frame.objects.iter().flat_map(|object| list.surfaces(object))), list.base);
+        if display.silhouettes {
+            list.depth_draws = list.depths();
+        }
         match display.mode {
             Mode::Solid => list.add_solids(&surfaces),
-            Mode::Line => list.draws.extend(depths),
-            Mode::Wire => {}
+            Mode::Line | Mode::Outline | Mode::Wire if display.hides() => list.draws = list.depths(),
+            Mode::Line | Mode::Outline | Mode::Wire => {}
         }
+        list.add_sky();
         let triangles: usize = surfaces.iter().map(|draw| draw.range.len()).sum();
         let is_rough = display.mode == Mode::Solid && is_software && triangles > frame.most_multisampled;
         if is_rough || !list.clear_draws.is_empty() {
@@ -91,6 +107,7 @@ impl<'a> DrawList<'a> {
         frame.objects.iter().filter(|_| display.shows_edges()).for_each(|object| list.add_edges(object));
         if display.silhouettes {
             let color = if display.is_light() { [0.01, 0.01, 0.01, 1.0] } else { [1.0, 0.78, 0.3, 1.0] };
+            let color = display.line_color.map_or(color, opaque);
             let uniforms = list.number(Uniforms { color, line_width: 1.6 * display.line_width, ..base });
             list.draws.push(Draw {
                 kind: Kind::Silhouette,
@@ -99,27 +116,46 @@ impl<'a> DrawList<'a> {
                 range: 0..1,
             });
         }
-        for overlay in &frame.overlays {
-            list.add_segments(overlay.segments, list.placed(&overlay.placement));
-        }
-        if let Some(legend) = legend {
-            let pixels =
-                glam::camera::rh::proj::directx::orthographic(0.0, viewport[0], 0.0, viewport[1], 1.0, 0.0);
-            list.add_segments(legend, Uniforms { model_clip: pixels, line_width: 1.0, ..base });
+        frame.overlays.iter().for_each(|overlay| list.add_overlay(overlay));
+        // All the bodies' depth comes before any of their lines.
+        list.top_draws.sort_by_key(|draw| draw.kind != Kind::Depth);
+        if let Some([width, height]) = legend {
+            let ink =
+                [viewport[0] - width - viewport[1] / 60.0, (viewport[1] - height) / 2.0].map(f32::round);
+            let uniforms = list.number(Uniforms { ink, ..base });
+            list.top_draws.push(Draw {
+                kind: Kind::Legend,
+                uniforms,
+                geometry: Primitives::Screen,
+                range: 0..1,
+            });
         }
         list
     }
 
-    fn number(&mut self, uniforms: Uniforms) -> usize {
+    /// The depth of every object.
+    pub(crate) fn depths(&mut self) -> Vec<Draw<'a>> {
+        self.frame.objects.iter().flat_map(|object| self.depth_of(object)).collect()
+    }
+
+    fn depth_of(&mut self, object: &Object<'a>) -> Vec<Draw<'a>> {
+        self.surfaces(object).into_iter().map(|draw| Draw { kind: Kind::Depth, ..draw }).collect()
+    }
+
+    pub(crate) fn number(&mut self, uniforms: Uniforms) -> usize {
         if self.uniforms.last() != Some(&uniforms) {
             self.uniforms.push(uniforms);
         }
         self.uniforms.len() - 1
     }
 
-    fn placed(&self, placement: &Placement) -> Uniforms {
-        let model_view = self.frame.camera.view() * placement.matrix();
-        let (linear, size) = (DMat3::from_mat4(model_view), placement.stretch() / self.frame.camera.distance);
+    pub(crate) fn placed(&self, placement: &Placement) -> Uniforms {
+        self.placed_in(self.frame.camera.view(), placement)
+    }
+
+    pub(crate) fn placed_in(&self, view: DMat4, placement: &Placement) -> Uniforms {
+        let model_view = view * placement.matrix();
+        let (linear, size) = (DMat3::from_mat4(model_view), placement.stretch() * view.x_axis.length());
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear * size.recip();
         let is_mirrored = x.cross(y).dot(z) < 0.0;
         // The cofactors turn normals under any stretch, and even where that flattens the mesh.
@@ -140,22 +176,24 @@ impl<'a> DrawList<'a> {
         Uniforms { flags: placed.flags + u32::from(!object.lit) * UNLIT, ..placed }
     }
 
-    fn surfaces(&mut self, object: &'a Object<'a>) -> Vec<Draw<'a>> {
+    pub(crate) fn surfaces(&mut self, object: &Object<'a>) -> Vec<Draw<'a>> {
         let (display, placed) = (self.frame.display, self.of_object(object));
-        let is_material = display.style == Style::Material;
+        let (is_material, (sin, cos)) =
+            (display.style == Style::Material, display.stripe_angle.to_radians().sin_cos());
+        let ink = [-sin, cos].map(|part| part * display.stripes.max(0.1) / std::f32::consts::PI);
         let draws =
             spans(object, |ranges| ranges.triangles.clone()).into_iter().map(|(chunk, look, range)| {
                 let look = if is_material { look } else { Look::default() };
                 let maps = look.maps().map(|map| map.filter(|_| chunk.uvs.is_some()));
-                let is_lit = matches!(display.style, Style::Material | Style::Curvature | Style::UvChecker);
+                let is_lit = is_material || display.style.is_measure() || display.style == Style::UvChecker;
                 let back = if placed.flags & MIRRORED == 0 { wgpu::Face::Back } else { wgpu::Face::Front };
                 let surface = Variant {
-                    style: display.style,
+                    style: if display.style.is_measure() { Style::Curvature } else { display.style },
                     lit_per_vertex: display.lighting == Lighting::Vertex && is_lit && !object.mesh.is_faceted,
                     faceted: object.mesh.is_faceted,
                     has_uvs: maps.iter().any(Option::is_some)
                         || chunk.uvs.is_some() && display.style == Style::UvChecker,
-                    has_colors: chunk.colors.is_some() && (is_material || display.style == Style::Curvature),
+                    has_colors: chunk.colors.is_some() && (is_material || display.style.is_measure()),
                     maps: maps.map(|map| map.is_some()),
                     has_holes: maps[0].is_some_and(|map| map.texture.has_holes),
                     culled: look.one_sided.then_some(back),
@@ -166,8 +204,16 @@ impl<'a> DrawList<'a> {
                     maps.map(|map| map.map(|map| map.packed()).unwrap_or_default()),
                 );
                 let flags = placed.flags + u32::from(look.blends) * BLENDS;
-                let uniforms =
-                    self.number(Uniforms { color, emissive, roughness, metallic, maps, flags, ..placed });
+                let uniforms = self.number(Uniforms {
+                    color,
+                    emissive,
+                    roughness,
+                    metallic,
+                    maps,
+                    flags,
+                    ink,
+                    ..placed
+                });
                 Draw {
                     kind: Kind::Opaque(surface),
                     uniforms,
@@ -223,35 +269,74 @@ impl<'a> DrawList<'a> {
             let (ink, alpha) = match display.mode {
                 Mode::Solid if brightest < 0.05 && display.style == Style::Material => ([0.25, 0.3], 0.8),
                 Mode::Solid => ([0.005, 0.02], 0.8),
-                Mode::Wire | Mode::Line if display.is_light() => ([0.005, 0.07], 1.0),
-                Mode::Wire | Mode::Line => ([0.22, 0.8], 1.0),
+                Mode::Wire | Mode::Line | Mode::Outline if display.is_light() => ([0.005, 0.07], 1.0),
+                Mode::Wire | Mode::Line | Mode::Outline => ([0.22, 0.8], 1.0),
             };
-            let uniforms = self.number(Uniforms {
-                color: [red, green, blue, alpha],
+            let (color, ink) = display
+                .line_color
+                .map_or(([red, green, blue, alpha], ink), |color| (opaque(color), [1.0, 0.0]));
+            let whole = Uniforms {
+                color,
                 ink,
                 spacing,
                 spacing_scale: object.mesh.closest_edges.map_or(0.0, |closest| pixels_per_unit / closest),
                 roughness: 1.0,
                 ..placed
-            });
+            };
             let geometry =
                 Primitives::Edges(chunk, if display.isolines { &chunk.isolines } else { &chunk.edges });
+            if display.hidden == Hidden::Dashed {
+                let uniforms = self.number(thinner(whole));
+                self.draws.push(Draw { kind: Kind::DashedRibbons, uniforms, geometry, range: range.clone() });
+            }
+            let uniforms = self.number(whole);
             self.draws.push(Draw { kind, uniforms, geometry, range });
         }
     }
 
-    fn add_segments(&mut self, segments: &'a Segments, uniforms: Uniforms) {
-        let uniforms = self.number(uniforms);
-        self.draws.extend(segments.buffers.iter().map(|buffer| {
-            let range = 0..(buffer.size() / size_of::<Segment>() as u64) as u32;
-            Draw { kind: Kind::Segments, uniforms, geometry: Primitives::Segments(buffer), range }
-        }));
+    fn add_overlay(&mut self, overlay: &'a Overlay<'a>) {
+        let (display, placed) = (self.frame.display, self.placed(&overlay.placement));
+        let color = display.line_color.filter(|_| !overlay.keeps_color).map(opaque);
+        let mut own = Uniforms {
+            color: color.unwrap_or([1.0; 4]),
+            flags: placed.flags + u32::from(color.is_some()) * ONE_COLOR,
+            ..placed
+        };
+        let draws = |kind, uniforms| {
+            overlay.segments.buffers.iter().map(move |buffer| {
+                let range = 0..(buffer.size() / size_of::<Segment>() as u64) as u32;
+                Draw { kind, uniforms, geometry: Primitives::Segments(buffer), range }
+            })
+        };
+        if overlay.can_be_dashed && display.hidden == Hidden::Dashed {
+            let uniforms = self.number(thinner(own));
+            self.draws.extend(draws(Kind::DashedSegments, uniforms));
+        }
+        let uniforms = self.number(own);
+        self.draws.extend(draws(Kind::Segments, uniforms));
+        if let Some(body) = overlay.body.filter(|_| display.hides()) {
+            own.color[3] = SUNKEN;
+            let (depths, uniforms) = (
+                self.depth_of(&Object { placement: overlay.placement, ..Object::new(body) }),
+                self.number(own),
+            );
+            self.top_draws.extend(depths.into_iter().chain(draws(Kind::Segments, uniforms)));
+        }
     }
+}
+
+fn thinner(uniforms: Uniforms) -> Uniforms {
+    Uniforms { line_width: Display::DASH_WIDTH * uniforms.line_width, ..uniforms }
+}
+
+/// From sRGB.
+fn opaque(color: [f32; 3]) -> [f32; 4] {
+    glam::Vec3::from(planish_mesh::linear_color(color)).extend(1.0).into()
 }
 
 /// The visible ranges of an object. Neighbours that look alike are joined into one draw.
 fn spans<'a>(
-    object: &'a Object<'a>,
+    object: &Object<'a>,
     range_of: impl Fn(&PartRanges) -> Range<u32>,
 ) -> Vec<(&'a Chunk, Look<'a>, Range<u32>)> {
     let mut spans: Vec<(&Chunk, Look, Range<u32>)> = Vec::new();
@@ -271,7 +356,7 @@ fn spans<'a>(
     spans
 }
 
-fn corners(bounds: [[f32; 3]; 2], placement: &Placement) -> impl Iterator<Item = DVec3> {
+pub(crate) fn corners(bounds: [[f32; 3]; 2], placement: &Placement) -> impl Iterator<Item = DVec3> {
     (0..8).map(move |corner| {
         placement.apply(std::array::from_fn(|axis| bounds[corner >> axis & 1][axis])).into()
     })

@@ -17,6 +17,11 @@ pub struct Frame<'a> {
     pub overlays: Vec<Overlay<'a>>,
     /// Draws the scale of [`curvature_color`](crate::curvature_color), with this value at its top.
     pub legend: Option<f32>,
+    /// What the legend measures, and in which unit.
+    pub legend_title: [&'a str; 2],
+    /// Whether the meshes' buffers hold what they did in the last frame, so that what was worked out from them can be kept.
+    #[doc(hidden)]
+    pub is_rigid: bool,
     /// Multisampling makes small triangles five times as dear on a software driver, so there more than this many
     /// are antialiased afterwards.
     #[doc(hidden)]
@@ -35,6 +40,8 @@ impl Frame<'_> {
             objects: Vec::new(),
             overlays: Vec::new(),
             legend: None,
+            legend_title: ["Curvature", ""],
+            is_rigid: false,
             most_multisampled: 150_000,
             ordered_layers: 12,
         }
@@ -212,11 +219,20 @@ pub struct Overlay<'a> {
     pub segments: &'a Segments,
     /// Where.
     pub placement: Placement,
+    /// Whether they are lines of a surface, which are dashed where they are hidden if the display says so.
+    #[doc(hidden)]
+    pub can_be_dashed: bool,
+    /// Whether they keep their colours whatever the display says.
+    #[doc(hidden)]
+    pub keeps_color: bool,
+    /// The faces that they are edges of. Where only other surfaces hide them, they are still drawn faintly.
+    #[doc(hidden)]
+    pub body: Option<&'a GpuMesh>,
 }
 
 impl<'a> Overlay<'a> {
     /// Segments at a place.
     pub fn new(segments: &'a Segments, placement: Placement) -> Self {
-        Self { segments, placement }
+        Self { segments, placement, can_be_dashed: false, keeps_color: false, body: None }
     }
 }

@@ -35,13 +35,15 @@ mod frame;
 mod legend;
 mod peel;
 mod pipeline;
+mod probe;
 mod renderer;
 mod segments;
+mod sky;
 mod texture;
 mod uniforms;
 
 pub use camera::{Camera, View};
-pub use display::{Display, Lighting, Mode, Style};
+pub use display::{Display, Hidden, Lighting, Mode, Style};
 pub use frame::{Frame, Look, Map, Object, Overlay, Placement};
 pub use legend::curvature_color;
 pub use planish_mesh::Axis;

@@ -43,8 +43,17 @@ pub(crate) enum Kind {
     Ribbons,
     Hairlines,
     Segments,
+    /// Where ribbons or segments are hidden.
+    DashedRibbons,
+    DashedSegments,
     Silhouette,
     Smooth,
+    Legend,
+    /// The depths from the sky, and what is made from those: see `sky.rs`.
+    Atlas,
+    Occlusion,
+    Shadow,
+    Ground,
 }
 
 /// What the pipelines of one pass share.
@@ -64,6 +73,7 @@ pub(crate) struct Pipelines {
     pub layers: BindGroupLayout,
     pub edges: BindGroupLayout,
     pub depths: BindGroupLayout,
+    pub atlas: BindGroupLayout,
     modules: HashMap<&'static str, wgpu::ShaderModule>,
     made: HashMap<(Kind, Pass), RenderPipeline>,
 }
@@ -102,6 +112,13 @@ impl Pipelines {
                 &[buffer(wgpu::BufferBindingType::Storage { read_only: true }, false); 3],
             ),
             depths: layout(ShaderStages::FRAGMENT, &[texture(wgpu::TextureSampleType::Depth)]),
+            atlas: layout(
+                ShaderStages::FRAGMENT,
+                &[
+                    texture(wgpu::TextureSampleType::Depth),
+                    BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+                ],
+            ),
             modules: HashMap::new(),
             made: HashMap::new(),
         }
@@ -117,7 +134,7 @@ impl Pipelines {
     }
 
     fn make(&mut self, device: &Device, kind: Kind, pass: Pass) -> RenderPipeline {
-        use planish_shaders::{LINES, SILHOUETTE, SMOOTH, SURFACE};
+        use planish_shaders::{LINES, SILHOUETTE, SKY, SMOOTH, SURFACE};
         let surface = if let Kind::Opaque(surface) | Kind::Clear(surface, _) = kind {
             surface
         } else {
@@ -136,6 +153,13 @@ impl Pipelines {
             Kind::Ribbons => (LINES, ["edge", "ribbon"], Some(&self.edges), 0),
             Kind::Hairlines => (LINES, ["hairline"; 2], None, 2),
             Kind::Segments => (LINES, ["segment", "ribbon"], None, 0),
+            Kind::DashedRibbons => (LINES, ["edge", "dashes"], Some(&self.edges), 0),
+            Kind::DashedSegments => (LINES, ["segment", "dashes"], None, 0),
+            Kind::Legend => (SMOOTH, ["smooth", "label"], Some(&self.texture), 0),
+            Kind::Atlas => (SKY, ["atlas"; 2], None, 1),
+            Kind::Occlusion => (SKY, ["occlusion"; 2], Some(&self.atlas), 2),
+            Kind::Shadow => (SKY, ["shadow"; 2], Some(&self.atlas), 0),
+            Kind::Ground => (SKY, ["ground"; 2], Some(&self.texture), 0),
             Kind::Silhouette => (SILHOUETTE, ["silhouette"; 2], Some(&self.depths), 0),
             Kind::Smooth => (SMOOTH, ["smooth"; 2], Some(&self.texture), 0),
         };
@@ -156,15 +180,22 @@ impl Pipelines {
             constants: if source == SURFACE { &constants } else { &[] },
             ..Default::default()
         };
-        let is_solid = matches!(kind, Kind::Depth | Kind::Opaque(_));
+        let is_solid = matches!(kind, Kind::Depth | Kind::Opaque(_) | Kind::Atlas);
         let target = pass.format.map(|format| wgpu::ColorTargetState {
             format,
             blend: match kind {
-                Kind::Depth | Kind::Opaque(_) | Kind::Smooth => None,
+                Kind::Depth | Kind::Opaque(_) | Kind::Smooth | Kind::Atlas | Kind::Shadow => None,
+                Kind::Occlusion => Some(wgpu::BlendState { color: TIMES, alpha: TIMES }),
                 Kind::Clear(..) => Some(wgpu::BlendState { color: UNDER, alpha: UNDER }),
-                Kind::Cover | Kind::Ribbons | Kind::Hairlines | Kind::Segments | Kind::Silhouette => {
-                    Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)
-                }
+                Kind::Cover
+                | Kind::Ribbons
+                | Kind::Hairlines
+                | Kind::Segments
+                | Kind::DashedRibbons
+                | Kind::DashedSegments
+                | Kind::Silhouette
+                | Kind::Legend
+                | Kind::Ground => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             },
             write_mask: if kind == Kind::Depth { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
         });
@@ -185,7 +216,11 @@ impl Pipelines {
                 module,
                 entry_point: Some(&format!("{vertex}_vertex")),
                 compilation_options: options,
-                buffers: if kind == Kind::Segments { SEGMENT_LAYOUT } else { &layouts[..arrays] },
+                buffers: if matches!(kind, Kind::Segments | Kind::DashedSegments) {
+                    SEGMENT_LAYOUT
+                } else {
+                    &layouts[..arrays]
+                },
             },
             primitive: wgpu::PrimitiveState {
                 topology: if kind == Kind::Hairlines {
@@ -201,11 +236,17 @@ impl Pipelines {
                 depth_write_enabled: Some(is_solid || finds_layer),
                 depth_compare: Some(if matches!(kind, Kind::Clear(_, Layer::Found)) {
                     wgpu::CompareFunction::Equal
+                } else if matches!(kind, Kind::DashedRibbons | Kind::DashedSegments) {
+                    wgpu::CompareFunction::Less
                 } else {
                     wgpu::CompareFunction::GreaterEqual
                 }),
                 stencil: Default::default(),
-                bias: if is_solid && pass.bias > 0 { bias } else { Default::default() },
+                bias: if (is_solid || kind == Kind::Occlusion) && pass.bias > 0 {
+                    bias
+                } else {
+                    Default::default()
+                },
             }),
             multisample: wgpu::MultisampleState { count: pass.samples, ..Default::default() },
             fragment: (pass.format.is_some() || finds_layer).then_some(fragment),
@@ -221,6 +262,10 @@ const UNDER: wgpu::BlendComponent = wgpu::BlendComponent {
     dst_factor: wgpu::BlendFactor::One,
     operation: wgpu::BlendOperation::Add,
 };
+
+/// Multiplies what is there.
+const TIMES: wgpu::BlendComponent =
+    wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, dst_factor: wgpu::BlendFactor::Src, ..UNDER };
 
 const SEGMENT_LAYOUT: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::VertexBufferLayout {
     array_stride: size_of::<Segment>() as u64,

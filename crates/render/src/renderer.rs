@@ -7,9 +7,11 @@ use wgpu::{
 };
 
 use crate::draw_list::{Draw, DrawList, Primitives};
+use crate::legend::Legend;
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
+use crate::sky::{Casters, DIRECTIONS};
 use crate::uniforms::Uniforms;
-use crate::{Frame, Mode, Segments, Texture};
+use crate::{Frame, Mode, Texture};
 
 pub(crate) const SAMPLES: u32 = 4;
 
@@ -26,19 +28,27 @@ pub(crate) enum Attachment {
     /// The depths of those, in turn.
     EvenLayer,
     OddLayer,
+    /// For what goes over the finished picture.
+    TopDepth,
+    /// See `sky.rs`.
+    Atlas,
+    Shadow,
+    ShadowDepth,
 }
 
 /// Draws [`Frame`]s. It keeps its pipelines, and its depth and multisampled images, from one to the next.
 #[derive(Debug)]
 pub struct Renderer {
-    device: Device,
-    queue: Queue,
+    pub(crate) device: Device,
+    pub(crate) queue: Queue,
     pub(crate) pipelines: Pipelines,
     /// One that repeats and one that clamps.
     samplers: [wgpu::Sampler; 2],
     white: Option<Texture>,
     /// By [`Attachment`].
-    attachments: [Option<TextureView>; 7],
+    attachments: [Option<TextureView>; 11],
+    pub(crate) casters: Option<Casters>,
+    legend: Option<(Legend, Texture)>,
 }
 
 impl Renderer {
@@ -62,6 +72,8 @@ impl Renderer {
             samplers,
             white: None,
             attachments: Default::default(),
+            casters: None,
+            legend: None,
         }
     }
 
@@ -123,7 +135,7 @@ impl Renderer {
         checked(&self.device, || self.new_texture(size, TextureFormat::Rgba8Unorm, 1, usage))
     }
 
-    fn new_texture(
+    pub(crate) fn new_texture(
         &self,
         [width, height]: [u32; 2],
         format: TextureFormat,
@@ -180,6 +192,41 @@ impl Renderer {
         self.bind(&self.pipelines.texture, &[BindingResource::TextureView(view), sampler])
     }
 
+    pub(crate) fn bind_uniforms(&self, uniforms: &[Uniforms]) -> Result<BindGroup, Error> {
+        // A frame with nothing in it still needs something to bind.
+        let buffer = buffer_of(
+            &self.device,
+            &[uniforms, &[bytemuck::Zeroable::zeroed()]].concat(),
+            BufferUsages::UNIFORM,
+        )?;
+        let binding = wgpu::BufferBinding {
+            buffer: &buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Uniforms>() as u64),
+        };
+        Ok(self.bind(&self.pipelines.uniforms, &[BindingResource::Buffer(binding)]))
+    }
+
+    /// Makes the image of the frame's legend, and gives its size.
+    fn prepare_legend(&mut self, frame: &Frame, picture_height: u32) -> Result<Option<[f32; 2]>, Error> {
+        let Some(top) = frame.legend else { return Ok(None) };
+        let legend = Legend {
+            top,
+            title: frame.legend_title.map(str::to_owned),
+            picture_height,
+            is_light: frame.display.is_light(),
+        };
+        if self.legend.as_ref().is_none_or(|old| old.0 != legend) {
+            let (size, pixels) = legend.image();
+            self.legend = Some((legend, Texture::new(&self.device, &self.queue, size, &pixels)?));
+        }
+        Ok(self
+            .legend
+            .as_ref()
+            .map(|own| own.1.view.texture())
+            .map(|image| [image.width() as f32, image.height() as f32]))
+    }
+
     fn record(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -191,21 +238,11 @@ impl Renderer {
         if self.white.is_none() {
             self.white = Some(Texture::new(&self.device, &self.queue, [1, 1], &[[255; 4]])?);
         }
-        let legend = frame
-            .legend
-            .map(|top| crate::legend::legend(top, viewport, if display.is_light() { 0.02 } else { 0.8 }));
-        let legend = legend.map(|segments| Segments::new(&self.device, &segments)).transpose()?;
+        let legend = self.prepare_legend(frame, size[1])?;
         let is_software = self.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
-        let list = DrawList::new(frame, viewport, format.is_srgb(), is_software, legend.as_ref());
-        // A frame with nothing in it still needs something to bind.
-        let all_uniforms = [&list.uniforms[..], &[bytemuck::Zeroable::zeroed()]].concat();
-        let buffer = buffer_of(&self.device, &all_uniforms, BufferUsages::UNIFORM)?;
-        let binding = wgpu::BufferBinding {
-            buffer: &buffer,
-            offset: 0,
-            size: wgpu::BufferSize::new(size_of::<Uniforms>() as u64),
-        };
-        let uniforms = self.bind(&self.pipelines.uniforms, &[BindingResource::Buffer(binding)]);
+        let list = DrawList::new(frame, viewport, format.is_srgb(), is_software, legend);
+        let uniforms = self.bind_uniforms(&list.uniforms)?;
+        self.look_from_sky(encoder, &uniforms, &list);
 
         let (clear, keep, discard) = (LoadOp::Clear(0.0), StoreOp::Store, StoreOp::Discard);
         if display.silhouettes {
@@ -265,6 +302,18 @@ impl Renderer {
             None => begin_pass(encoder, onto(&view, None), &depth, clear, discard),
         };
         self.run(&mut pass, settings, &uniforms, &list.draws);
+        drop(pass);
+        if !list.top_draws.is_empty() {
+            let (mut color, depth) =
+                (onto(&view, None), self.attachment(Attachment::TopDepth, size, DEPTH_FORMAT, 1));
+            color.iter_mut().for_each(|color| color.ops.load = LoadOp::Load);
+            self.run(
+                &mut begin_pass(encoder, color, &depth, clear, discard),
+                Pass { samples: 1, ..settings },
+                &uniforms,
+                &list.top_draws,
+            );
+        }
         Ok(())
     }
 
@@ -275,11 +324,16 @@ impl Renderer {
         uniforms: &BindGroup,
         draws: &[Draw],
     ) {
-        let mut bound = None;
+        let (mut bound, atlas) = (None, std::cell::OnceCell::new());
         for Draw { kind, uniforms: slot, geometry, range } in draws {
-            bound = bound.filter(|_| matches!(geometry, Primitives::Triangles(..)));
+            let has_maps = matches!(kind, Kind::Opaque(_) | Kind::Clear(..));
+            bound = bound.filter(|_| has_maps);
             pass.set_pipeline(&self.pipelines.get(&self.device, *kind, settings));
             pass.set_bind_group(0, uniforms, &[(slot * size_of::<Uniforms>()) as u32]);
+            let image = |slot: Attachment| self.attachments[slot as usize].as_ref();
+            if let (Kind::Occlusion | Kind::Shadow, Some(view)) = (kind, image(Attachment::Atlas)) {
+                pass.set_bind_group(1, atlas.get_or_init(|| self.bind_atlas(view)), &[]);
+            }
             let times = |factor: u32| factor * range.start..factor * range.end;
             match *geometry {
                 Primitives::Triangles(chunk, look) => {
@@ -295,7 +349,7 @@ impl Renderer {
                     let (maps, sampler) =
                         (look.maps(), BindingResource::Sampler(&self.samplers[usize::from(look.clamp)]));
                     let images = (maps.map(|map| map.map(|map| map.texture)), look.clamp);
-                    if bound.replace(images) != Some(images) {
+                    if has_maps && bound.replace(images) != Some(images) {
                         let views = images
                             .0
                             .into_iter()
@@ -308,7 +362,7 @@ impl Renderer {
                         );
                     }
                     pass.set_index_buffer(chunk.triangles.slice(..), wgpu::IndexFormat::Uint32);
-                    pass.draw_indexed(times(3), 0, 0..1);
+                    pass.draw_indexed(times(3), 0, 0..if *kind == Kind::Atlas { DIRECTIONS } else { 1 });
                 }
                 Primitives::Edges(chunk, edges) if *kind == Kind::Hairlines => {
                     pass.set_vertex_buffer(0, chunk.positions.slice(..));
@@ -327,16 +381,21 @@ impl Renderer {
                     pass.draw(0..6, times(1));
                 }
                 Primitives::Screen => {
-                    let group = match (kind, &self.attachments) {
-                        (Kind::Smooth, [_, Some(image), ..]) | (Kind::Cover, [_, _, _, Some(image), ..]) => {
-                            self.bind_image(image)
-                        }
-                        (_, [_, _, Some(fine), ..]) => {
-                            self.bind(&self.pipelines.depths, &[BindingResource::TextureView(fine)])
-                        }
-                        _ => continue,
-                    };
-                    pass.set_bind_group(1, &group, &[]);
+                    let images = [
+                        (Kind::Smooth, image(Attachment::Color)),
+                        (Kind::Cover, image(Attachment::Layers)),
+                        (Kind::Ground, image(Attachment::Shadow)),
+                        (Kind::Legend, self.legend.as_ref().map(|own| &own.1.view)),
+                    ];
+                    if let Some(&(_, Some(view))) = images.iter().find(|own| own.0 == *kind) {
+                        pass.set_bind_group(1, &self.bind_image(view), &[]);
+                    } else if let (Kind::Silhouette, Some(fine)) = (kind, image(Attachment::FineDepth)) {
+                        pass.set_bind_group(
+                            1,
+                            &self.bind(&self.pipelines.depths, &[BindingResource::TextureView(fine)]),
+                            &[],
+                        );
+                    }
                     pass.draw(times(3), 0..1);
                 }
             }

@@ -10,6 +10,7 @@ pub(crate) const TWO_SIDED_LINES: u32 = 2;
 pub(crate) const ENCODE_SRGB: u32 = 4;
 pub(crate) const MIRRORED: u32 = 8;
 pub(crate) const BLENDS: u32 = 16;
+pub(crate) const ONE_COLOR: u32 = 32;
 
 /// `Draw` in `frame.wgsl`, padded to the alignment that any device accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

@@ -12,7 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Without a GPU, `planish-pipeline` reads, refines and saves one file.
+//! Without a GPU, `planish-pipeline` reads, refines and saves one file, and a [`Figure`] draws lines as SVG.
 //!
 //! # Invariants
 //!
@@ -21,14 +21,18 @@
 //! - What a level needs is worked out, and checked against the memory that there is, before the work starts.
 
 mod document;
+mod figure;
 mod runtime;
 mod scene;
 mod view;
 
 pub use document::command::Command;
+pub use document::flaws::Flaws;
+pub use document::handle::Handle;
 pub use document::model::Model;
 pub use document::object::{Object, ObjectId};
 pub use document::settings::{Detail, Overlays, Settings};
+pub use figure::Figure;
 pub use planish_mesh::{Choice, Problem};
 pub use planish_pipeline::{
     Backend, Format, Journal, Normals, Output, Reading, Saved, Stage, Subdivision, grouped,
@@ -36,3 +40,10 @@ pub use planish_pipeline::{
 };
 pub use scene::Scene;
 pub use scene::status::Statistics;
+pub use scene::turntable::Animation;
+
+/// What the window shows beside the picture. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::view::overlay::cage_key;
+}

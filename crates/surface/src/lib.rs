@@ -40,6 +40,7 @@ mod closest;
 mod error;
 mod field;
 mod interpolate;
+mod level_places;
 mod patch;
 mod place;
 mod scatter;
@@ -61,6 +62,8 @@ pub use weights::Weight;
 /// What the viewer draws with. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::closest::boxes::Boxes;
+    pub use crate::level_places::level_places;
     pub use crate::sketch::level::Level;
     pub use crate::sketch::lines::{CLOSEST_LINES, Course, Line};
     pub use crate::sketch::sight::{Finish, Needs, Sight};

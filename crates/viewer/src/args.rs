@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use planish_pipeline::{Accuracy, SampleFormat};
 use planish_render::Axis;
 use planish_scene::{Format, Settings};
 
-use crate::flags::{DisplayFlags, NormalFlags, ReadingFlags, RuleFlags, SubdivisionFlags};
+use crate::display_flags::DisplayFlags;
+use crate::flags::{NormalFlags, ReadingFlags, RuleFlags, SubdivisionFlags};
 use crate::values::{self, choice, positive};
 
 const EXAMPLES: &str = "Examples:
@@ -31,9 +32,9 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Draw the viewer's picture as a PNG, with no display
+    /// Draw the viewer's picture as PNG, its lines as SVG, or a turn as GIF, with no display
     #[command(
-        after_help = "Example:\n  planish render cage.obj -l 2 --mode line --resolution 1920,1080 -o cage.png"
+        after_help = "Examples:\n  planish render cage.obj -l 4 --ambient-occlusion --shadow --resolution 1920,1080 -o cage.png\n  planish render cage.obj -l 4 --mode line --isolines --background white -o figure.svg\n  planish render cage.obj -l 4 --turntable 60 -o turn.gif"
     )]
     Render(RenderArgs),
     /// Write a smoothed mesh as OBJ, STL, PLY, GLB or USD; level 0 converts
@@ -75,6 +76,7 @@ impl SceneArgs {
         settings.subdivision = self.subdivision.settings(if self.files.is_empty() { 2 } else { 0 });
         (settings.takes_level, settings.objects) =
             (self.subdivision.level.is_none(), self.reading.objects.clone());
+        settings.creases.clone_from(&self.reading.creases);
         settings.normals = self.normals.settings();
         settings.reading = self.reading.start()?;
         Ok(settings)
@@ -90,11 +92,24 @@ pub struct ViewArgs {
     pub scene: SceneArgs,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum PictureFormat {
+    Png,
+    Svg,
+    Gif,
+}
+
 #[derive(Debug, Args)]
 pub struct RenderArgs {
-    /// The picture to write, or - for standard output
-    #[arg(short, long, value_name = "PNG")]
+    /// The .png, .svg or .gif file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// The format, where the output's extension does not give it [default: png]
+    #[arg(long, ignore_case = true)]
+    pub format: Option<PictureFormat>,
+    /// One turn round the model in this many frames, as an animated PNG or GIF
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub turntable: Option<u32>,
     /// Make the background transparent
     #[arg(long)]
     pub no_background: bool,

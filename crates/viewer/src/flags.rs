@@ -1,14 +1,13 @@
 //! The groups of flags that commands share, and the settings that they become.
 
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Args;
 use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Scheme, UvLinear};
 use planish_normals::{Shading, Source, Weight};
-use planish_render::{Axis, Camera, Lighting, Mode, Style, View};
-use planish_scene::{Backend, Detail, Normals, Reading, Settings, Subdivision};
+use planish_pipeline::{Backend, Model, Normals, Problem, Reading, Subdivision};
 use planish_subdiv::{MAX_LEVEL, Sharpen};
 
 use crate::values::{self, between, choice, usage_error};
@@ -28,6 +27,9 @@ pub struct ReadingFlags {
     /// Only the objects whose name or path matches, with * and ? as wildcards; it may be given again
     #[arg(long = "object", value_name = "PATTERN")]
     pub objects: Vec<String>,
+    /// Take the creases and corners from another version of this cage
+    #[arg(long, value_name = "FILE")]
+    pub creases: Option<PathBuf>,
     /// The output is the same for any number [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -43,6 +45,12 @@ pub struct ReadingFlags {
 }
 
 impl ReadingFlags {
+    pub fn read(&self, file: &Path, reading: &Reading) -> Result<Model, Problem> {
+        self.creases.iter().try_fold(Model::read_objects(file, reading, &self.objects)?, |model, other| {
+            model.with_creases_of(other)
+        })
+    }
+
     /// Starts the threads, and returns the rest as settings.
     pub fn start(&self) -> anyhow::Result<Reading> {
         let pool =
@@ -166,99 +174,5 @@ impl NormalFlags {
         (settings.split_deviation, settings.smooth_angle) = (self.split_deviation, self.smooth_angle);
         settings.smoothing_groups = self.smoothing_groups;
         settings
-    }
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Display")]
-pub struct DisplayFlags {
-    /// Faces, every edge, or the edges that nothing hides
-    #[arg(long, value_parser = choice::<Mode>(), default_value = "solid")]
-    mode: Mode,
-    /// Draw what the picture can show of the level, or every face
-    #[arg(long, value_parser = choice::<Detail>(), default_value = "auto")]
-    detail: Detail,
-    /// Where light is worked out
-    #[arg(long, value_parser = choice::<Lighting>(), default_value = "pixel")]
-    lighting: Lighting,
-    /// How faces are coloured
-    #[arg(long, value_parser = choice::<Style>(), default_value = "material")]
-    style: Style,
-    /// Draw the edges over the solid
-    #[arg(long)]
-    edges: bool,
-    /// Of the edges, draw only the cage's, as they lie on the surface
-    #[arg(long)]
-    isolines: bool,
-    /// Draw the cage, with its creases, poles and non-manifold edges
-    #[arg(long)]
-    cage: bool,
-    /// Draw boundaries, creases and silhouettes
-    #[arg(long)]
-    features: bool,
-    /// Draw normals as lines
-    #[arg(long)]
-    show_normals: bool,
-    /// Draw a ground grid with axes
-    #[arg(long)]
-    grid: bool,
-    /// A texture for models whose materials name none
-    #[arg(long, value_name = "FILE")]
-    texture: Option<PathBuf>,
-    /// A colour such as white, #203040 or 0.2,0.3,0.4
-    #[arg(long, value_name = "COLOR", value_parser = values::color)]
-    background: Option<[f32; 4]>,
-    /// The width of lines [default: 1.25]
-    #[arg(long, value_name = "PX", value_parser = between(0.1, 64.0))]
-    line_width: Option<f32>,
-    /// The size of the picture or the window
-    #[arg(long, value_name = "W,H", value_parser = values::resolution, default_value = "1280,720")]
-    pub resolution: [u32; 2],
-    /// The side to look from
-    #[arg(long, value_parser = choice::<View>(), default_value = "three-quarter")]
-    view: View,
-    /// An exact view, as the viewer's K key prints it
-    #[arg(long, value_name = "AZ,EL,DIST,X,Y,Z", value_parser = values::camera, conflicts_with = "view", allow_hyphen_values = true)]
-    camera: Option<Camera>,
-    /// Use a parallel projection
-    #[arg(long)]
-    ortho: bool,
-    /// The model's up axis [default: the file's, else +Y]
-    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
-    up: Option<Axis>,
-    /// Put the files in a row at one size
-    #[arg(long)]
-    arrange: bool,
-}
-
-impl DisplayFlags {
-    pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        let Settings { display, overlays, .. } = &mut settings;
-        (display.mode, display.lighting, display.style) = (self.mode, self.lighting, self.style);
-        (display.edges, display.isolines) = (self.edges, self.isolines);
-        display.background = self.background.unwrap_or(display.background);
-        display.line_width = self.line_width.unwrap_or(display.line_width);
-        (overlays.cage, overlays.features, overlays.normals, overlays.grid) =
-            (self.cage, self.features, self.show_normals, self.grid);
-        (settings.texture, settings.arrange, settings.detail) =
-            (self.texture.clone(), self.arrange, self.detail);
-        settings.takes_up = self.up.is_none();
-        settings
-    }
-
-    pub fn camera(&self) -> Camera {
-        let mut camera = self.camera.unwrap_or(Camera::default().looking_from(self.view));
-        (camera.up, camera.orthographic) = (self.up.unwrap_or_default(), self.ortho);
-        camera
-    }
-
-    /// Puts an exact camera back, after opening a file has framed it.
-    pub fn restore(&self, camera: &mut Camera) {
-        if self.camera.is_some() {
-            let up = camera.up;
-            *camera = self.camera();
-            camera.up = up;
-        }
     }
 }

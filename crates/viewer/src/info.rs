@@ -19,7 +19,9 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     let (mut descriptions, mut times) = (Vec::new(), Journal::default());
     let print = |text: String| writeln!(std::io::stdout(), "{text}");
     let mut describe = |file: &PathBuf| -> anyhow::Result<()> {
-        let read = Model::read_objects(file, &reading, &args.reading.objects)
+        let read = args
+            .reading
+            .read(file, &reading)
             .and_then(|model| Ok((Report::of_assembly(model.assembly())?, model)));
         let (report, model) = read.inspect_err(|Problem { code, file: named, line, message, .. }| {
             let error = json!({ "code": code, "file": named.as_ref().map(|file| file.to_string_lossy()), "line": line, "message": message });

@@ -2,6 +2,7 @@
 
 mod args;
 mod batch;
+mod display_flags;
 mod flags;
 mod info;
 mod messages;

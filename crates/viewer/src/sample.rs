@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use planish_mesh::Choice;
-use planish_pipeline::{Model, Places, SampleFormat, Sampling};
+use planish_pipeline::{Places, SampleFormat, Sampling};
 
 use crate::args::SampleArgs;
 use crate::messages;
@@ -30,7 +30,7 @@ pub fn run(args: &SampleArgs) -> anyhow::Result<()> {
     let (rules, mut reading) = (args.rules.settings(), args.reading.start()?);
     reading.without_uvs = args.no_uvs;
 
-    let model = Model::read_objects(&args.file, &reading, &args.reading.objects)?;
+    let model = args.reading.read(&args.file, &reading)?;
     let mut journal = model.journal().clone();
     messages::report(&mut journal, &args.reading)?;
     let saved = model.sample(&sampling, &rules, &mut journal)?;

@@ -94,7 +94,7 @@ fn convert(
         (args.scale.unwrap_or(1.0), args.fit, args.force, args.texture.clone());
     (output.accuracy, output.max_edge) =
         (args.tolerance.or(args.triangles.map(Accuracy::Triangles)), args.max_edge);
-    let model = Model::read_objects(file, reading, &args.reading.objects)?;
+    let model = Model::from(args.reading.read(file, reading)?);
     let (output, mut journal) =
         (output.turning(model.assembly(), args.up, args.output_up), model.journal().clone());
     messages::report(&mut journal, &args.reading)?;

@@ -18,7 +18,13 @@ pub fn choice<T: Choice>() -> impl TypedValueParser<Value = T> {
 
 pub fn between(low: f32, high: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
     move |text| {
-        let range = if high == f32::MAX { format!("{low} or more") } else { format!("{low} to {high}") };
+        let range = if low == f32::MIN_POSITIVE {
+            "above 0".to_owned()
+        } else if high == f32::MAX {
+            format!("{low} or more")
+        } else {
+            format!("{low} to {high}")
+        };
         text.parse()
             .ok()
             .filter(|value| (low..=high).contains(value))
@@ -63,8 +69,15 @@ pub fn color(text: &str) -> Result<[f32; 4], &'static str> {
     }
 }
 
+/// A camera, of which only the direction counts unless it is exact.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    pub camera: Camera,
+    pub is_exact: bool,
+}
+
 /// The inverse of [`camera_flags`], but for the up axis and the projection, which have flags of their own.
-pub fn camera(text: &str) -> Result<Camera, &'static str> {
+pub fn camera(text: &str) -> Result<Aim, &'static str> {
     let numbers: Option<Vec<f64>> =
         text.split(',').map(|word| word.trim().parse().ok().filter(|x: &f64| x.is_finite())).collect();
     let mut camera = Camera::default();
@@ -72,9 +85,15 @@ pub fn camera(text: &str) -> Result<Camera, &'static str> {
         Some(&[azimuth, elevation, distance, x, y, z]) if distance > 0.0 => {
             (camera.azimuth, camera.elevation, camera.distance, camera.target) =
                 (azimuth, elevation, distance, [x, y, z]);
-            Ok(camera)
+            Ok(Aim { camera, is_exact: true })
         }
-        _ => Err("give AZIMUTH,ELEVATION,DISTANCE,X,Y,Z, as the viewer's K key prints"),
+        Some(&[azimuth, elevation]) => {
+            (camera.azimuth, camera.elevation) = (azimuth, elevation);
+            Ok(Aim { camera, is_exact: false })
+        }
+        _ => Err(
+            "give AZIMUTH,ELEVATION in degrees, or AZIMUTH,ELEVATION,DISTANCE,X,Y,Z, as the viewer's K key prints",
+        ),
     }
 }
 

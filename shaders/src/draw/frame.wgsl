@@ -23,7 +23,8 @@ struct Draw {
     line_width: f32,
     // The typical distance between lines, in pixels at w = 1.
     spacing: f32,
-    // A lit line is the surface's colour times `y`, plus `x`.
+    // A lit line is the surface's colour times `y`, plus `x`. For zebra it is the way across the stripes, times their
+    // number to a radian, and for a label its top left corner.
     ink: vec2f,
     metallic: f32,
     flags: u32,
@@ -36,6 +37,7 @@ const TWO_SIDED_LINES = 2u;
 const ENCODE_SRGB = 4u;
 const MIRRORED = 8u;
 const BLENDS = 16u;
+const ONE_COLOR = 32u;
 
 @group(0) @binding(0) var<uniform> draw: Draw;
 

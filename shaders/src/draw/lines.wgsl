@@ -13,6 +13,8 @@ struct Ribbon {
     @location(0) color: vec4f,
     // In pixels: along the line from its start, across it, its length and its width.
     @location(1) place: vec4f,
+    // The axis of the screen that it runs most nearly along.
+    @location(2) @interpolate(flat) axis: vec2f,
 }
 
 // Which end each of a ribbon's six vertices is at, and which side.
@@ -41,13 +43,25 @@ fn ribbon(start: vec4f, end: vec4f, corner: vec2f, width: f32, color: vec4f) -> 
     let offset = (along * past + vec2f(-along.y, along.x) * corner.y * reach) / half;
     // With w = 1 the pixel distances interpolate on the screen, and so does depth, as it should.
     let clip = vec4f(point.xy / point.w + offset, min(point.z / point.w, 1.0), 1.0);
-    return Ribbon(clip, color, vec4f(corner.x * size + past, corner.y * reach, size, width));
+    return Ribbon(clip, color, vec4f(corner.x * size + past, corner.y * reach, size, width), select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), abs(along.x) > abs(along.y)));
+}
+
+fn covered(in: Ribbon) -> vec4f {
+    let distance = length(vec2f(max(max(-in.place.x, in.place.x - in.place.z), 0.0), in.place.y));
+    return in.color * saturate(0.5 * in.place.w + 0.5 - distance);
 }
 
 @fragment
 fn ribbon_fragment(in: Ribbon) -> @location(0) vec4f {
-    let distance = length(vec2f(max(max(-in.place.x, in.place.x - in.place.z), 0.0), in.place.y));
-    return in.color * saturate(0.5 * in.place.w + 0.5 - distance);
+    return covered(in);
+}
+
+// Dashes are counted off along an axis of the screen, so that they run on from one short line to the next.
+@fragment
+fn dashes_fragment(in: Ribbon) -> @location(0) vec4f {
+    let period = 5.0 * max(draw.line_width, 1.0);
+    let along = abs(fract(dot(in.clip.xy, in.axis) / period) - 0.5) * period;
+    return covered(in) * saturate(0.3 * period - along + 0.5);
 }
 
 fn edge_color(model_normal: vec3f, w: f32, width: f32) -> vec4f {
@@ -111,5 +125,6 @@ fn segment_vertex(
 ) -> Ribbon {
     let a = to_clip(start);
     let b = to_clip(end);
-    return ribbon(a, b, ribbon_corner(index), width * draw.line_width, output(color.rgb, color.a));
+    let own = output(select(color.rgb, draw.color.rgb, has(ONE_COLOR)), color.a * draw.color.a);
+    return ribbon(a, b, ribbon_corner(index), width * draw.line_width, own);
 }

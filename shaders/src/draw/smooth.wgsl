@@ -36,3 +36,14 @@ fn smooth_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
 fn cover_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
     return textureLoad(picture, vec2u(place.xy), 0);
 }
+
+// A smaller image, whose top left corner goes at `ink`.
+@fragment
+fn label_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
+    let pixel = place.xy - draw.ink;
+    if any(pixel < vec2f()) || any(pixel >= vec2f(textureDimensions(picture))) {
+        discard;
+    }
+    let color = textureLoad(picture, vec2u(pixel), 0);
+    return output(color.rgb / max(color.a, 1e-6), color.a);
+}

@@ -147,7 +147,12 @@ impl Values {
     }
 }
 
-/// `None` if any count is more than the file could hold, or than fits in `max_memory`.
+/// Whether a path closes a brace that it has not opened. `openusd` takes such a path for its own parent, for ever.
+pub(super) fn is_endless(path: &str) -> bool {
+    path.split_inclusive('}').any(|piece| piece.ends_with('}') && !piece.contains('{'))
+}
+
+/// `None` if any count is more than the file could hold, or than fits in `max_memory`, or if a path is endless.
 pub(super) fn check_counts(bytes: &[u8], max_memory: u64) -> Option<()> {
     let mut file = Place { bytes, at: 16, most: max_memory / 8 };
     file.at = file.number(8)?;
@@ -159,6 +164,9 @@ pub(super) fn check_counts(bytes: &[u8], max_memory: u64) -> Option<()> {
     }
     // The parser says better what is wrong with a file whose counts are not.
     let Ok(parsed) = CrateFile::open(Cursor::new(bytes)) else { return Some(()) };
+    if parsed.paths.iter().any(|path| is_endless(path.as_str())) {
+        return None;
+    }
     let mut values = Values { version: bytes[9], seen: HashSet::new() };
     parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, file, 0))
 }

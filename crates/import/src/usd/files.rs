@@ -11,7 +11,7 @@ use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
 use planish_mesh::Problem;
 use zip::ZipArchive;
 
-use super::counts::check_counts;
+use super::counts::{check_counts, is_endless};
 use crate::Format;
 use crate::context::{Context, MAX_DEPTH, malformed, too_deep};
 
@@ -97,6 +97,10 @@ impl Shelf {
             // The parser takes a first line with spaces at its end for a comment.
             let end = text.find('\n').unwrap_or(text.len());
             let text = [text[..end].trim_end(), &text[end..]].concat();
+            let paths = text.split('<').skip(1).filter_map(|rest| rest.split('>').next());
+            if paths.filter(|path| path.starts_with(['/', '.'])).any(is_endless) {
+                return Err(malformed("this USD file is damaged: a path in it is not closed, or has a stray brace"));
+            }
             let depths = text.bytes().scan(0usize, |depth, byte| {
                 *depth = (*depth + usize::from(b"{([".contains(&byte)))
                     .saturating_sub(usize::from(b"})]".contains(&byte)));

@@ -9,6 +9,7 @@ use openusd::sdf::Path;
 use openusd::usd::{Prim, SchemaBase, SchemaKind};
 use planish_mesh::{Instance, Prototype};
 
+use super::counts::is_endless;
 use super::files::Files;
 use super::material::{Shading, bound};
 use super::mesh::{Subset, Unchecked};
@@ -87,6 +88,12 @@ impl Walk {
     }
 
     pub(super) fn visit(&mut self, prim: &Timed, above: &Inherited) -> Result<()> {
+        if is_endless(prim.prim.path().as_str()) {
+            return Err(crate::context::malformed(
+                "this USD file is damaged: a name in it has a stray brace",
+            )
+            .into());
+        }
         let kind = prim.kind()?;
         if above.depth > MAX_DEPTH {
             return Err(too_deep().into());

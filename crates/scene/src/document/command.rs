@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use planish_pipeline::Accuracy;
-use planish_render::{Axis, View};
+use planish_render::{Axis, Style, View};
 use planish_subdiv::MAX_LEVEL;
 
-use crate::{Choice, Normals, ObjectId, Settings};
+use crate::{Choice, Handle, Normals, ObjectId, Settings};
 
 /// Something for a [`Scene`](crate::Scene) to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,19 +58,48 @@ pub enum Command {
     FrameAll,
     /// Like `Export`, but to a tolerance or a budget in place of the level.
     ExportWithin(ObjectId, PathBuf, Accuracy),
+    /// Selects these edges and vertices, and no others.
+    Select(Vec<Handle>),
+    /// Adds one to the selection, or takes it out.
+    ToggleSelected(Handle),
+    /// Adds the loop through an edge.
+    SelectLoop(Handle),
+    /// Selects every edge of the files that are shown.
+    SelectAll,
+    /// Gives the selection a sharpness.
+    SetSharpness(f32),
+    /// The same while a slider is held. All of these, and the `SetSharpness` that ends them, are one step.
+    DragSharpness(f32),
+    /// Adds to the sharpness of each of the selection.
+    StepSharpness(f32),
+    /// Makes the selection infinitely sharp, or smooth if it all is.
+    ToggleSharp,
+    /// Takes back the last change of sharpness.
+    Undo,
+    /// Makes it again.
+    Redo,
+    /// Saves an object's cages with their creases, as OBJ or USD.
+    SaveCage(ObjectId, PathBuf),
+    /// Shows the next file alone.
+    NextAlone,
 }
 
 impl Command {
     /// Makes whatever change this is to the settings.
     pub(crate) fn change(self, settings: &mut Settings) {
-        let Settings { subdivision, normals, display, overlays, .. } = settings;
+        let Settings { subdivision, normals, display, overlays, reference, range, .. } = settings;
         match self {
             Self::SetLevel(level) => subdivision.level = level.min(MAX_LEVEL),
             Self::StepLevel(step) => {
                 subdivision.level = subdivision.level.saturating_add_signed(step).min(MAX_LEVEL)
             }
             Self::NextMode => display.mode = display.mode.next(),
-            Self::NextStyle => display.style = display.style.next(),
+            Self::NextStyle => {
+                (display.style, *range) = (display.style.next(), None);
+                if display.style == Style::Distance && reference.is_none() {
+                    display.style = display.style.next();
+                }
+            }
             Self::NextShading => normals.shading = normals.shading.next(),
             Self::NextLighting => display.lighting = display.lighting.next(),
             Self::ToggleLimit => subdivision.limit ^= true,
@@ -90,7 +119,19 @@ impl Command {
             | Self::ToggleOrthographic
             | Self::Look(_)
             | Self::SetUp(_)
-            | Self::FrameAll => {}
+            | Self::FrameAll
+            | Self::Select(_)
+            | Self::ToggleSelected(_)
+            | Self::SelectLoop(_)
+            | Self::SelectAll
+            | Self::SetSharpness(_)
+            | Self::DragSharpness(_)
+            | Self::StepSharpness(_)
+            | Self::ToggleSharp
+            | Self::Undo
+            | Self::Redo
+            | Self::SaveCage(..)
+            | Self::NextAlone => {}
         }
     }
 }

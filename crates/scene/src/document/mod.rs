@@ -1,21 +1,26 @@
 //! What is open, and what has been chosen.
 
 pub(crate) mod command;
+pub(crate) mod edits;
+pub(crate) mod flaws;
+pub(crate) mod handle;
 pub(crate) mod model;
 pub(crate) mod object;
 pub(crate) mod settings;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use planish_pipeline::internal::{Stamp, stamp};
+use planish_pipeline::internal::{Stamp, refuse_inputs, stamp};
 use slotmap::SlotMap;
 
+use self::edits::History;
+use self::handle::Handle;
 use self::model::Model;
-use self::object::{Object, ObjectId, group_name};
+use self::object::{Object, ObjectId};
 use self::settings::Settings;
-use crate::Problem;
+use crate::{Journal, Problem};
 
 /// The open files, and the settings last asked for.
 #[derive(Default)]
@@ -26,6 +31,8 @@ pub(crate) struct Document {
     pub order: Vec<ObjectId>,
     /// Empty for the built-in scene.
     pub paths: Vec<PathBuf>,
+    pub selection: BTreeSet<Handle>,
+    pub history: History,
 }
 
 impl Document {
@@ -40,7 +47,7 @@ impl Document {
     /// Every file that the picture depends on, as it was when it was read.
     pub(crate) fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
         let of_model = |model: &Model| {
-            let files = model.files().chain(self.settings.texture.as_deref());
+            let files = model.files().chain(self.settings.files());
             Vec::from_iter(files.map(|path| {
                 (path.to_owned(), if path == model.path() { model.source.stamp() } else { stamp(path) })
             }))
@@ -48,8 +55,38 @@ impl Document {
         self.models().flat_map(of_model).collect()
     }
 
+    /// Fails if a path is one of the open files, or of the files that those refer to.
+    pub(crate) fn refuse_inputs(&self, path: &std::path::Path) -> Result<(), Problem> {
+        refuse_inputs(path, self.models().flat_map(Model::files).chain(self.settings.files()))
+    }
+
+    /// Takes the files' own level if the settings say so. Returns what the first says is up, if the settings ask for that.
+    pub(crate) fn take_from_files(&mut self) -> Option<Option<planish_mesh::Axis>> {
+        let level = self.models().filter(|model| !model.is_built_in).map(|model| model.source.level()).max();
+        if let Some(level) = level.filter(|&level| self.settings.takes_level && level > 0) {
+            self.settings.subdivision.level = level;
+        }
+        self.models().next().map(|model| model.assembly().up).filter(|_| self.settings.takes_up)
+    }
+
+    /// Shows the next file alone, or the first if several are shown.
+    pub(crate) fn show_next_alone(&mut self) {
+        let shown = Vec::from_iter(
+            (0..self.order.len()).filter(|&slot| self.objects[self.order[slot]].is_visible(None)),
+        );
+        let next = if let [only] = shown[..] { (only + 1) % self.order.len() } else { 0 };
+        for (slot, &id) in self.order.iter().enumerate() {
+            self.objects[id].set_visible(None, slot == next);
+        }
+    }
+
     /// Opens new files, or takes new versions of the open ones. Returns false for a reload of files that are gone.
-    pub(crate) fn replace_models(&mut self, models: Vec<Model>, is_reload: bool) -> Result<bool, Problem> {
+    pub(crate) fn replace_models(
+        &mut self,
+        models: Vec<Model>,
+        is_reload: bool,
+        journal: &mut Journal,
+    ) -> Result<bool, Problem> {
         let files = models.iter().filter(|model| !model.is_built_in);
         let paths: Vec<PathBuf> = files.map(|model| model.path().to_owned()).collect();
         // A save that was cut off before its faces reads without an error.
@@ -57,7 +94,7 @@ impl Document {
             |model: &Model| model.assembly().total(|mesh| mesh.topology().face_count() as u64) > 0;
         if !is_reload {
             self.objects.clear();
-            self.order.clear();
+            (self.order, self.selection, self.history) = Default::default();
         } else if paths != self.paths {
             return Ok(false);
         } else if let Some((new, _)) =
@@ -68,20 +105,14 @@ impl Document {
             );
         }
         for (slot, model) in models.into_iter().enumerate() {
-            let instances = model.assembly().instances().zip(model.names.iter().flatten());
-            let groups = instances
-                .flat_map(|((mesh, _), name)| mesh.parts().iter().map(|part| group_name(name, &part.labels)))
-                .collect();
             let model = Arc::new(model);
-            match self.order.get(slot) {
-                Some(&id) => (self.objects[id].model, self.objects[id].groups) = (model, groups),
-                None => self.order.push(self.objects.insert(Object {
-                    model,
-                    groups,
-                    normals: None,
-                    hidden: HashSet::new(),
-                })),
-            }
+            let Some(&id) = self.order.get(slot) else {
+                self.order.push(self.objects.insert(Object::new(model)));
+                continue;
+            };
+            let old = self.objects[id].read.clone();
+            self.objects[id].take(model, journal)?;
+            self.carry_selection(id, old.assembly())?;
         }
         self.paths = paths;
         Ok(true)

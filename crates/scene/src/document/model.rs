@@ -1,34 +1,78 @@
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use planish_gpu::Gpu;
 use planish_mesh::{Assembly, Material, Mesh, Part};
-use planish_pipeline::internal::on_cpu;
+use planish_pipeline::internal::{Creasing, on_cpu};
 
 use crate::runtime::on_gpu;
-use crate::{Backend, Journal, Normals, Output, Problem, Reading, Saved, Subdivision};
+use crate::{Backend, Flaws, Journal, Normals, Output, Problem, Reading, Saved, Settings, Subdivision};
 
 /// A file that has been read: a [`planish_pipeline::Model`] that can be refined on the GPU too.
 #[derive(Debug)]
 pub struct Model {
     pub(crate) source: planish_pipeline::Model,
-    /// No two models have the same.
+    /// No two readings of a file have the same.
     pub(crate) serial: u64,
+    /// For each cage, what tells its edits from any others. It is 0 for none.
+    pub(crate) revisions: Vec<u64>,
+    flaws: OnceLock<Vec<Flaws>>,
     pub(crate) is_built_in: bool,
     /// Of each instance of each of its cages.
     pub(crate) names: Vec<Vec<Arc<str>>>,
 }
 
+impl From<planish_pipeline::Model> for Model {
+    fn from(source: planish_pipeline::Model) -> Self {
+        Self::new(source, false)
+    }
+}
+
 impl Model {
     /// Reads a file, or standard input if the path is `-`.
     pub fn read(path: &Path, reading: &Reading) -> Result<Self, Problem> {
-        Self::read_objects(path, reading, &[])
+        Ok(planish_pipeline::Model::read(path, reading)?.into())
     }
 
-    /// See [`planish_pipeline::Model::read_objects`].
-    pub fn read_objects(path: &Path, reading: &Reading, patterns: &[String]) -> Result<Self, Problem> {
-        Ok(Self::new(planish_pipeline::Model::read_objects(path, reading, patterns)?, false))
+    /// Reads files that are to be drawn, or with no paths makes the built-in scene.
+    pub(crate) fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
+        let read = |path: &std::path::PathBuf| {
+            let model = planish_pipeline::Model::read_objects(path, &settings.reading, &settings.objects)?;
+            if model.assembly().total(|mesh| mesh.positions().len() as u64) == 0 {
+                return Err(Problem::new("empty", "there is nothing to draw: it has no vertices")
+                    .in_file(model.path()));
+            }
+            Ok(settings.creases.iter().try_fold(model, |model, other| model.with_creases_of(other))?.into())
+        };
+        if paths.is_empty() { Self::built_in(&settings.reading) } else { paths.iter().map(read).collect() }
+    }
+
+    /// With some sharpness over its own.
+    pub(crate) fn edited(&self, creasing: &Creasing) -> Result<Self, Problem> {
+        let revision = |cage: usize| {
+            let mut hasher = DefaultHasher::new();
+            creasing.on(cage).for_each(|(ends, sharpness)| (ends, sharpness.to_bits()).hash(&mut hasher));
+            creasing.on(cage).next().map_or(0, |_| hasher.finish())
+        };
+        let (source, revisions) = (
+            self.source.with_assembly(creasing.applied(true)?),
+            (0..self.revisions.len()).map(revision).collect(),
+        );
+        Ok(Self { source, revisions, names: self.names.clone(), flaws: OnceLock::new(), ..*self })
+    }
+
+    /// Of all its cages together.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revisions.iter().fold(0, |all, own| all.rotate_left(1).wrapping_add(*own))
+    }
+
+    pub(crate) fn flaws(&self) -> &[Flaws] {
+        self.flaws.get().unwrap_or_else(|| {
+            let flaws = super::flaws::flaws(self.assembly()).unwrap_or_default();
+            self.flaws.get_or_init(|| flaws)
+        })
     }
 
     fn new(source: planish_pipeline::Model, is_built_in: bool) -> Self {
@@ -40,11 +84,19 @@ impl Model {
             .iter()
             .map(|own| all.by_ref().take(own.instances.len()).collect())
             .collect();
-        Self { source, serial: SERIAL.fetch_add(1, Relaxed), is_built_in, names }
+        let revisions = vec![0; source.assembly().prototypes.len()];
+        Self {
+            source,
+            serial: SERIAL.fetch_add(1, Relaxed),
+            revisions,
+            flaws: OnceLock::new(),
+            is_built_in,
+            names,
+        }
     }
 
     /// The three objects of the built-in scene.
-    pub(crate) fn built_in(reading: &Reading) -> Result<Vec<Self>, Problem> {
+    fn built_in(reading: &Reading) -> Result<Vec<Self>, Problem> {
         let objects = [
             ("jug", planish_assets::JUG, [0.74, 0.70, 0.62]),
             ("cube", planish_assets::CUBE, [0.10, 0.34, 0.58]),

@@ -2,8 +2,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use planish_mesh::Labels;
+use planish_pipeline::internal::Creasing;
 
-use crate::{Model, Normals};
+use super::edits::Edits;
+use crate::{Flaws, Journal, Model, Normals, Problem};
 
 slotmap::new_key_type! {
     /// Names an object for as long as its file is open.
@@ -13,7 +15,12 @@ slotmap::new_key_type! {
 /// An open file.
 #[derive(Debug)]
 pub struct Object {
+    /// As its file has it, and with the edits.
+    pub(crate) read: Arc<Model>,
     pub(crate) model: Arc<Model>,
+    pub(crate) edits: Edits,
+    /// The version of the edits that was last saved.
+    pub(crate) saved: u64,
     pub(crate) normals: Option<Normals>,
     pub(crate) groups: BTreeSet<String>,
     /// `None` stands for the whole object.
@@ -27,8 +34,70 @@ pub(crate) fn group_name(instance: &str, labels: &Labels) -> String {
     if names.is_empty() { "(no group)".to_owned() } else { planish_obj::printable(&names.join(" / ")) }
 }
 
+fn groups(model: &Model) -> BTreeSet<String> {
+    let instances = model.assembly().instances().zip(model.names.iter().flatten());
+    instances
+        .flat_map(|((mesh, _), name)| mesh.parts().iter().map(|part| group_name(name, &part.labels)))
+        .collect()
+}
+
 impl Object {
-    /// The file as it was last read whole.
+    pub(crate) fn new(model: Arc<Model>) -> Self {
+        let creasing = Creasing { cages: model.assembly().clone(), ..Creasing::default() };
+        let edits = Edits { creasing: Arc::new(creasing), version: 0 };
+        Self {
+            groups: groups(&model),
+            read: model.clone(),
+            model,
+            edits,
+            saved: 0,
+            normals: None,
+            hidden: HashSet::new(),
+        }
+    }
+
+    /// Takes a new save of its file, and carries the edits over to that.
+    pub(crate) fn take(&mut self, model: Arc<Model>, journal: &mut Journal) -> Result<(), Problem> {
+        (self.groups, self.read) = (groups(&model), model);
+        let old = self.edits.clone();
+        let lost = self.set_edits(&old)?;
+        match old.creasing.account(lost, self.read.path()) {
+            _ if old.creasing.sharpness.is_empty() => {
+                journal.notes.push(format!("{}: read again", self.read.path().display()))
+            }
+            Ok(note) => journal.notes.push(note),
+            Err(warning) => journal.warnings.push(warning),
+        }
+        Ok(())
+    }
+
+    /// The edits may be of an earlier save of its file. Returns how many of them were lost.
+    pub(crate) fn set_edits(&mut self, edits: &Edits) -> Result<usize, Problem> {
+        let (creasing, lost) = edits.creasing.carried_to(self.read.assembly())?;
+        self.model = if creasing.sharpness.is_empty() {
+            self.read.clone()
+        } else {
+            Arc::new(self.read.edited(&creasing)?)
+        };
+        self.edits = Edits { creasing: Arc::new(creasing), version: edits.version };
+        Ok(lost)
+    }
+
+    pub(crate) fn set_visible(&mut self, group: Option<String>, is_visible: bool) {
+        let _ = if is_visible { self.hidden.remove(&group) } else { self.hidden.insert(group) };
+    }
+
+    /// Whether it has sharpness that was set by hand, and is in no file.
+    pub fn has_unsaved_creases(&self) -> bool {
+        ![0, self.saved].contains(&self.edits.version)
+    }
+
+    /// What in its cages may subdivide badly, the worst first.
+    pub fn flaws(&self) -> &[Flaws] {
+        self.read.flaws()
+    }
+
+    /// The file as it was last read whole, with any sharpness that has been set since.
     pub fn model(&self) -> &Model {
         &self.model
     }

@@ -34,6 +34,14 @@ pub struct Settings {
     pub takes_level: bool,
     /// Opening files stands them on the axis that the first says is up, if it says.
     pub takes_up: bool,
+    /// Another version of the files, whose creases and corners they take.
+    pub creases: Option<PathBuf>,
+    /// What the distance style measures from.
+    pub reference: Option<PathBuf>,
+    /// The curvature or the distance at the top of the legend, or `None` for one that suits the scene.
+    pub range: Option<f32>,
+    /// For surfaces that have no material, in sRGB.
+    pub color: Option<[f32; 3]>,
 }
 
 /// How much of a level is drawn. Counts and exports are always of all of it.
@@ -51,9 +59,43 @@ planish_mesh::choices! {
     Detail { Auto: "auto", Full: "full" }
 }
 
+/// What the colours of a surface can stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantity {
+    Mean,
+    Gaussian,
+    Distance,
+}
+
 impl Settings {
-    pub(crate) fn shows_curvature(&self) -> bool {
-        self.display.style == Style::Curvature && self.display.mode == Mode::Solid
+    pub(crate) fn quantity(&self) -> Option<Quantity> {
+        match self.display.style {
+            _ if self.display.mode != Mode::Solid => None,
+            Style::Curvature => Some(Quantity::Mean),
+            Style::Gaussian => Some(Quantity::Gaussian),
+            Style::Distance if self.reference.is_some() => Some(Quantity::Distance),
+            Style::Distance
+            | Style::Material
+            | Style::Matcap
+            | Style::Zebra
+            | Style::Normals
+            | Style::UvChecker
+            | _ => None,
+        }
+    }
+
+    /// Whether boundaries and creases are drawn as such.
+    pub(crate) fn shows_features(&self) -> bool {
+        self.overlays.features || self.display.mode == Mode::Outline
+    }
+
+    pub(crate) fn shows_silhouettes(&self) -> bool {
+        self.shows_features() || self.display.mode == Mode::Line && self.display.isolines
+    }
+
+    /// The files that they name.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.texture.as_deref().into_iter().chain(self.reference.as_deref())
     }
 }
 

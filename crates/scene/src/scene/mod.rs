@@ -1,13 +1,18 @@
 //! Ties the document, the view and the runtime together, and turns commands into changes of them.
 
+mod editing;
+mod export;
+mod navigation;
 mod picture;
 pub(crate) mod status;
+pub(crate) mod turntable;
 mod work;
 
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 use planish_gpu::Gpu;
+use planish_mesh::INFINITELY_SHARP;
 use planish_pipeline::internal::Budget;
 use planish_render::{Camera, Renderer};
 
@@ -25,6 +30,8 @@ pub struct Scene {
     pub camera: Camera,
     /// The picture's width over its height, for framing.
     pub aspect: f64,
+    /// How many pixels of the screen make a point. Lines are that much wider in [`draw`](Self::draw).
+    pub pixels_per_point: f32,
     document: Document,
     shown: Shown,
     renderer: Renderer,
@@ -33,6 +40,8 @@ pub struct Scene {
     /// Of the document, which may be ahead of what is shown.
     layout: Arc<Layout>,
     needs_framing: bool,
+    /// Whether the cages have been edited since the last request.
+    is_stale: bool,
     /// The up axis that was last taken from a file.
     stated_up: Option<planish_mesh::Axis>,
     /// The size of the last picture, if there has been one.
@@ -56,6 +65,8 @@ impl Scene {
         Self {
             camera: Camera::default(),
             aspect: 16.0 / 9.0,
+            pixels_per_point: 1.0,
+            is_stale: false,
             shown: Shown { settings: settings.clone(), ..Shown::default() },
             document: Document { settings, ..Document::default() },
             renderer,
@@ -79,7 +90,22 @@ impl Scene {
     #[allow(clippy::wildcard_enum_match_arm, reason = "`Command::change` names every command")]
     pub fn apply(&mut self, command: Command) {
         self.revision += 1;
+        self.document.history.is_open &=
+            matches!(command, Command::DragSharpness(_) | Command::SetSharpness(_) | Command::Reload);
         match command {
+            Command::Select(_) | Command::ToggleSelected(_) | Command::SelectLoop(_) | Command::SelectAll => {
+                self.select(command)
+            }
+            Command::SetSharpness(value) => self.sharpen(|_, _| value, false),
+            Command::DragSharpness(value) => self.sharpen(|_, _| value, true),
+            Command::StepSharpness(step) => self.sharpen(|own, _| own + step, false),
+            Command::ToggleSharp => {
+                self.sharpen(|_, least| if least < INFINITELY_SHARP { INFINITELY_SHARP } else { 0.0 }, false)
+            }
+            Command::Undo => self.edit(|document| document.travel(true)),
+            Command::Redo => self.edit(|document| document.travel(false)),
+            Command::SaveCage(id, path) => self.save_cage(id, path),
+            Command::NextAlone => self.document.show_next_alone(),
             Command::Open(paths) => self.read(paths, false),
             Command::Reload => self.read(self.document.paths.clone(), true),
             Command::Export(id, path) => self.export(id, path, None),
@@ -89,8 +115,11 @@ impl Scene {
                 self.request();
             }
             Command::SetVisible(id, group, is_visible) => {
-                let Some(Object { hidden, .. }) = self.document.objects.get_mut(id) else { return };
-                let _ = if is_visible { hidden.remove(&group) } else { hidden.insert(group) };
+                self.document
+                    .objects
+                    .get_mut(id)
+                    .into_iter()
+                    .for_each(|object| object.set_visible(group.clone(), is_visible));
             }
             Command::ToggleOrthographic => self.camera.orthographic ^= true,
             Command::Look(view) => {
@@ -106,13 +135,11 @@ impl Scene {
             command => {
                 let old = self.document.settings.clone();
                 command.change(&mut self.document.settings);
-                if (old.reading, &old.objects)
-                    != (self.document.settings.reading, &self.document.settings.objects)
-                {
+                let new = self.document.settings.clone();
+                if (old.reading, &old.objects, &old.creases) != (new.reading, &new.objects, &new.creases) {
                     self.apply(Command::Reload);
                 }
-                if (old.arrange, old.watch) != (self.document.settings.arrange, self.document.settings.watch)
-                {
+                if (old.arrange, old.watch, &old.reference) != (new.arrange, new.watch, &new.reference) {
                     self.needs_framing |= old.arrange != self.document.settings.arrange;
                     self.objects_changed();
                 }
@@ -124,7 +151,7 @@ impl Scene {
 
     fn objects_changed(&mut self) {
         let document = &self.document;
-        self.shared.cache.retain(|key| document.models().any(|model| model.serial == key.0));
+        self.forget_old_versions();
         self.layout = Arc::new(Layout::new(
             document.models().map(|model| model.assembly()),
             document.settings.arrange,
@@ -139,6 +166,14 @@ impl Scene {
                 Err(problem) => self.journal.warnings.push(problem),
             }
         }
+    }
+
+    fn forget_old_versions(&self) {
+        let versions = self.document.models().flat_map(|model| {
+            model.revisions.iter().copied().chain([0, model.revision()]).map(|own| (model.serial, own))
+        });
+        let versions = std::collections::HashSet::<_>::from_iter(versions);
+        self.shared.cache.retain(|key| versions.contains(&(key.serial, key.revision)));
     }
 
     fn frame_all(&mut self) {
@@ -163,6 +198,11 @@ impl Scene {
     /// Whether the worker has anything to do.
     pub fn is_busy(&self) -> bool {
         self.unfinished_tasks > 0
+    }
+
+    /// Whether an export or a save of a cage is under way.
+    pub fn is_saving(&self) -> bool {
+        self.unfinished_exports > 0
     }
 
     /// A number that changes whenever the picture may have, other than through the camera.

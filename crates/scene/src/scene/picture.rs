@@ -6,25 +6,32 @@ use std::time::Instant;
 
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
+use planish_pipeline::internal::{Budget, Unfinished, write_failure};
 use planish_render::{Frame, Renderer};
 
+use crate::view::viewpoint::Viewpoint;
 use crate::{Problem, Scene, Stage};
-use planish_pipeline::internal::Budget;
-use planish_pipeline::internal::{Unfinished, refuse_inputs, write_failure};
 
 /// Four samples of colour and of depth, the result, and two copies of it on the way to a file.
 const BYTES_PER_PIXEL: u64 = 44;
 
 impl Scene {
-    fn with_frame<T>(&mut self, is_still: bool, draw: impl FnOnce(&mut Renderer, &Frame) -> T) -> T {
-        let mut frame = self.shown.frame(self.camera, &self.document);
+    fn with_frame<T>(
+        &mut self,
+        viewpoint: Viewpoint,
+        is_still: bool,
+        draw: impl FnOnce(&mut Renderer, &Frame) -> Result<T, planish_gpu::Error>,
+    ) -> Result<T, Problem> {
+        self.shown.trace(&self.shared.gpu, &self.document, viewpoint)?;
+        let mut frame = self.shown.frame(viewpoint.camera, &self.document);
+        frame.display.line_width *= if is_still { 1.0 } else { self.pixels_per_point };
         frame.ordered_layers = if is_still { frame.ordered_layers } else { 4 };
         if is_still && self.shown.settings.subdivision.level > 0 {
             frame.most_multisampled = usize::MAX;
         } else if self.shown.objects.iter().any(|built| built.surface.0.sketched.is_some()) {
             frame.most_multisampled = 0;
         }
-        draw(&mut self.renderer, &frame)
+        Ok(draw(&mut self.renderer, &frame)?)
     }
 
     /// A new texture to [`draw`](Self::draw) into.
@@ -38,32 +45,49 @@ impl Scene {
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
     ) -> Result<(), Problem> {
-        self.fetch_detail([target.width(), target.height()], false)?;
-        Ok(self.with_frame(false, |renderer, frame| renderer.draw(encoder, target, frame))?)
+        let viewpoint = Viewpoint::new(self.camera, [target.width(), target.height()]);
+        self.fetch_detail(viewpoint, false)?;
+        self.with_frame(viewpoint, false, |renderer, frame| renderer.draw(encoder, target, frame))
     }
 
     /// The picture's rows of sRGB pixels, from the top.
     pub fn picture(&mut self, size: [u32; 2]) -> Result<Vec<[u8; 4]>, Problem> {
+        let viewpoint = Viewpoint::new(self.camera, size);
+        self.check_size(size)?;
+        self.fetch_detail(viewpoint, true)?;
+        self.still(viewpoint)
+    }
+
+    pub(super) fn check_size(&self, size: [u32; 2]) -> Result<(), Problem> {
         let bytes = (u64::from(size[0]) * u64::from(size[1])).saturating_mul(BYTES_PER_PIXEL);
         Budget::new(self.document.settings.reading.max_memory)
-            .check(&format!("a picture of {} by {}", size[0], size[1]), bytes)?;
-        self.fetch_detail(size, true)?;
+            .check(&format!("a picture of {} by {}", size[0], size[1]), bytes)
+    }
+
+    /// With the detail that there is.
+    pub(super) fn still(&mut self, viewpoint: Viewpoint) -> Result<Vec<[u8; 4]>, Problem> {
         let start = Instant::now();
-        let pixels = self.with_frame(true, |renderer, frame| renderer.image(frame, size))?;
+        let pixels =
+            self.with_frame(viewpoint, true, |renderer, frame| renderer.image(frame, viewpoint.size))?;
         self.journal.add_time(Stage::Render, start.elapsed());
         Ok(pixels)
     }
 
+    /// Saves the lines of the picture as SVG, as a [`Figure`](crate::Figure) does.
+    pub fn save_figure(&mut self, path: &Path, size: [u32; 2]) -> Result<(), Problem> {
+        crate::figure::save(
+            &self.document,
+            &self.layout,
+            Viewpoint::new(self.camera, size),
+            path,
+            &mut Default::default(),
+        )?
+        .commit()
+    }
+
     /// Fails if a path is one of the open files, or of the files that those refer to.
     pub fn refuse_inputs(&self, path: &Path) -> Result<(), Problem> {
-        refuse_inputs(
-            path,
-            self.document
-                .objects
-                .values()
-                .flat_map(|object| object.model.files())
-                .chain(self.document.settings.texture.as_deref()),
-        )
+        self.document.refuse_inputs(path)
     }
 
     /// Saves the picture as PNG, to standard output if the path is `-`.
@@ -83,8 +107,8 @@ impl Scene {
         file.finish()
     }
 
-    /// Saves the picture in a folder as `NAME-001.png`, or with the first higher number that is free.
-    pub fn screenshot(&mut self, folder: &Path, size: [u32; 2]) -> Result<PathBuf, Problem> {
+    /// `NAME-001.png` in a folder, or the first such name with a higher number that is free.
+    pub fn screenshot_name(&self, folder: &Path) -> Result<PathBuf, Problem> {
         let name = self
             .objects()
             .next()
@@ -92,9 +116,14 @@ impl Scene {
             .unwrap_or("planish".as_ref());
         let mut paths =
             (1..u32::MAX).map(|number| folder.join(format!("{}-{number:03}.png", name.to_string_lossy())));
-        let path = paths
+        paths
             .find(|path| path.symlink_metadata().is_err())
-            .ok_or_else(|| write_failure(folder, "no name is free"))?;
+            .ok_or_else(|| write_failure(folder, "no name is free"))
+    }
+
+    /// Saves the picture under its [`screenshot_name`](Self::screenshot_name).
+    pub fn screenshot(&mut self, folder: &Path, size: [u32; 2]) -> Result<PathBuf, Problem> {
+        let path = self.screenshot_name(folder)?;
         self.save_picture(&path, size)?;
         self.journal.notes.push(format!("saved {}", path.display()));
         Ok(path)

@@ -84,6 +84,34 @@ impl Scene {
         format!("{name} - level {level} - {} faces - planish", grouped(faces))
     }
 
+    /// The linear colour of each file, for a key to them.
+    pub fn colors(&self) -> Vec<(ObjectId, [f32; 3])> {
+        let tints = crate::view::tints::tints(&self.document);
+        let color = |built: &crate::view::builder::Built| {
+            let material = built.surface.0.labels.first().and_then(|labels| labels.material);
+            tints
+                .get(&built.wanted.id)
+                .copied()
+                .unwrap_or(built.appearance.0.look(built.cage(), material).color)
+        };
+        self.shown
+            .objects
+            .chunk_by(|a, b| a.wanted.id == b.wanted.id)
+            .map(|cages| (cages[0].wanted.id, color(&cages[0])))
+            .collect()
+    }
+
+    /// The value at the top of the legend, if there is one.
+    pub fn range(&self) -> Option<f32> {
+        self.shown.objects.first()?.top
+    }
+
+    /// A name to save an object's cage under: `NAME-creased.obj`, in the current folder.
+    pub fn cage_name(&self, id: ObjectId) -> Option<PathBuf> {
+        let stem = self.document.objects.get(id)?.model.path().file_stem()?.to_string_lossy();
+        Some(format!("{}-creased.obj", stem.strip_suffix("-creased").unwrap_or(&stem)).into())
+    }
+
     /// A name to export an object under: `NAME-level3.obj`, beside its file.
     pub fn export_name(&self, id: ObjectId) -> Option<PathBuf> {
         let path = &self.document.objects.get(id)?.model.path();

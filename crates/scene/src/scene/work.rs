@@ -1,28 +1,38 @@
 //! The tasks that a scene gives its worker, and what it does with their outcomes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use planish_gpu::Gpu;
-use planish_pipeline::Accuracy;
-use planish_render::{Axis, Segments};
+use planish_render::Axis;
 use planish_subdiv_gpu::Kernels;
 
 use super::Scene;
 use crate::runtime::cache::Cache;
 use crate::view::builder::{Builder, Built, Key, Stop};
-use crate::view::detail::Viewpoint;
-use crate::view::drawable::Wanted;
+use crate::view::overlay;
 use crate::view::shown::Shown;
-use crate::{Command, Format, Journal, Model, ObjectId, Output, Problem, Reading, Settings};
+use crate::view::viewpoint::Viewpoint;
+use crate::view::wanted::Wanted;
+use crate::{Command, Journal, Model, ObjectId, Problem, Settings};
+
+/// While a slider is held, detail is made for a picture that is this many times as small.
+const WHILE_DRAGGING: u32 = 3;
 
 /// Each task has exactly one. `Changed` comes from the watch.
 pub(super) enum Outcome {
-    Read { models: Result<Vec<Model>, Problem>, is_reload: bool },
-    Built { request: u64, objects: Result<Vec<Built>, Stop> },
-    Exported(Result<Journal, Problem>),
+    Read {
+        models: Result<Vec<Model>, Problem>,
+        is_reload: bool,
+    },
+    Built {
+        request: u64,
+        objects: Result<Vec<Built>, Stop>,
+    },
+    /// With the version of an object's edits, if those are what was saved.
+    Exported(Result<Journal, Problem>, Option<(ObjectId, u64)>),
     Changed,
 }
 
@@ -105,7 +115,7 @@ impl Scene {
         }
     }
 
-    fn start<T, E: From<Problem>>(
+    pub(super) fn start<T, E: From<Problem>>(
         &mut self,
         work: impl FnOnce(&Shared) -> Result<T, E> + Send + 'static,
         outcome: impl FnOnce(Result<T, E>) -> Outcome + Send + 'static,
@@ -118,11 +128,13 @@ impl Scene {
     fn take(&mut self, outcome: Outcome) {
         self.revision += 1;
         self.unfinished_tasks -= usize::from(!matches!(outcome, Outcome::Changed));
-        self.unfinished_exports -= usize::from(matches!(outcome, Outcome::Exported(_)));
+        self.unfinished_exports -= usize::from(matches!(outcome, Outcome::Exported(..)));
         match outcome {
             Outcome::Changed => self.apply(Command::Reload),
             Outcome::Read { models, is_reload } => {
-                match models.and_then(|models| self.document.replace_models(models, is_reload)) {
+                match models
+                    .and_then(|models| self.document.replace_models(models, is_reload, &mut self.journal))
+                {
                     Ok(true) => {
                         (self.needs_framing, self.error) = (self.needs_framing || !is_reload, None);
                         if !is_reload {
@@ -139,33 +151,37 @@ impl Scene {
             Outcome::Built { objects: Ok(objects), .. } => self.show(objects),
             Outcome::Built { objects: Err(Stop::Failed(problem)), .. } => self.fall_back(problem),
             Outcome::Built { objects: Err(Stop::NotNow), .. } => {}
-            Outcome::Exported(Ok(journal)) => self.journal.merge(&journal),
-            Outcome::Exported(Err(problem)) => self.error = Some(problem),
+            Outcome::Exported(Ok(journal), edits) => {
+                self.journal.merge(&journal);
+                if let Some((object, version)) =
+                    edits.and_then(|(id, version)| Some((self.document.objects.get_mut(id)?, version)))
+                {
+                    object.saved = version;
+                }
+            }
+            Outcome::Exported(Err(problem), _) => self.error = Some(problem),
+        }
+        if self.is_stale && !self.is_busy() {
+            self.request();
         }
     }
 
     fn take_from_files(&mut self) {
-        let level =
-            self.document.models().filter(|model| !model.is_built_in).map(|model| model.source.level()).max();
-        let up = self.document.models().next().map(|model| model.assembly().up);
-        let settings = &mut self.document.settings;
-        if let Some(level) = level.filter(|&level| settings.takes_level && level > 0) {
-            settings.subdivision.level = level;
-        }
         // A file that says nothing keeps the axis that was chosen, but not one that another file brought.
-        if let Some(up) = up.filter(|_| settings.takes_up) {
-            self.camera.up =
-                up.unwrap_or(if self.stated_up == Some(self.camera.up) { Axis::Y } else { self.camera.up });
-            self.stated_up = up;
-        }
+        let Some(up) = self.document.take_from_files() else { return };
+        self.camera.up =
+            up.unwrap_or(if self.stated_up == Some(self.camera.up) { Axis::Y } else { self.camera.up });
+        self.stated_up = up;
     }
 
     /// With no paths, the built-in scene.
     pub(super) fn read(&mut self, paths: Vec<PathBuf>, is_reload: bool) {
-        let (reading, patterns) = (self.document.settings.reading, self.document.settings.objects.clone());
-        let read = move |_: &Shared| match paths.is_empty() {
-            true => Model::built_in(&reading),
-            false => paths.iter().map(|path| read_drawable(path, &reading, &patterns)).collect(),
+        let settings = self.document.settings.clone();
+        let read = move |_: &Shared| {
+            let models = Model::read_all(&paths, &settings)?;
+            // The panel lists these, and must not wait for them.
+            models.iter().filter(|_| settings.interactive).for_each(|model| _ = model.flaws());
+            Ok(models)
         };
         self.start(read, move |models| Outcome::Read { models, is_reload });
     }
@@ -173,20 +189,8 @@ impl Scene {
     /// Shows what the settings ask for: at once if it is all in the cache, and otherwise when the worker has it.
     pub(super) fn request(&mut self) {
         let request = self.shared.latest.fetch_add(1, Relaxed) + 1;
-        let top = self.document.settings.shows_curvature().then(|| self.layout.top_curvature());
-        let mut objects = Vec::new();
-        for ((id, object), cages) in self.objects().zip(&self.layout.placements) {
-            let all_corners = object.model.assembly().total(|mesh| mesh.topology().indices().len() as u64);
-            objects.extend(cages.iter().enumerate().map(|(number, placements)| Wanted {
-                id,
-                model: object.model.clone(),
-                number,
-                normals: object.normals.unwrap_or(self.document.settings.normals),
-                curvature: top.map(|top| (top * placements[0].stretch()) as f32),
-                placements: placements.clone(),
-                all_corners,
-            }));
-        }
+        let objects = Wanted::all(&self.document, &self.layout);
+        self.is_stale = false;
         let viewpoint = self.next_viewpoint();
         if let Ok(built) = self.shared.builder(&self.document.settings, viewpoint, &|| false).build(&objects)
         {
@@ -210,22 +214,24 @@ impl Scene {
         // A scene that waits for its detail in any case starts with very little.
         let height = if self.document.settings.interactive { 720 } else { 16 };
         let framed = || self.camera.framing(self.layout.points.iter().copied(), self.aspect);
-        Viewpoint {
-            camera: if self.needs_framing { framed() } else { self.camera },
-            size: self.size.unwrap_or([(self.aspect * f64::from(height)).round() as u32, height]),
-        }
+        let size = self.size.unwrap_or([(self.aspect * f64::from(height)).round() as u32, height]);
+        let divisor = if self.document.history.is_open { WHILE_DRAGGING } else { 1 };
+        Viewpoint::new(
+            if self.needs_framing { framed() } else { self.camera },
+            size.map(|side| side.div_ceil(divisor)),
+        )
     }
 
     /// Gets the detail that a picture of this size needs from where the camera now is. For a frame of an
     /// interactive scene it only asks the worker, and the detail that there is does until then.
-    pub(super) fn fetch_detail(&mut self, size: [u32; 2], is_still: bool) -> Result<(), Problem> {
-        self.size = Some(size);
-        let mut builder =
-            self.shared.builder(&self.shown.settings, Viewpoint { camera: self.camera, size }, &|| true);
+    pub(super) fn fetch_detail(&mut self, viewpoint: Viewpoint, is_still: bool) -> Result<(), Problem> {
+        self.size = Some(viewpoint.size);
+        if self.document.history.is_open && !is_still {
+            return Ok(());
+        }
+        let mut builder = self.shared.builder(&self.shown.settings, viewpoint, &|| true);
         builder.is_exact = is_still;
-        let is_suited = |built: &Built| {
-            builder.is_suited(&built.wanted, &built.surface.0, built.appearance.0.has_textures())
-        };
+        let is_suited = |built: &Built| builder.is_suited(built);
         if self.shown.objects.iter().all(is_suited) {
             return Ok(());
         } else if is_still || !self.document.settings.interactive {
@@ -253,10 +259,16 @@ impl Scene {
     fn show(&mut self, objects: Vec<Built>) {
         let grid = self.document.settings.overlays.grid.then(|| self.layout.grid(self.camera.up));
         let grid = grid.and_then(|(segments, placement)| {
-            Some((Segments::new(self.gpu().device(), &segments).ok()?, placement))
+            Some((overlay::upload(self.gpu(), &segments).ok()?.0, placement))
         });
-        self.shown =
-            Shown { settings: self.document.settings.clone(), objects, layout: self.layout.clone(), grid };
+        self.shown = Shown {
+            settings: self.document.settings.clone(),
+            objects,
+            layout: self.layout.clone(),
+            grid,
+            ..Shown::default()
+        };
+        self.shown.mark_selection(&self.shared.gpu, &self.document);
         if std::mem::take(&mut self.needs_framing) {
             self.frame_all();
         }
@@ -272,44 +284,12 @@ impl Scene {
             self.document.settings.subdivision.level = 0;
             self.request();
         }
+        // A reference that cannot be read would fail again with every request.
+        if self.document.settings.reference != self.shown.settings.reference && !is_new {
+            self.document.settings.reference.clone_from(&self.shown.settings.reference);
+        }
         self.error = Some(problem);
     }
-
-    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, accuracy: Option<Accuracy>) {
-        let Some(built) = self.shown.objects.iter().find(|built| built.wanted.id == id) else { return };
-        let format = Format::of(&path).ok_or_else(|| {
-            Problem::new("bad-format", "the name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz")
-                .in_file(&path)
-        });
-        let mut output = match self.refuse_inputs(&path).and(format) {
-            Ok(format) => Output::new(path, format),
-            Err(problem) => return self.error = Some(problem),
-        };
-        let (assembly, up) = (built.wanted.model.assembly(), self.camera.up);
-        output = output.turning(assembly, Some(up).filter(|&up| up != assembly.up.unwrap_or_default()), None);
-        (output.accuracy, output.texture) = (accuracy, self.shown.settings.texture.clone());
-        let (Wanted { model, normals, .. }, subdivision) =
-            (built.wanted.clone(), self.shown.settings.subdivision);
-        let export = move |_: &Shared| {
-            let mut journal = Journal::default();
-            let made = model.assembly_for(&output, &subdivision, &normals, &mut journal)?;
-            model.save_assembly(&made, &output, &mut journal, |_| ())?.commit()?;
-            journal.notes.push(format!("saved {}", output.path.display()));
-            Ok(journal)
-        };
-        self.unfinished_exports += 1;
-        self.start(export, Outcome::Exported);
-    }
-}
-
-fn read_drawable(path: &Path, reading: &Reading, patterns: &[String]) -> Result<Model, Problem> {
-    let model = Model::read_objects(path, reading, patterns)?;
-    if model.assembly().total(|mesh| mesh.positions().len() as u64) == 0 {
-        return Err(
-            Problem::new("empty", "there is nothing to draw: it has no vertices").in_file(model.path())
-        );
-    }
-    Ok(model)
 }
 
 #[test]

@@ -4,48 +4,66 @@ use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use planish_gpu::{Edges, Gpu};
-use planish_mesh::{Assembly, INFINITELY_SHARP, Mesh};
-use planish_normals::Shading;
-use planish_pipeline::internal::{on_cpu, plain_problem, with_one_sided_twins};
-use planish_render::{Segment, Segments};
+use planish_gpu::{Edges, Gpu, GpuMesh};
+use planish_mesh::{Assembly, Mesh};
+use planish_pipeline::internal::{on_cpu, with_one_sided_twins};
+use planish_render::Segments;
 use planish_subdiv_gpu::Kernels;
-use planish_surface::LimitSurface;
 use planish_surface::internal::Needs;
 
+use crate::document::settings::Quantity;
 use crate::runtime::cache::Cache;
 use crate::runtime::on_gpu;
 use crate::view::appearance::Appearance;
-use crate::view::detail::{Sketched, Viewpoint, level};
-use crate::view::drawable::{Drawable, Wanted};
-use crate::view::overlay;
+use crate::view::coarse::Gaps;
+use crate::view::contour::Contours;
+use crate::view::drawable::Drawable;
+use crate::view::viewpoint::Viewpoint;
+use crate::view::wanted::Wanted;
 use crate::{Backend, Journal, Normals, Problem, Settings, Stage, Subdivision};
 
-/// About what the patches of a face of the cage come to.
-const PATCH_BYTES: u64 = 2000;
+/// Which measure, of which instance, and from what.
+pub(super) type Gauge = (Quantity, usize, Option<PathBuf>);
 
 #[derive(Debug)]
 #[allow(dead_code, reason = "a layer is known by its debug text")]
-enum Layer {
+pub(super) enum Layer {
     Textures(Option<PathBuf>),
     /// All of a model's cages, at any level.
     Prepared(Subdivision),
     /// What is to be said of those at a level above 0.
     Advice(Subdivision),
+    Reference(Subdivision, PathBuf),
     Cage(Subdivision),
+    Body(Subdivision),
+    Gaps(Subdivision),
     Refined(Subdivision),
     Surface(Subdivision),
-    /// Only the latest is kept, whatever it was seen from.
-    Sketch(Subdivision, Normals, Needs),
+    /// Only the latest is kept, whatever it was seen from. The flag is whether it has silhouettes.
+    Sketch(Subdivision, Normals, Needs, bool),
+    /// A lower level in the place of this one.
+    Coarse(Subdivision, u32),
+    Contours(Subdivision),
+    Values(Subdivision, Gauge),
     Elements(Subdivision),
     Features(Subdivision),
+    /// On a light background, or a dark one.
+    HardEdges(Subdivision, bool),
     NormalLines(Subdivision, Normals),
-    /// With the curvature that is wholly red, if that is shown.
-    Drawable(Subdivision, Normals, Edges, Option<f32>),
+    /// With the value that is wholly red, if a measure is shown.
+    Drawable(Subdivision, Normals, Edges, Option<(Gauge, f32)>),
 }
 
-/// A model's serial number, the number of a cage, and a layer of that as text, since settings have floats and so no hash.
-pub(crate) type Key = (u64, usize, String);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    /// The model's.
+    pub serial: u64,
+    /// Of the edits that the layer depends on.
+    pub revision: u64,
+    cage: usize,
+    /// As text, since settings have floats and so no hash.
+    layer: String,
+}
 
 /// Something, and what making it had to tell.
 pub(crate) type Made<T> = Arc<(T, Journal)>;
@@ -59,7 +77,34 @@ pub(crate) struct Built {
     pub cages: Made<Assembly>,
     pub advice: Made<()>,
     pub surface: Made<Drawable>,
-    pub overlays: Vec<Made<Segments>>,
+    /// If a lower level may do: what decides that, and which is drawn.
+    pub coarse: Option<(Gaps, Option<u32>)>,
+    /// The value at the top of the legend.
+    pub top: Option<f32>,
+    pub lines: Lines,
+}
+
+/// What is drawn over a cage's surface.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lines {
+    pub marks: Vec<Made<Segments>>,
+    /// A sketch has its own features and contours.
+    pub features: Vec<Made<Segments>>,
+    pub contours: Option<Made<Contours>>,
+    pub cage: Option<(Made<Segments>, Made<GpuMesh>)>,
+}
+
+impl Built {
+    /// As it is subdivided.
+    pub(crate) fn cage(&self) -> &Mesh {
+        &self.cages.0.prototypes[self.wanted.number].mesh
+    }
+}
+
+/// The settings for what is the same at every level.
+pub(super) fn at_any_level(mut subdivision: Subdivision) -> Subdivision {
+    (subdivision.level, subdivision.limit) = (0, false);
+    subdivision
 }
 
 pub(crate) enum Stop {
@@ -89,9 +134,9 @@ pub(crate) struct Builder<'a> {
 
 impl Builder<'_> {
     pub(crate) fn build(&self, objects: &[Wanted]) -> Result<Vec<Built>, Stop> {
-        let mut all = Vec::new();
+        let (mut all, top) = (Vec::new(), self.top(objects)?);
         for cages in objects.chunk_by(|a, b| a.id == b.id) {
-            self.model(cages, &mut all).map_err(|stop| match stop {
+            self.model(cages, top, &mut all).map_err(|stop| match stop {
                 Stop::Failed(problem) => problem.in_file(cages[0].model.path()).into(),
                 Stop::NotNow => stop,
             })?;
@@ -99,18 +144,10 @@ impl Builder<'_> {
         Ok(all)
     }
 
-    /// Builds some cages of one model.
-    fn model(&self, wanted: &[Wanted], all: &mut Vec<Built>) -> Result<(), Stop> {
-        let (model, Settings { subdivision, texture, .. }) = (&*wanted[0].model, self.settings);
-        let (whole, mut at_any_level) = (Wanted { number: 0, ..wanted[0].clone() }, *subdivision);
-        (at_any_level.level, at_any_level.limit) = (0, false);
-        let appearance = self.layer(&whole, Layer::Textures(texture.clone()), |journal| {
-            let appearance = Appearance::load(self.gpu, model, texture.as_deref(), journal)?;
-            let bytes = appearance.bytes;
-            Ok((appearance, bytes))
-        })?;
-        let cages = self.layer(&whole, Layer::Prepared(at_any_level), |journal| {
-            let mut cages = model.source.prepared(subdivision, journal)?;
+    pub(super) fn prepared(&self, wanted: &Wanted) -> Result<Made<Assembly>, Stop> {
+        let subdivision = at_any_level(self.settings.subdivision);
+        self.layer(wanted, Layer::Prepared(subdivision), |journal| {
+            let mut cages = wanted.model.source.prepared(&subdivision, journal)?;
             cages
                 .prototypes
                 .iter_mut()
@@ -118,7 +155,18 @@ impl Builder<'_> {
             // Most arrays are shared with the model.
             let bytes = cages.prototypes.iter().map(|cage| cage.mesh.bytes() / 4).sum();
             Ok((cages, bytes))
+        })
+    }
+
+    /// Builds some cages of one model.
+    fn model(&self, wanted: &[Wanted], top: Option<f32>, all: &mut Vec<Built>) -> Result<(), Stop> {
+        let (model, Settings { subdivision, texture, .. }) = (&*wanted[0].model, self.settings);
+        let appearance = self.layer(&wanted[0], Layer::Textures(texture.clone()), |journal| {
+            let appearance = Appearance::load(self.gpu, model, texture.as_deref(), journal)?;
+            let bytes = appearance.bytes;
+            Ok((appearance, bytes))
         })?;
+        let cages = self.prepared(&wanted[0])?;
         let advise = |journal: &mut Journal| {
             model.source.advise(&cages.0, journal);
             Ok(((), 0))
@@ -126,28 +174,36 @@ impl Builder<'_> {
         let advice = if subdivision.level == 0 {
             Made::default()
         } else {
-            self.layer(&whole, Layer::Advice(at_any_level), advise)?
+            self.layer(&wanted[0], Layer::Advice(at_any_level(*subdivision)), advise)?
         };
         for wanted in wanted {
             let (settings, cage) = (&wanted.settings(self.settings), &cages.0.prototypes[wanted.number].mesh);
             let builder = Builder { settings, ..*self };
-            let (surface, overlays) = (
-                builder.surface(wanted, cage, appearance.0.has_textures())?,
-                builder.overlays(wanted, cage)?,
-            );
+            let coarse = builder.coarseness(wanted, cage)?;
+            let surface = match coarse.and_then(|coarse| coarse.1) {
+                Some(level) => builder.coarse(wanted, cage, level),
+                None if wanted.is_sketched(settings) => {
+                    builder.sketch(wanted, cage, appearance.0.has_textures())
+                }
+                None => builder.whole(wanted, cage, top),
+            }?;
+            let (appearance, cages, advice) = (appearance.clone(), cages.clone(), advice.clone());
+            let lines = builder.lines(wanted, &cages.0.prototypes[wanted.number].mesh)?;
             all.push(Built {
                 wanted: wanted.clone(),
-                appearance: appearance.clone(),
-                cages: cages.clone(),
-                advice: advice.clone(),
+                appearance,
+                cages,
+                advice,
                 surface,
-                overlays,
+                coarse,
+                top,
+                lines,
             });
         }
         Ok(())
     }
 
-    fn layer<T: Any + Send + Sync>(
+    pub(super) fn layer<T: Any + Send + Sync>(
         &self,
         wanted: &Wanted,
         layer: Layer,
@@ -157,14 +213,22 @@ impl Builder<'_> {
     }
 
     /// Makes a layer again unless the one that is kept `will_do`.
-    fn layer_if<T: Any + Send + Sync>(
+    pub(super) fn layer_if<T: Any + Send + Sync>(
         &self,
         wanted: &Wanted,
         layer: Layer,
         will_do: impl FnOnce(&T) -> bool,
         make: impl FnOnce(&mut Journal) -> Result<(T, u64), Stop>,
     ) -> Result<Made<T>, Stop> {
-        let key = (wanted.model.serial, wanted.number, format!("{layer:?}"));
+        let (cage, revision) =
+            if matches!(layer, Layer::Textures(_) | Layer::Advice(_) | Layer::Reference(..)) {
+                (0, 0)
+            } else if matches!(layer, Layer::Prepared(_)) {
+                (0, wanted.model.revision())
+            } else {
+                (wanted.number, wanted.model.revisions[wanted.number])
+            };
+        let key = Key { serial: wanted.model.serial, revision, cage, layer: format!("{layer:?}") };
         if let Some(made) = self.cache.get::<(T, Journal)>(&key).filter(|made| will_do(&made.0)) {
             return Ok(made);
         } else if !(self.may_work)() {
@@ -177,109 +241,13 @@ impl Builder<'_> {
         Ok(made)
     }
 
-    fn surface(&self, wanted: &Wanted, cage: &Mesh, is_textured: bool) -> Result<Made<Drawable>, Stop> {
-        let Settings { subdivision, display, interactive, .. } = self.settings;
-        if wanted.is_sketched(self.settings) {
-            return self.sketch(wanted, cage, is_textured);
-        }
-        let edges = if *interactive || display.shows_edges() { Edges::With } else { Edges::Without };
-        self.layer(
-            wanted,
-            Layer::Drawable(*subdivision, wanted.normals, edges, wanted.curvature),
-            |journal| {
-                let surface = self.drawable(wanted, cage, edges, journal)?;
-                let bytes = surface.mesh.bytes();
-                Ok((surface, bytes))
-            },
-        )
-    }
-
-    fn overlays(&self, wanted: &Wanted, cage: &Mesh) -> Result<Vec<Made<Segments>>, Stop> {
-        let (Settings { subdivision, overlays: shown, .. }, is_sketched) =
-            (self.settings, wanted.is_sketched(self.settings));
-        let subdivision = &if is_sketched { wanted.stand_in(subdivision) } else { *subdivision };
-        let refined = || self.refined(wanted, cage, subdivision);
-        let mut overlays = Vec::new();
-        let mut add = |is_shown: bool,
-                       layer: Layer,
-                       make: &dyn Fn() -> Result<Vec<Segment>, Stop>|
-         -> Result<(), Stop> {
-            let upload = |segments: Vec<Segment>| {
-                Ok((Segments::new(self.gpu.device(), &segments)?, size_of_val(&segments[..]) as u64))
-            };
-            overlays.extend(is_shown.then(|| self.layer(wanted, layer, |_| upload(make()?))).transpose()?);
-            Ok(())
-        };
-        add(cage.is_cloud() || !cage.elements().is_empty(), Layer::Elements(*subdivision), &|| {
-            Ok(overlay::elements(&refined()?.0))
-        })?;
-        add(shown.features && !is_sketched, Layer::Features(*subdivision), &|| {
-            Ok(overlay::features(&refined()?.0))
-        })?;
-        add(shown.normals, Layer::NormalLines(*subdivision, wanted.normals), &|| {
-            let mesh =
-                wanted.model.source.with_normals(&refined()?.0, &wanted.normals, &mut Journal::default())?;
-            Ok(overlay::normals(&mesh, wanted.normals.shading == Shading::Flat))
-        })?;
-        let mut at_any_level = *subdivision;
-        (at_any_level.level, at_any_level.limit) = (0, false);
-        add(shown.cage, Layer::Cage(at_any_level), &|| Ok(overlay::cage(cage)?))?;
-        Ok(overlays)
-    }
-
-    /// Whether an object's sketch, if it is one, will do from the viewpoint.
-    pub(crate) fn is_suited(&self, wanted: &Wanted, drawable: &Drawable, is_textured: bool) -> bool {
-        drawable.sketched.as_ref().is_none_or(|Sketched { scope, .. }| {
-            let sight = self.viewpoint.sight(wanted, self.settings, is_textured);
-            scope.sight == sight || !self.is_exact && scope.suits(&sight)
-        })
-    }
-
-    fn sketch(&self, wanted: &Wanted, cage: &Mesh, is_textured: bool) -> Result<Made<Drawable>, Stop> {
-        let subdivision = self.settings.subdivision;
-        let sight = self.viewpoint.sight(wanted, self.settings, is_textured);
-        let make = |journal: &mut Journal| {
-            // No sharpness that can decay outlasts level 10.
-            let mut shared = subdivision;
-            (shared.level, shared.limit) = (subdivision.level.min(INFINITELY_SHARP as u32), false);
-            let surface = self.layer(wanted, Layer::Surface(shared), |journal| {
-                let cage = level(&subdivision).cage(cage)?;
-                let surface =
-                    journal.time(Stage::Subdivide, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-                Ok((surface, PATCH_BYTES * cage.topology().face_count() as u64))
-            })?;
-            journal.merge(&surface.1);
-            let drawable = Drawable::sketched(self.gpu, wanted, &surface.0, self.settings, &sight, journal)?;
-            let bytes = drawable.mesh.bytes();
-            Ok((drawable, bytes))
-        };
-        let will_do = |kept: &Drawable| self.is_suited(wanted, kept, is_textured);
-        self.layer_if(wanted, Layer::Sketch(subdivision, wanted.normals, sight.needs), will_do, make)
-    }
-
-    fn drawable(
+    /// The refined mesh in the CPU's memory.
+    pub(super) fn refined(
         &self,
         wanted: &Wanted,
         cage: &Mesh,
-        edges: Edges,
-        journal: &mut Journal,
-    ) -> Result<Drawable, Stop> {
-        let subdivision = &self.settings.subdivision;
-        if let Some(drawable) =
-            Drawable::made_on_gpu(self.gpu, self.kernels, wanted, cage, subdivision, journal)?
-        {
-            return Ok(drawable);
-        }
-        let refined = self.refined(wanted, cage, subdivision)?;
-        journal.merge(&refined.1);
-        if !(self.may_work)() {
-            return Err(Stop::NotNow);
-        }
-        Ok(Drawable::uploaded(self.gpu, wanted, &refined.0, subdivision.level, edges, journal)?)
-    }
-
-    /// The refined mesh in the CPU's memory.
-    fn refined(&self, wanted: &Wanted, cage: &Mesh, subdivision: &Subdivision) -> Result<Made<Mesh>, Stop> {
+        subdivision: &Subdivision,
+    ) -> Result<Made<Mesh>, Stop> {
         self.layer(wanted, Layer::Refined(*subdivision), |journal| {
             if subdivision.level == 0 {
                 return Ok((cage.clone(), 0));

@@ -1,4 +1,5 @@
-//! Mean curvature, as half the divergence of the unit normal. On a sphere it is one over the radius.
+//! The curvature of a mesh that stands for no smooth surface. On a sphere the mean is one over the radius, and the
+//! Gaussian is the square of that.
 
 use glam::Vec3;
 use planish_mesh::internal::vector_area;
@@ -28,6 +29,39 @@ pub(crate) fn mean_curvature(mesh: &Mesh) -> Result<Vec<f32>, Error> {
         .into_iter()
         .map(|[flux, area]| if area > 0.0 { (0.5 * flux / area) as f32 } else { 0.0 })
         .collect())
+}
+
+/// At each inner vertex, what its faces' angles lack of a whole turn, over its share of their area.
+pub(crate) fn gaussian_curvature(mesh: &Mesh) -> Result<Vec<f32>, Error> {
+    let (positions, mut sums) =
+        (mesh.positions(), vec![[std::f64::consts::TAU, 0.0]; mesh.positions().len()]);
+    for face in mesh.topology().faces() {
+        let share = vector_area(positions, face).length() / face.len() as f64;
+        for (slot, &vertex) in face.iter().enumerate() {
+            let [own, next, previous] = [0, 1, face.len() - 1]
+                .map(|step| Vec3::from(positions[face[(slot + step) % face.len()] as usize]).as_dvec3());
+            let [lack, area] = sums[vertex as usize];
+            sums[vertex as usize] = [
+                lack - (next - own).cross(previous - own).length().atan2((next - own).dot(previous - own)),
+                area + share,
+            ];
+        }
+    }
+    mesh.topology().adjacency()?;
+    mesh.topology()
+        .edges()
+        .filter(|edge| edge.boundary)
+        .flat_map(|edge| edge.vertices)
+        .for_each(|vertex| sums[vertex as usize][0] = 0.0);
+    Ok(sums.into_iter().map(|[lack, area]| if area > 0.0 { (lack / area) as f32 } else { 0.0 }).collect())
+}
+
+#[test]
+fn a_cubes_corner_has_a_quarter_turn_over_an_eighth_of_its_area() {
+    let expected = std::f32::consts::FRAC_PI_2 / 3.0;
+    assert!(
+        gaussian_curvature(&planish_cages::cube()).unwrap().iter().all(|own| (own - expected).abs() < 1e-6)
+    );
 }
 
 #[cfg(test)]

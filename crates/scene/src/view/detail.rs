@@ -1,42 +1,41 @@
 //! Draws only as much of a level as the picture can show.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2};
 use planish_gpu::internal::{SpacedEdge, refined_spacing};
 use planish_gpu::{Edges, Gpu, GpuMesh};
 use planish_normals::{Shading, Source, Weight};
 use planish_pipeline::internal::{Budget, plain_problem};
-use planish_render::{Camera, Display, Lighting, Mode, Placement, Segments, Style};
+use planish_render::{Display, Lighting, Mode, Placement, Segments, Style};
 use planish_subdiv::Size;
 use planish_surface::LimitSurface;
-use planish_surface::internal::{CLOSEST_LINES, Course, Finish, Level, Needs, Scope, Sight, sketch};
+use planish_surface::internal::{CLOSEST_LINES, Course, Finish, Level, Needs, Scope, Sight, Sketch, sketch};
 
-use crate::view::drawable::{Drawable, Wanted};
+use crate::view::contour::Contours;
+use crate::view::drawable::Drawable;
 use crate::view::overlay;
+use crate::view::viewpoint::Viewpoint;
+use crate::view::wanted::Wanted;
 use crate::{Backend, Detail, Journal, Problem, Settings, Stage, Subdivision};
 
 /// Up to this many faces, or up to this level, a sketch would save little.
 const MOST_DRAWN_WHOLE: u64 = 1 << 16;
 const HIGHEST_DRAWN_WHOLE: u32 = 2;
+/// With more corners than this, a file's cages alone may be finer than its picture.
+const DENSE_CORNERS: u64 = 1 << 18;
 /// A sketch has the surface's normals. Up to this level a mirror would show that they are not the faces' own,
 /// so there it takes this many faces to be worth it.
 const IN_A_MIRROR: (u32, u64) = (4, 1 << 20);
-
-/// Where a scene is seen from, and the size of its picture.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Viewpoint {
-    pub camera: Camera,
-    pub size: [u32; 2],
-}
 
 /// What a drawable has if it is only a sketch of its level.
 #[derive(Debug)]
 pub(crate) struct Sketched {
     pub scope: Scope,
     pub features: Segments,
+    pub contours: Option<Contours>,
 }
 
 impl Wanted {
-    fn size(&self, subdivision: &Subdivision, level: u32) -> Option<Size> {
+    pub(crate) fn size(&self, subdivision: &Subdivision, level: u32) -> Option<Size> {
         let cage = self.cage();
         Size::of(&cage.clone().with_rules(subdivision.rules(cage.rules())), level).ok()
     }
@@ -56,8 +55,8 @@ impl Wanted {
         (display.mode == Mode::Solid && self.normals.source != Source::None).then_some(finish)
     }
 
-    /// Whether it is sketched. Whatever depends on the level's own faces, as flat shading does, is not.
-    pub(crate) fn is_sketched(&self, Settings { subdivision, display, detail, .. }: &Settings) -> bool {
+    /// Whether less than the whole level may be drawn. Not so with whatever depends on its own faces, as flat shading does.
+    fn may_spare(&self, settings @ Settings { subdivision, display, detail, .. }: &Settings) -> bool {
         let normals = &self.normals;
         let is_smooth = normals.source == Source::None
             || normals.source == Source::Auto
@@ -66,17 +65,33 @@ impl Wanted {
                 && normals.weight == Weight::Angle
                 && !normals.exact;
         let is_lit_by_vertex = display.lighting == Lighting::Vertex && display.mode == Mode::Solid;
+        *detail == Detail::Auto
+            && subdivision.backend != Some(Backend::Gpu)
+            && is_smooth
+            && !is_lit_by_vertex
+            && settings.quantity().is_none()
+    }
+
+    fn has_over(&self, faces: u64, subdivision: &Subdivision) -> bool {
+        self.size(subdivision, subdivision.level).is_some_and(|size| self.in_all(size.faces) > faces)
+    }
+
+    pub(crate) fn is_sketched(&self, settings @ Settings { subdivision, display, .. }: &Settings) -> bool {
         let shows_faces = self.finish(display) == Some(Finish::Mirror)
             && !subdivision.limit
             && subdivision.level <= IN_A_MIRROR.0;
         let most = if shows_faces { IN_A_MIRROR.1 } else { MOST_DRAWN_WHOLE };
-        *detail == Detail::Auto
-            && subdivision.backend != Some(Backend::Gpu)
+        self.may_spare(settings)
             && subdivision.level > HIGHEST_DRAWN_WHOLE
-            && is_smooth
-            && !is_lit_by_vertex
-            && self.curvature.is_none()
-            && self.size(subdivision, subdivision.level).is_some_and(|size| self.in_all(size.faces) > most)
+            && self.has_over(most, subdivision)
+    }
+
+    /// Whether it is worth asking if a lower level would look the same.
+    pub(crate) fn may_be_coarse(&self, settings @ Settings { subdivision, display, .. }: &Settings) -> bool {
+        let is_plain = self.finish(display) == Some(Finish::Matte)
+            && !display.shows_edges()
+            && !settings.shows_silhouettes();
+        self.may_spare(settings) && is_plain && subdivision.level > 0 && self.all_corners > DENSE_CORNERS
     }
 
     /// The highest level that would be drawn whole, for the overlays that need every face of one.
@@ -95,7 +110,7 @@ impl Viewpoint {
     pub(crate) fn sight(
         &self,
         wanted: &Wanted,
-        Settings { display, .. }: &Settings,
+        settings @ Settings { display, .. }: &Settings,
         is_textured: bool,
     ) -> Sight {
         let ((spread, near), [width, height]) =
@@ -110,16 +125,22 @@ impl Viewpoint {
             height,
             near,
             needs: Needs {
-                finish: wanted.finish(display),
+                // Silhouettes follow the normals as shading does.
+                finish: wanted.finish(display).or(settings.shows_silhouettes().then_some(Finish::Matte)),
                 uvs: is_solid && (is_painted || display.style == Style::UvChecker),
                 edges: display.shows_edges() && !display.isolines,
             },
         };
-        if let [only] = &wanted.placements[..] {
+        if let Some(depth) = self.least_depth {
+            let stretch = wanted.placements.iter().map(Placement::stretch).fold(0.0, f64::max);
+            return Sight {
+                coarsest: 2.0 * spread * depth * (self.camera.distance / stretch) as f32 / height,
+                ..sight(&wanted.placements[0])
+            };
+        } else if let [only] = &wanted.placements[..] {
             return sight(only);
         }
-        let [low, high] = wanted.cage().bounds().unwrap_or_default().map(Vec3::from);
-        let ball = low.midpoint(high).extend(low.distance(high) / 2.0);
+        let ball = wanted.ball();
         let mut sights =
             Vec::from_iter(wanted.placements.iter().map(sight).map(|sight| (sight.pixel(ball).0, sight)));
         sights.select_nth_unstable_by(1, |a, b| a.0.total_cmp(&b.0));
@@ -131,28 +152,37 @@ pub(crate) fn level(subdivision: &Subdivision) -> Level {
     Level { number: subdivision.level, is_limit: subdivision.limit }
 }
 
-impl Drawable {
-    pub(crate) fn sketched(
-        gpu: &Gpu,
-        wanted: &Wanted,
-        surface: &LimitSurface,
-        Settings { subdivision, reading, .. }: &Settings,
-        sight: &Sight,
-        journal: &mut Journal,
-    ) -> Result<Self, Problem> {
-        // Half is for the mesh, and half for its lines and its copy on the device.
-        let memory = Budget::new(reading.max_memory).bytes / 2;
-        let sketch = journal.time(Stage::Subdivide, || sketch(surface, level(subdivision), sight, memory)).map_err(|error| {
+pub(crate) fn sketch_of(
+    surface: &LimitSurface,
+    Settings { subdivision, reading, .. }: &Settings,
+    sight: &Sight,
+    journal: &mut Journal,
+) -> Result<Sketch, Problem> {
+    // Half is for the mesh, and half for its lines and its copy on the device.
+    let memory = Budget::new(reading.max_memory).bytes / 2;
+    let sketch = journal.time(Stage::Subdivide, || sketch(surface, level(subdivision), sight, memory)).map_err(|error| {
             match matches!(error, planish_surface::Error::TooManyTriangles { .. }) {
                 true => Problem::new("too-large", "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution"),
                 false => plain_problem(error),
             }
         })?;
-        log::debug!(
-            "sketched {} triangles and {} lines",
-            sketch.mesh.topology().face_count(),
-            sketch.lines.len()
-        );
+    log::debug!(
+        "sketched {} triangles and {} lines",
+        sketch.mesh.topology().face_count(),
+        sketch.lines.len()
+    );
+    Ok(sketch)
+}
+
+impl Drawable {
+    pub(crate) fn sketched(
+        gpu: &Gpu,
+        wanted: &Wanted,
+        sketch: Sketch,
+        settings @ Settings { subdivision, .. }: &Settings,
+        journal: &mut Journal,
+    ) -> Result<Self, Problem> {
+        let contours = settings.shows_silhouettes().then(|| Contours::new(&sketch.mesh, true)).transpose()?;
         let is_lit = wanted.normals.source != Source::None;
         let mesh = if is_lit { sketch.mesh } else { sketch.mesh.with_normals(None)? };
         let on_gpu = journal.time(Stage::Upload, || {
@@ -167,14 +197,14 @@ impl Drawable {
             on_gpu.closest_edges = Some(CLOSEST_LINES);
             Ok::<_, Problem>(on_gpu)
         })?;
-        let features = Segments::new(gpu.device(), &overlay::sketched_features(&sketch.lines))?;
+        let features = overlay::upload(gpu, &overlay::sketched_features(&sketch.lines))?.0;
         Ok(Self {
             mesh: on_gpu,
             labels: mesh.parts().iter().map(|part| part.labels.clone()).collect(),
             vertices: wanted.size(subdivision, subdivision.level).map_or(0, |size| size.vertices),
             faces: sketch.faces,
             is_from_gpu: false,
-            sketched: Some(Sketched { scope: sketch.scope, features }),
+            sketched: Some(Sketched { scope: sketch.scope, features, contours }),
         })
     }
 }

@@ -1,50 +1,13 @@
 //! One object's surface in the GPU's memory, from either backend.
 
-use std::sync::Arc;
-
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_mesh::{Labels, Mesh, Prototype};
+use planish_mesh::{Labels, Mesh};
 use planish_normals::{Shading, Source, Weight};
-use planish_render::{Placement, curvature_color};
 
 use crate::runtime::on_gpu::{self, evaluate};
-use crate::view::curvature::mean_curvature;
 use crate::view::detail::Sketched;
-use crate::{Backend, Journal, Model, Normals, ObjectId, Problem, Settings, Stage, Subdivision};
-
-/// One cage to build, for all its instances.
-#[derive(Clone, Debug)]
-pub(crate) struct Wanted {
-    pub id: ObjectId,
-    pub model: Arc<Model>,
-    /// Which of the model's prototypes.
-    pub number: usize,
-    pub normals: Normals,
-    pub curvature: Option<f32>,
-    pub placements: Arc<[Placement]>,
-    /// Of all the instances of all the model's cages.
-    pub all_corners: u64,
-}
-
-impl Wanted {
-    pub(crate) fn prototype(&self) -> &Prototype {
-        &self.model.assembly().prototypes[self.number]
-    }
-
-    /// As the file has it.
-    pub(crate) fn cage(&self) -> &Mesh {
-        &self.prototype().mesh
-    }
-
-    /// The settings as they hold for it.
-    pub(crate) fn settings(&self, all: &Settings) -> Settings {
-        let mut own = all.clone();
-        if all.subdivision.leaves(self.prototype()) {
-            (own.subdivision.level, own.subdivision.limit) = (0, false);
-        }
-        own
-    }
-}
+use crate::view::wanted::Wanted;
+use crate::{Backend, Journal, Problem, Stage, Subdivision};
 
 #[derive(Debug)]
 pub(crate) struct Drawable {
@@ -67,8 +30,7 @@ impl Drawable {
         edges: Edges,
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let mesh =
-            colored(wanted.model.source.with_normals(refined, &wanted.normals, journal)?, wanted.curvature)?;
+        let mesh = wanted.model.source.with_normals(refined, &wanted.normals, journal)?;
         let mut on_gpu = journal.time(Stage::Upload, || GpuMesh::upload(gpu.device(), &mesh, edges))?;
         if mesh.topology().is_refined() {
             // As the GPU backend has it, so that dense lines fade alike on both.
@@ -85,11 +47,13 @@ impl Drawable {
     }
 
     /// The surface made on the GPU and left there, if that is wanted and the GPU can make these normals.
+    /// `colored` is the level with colours that are to take the place of the cage's.
     pub(crate) fn made_on_gpu(
         gpu: &Gpu,
         kernels: &planish_subdiv_gpu::Kernels,
-        Wanted { model, normals, curvature, .. }: &Wanted,
+        Wanted { model, normals, .. }: &Wanted,
         cage: &Mesh,
+        colored: Option<&Mesh>,
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Option<Self>, Problem> {
@@ -108,9 +72,11 @@ impl Drawable {
         );
         let mut evaluator =
             own.time(Stage::Subdivide, || evaluate(gpu, kernels, cage, subdivision.level, &options))?;
-        if cage.uvs().is_some() || cage.colors().is_some() || curvature.is_some() {
+        if let Some(colored) = colored {
+            evaluator.set_attributes(gpu.device(), colored)?;
+        } else if cage.uvs().is_some() || cage.colors().is_some() {
             let refined = own.time(Stage::Subdivide, || on_gpu::refined(gpu, kernels, cage, subdivision))?;
-            evaluator.set_attributes(gpu.device(), &colored(refined, *curvature)?)?;
+            evaluator.set_attributes(gpu.device(), &refined)?;
         }
         journal.merge(&own);
         Ok(Some(Self {
@@ -122,12 +88,4 @@ impl Drawable {
             sketched: None,
         }))
     }
-}
-
-/// Colours a mesh by its curvature, if there is a value for the top of the scale.
-fn colored(mesh: Mesh, top: Option<f32>) -> Result<Mesh, planish_mesh::Error> {
-    let Some(top) = top else { return Ok(mesh) };
-    let colors =
-        mean_curvature(&mesh)?.into_iter().map(|curvature| curvature_color(curvature / top)).collect();
-    mesh.with_colors(Some(colors))
 }

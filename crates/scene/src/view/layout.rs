@@ -1,10 +1,12 @@
-//! Where the objects lie, and what follows from their size: the grid and the scale of curvature.
+//! Where the objects lie, and the grid under them.
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 use planish_mesh::Assembly;
-use planish_render::{Axis, Placement, Segment};
+use planish_render::{Axis, Placement};
+
+use crate::view::overlay::Stroke;
 
 /// The gap between arranged objects, each of which has a longest side of one.
 const GAP: f64 = 0.15;
@@ -17,6 +19,7 @@ pub(crate) struct Layout {
     pub placements: Vec<Vec<Arc<[Placement]>>>,
     /// Enough of the cages' points, in the world, to frame them by.
     pub points: Vec<[f64; 3]>,
+    bounds: [DVec3; 2],
 }
 
 /// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
@@ -74,23 +77,22 @@ impl Layout {
             });
             layout.placements.push(cages.collect());
         }
+        layout.bounds = bounds(layout.points.iter().copied());
         layout
     }
 
-    fn size(&self) -> f64 {
-        let [low, high] = bounds(self.points.iter().copied());
+    pub(crate) fn centre(&self) -> DVec3 {
+        self.bounds[0].midpoint(self.bounds[1])
+    }
+
+    pub(crate) fn size(&self) -> f64 {
+        let [low, high] = self.bounds;
         Some(low.distance(high)).filter(|&size| size > 0.0).unwrap_or(1.0)
     }
 
-    /// The curvature that is wholly red: about that of a ball a sixteenth as wide as the scene, as a round number.
-    pub(crate) fn top_curvature(&self) -> f64 {
-        format!("{:.0e}", 32.0 / self.size()).parse().unwrap_or(1.0)
-    }
-
     /// A grid under the objects whose squares are a power of ten, or half or a fifth of one.
-    pub(crate) fn grid(&self, up: Axis) -> (Vec<Segment>, Placement) {
-        let ([low, high], axis, size) =
-            (bounds(self.points.iter().copied()), DVec3::from(up.basis()[1]), self.size());
+    pub(crate) fn grid(&self, up: Axis) -> (Vec<Stroke>, Placement) {
+        let ([low, high], axis, size) = (self.bounds, DVec3::from(up.basis()[1]), self.size());
         let decade = 10f64.powf((size / 6.0).log10().floor());
         let step = [5.0, 2.0]
             .map(|times| times * decade)

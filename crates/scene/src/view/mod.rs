@@ -2,10 +2,19 @@
 
 mod appearance;
 pub(crate) mod builder;
+pub(crate) mod coarse;
+pub(crate) mod contour;
 mod curvature;
 pub(crate) mod detail;
 pub(crate) mod drawable;
 pub(crate) mod layout;
-mod overlay;
+mod line_layers;
+pub(crate) mod measure;
+pub(crate) mod overlay;
+pub(crate) mod pointing;
 mod room;
 pub(crate) mod shown;
+mod surface_layers;
+pub(crate) mod tints;
+pub(crate) mod viewpoint;
+pub(crate) mod wanted;

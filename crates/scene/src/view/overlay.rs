@@ -5,8 +5,10 @@ use std::collections::{HashMap, HashSet};
 use glam::{Vec3, Vec4};
 use planish_mesh::internal::EdgeKind;
 use planish_mesh::{ElementKind, Error, INFINITELY_SHARP, Mesh};
-use planish_render::{Axis, Segment};
+use planish_render::{Axis, Display, Segment, Segments};
 use planish_surface::internal::{Course, Line};
+
+use crate::view::contour::Contours;
 
 const CAGE: [f32; 4] = [0.06, 0.3, 0.95, 0.9];
 const BOUNDARY: [f32; 4] = [0.05, 0.75, 0.25, 1.0];
@@ -19,6 +21,89 @@ const DOT: f32 = 5.0;
 /// More normals than this would only be fur.
 const MOST_NORMALS: usize = 40_000;
 
+/// What a line stands for. A figure has a group for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Kind {
+    Hidden,
+    Grid,
+    Edge,
+    Outline,
+    Boundary,
+    Crease,
+    Mark,
+    Cage,
+}
+
+/// A line, or with both ends at one point a dot. Its width is a multiple of the display's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stroke {
+    pub ends: [[f32; 3]; 2],
+    pub color: [f32; 4],
+    pub width: f32,
+    pub kind: Kind,
+}
+
+impl Stroke {
+    pub(crate) fn new(ends: [[f32; 3]; 2], color: [f32; 4], width: f32) -> Self {
+        Self { ends, color, width, kind: Kind::Mark }
+    }
+
+    /// Of a boundary, or of a crease that has this sharpness.
+    pub(crate) fn feature(ends: [[f32; 3]; 2], sharpness: Option<f32>) -> Self {
+        let (kind, color) =
+            sharpness.map_or((Kind::Boundary, BOUNDARY), |own| (Kind::Crease, sharpness_color(own)));
+        Self { ends, color, width: 1.8, kind }
+    }
+}
+
+/// The strokes on the device, and their bytes.
+pub(crate) fn upload(
+    gpu: &planish_gpu::Gpu,
+    strokes: &[Stroke],
+) -> Result<(Segments, u64), planish_gpu::Error> {
+    let segments =
+        Vec::from_iter(strokes.iter().map(|stroke| Segment::new(stroke.ends, stroke.color, stroke.width)));
+    Ok((Segments::new(gpu.device(), &segments)?, size_of_val(&segments[..]) as u64))
+}
+
+/// The colour of a line that stands for nothing more than its place.
+pub(crate) fn ink(display: &Display) -> [f32; 4] {
+    if display.is_light() { [0.02, 0.02, 0.02, 1.0] } else { [0.72, 0.72, 0.7, 1.0] }
+}
+
+/// The colour and the width of silhouettes.
+pub(crate) fn silhouette_pen(settings: &crate::Settings) -> ([f32; 4], f32) {
+    let is_marked = settings.overlays.features && !settings.display.is_light();
+    (
+        if is_marked { [1.0, 0.78, 0.3, 1.0] } else { ink(&settings.display) },
+        if settings.shows_features() { 1.8 } else { 1.4 },
+    )
+}
+
+/// What the marks on a cage mean: each one's name, its linear colour, and whether it is a dot.
+pub fn cage_key() -> [(&'static str, [f32; 4], bool); 8] {
+    [
+        ("smooth", CAGE, false),
+        ("sharpness 0.5", sharpness_color(0.5), false),
+        ("sharpness 3", sharpness_color(3.0), false),
+        ("infinitely sharp", sharpness_color(INFINITELY_SHARP), false),
+        ("boundary", BOUNDARY, false),
+        ("non-manifold", NON_MANIFOLD, false),
+        ("pole of 3", LOW_POLE, true),
+        ("pole of 5 or more", HIGH_POLE, true),
+    ]
+}
+
+/// A broad line under each selected edge, and a dot under each vertex.
+pub(crate) fn selection(
+    mesh: &Mesh,
+    sites: impl Iterator<Item = [u32; 2]>,
+    display: &Display,
+) -> Vec<Stroke> {
+    let color = if display.is_light() { [0.0, 0.0, 0.0, 1.0] } else { [1.0; 4] };
+    sites.map(|ends| segment(mesh, ends, color, if ends[0] == ends[1] { 2.0 * DOT } else { 4.5 })).collect()
+}
+
 /// Yellow when barely sharp, through orange, to red when infinitely so.
 fn sharpness_color(sharpness: f32) -> [f32; 4] {
     Vec4::new(1.0, 0.85, 0.05, 1.0)
@@ -26,11 +111,11 @@ fn sharpness_color(sharpness: f32) -> [f32; 4] {
         .into()
 }
 
-fn segment(mesh: &Mesh, vertices: [u32; 2], color: [f32; 4], width: f32) -> Segment {
-    Segment::new(vertices.map(|vertex| mesh.positions()[vertex as usize]), color, width)
+fn segment(mesh: &Mesh, vertices: [u32; 2], color: [f32; 4], width: f32) -> Stroke {
+    Stroke::new(vertices.map(|vertex| mesh.positions()[vertex as usize]), color, width)
 }
 
-pub(crate) fn cage(mesh: &Mesh) -> Result<Vec<Segment>, Error> {
+pub(crate) fn cage(mesh: &Mesh) -> Result<Vec<Stroke>, Error> {
     let (topology, adjacency) = (mesh.topology(), mesh.topology().adjacency()?);
     let tags = topology.crease_edges(adjacency).into_iter().zip(topology.creases());
     let sharpness: HashMap<usize, f32> =
@@ -58,35 +143,48 @@ pub(crate) fn cage(mesh: &Mesh) -> Result<Vec<Segment>, Error> {
     let sharp = topology
         .sharp_vertices()
         .iter()
+        .filter(|sharp| sharp.sharpness > 0.0)
         .map(|sharp| segment(mesh, [sharp.vertex; 2], sharpness_color(sharp.sharpness), DOT));
-    Ok(edges.chain(poles).chain(sharp).collect())
+    Ok(edges.chain(poles).chain(sharp).map(|stroke| Stroke { kind: Kind::Cage, ..stroke }).collect())
 }
 
 /// The boundaries, and the creases that are still sharp.
-pub(crate) fn features(mesh: &Mesh) -> Vec<Segment> {
+pub(crate) fn features(mesh: &Mesh) -> Vec<Stroke> {
+    let ends = |vertices: [u32; 2]| vertices.map(|vertex| mesh.positions()[vertex as usize]);
     let boundaries = mesh
         .topology()
         .edges()
         .filter(|edge| edge.boundary)
-        .map(|edge| segment(mesh, edge.vertices, BOUNDARY, 1.8));
+        .map(|edge| Stroke::feature(ends(edge.vertices), None));
     let creases = mesh.topology().creases().iter().filter(|crease| crease.sharpness > 0.0);
     boundaries
-        .chain(creases.map(|crease| segment(mesh, crease.vertices, sharpness_color(crease.sharpness), 1.8)))
+        .chain(creases.map(|crease| Stroke::feature(ends(crease.vertices), Some(crease.sharpness))))
         .collect()
 }
 
 /// The same, of a sketch.
-pub(crate) fn sketched_features(lines: &[Line]) -> Vec<Segment> {
-    let color = |line: &Line| match line.course {
-        Course::Boundary => Some(BOUNDARY),
-        Course::Cage(sharpness) => (sharpness > 0.0).then(|| sharpness_color(sharpness)),
+pub(crate) fn sketched_features(lines: &[Line]) -> Vec<Stroke> {
+    lines.iter().filter_map(sketched_feature).collect()
+}
+
+pub(crate) fn sketched_feature(line: &Line) -> Option<Stroke> {
+    match line.course {
+        Course::Boundary => Some(Stroke::feature(line.ends, None)),
+        Course::Cage(sharpness) => (sharpness > 0.0).then(|| Stroke::feature(line.ends, Some(sharpness))),
         Course::Inside(_) => None,
-    };
-    lines.iter().filter_map(|line| Some(Segment::new(line.ends, color(line)?, 1.8))).collect()
+    }
+}
+
+/// What a mesh that is not subdivided has in the place of creases, in an outline.
+pub(crate) fn hard_edges(contours: &Contours, display: &Display) -> Vec<Stroke> {
+    contours
+        .hard_edges()
+        .map(|ends| Stroke { color: ink(display), ..Stroke::feature(ends, Some(INFINITELY_SHARP)) })
+        .collect()
 }
 
 /// From each face's centre if shading is flat, and otherwise from each vertex.
-pub(crate) fn normals(mesh: &Mesh, is_flat: bool) -> Vec<Segment> {
+pub(crate) fn normals(mesh: &Mesh, is_flat: bool) -> Vec<Stroke> {
     let (topology, [low, high]) = (mesh.topology(), mesh.bounds().unwrap_or_default().map(Vec3::from));
     let length = planish_gpu::internal::mean_edge_length(mesh)
         .clamp(0.01 * low.distance(high), 0.04 * low.distance(high));
@@ -100,7 +198,7 @@ pub(crate) fn normals(mesh: &Mesh, is_flat: bool) -> Vec<Segment> {
                 (topology.indices()[corner], Vec3::from(normals.at(topology, corner).unwrap_or_default()));
             let start = if is_flat { centre } else { point(&vertex) };
             if seen.insert((vertex, normals.indices(topology)[corner])) {
-                segments.push(Segment::new(
+                segments.push(Stroke::new(
                     [start, start + normal.normalize_or_zero() * length].map(Into::into),
                     NORMAL,
                     1.0,
@@ -112,7 +210,7 @@ pub(crate) fn normals(mesh: &Mesh, is_flat: bool) -> Vec<Segment> {
 }
 
 /// OBJ's lines and points. A file of nothing but vertices shows those.
-pub(crate) fn elements(mesh: &Mesh) -> Vec<Segment> {
+pub(crate) fn elements(mesh: &Mesh) -> Vec<Stroke> {
     let mut segments = Vec::new();
     for element in mesh.elements() {
         let material =
@@ -141,7 +239,7 @@ pub(crate) fn elements(mesh: &Mesh) -> Vec<Segment> {
 }
 
 /// Unit squares across the `up` axis that fade out `reach` from the middle. The world's origin is at `origin`.
-pub(crate) fn grid(up: Axis, reach: i32, origin: [f32; 3]) -> Vec<Segment> {
+pub(crate) fn grid(up: Axis, reach: i32, origin: [f32; 3]) -> Vec<Stroke> {
     const AXES: [Vec3; 3] =
         [Vec3::new(0.8, 0.08, 0.08), Vec3::new(0.1, 0.6, 0.08), Vec3::new(0.08, 0.25, 0.9)];
     let [right, up, front] = up.basis().map(|axis| glam::DVec3::from(axis).as_vec3());
@@ -153,7 +251,7 @@ pub(crate) fn grid(up: Axis, reach: i32, origin: [f32; 3]) -> Vec<Segment> {
         } else {
             Vec3::splat(0.25).extend(0.55 * fade)
         };
-        segments.push(Segment::new(
+        segments.push(Stroke::new(
             [start, start + along].map(Into::into),
             color.into(),
             if is_axis { 1.4 } else { 0.8 },
@@ -167,5 +265,5 @@ pub(crate) fn grid(up: Axis, reach: i32, origin: [f32; 3]) -> Vec<Segment> {
         }
     }
     (0..reach).for_each(|step| add(origin - up * origin.dot(up) + up * step as f32, up, true));
-    segments
+    segments.into_iter().map(|stroke| Stroke { kind: Kind::Grid, ..stroke }).collect()
 }

@@ -4,14 +4,16 @@ use planish_pipeline::internal::{Budget, Load, Purpose};
 
 use crate::Problem;
 use crate::view::builder::Builder;
-use crate::view::drawable::Wanted;
+use crate::view::wanted::Wanted;
 
 impl Builder<'_> {
     /// Checks that the objects fit in memory, with the cache emptied if need be.
     pub(crate) fn make_room(&self, objects: &[Wanted]) -> Result<(), Problem> {
         let refined = || {
             objects.iter().filter(|object| {
-                !self.settings.subdivision.leaves(object.prototype()) && !object.is_sketched(self.settings)
+                object.first == 0
+                    && !self.settings.subdivision.leaves(object.prototype())
+                    && !object.is_sketched(self.settings)
             })
         };
         let cages = Vec::from_iter(refined().map(|object| Load {

@@ -58,6 +58,12 @@ impl Sharpen {
         Self { sharpness, ..self }
     }
 
+    /// What `angle`, `groups`, `normals` and `sharpness` were given.
+    #[doc(hidden)]
+    pub fn parts(&self) -> (Option<f32>, bool, bool, f32) {
+        (self.angle, self.groups, self.normals, self.sharpness)
+    }
+
     /// Whether any test is chosen.
     pub fn is_active(&self) -> bool {
         self.angle.is_some() || self.groups || self.normals

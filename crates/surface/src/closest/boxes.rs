@@ -14,8 +14,9 @@ struct Branch {
     children: [u32; 4],
 }
 
+/// Numbered items, found by their boxes.
 #[derive(Debug)]
-pub(super) struct Boxes(Vec<Branch>);
+pub struct Boxes(Vec<Branch>);
 
 /// A box's lowest and highest corners, and its item.
 pub(super) type Boxed = ([Vec3A; 2], u32);
@@ -76,7 +77,8 @@ fn build(items: &mut [Boxed], branches: &mut Vec<Branch>) {
 }
 
 impl Boxes {
-    pub(super) fn new(mut items: Vec<Boxed>) -> Self {
+    /// From each item's lowest and highest corners, and its number.
+    pub fn new(mut items: Vec<Boxed>) -> Self {
         let mut branches = Vec::new();
         build(&mut items, &mut branches);
         Self(branches)
@@ -85,7 +87,7 @@ impl Boxes {
     /// Visits the items whose boxes are within a reach of `point`, near ones first. `visit` gives the square of
     /// the reach from then on.
     #[inline]
-    pub(super) fn near(
+    pub fn near(
         &self,
         point: Vec3A,
         mut reach: f32,

@@ -3,7 +3,7 @@
 //! The surface is covered with nearly flat tiles, each in a thin box. A query gathers the tiles whose boxes could
 //! hold the answer, and descends in each, nearest first, until the next box is further off than the best point.
 
-mod boxes;
+pub(crate) mod boxes;
 mod descent;
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};

@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, ViewportId};
 use planish_scene::{Command, Problem, Scene, Settings};
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::keyboard::ModifiersState;
 
-use super::Signal;
 use super::keys::{self, Action, HELP};
+use super::leaving::{self, Departure, Verdict};
 use super::panel::Panel;
-use super::prompt::{Answer, Prompt};
+use super::prompt::{Answer, Prompt, Purpose};
 use super::screen::Screen;
 use super::viewport::Viewport;
+use super::{Signal, hud};
 use crate::args::ViewArgs;
 use crate::messages;
 
@@ -36,6 +37,8 @@ pub struct App<'a> {
     shows_panel: bool,
     shows_help: bool,
     prompt: Option<Prompt>,
+    /// What waits until unsaved creases have been saved or given up.
+    departure: Option<Departure>,
     /// Files arrive one event each, and are opened together at the next frame.
     dropped: Vec<PathBuf>,
     notice: Option<(String, Instant)>,
@@ -66,6 +69,12 @@ impl<'a> App<'a> {
         context.options_mut(|options| options.zoom_with_keyboard = false);
         context.all_styles_mut(|style| {
             (style.animation_time, style.interaction.selectable_labels) = (0.0, false);
+            // Dim text and borderless controls are hard to tell from the panel.
+            let widgets = &mut style.visuals.widgets;
+            (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) =
+                (egui::Color32::from_gray(185), egui::Color32::from_gray(215));
+            widgets.inactive.bg_stroke = egui::Stroke::new(1.0, egui::Color32::from_gray(95));
+            style.spacing.scroll = egui::style::ScrollStyle::thin();
             // Pure red is hard to read on grey.
             style.visuals.error_fg_color = egui::Color32::from_rgb(255, 135, 125);
         });
@@ -91,6 +100,7 @@ impl<'a> App<'a> {
             shows_panel: true,
             shows_help: false,
             prompt: None,
+            departure: None,
             dropped: Vec::new(),
             notice: None,
             has_started: false,
@@ -113,10 +123,9 @@ impl<'a> App<'a> {
 
     pub fn signal(&mut self, signal: Signal) -> anyhow::Result<()> {
         if let Signal::Chosen(paths) = signal
-            && let Some(command) = self.prompt.as_ref().and_then(|prompt| prompt.command(paths))
+            && let Some(answer) = self.prompt.as_mut().and_then(|prompt| prompt.chosen(paths))
         {
-            self.prompt = None;
-            self.scene.apply(command);
+            self.take(answer);
         }
         self.redraw_soon();
         self.catch_up()
@@ -124,17 +133,17 @@ impl<'a> App<'a> {
 
     #[allow(clippy::wildcard_enum_match_arm, reason = "egui takes all the other events")]
     pub fn window_event(&mut self, event: WindowEvent) -> anyhow::Result<()> {
-        let is_typing = self.prompt.is_some() || self.input.egui_ctx().text_edit_focused();
+        let is_typing =
+            self.prompt.is_some() || self.departure.is_some() || self.input.egui_ctx().text_edit_focused();
         match &event {
             WindowEvent::RedrawRequested => return self.redraw(),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_quitting = true,
+            WindowEvent::CloseRequested => self.act(Action::Quit),
+            WindowEvent::Destroyed => self.is_quitting = true,
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
-            WindowEvent::KeyboardInput {
-                event: key @ KeyEvent { state, .. }, is_synthetic: false, ..
-            } => {
-                let action = keys::action(key, self.modifiers)
-                    .filter(|action| state.is_pressed() && (!is_typing || *action == Action::Quit));
+            WindowEvent::KeyboardInput { event: key, is_synthetic: false, .. } => {
+                let action =
+                    keys::action(key, self.modifiers).filter(|action| !is_typing || *action == Action::Quit);
                 action.into_iter().for_each(|action| self.act(action));
                 if !is_typing {
                     return Ok(());
@@ -149,22 +158,38 @@ impl<'a> App<'a> {
     }
 
     fn act(&mut self, action: Action) {
+        let first_shown = self.scene.objects().find(|own| own.1.is_visible(None)).map(|own| own.0);
+        let size = self.viewport.size().unwrap_or(self.args.scene.display.resolution);
         match action {
             Action::Scene(command) => self.scene.apply(command),
             Action::Spin => self.viewport.is_spinning ^= true,
             Action::Help => self.shows_help ^= true,
             Action::Panel => self.shows_panel ^= true,
-            Action::Dismiss => (self.shows_help, self.notice) = (false, None),
-            Action::Open => self.prompt = Some(Prompt::open(&self.proxy)),
-            Action::Export => self.prompt = Prompt::export(&self.scene),
-            Action::Quit => self.is_quitting = true,
+            Action::Dismiss if self.shows_help => self.shows_help = false,
+            Action::Dismiss => {
+                self.notice = None;
+                self.scene.apply(Command::Select(Vec::new()));
+            }
+            Action::Open => self.ask(Some(Purpose::Open)),
+            Action::ChooseReference => self.ask(Some(Purpose::Reference)),
+            Action::Export => self.ask(first_shown.map(Purpose::Export)),
+            Action::SaveCage => self
+                .ask(leaving::unsaved(&self.scene).map(|own| own.0).or(first_shown).map(Purpose::SaveCage)),
+            Action::SizedScreenshot => self.ask(Some(Purpose::Screenshot(size))),
+            Action::Quit => self.leave(Departure::Quit),
+            Action::FlyTo(handle) => {
+                self.scene.apply(Command::Select(vec![handle]));
+                self.scene
+                    .camera_at(handle)
+                    .into_iter()
+                    .for_each(|camera| self.viewport.fly(self.scene.camera, camera));
+            }
             Action::PrintCamera => {
                 let flags = crate::values::camera_flags(&self.scene.camera);
                 let _ = writeln!(std::io::stdout(), "{flags}");
                 self.notice = Some((flags, Instant::now()));
             }
             Action::Screenshot => {
-                let size = self.viewport.size().unwrap_or(self.args.scene.display.resolution);
                 self.scene
                     .screenshot(Path::new(""), size)
                     .err()
@@ -173,6 +198,49 @@ impl<'a> App<'a> {
             }
         }
         self.redraw_soon();
+    }
+
+    fn ask(&mut self, purpose: Option<Purpose>) {
+        self.prompt = purpose.map(|purpose| Prompt::new(purpose, &self.scene, &self.proxy));
+    }
+
+    fn take(&mut self, answer: Answer) {
+        self.prompt = None;
+        match answer {
+            Answer::Cancelled => self.departure = None,
+            Answer::Open(paths) => self.leave(Departure::Open(paths)),
+            Answer::Save(command) => self.scene.apply(command),
+            Answer::Reference(path) => {
+                let mut settings = self.scene.settings().clone();
+                settings.reference = Some(path);
+                self.scene.apply(Command::Set(Box::new(settings)));
+            }
+            Answer::Screenshot(path, size) => {
+                let is_figure = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+                let save = if is_figure { Scene::save_figure } else { Scene::save_picture };
+                match self.scene.refuse_inputs(&path).and_then(|()| save(&mut self.scene, &path, size)) {
+                    Ok(()) => self.tell("", format!("saved {}", path.display())),
+                    Err(problem) => self.tell("error: ", problem.to_string()),
+                }
+            }
+        }
+        self.redraw_soon();
+    }
+
+    /// Goes at once, unless there are creases to ask about first.
+    fn leave(&mut self, departure: Departure) {
+        (self.prompt, self.departure) = (None, Some(departure));
+        if leaving::unsaved(&self.scene).is_none() {
+            self.depart();
+        }
+    }
+
+    fn depart(&mut self) {
+        match self.departure.take() {
+            Some(Departure::Quit) => self.is_quitting = true,
+            Some(Departure::Open(paths)) => self.scene.apply(Command::Open(paths)),
+            None => {}
+        }
     }
 
     /// Says something for a few seconds in the window, and for good on standard error.
@@ -221,7 +289,8 @@ impl<'a> App<'a> {
 
     fn redraw(&mut self) -> anyhow::Result<()> {
         if !self.dropped.is_empty() {
-            self.scene.apply(Command::Open(std::mem::take(&mut self.dropped)));
+            let paths = std::mem::take(&mut self.dropped);
+            self.leave(Departure::Open(paths));
         }
         self.catch_up()?;
         let (context, mut actions) = (self.input.egui_ctx().clone(), Vec::new());
@@ -250,6 +319,7 @@ impl<'a> App<'a> {
         }
         let corner = ui.available_rect_before_wrap();
         let failure = self.viewport.show(ui, &mut self.scene, &mut self.screen).err();
+        hud::show(ui, corner, &self.scene);
         self.notice = self.notice.take().filter(|notice| notice.1.elapsed() < NOTICE_TIME);
         let visuals = ui.visuals();
         let lines = [
@@ -266,21 +336,27 @@ impl<'a> App<'a> {
             self.scene.is_busy().then(|| ("Working…".to_owned(), visuals.text_color())),
         ];
         if lines.iter().any(Option::is_some) {
-            let area = egui::Area::new(egui::Id::unique("messages"))
-                .anchor(Align2::LEFT_BOTTOM, [12.0, -12.0])
-                .interactable(false);
-            area.show(ui, |ui| {
-                egui::Frame::popup(ui.style()).show(ui, |ui| {
-                    ui.set_max_width((corner.width() - 48.0).max(100.0));
+            hud::card(
+                ui,
+                "messages",
+                Align2::LEFT_BOTTOM,
+                corner.left_bottom() + egui::vec2(8.0, -8.0),
+                corner.width() - 32.0,
+                |ui| {
                     lines.into_iter().flatten().for_each(|(text, color)| drop(ui.colored_label(color, text)));
-                })
-            });
+                },
+            );
         }
         self.notice
             .iter()
             .for_each(|notice| ui.request_repaint_after(NOTICE_TIME.saturating_sub(notice.1.elapsed())));
 
-        let help = egui::Window::new("Keys").open(&mut self.shows_help).collapsible(false).resizable(false);
+        let help = egui::Window::new("Keys")
+            .open(&mut self.shows_help)
+            .collapsible(false)
+            .resizable(false)
+            .vscroll(corner.height() < 560.0);
+        let help = help.default_height(corner.height() - 70.0);
         help.anchor(Align2::LEFT_TOP, [12.0, 12.0]).show(ui, |ui| {
             egui::Grid::new("keys").striped(true).show(ui, |ui| {
                 for (key, effect) in HELP {
@@ -290,11 +366,16 @@ impl<'a> App<'a> {
                 }
             })
         });
-        match self.prompt.as_mut().map(|prompt| prompt.show(ui, &self.scene, &self.proxy)) {
-            None | Some(Answer::Pending) => return,
-            Some(Answer::Given(command)) => actions.push(Action::Scene(command)),
-            Some(Answer::Cancelled) => ui.request_repaint(),
+        if let Some(prompt) = &mut self.prompt {
+            prompt.show(ui, &self.scene, &self.proxy).into_iter().for_each(|answer| self.take(answer));
+        } else if let Some(departure) = self.departure.as_ref().filter(|_| !self.scene.is_saving()) {
+            match leaving::ask(ui, &self.scene, departure) {
+                None => return,
+                Some(Verdict::Save(id)) => self.ask(Some(Purpose::SaveCage(id))),
+                Some(Verdict::Discard) => self.depart(),
+                Some(Verdict::Cancel) => self.departure = None,
+            }
+            ui.request_repaint();
         }
-        self.prompt = None;
     }
 }

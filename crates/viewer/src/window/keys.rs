@@ -1,7 +1,7 @@
 //! What each key does, and the help that lists them.
 
 use planish_render::View;
-use planish_scene::Command;
+use planish_scene::{Command, Handle};
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
@@ -15,47 +15,86 @@ pub enum Action {
     Panel,
     Open,
     Export,
+    SaveCage,
+    /// At once, at the size of the viewport.
     Screenshot,
+    /// After asking for a name and a size.
+    SizedScreenshot,
+    ChooseReference,
+    /// Selects an edge or a vertex, and goes there.
+    FlyTo(Handle),
     Dismiss,
     Quit,
 }
 
-pub const HELP: [(&str, &str); 17] = [
+pub const HELP: [(&str, &str); 23] = [
     ("left drag", "orbit"),
     ("middle or Shift drag", "pan"),
-    ("wheel, right drag", "zoom"),
+    ("wheel, right drag", "zoom toward the cursor"),
+    ("double click", "orbit round that point"),
+    ("click, Shift+click", "select an edge or vertex of the cage; add"),
+    ("Alt+click, Ctrl+A, Esc", "its loop; all edges; none"),
+    ("], [, X", "sharper, softer; infinitely sharp or smooth"),
+    ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
+    ("Ctrl+Shift+S", "save the cage with its creases"),
     ("Enter", "frame all"),
     ("1, 3, 7, 5", "front, right, top, orthographic"),
     ("Space", "spin"),
     ("PageUp, PageDown, +, -", "level up, down"),
     ("Ctrl+0 to Ctrl+9", "go to that level"),
-    ("M", "solid, wire, line"),
+    ("M", "solid, wire, line, outline"),
     ("S, P", "flat or smooth; vertex or pixel lighting"),
     ("E, C, F, N, G", "edges, cage, feature edges, normals, grid"),
     ("L, T, I", "limit surface, next style, isolines"),
     ("K", "print the camera"),
-    ("R", "read the files again"),
+    ("R, V", "read the files again; the next one alone"),
     ("H, Tab", "help, panel"),
     ("Ctrl+O, Ctrl+S", "open, export"),
     ("F12, Ctrl+Q", "screenshot, quit"),
 ];
 
+/// What a key does. Of one that is held down, only the steps repeat.
 pub fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Action> {
+    use Command::{Redo, StepLevel, StepSharpness, Undo};
+    let repeats =
+        |action: &Action| matches!(action, Action::Scene(StepLevel(_) | StepSharpness(_) | Undo | Redo));
+    meaning(&event.logical_key, event.physical_key, modifiers)
+        .filter(|action| event.state.is_pressed() && (!event.repeat || repeats(action)))
+}
+
+/// What a key types, or on a layout that is not Latin what a US keyboard has in its place.
+fn latin(key: &Key, place: PhysicalKey) -> String {
+    let text = key.to_text().unwrap_or_default().to_lowercase();
+    match place {
+        _ if text.is_ascii() => text,
+        PhysicalKey::Code(KeyCode::BracketLeft) => "[".to_owned(),
+        PhysicalKey::Code(KeyCode::BracketRight) => "]".to_owned(),
+        PhysicalKey::Code(code) => {
+            format!("{code:?}").trim_start_matches("Key").trim_start_matches("Digit").to_lowercase()
+        }
+        PhysicalKey::Unidentified(_) => text,
+    }
+}
+
+fn meaning(key: &Key, place: PhysicalKey, modifiers: ModifiersState) -> Option<Action> {
     use KeyCode::{Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9};
     let has_control = modifiers.control_key() || modifiers.super_key();
     // By their place, since some layouts need Shift for digits.
     let digits = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-    let digit = digits.iter().position(|&code| event.physical_key == PhysicalKey::Code(code));
-    let text = event.logical_key.to_text().unwrap_or_default().to_lowercase();
+    let digit = digits.iter().position(|&code| place == PhysicalKey::Code(code));
+    let text = latin(key, place);
     if has_control {
         return match text.as_str() {
             "o" => Some(Action::Open),
-            "s" => Some(Action::Export),
+            "s" => Some(if modifiers.shift_key() { Action::SaveCage } else { Action::Export }),
+            "a" => Some(Action::Scene(Command::SelectAll)),
+            "z" => Some(Action::Scene(if modifiers.shift_key() { Command::Redo } else { Command::Undo })),
+            "y" => Some(Action::Scene(Command::Redo)),
             "q" => Some(Action::Quit),
             _ => digit.or(text.parse().ok()).map(|level| Action::Scene(Command::SetLevel(level as u32))),
         };
     }
-    Some(Action::Scene(match (&event.logical_key, text.as_str()) {
+    Some(Action::Scene(match (key, text.as_str()) {
         (Key::Named(NamedKey::Space), _) => return Some(Action::Spin),
         (Key::Named(NamedKey::Tab), _) => return Some(Action::Panel),
         (Key::Named(NamedKey::F12), _) => return Some(Action::Screenshot),
@@ -81,6 +120,26 @@ pub fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Action> {
         (_, "n") => Command::ToggleNormals,
         (_, "g") => Command::ToggleGrid,
         (_, "r") => Command::Reload,
+        (_, "v") => Command::NextAlone,
+        (_, "x") => Command::ToggleSharp,
+        (_, "]") => Command::StepSharpness(0.5),
+        (_, "[") => Command::StepSharpness(-0.5),
         _ => return None,
     }))
+}
+
+#[test]
+fn a_latin_layout_goes_by_its_letters_and_any_other_by_their_places() {
+    let pressed = |text: &str, code, modifiers| {
+        meaning(&Key::Character(text.into()), PhysicalKey::Code(code), modifiers)
+    };
+    assert_eq!(
+        pressed("m", KeyCode::Semicolon, ModifiersState::empty()),
+        Some(Action::Scene(Command::NextMode))
+    );
+    assert_eq!(pressed("ь", KeyCode::KeyM, ModifiersState::empty()), Some(Action::Scene(Command::NextMode)));
+    assert_eq!(
+        pressed("Ы", KeyCode::KeyS, ModifiersState::CONTROL | ModifiersState::SHIFT),
+        Some(Action::SaveCage)
+    );
 }

@@ -1,7 +1,10 @@
 //! The viewer: a window that shows a `Scene`, and turns the mouse and keys into its commands.
 
 mod app;
+mod gizmo;
+mod hud;
 mod keys;
+mod leaving;
 mod panel;
 mod prompt;
 mod screen;

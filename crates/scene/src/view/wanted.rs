@@ -1,0 +1,111 @@
+//! What is to be drawn: each cage, with its places.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+use planish_mesh::{Labels, Mesh, Prototype};
+use planish_render::Placement;
+
+use crate::document::Document;
+use crate::document::settings::Quantity;
+use crate::view::layout::Layout;
+use crate::{Model, Normals, ObjectId, Settings};
+
+/// One cage to build, for some or all of its instances.
+#[derive(Clone, Debug)]
+pub(crate) struct Wanted {
+    pub id: ObjectId,
+    pub model: Arc<Model>,
+    /// Which of the model's prototypes.
+    pub number: usize,
+    pub normals: Normals,
+    /// The number of the first of the instances that are placed.
+    pub first: usize,
+    pub placements: Arc<[Placement]>,
+    /// Of all the instances of all the model's cages.
+    pub all_corners: u64,
+    /// The diagonal of all that is open, in its file's unit.
+    pub scene_size: f64,
+}
+
+impl Wanted {
+    /// Every cage of a document. Instances are apart only where their distances from a reference are shown.
+    pub(crate) fn all(document: &Document, layout: &Layout) -> Vec<Self> {
+        let (mut all, is_apart) = (Vec::new(), document.settings.quantity() == Some(Quantity::Distance));
+        let size = layout.size();
+        for ((id, object), cages) in document.objects().zip(&layout.placements) {
+            let all_corners = object.model.assembly().total(|mesh| mesh.topology().indices().len() as u64);
+            let normals = object.normals.unwrap_or(document.settings.normals);
+            for (number, placements) in cages.iter().enumerate().filter(|cage| !cage.1.is_empty()) {
+                let (model, scene_size) = (object.model.clone(), size / placements[0].scale);
+                let whole = Self {
+                    id,
+                    model,
+                    number,
+                    normals,
+                    first: 0,
+                    placements: placements.clone(),
+                    all_corners,
+                    scene_size,
+                };
+                match is_apart {
+                    true => all.extend(placements.iter().enumerate().map(|(first, &own)| Self {
+                        first,
+                        placements: [own].into(),
+                        ..whole.clone()
+                    })),
+                    false => all.push(whole),
+                }
+            }
+        }
+        all
+    }
+
+    /// The place and the name of each instance that is shown, and which of its parts are.
+    pub(crate) fn shown<'a: 'b, 'b>(
+        &'a self,
+        document: &'b Document,
+    ) -> impl Iterator<Item = (&'a Placement, &'a str, impl Fn(&Labels) -> bool + 'b)> + 'b {
+        let (open, parts) = (document.objects.get(self.id), self.cage().parts());
+        let all = self.placements.iter().zip(&self.model.names[self.number][self.first..]);
+        let all = all.map(move |(placement, name)| {
+            (placement, &**name, move |labels: &Labels| open.is_none_or(|open| open.shows(name, labels)))
+        });
+        all.filter(move |(_, name, shows)| {
+            open.is_none_or(|open| open.is_visible(None))
+                && (name.is_empty() || parts.is_empty() || parts.iter().any(|part| shows(&part.labels)))
+        })
+    }
+
+    /// The first instance as it stands in its own file, however the files are arranged.
+    pub(crate) fn in_file(&self) -> Placement {
+        let matrix = self.prototype().instances[self.first].to_world(self.cage());
+        let mut placement = Placement::new(1.0, matrix.translation.into());
+        placement.axes = matrix.matrix3.to_cols_array_2d();
+        placement
+    }
+
+    /// The centre and the radius of a ball round the cage.
+    pub(crate) fn ball(&self) -> Vec4 {
+        let [low, high] = self.cage().bounds().unwrap_or_default().map(Vec3::from);
+        low.midpoint(high).extend(low.distance(high) / 2.0)
+    }
+
+    pub(crate) fn prototype(&self) -> &Prototype {
+        &self.model.assembly().prototypes[self.number]
+    }
+
+    /// As the file has it.
+    pub(crate) fn cage(&self) -> &Mesh {
+        &self.prototype().mesh
+    }
+
+    /// The settings as they hold for it.
+    pub(crate) fn settings(&self, all: &Settings) -> Settings {
+        let mut own = all.clone();
+        if all.subdivision.leaves(self.prototype()) {
+            (own.subdivision.level, own.subdivision.limit) = (0, false);
+        }
+        own
+    }
+}
