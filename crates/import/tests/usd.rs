@@ -195,6 +195,6 @@ fn a_path_that_is_not_closed_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let text = "#usda 1.0\ndef Mesh \"a\" {\nrel material:binding = </look\n}\ndef Mesh \"b\" {\nrel material:binding = </look>\n}\n";
     std::fs::write(folder.path().join("a.usda"), text).unwrap();
-    let problem = planish_import::read(&folder.path().join("a.usda"), &Default::default()).unwrap_err();
+    let problem = planish_import::read(folder.path().join("a.usda"), &Default::default()).unwrap_err();
     assert!(problem.message.contains("not closed"), "{problem}");
 }

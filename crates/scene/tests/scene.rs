@@ -1,60 +1,16 @@
 //! The application, driven by commands with no window.
 
+mod fixture;
+
 use std::fs;
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
 
 use planish_assets::{CUBE, JUG, STAR};
 use planish_mesh::Scheme;
 use planish_normals::Source;
 use planish_render::{Axis, Mode, Style, View};
-use planish_scene::{Backend, Command, Detail, Normals, ObjectId, Scene, Settings};
+use planish_scene::{Backend, Command, Detail, Normals, Scene};
 
-struct Fixture {
-    scene: Scene,
-    path: PathBuf,
-    wakes: Receiver<()>,
-    folder: tempfile::TempDir,
-}
-
-impl Fixture {
-    /// Opens `text` as `cage.obj`.
-    fn new(text: &str, change: impl FnOnce(&mut Settings)) -> Self {
-        let (folder, (waker, wakes), mut settings) =
-            (tempfile::tempdir().unwrap(), channel(), Settings::default());
-        let path = folder.path().join("cage.obj");
-        fs::write(&path, text).unwrap();
-        change(&mut settings);
-        let scene = Scene::new(planish_gpu::Gpu::open().unwrap(), settings, move || {
-            waker.send(()).unwrap_or_default()
-        });
-        let mut fixture = Self { scene, path: path.clone(), wakes, folder };
-        fixture.run(Command::Open(vec![path])).unwrap();
-        fixture
-    }
-
-    /// Waits, and gives the code of any error.
-    fn run(&mut self, command: Command) -> Result<(), &'static str> {
-        self.scene.apply(command);
-        self.scene.wait().map_err(|problem| problem.code)
-    }
-
-    fn until(&mut self, is_done: impl Fn(&Scene) -> bool) {
-        while !is_done(&self.scene) {
-            self.wakes.recv_timeout(Duration::from_secs(60)).unwrap();
-            self.scene.update();
-        }
-    }
-
-    fn id(&self) -> ObjectId {
-        self.scene.objects().next().unwrap().0
-    }
-
-    fn picture(&mut self) -> Vec<[u8; 4]> {
-        self.scene.picture([64, 36]).unwrap()
-    }
-}
+use self::fixture::Fixture;
 
 #[test]
 #[ignore = "needs an adapter"]

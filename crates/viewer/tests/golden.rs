@@ -125,6 +125,42 @@ fn overlays() {
 
 #[test]
 #[ignore = "needs an adapter"]
+fn measures() {
+    let styles = [
+        "--style gaussian",
+        "--style curvature --range 3 --background white",
+        "--style distance --reference ../../assets/cages/cube.obj",
+        "--style zebra --stripes 5 --stripe-angle 90",
+    ];
+    check("measures", &[&format!("{JUG} -l 3")], &styles);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn figures() {
+    let lines = [
+        "--mode outline",
+        "--mode outline --hidden dashed --line-color black --background white",
+        "--mode line --isolines --hidden dashed",
+        "--edges --line-color red",
+    ];
+    check("figures", &["-l 0", &format!("{JUG} -l 3")], &lines);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn shading() {
+    let ways = [
+        "--ambient-occlusion",
+        "--shadow",
+        "--ambient-occlusion --shadow --ortho --camera -40,35",
+        "../../assets/cages/jug.obj --color teal --shadow",
+    ];
+    check("shading", &["-l 2 --background white"], &ways);
+}
+
+#[test]
+#[ignore = "needs an adapter"]
 fn materials() {
     let views = ["--view front --ortho", "", "--view back --no-background", "-l 2 --up +Z --view top"];
     check("materials", &["tests/scenes/materials.obj"], &views);

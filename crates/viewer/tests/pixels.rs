@@ -195,3 +195,31 @@ fn instances_look_as_their_merged_mesh_does() {
         assert!(error < 0.1, "{own}: {error}");
     }
 }
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_wall_darkens_the_floor_beside_it_and_a_roof_the_ground_under_it() {
+    let floor = "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nf 1 2 3 4\n";
+    let from_above = |text: &str, flags: &str| {
+        scene(&[("a.obj", text)], None, &format!("{} {flags}", FRONT.replace("front", "top")))
+    };
+    assert_eq!(from_above(floor, "")[(64, 64)], from_above(floor, "--ambient-occlusion")[(64, 64)]);
+    let walled = format!("{floor}v -1 1 -1\nv -1 1 1\nf 2 1 5 6\n");
+    let [plain, shaded] = ["", "--ambient-occlusion"].map(|flags| from_above(&walled, flags));
+    let [near, far] =
+        [10, 115].map(|x| (f32::from(shaded[(x, 64)][1]) / f32::from(plain[(x, 64)][1])).powf(2.2));
+    // Right beside the wall, half the sky is hidden.
+    assert!((0.35..0.65).contains(&near) && far > 0.9, "{near} {far}");
+
+    let roof = "v -1 0.2 -1\nv -1 0.2 1\nv 1 0.2 1\nv 1 0.2 -1\nv 1 0 -1\nf 1 2 3 4\nf 1 4 5\n";
+    let picture = scene(
+        &[("a.obj", roof)],
+        None,
+        "--no-background --resolution 128,128 --ortho --camera 0,10,4,0,0,0.7 --shadow",
+    );
+    assert!(
+        picture[(64, 64)][3] > 150 && picture[(64, 64)][0] == 0 && picture[(64, 5)][3] == 0,
+        "{:?}",
+        picture[(64, 64)]
+    );
+}

@@ -99,11 +99,11 @@ fn the_window_follows_keys_the_panel_and_saves_and_then_quits() {
         desktop.xdotool(&format!("key {keys}"));
         desktop.expect_title(title);
     }
-    let [wire, line, solid] = [(); 3].map(|()| desktop.ink_after("key m"));
-    assert!(0 < line && line < wire && wire < solid, "{line} {wire} {solid}");
+    let [wire, line, outline, solid] = [(); 4].map(|()| desktop.ink_after("key m"));
+    assert!(outline < line && line < wire && wire < solid, "{outline} {line} {wire} {solid}");
 
     // The button for level 1, in the panel's first row.
-    desktop.xdotool("mousemove 581 66 sleep 0.2 click 1");
+    desktop.xdotool("mousemove 590 51 sleep 0.2 click 1");
     desktop.expect_title("level 1 - 24");
 
     fs::write(&cage, STAR).unwrap();
@@ -128,4 +128,43 @@ fn the_window_follows_keys_the_panel_and_saves_and_then_quits() {
     let camera = fs::read_to_string(printed).unwrap();
     assert!(camera.starts_with("--camera 15,22,"), "{camera}");
     assert!(folder.path().join("cage-001.png").exists());
+}
+
+#[test]
+#[ignore = "needs an adapter, Xvfb, xdotool and ImageMagick"]
+fn a_loop_is_creased_undone_redone_carried_to_a_new_save_and_saved_on_the_way_out() {
+    let (desktop, folder) = (Desktop::new(), tempfile::tempdir().unwrap());
+    let [cage, log, saved] = ["cage.obj", "log", "cage-creased.obj"].map(|name| folder.path().join(name));
+    let write = |height: f32| {
+        let barrel = planish_cages::cylinder(8);
+        let barrel = barrel
+            .clone()
+            .with_positions(barrel.positions().iter().map(|&[x, y, z]| [x, y, z * height]).collect());
+        planish_obj::write(&barrel.unwrap(), fs::File::create(&cage).unwrap()).unwrap();
+    };
+    write(1.0);
+    // The smallest window that is promised. The middle of its viewport is on the middle of an edge of the upper rim.
+    let arguments =
+        "cage.obj -l 2 --cage --watch --resolution 640,480 --background black --camera 30,10,6,0.854,0.354,1";
+    let mut command = desktop.command(env!("CARGO_BIN_EXE_planish"), arguments);
+    let mut viewer =
+        Running(command.current_dir(&folder).stderr(fs::File::create(&log).unwrap()).spawn().unwrap());
+    desktop.expect_title("level 2 - 192");
+    desktop.xdotool("search --name planish windowfocus --sync mousemove 175 240 sleep 0.5");
+    desktop.ink_after("keydown alt sleep 0.3 click 1 sleep 0.5 keyup alt mousemove 20 460");
+    for keys in ["x", "ctrl+z", "ctrl+shift+z", "bracketleft"] {
+        desktop.xdotool(&format!("key {keys} sleep 0.2"));
+    }
+    let said = |text: &str| until(text, || fs::read_to_string(&log).unwrap().contains(text));
+    write(1.5);
+    said("creases and corners carried over: 8");
+
+    desktop.ink_after("key ctrl+q");
+    until("the save", || desktop.xdotool("sleep 0.5 key Return").is_empty() && saved.exists());
+    until("the end", || viewer.0.try_wait().unwrap().is_some());
+    let mesh = planish_obj::read(saved).unwrap().mesh;
+    let creases = mesh.topology().creases();
+    assert!(viewer.0.wait().unwrap().success() && creases.len() == 8, "{creases:?}");
+    assert!(creases.iter().all(|crease| crease.sharpness == 9.5
+        && crease.vertices.iter().all(|&end| mesh.positions()[end as usize][2] == 1.5)));
 }

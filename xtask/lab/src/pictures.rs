@@ -33,13 +33,11 @@ fn sheet(path: &Path, [width, height]: [u32; 2], columns: u32, shared: &str, til
 pub fn all() -> Result<()> {
     let picture = |name: &str| in_repository(&format!("docs/images/{name}.png"));
     std::fs::create_dir_all(in_repository("docs/images"))?;
-    sheet(
-        &picture("modes"),
-        [540, 440],
-        3,
-        "",
-        &["-l 0 --shading flat --edges", "-l 2 --mode line", "-l 4"],
-    )?;
+    let (paper, ink) = ("--background white --camera 24,18", "--line-color black");
+    let both = ["--ambient-occlusion --shadow", &format!("--mode line --isolines {ink} --line-width 1")];
+    sheet(&picture("opening"), [900, 620], 2, &format!("-l 5 {paper}"), &both)?;
+    let ways = ["--mode outline", "--mode outline --hidden dashed", "--mode line --isolines", "--mode outline --cage"];
+    sheet(&picture("lines"), [400, 440], 4, &format!("{JUG} -l 5 {paper} {ink}"), &ways)?;
     let styles =
         ["--style matcap", "--style zebra", "--style curvature", "--style normals", "--style uv-checker"];
     let overlays = ["--isolines", "--cage --grid", "--features --mode line --isolines"];

@@ -99,7 +99,9 @@ impl Shelf {
             let text = [text[..end].trim_end(), &text[end..]].concat();
             let paths = text.split('<').skip(1).filter_map(|rest| rest.split('>').next());
             if paths.filter(|path| path.starts_with(['/', '.'])).any(is_endless) {
-                return Err(malformed("this USD file is damaged: a path in it is not closed, or has a stray brace"));
+                return Err(malformed(
+                    "this USD file is damaged: a path in it is not closed, or has a stray brace",
+                ));
             }
             let depths = text.bytes().scan(0usize, |depth, byte| {
                 *depth = (*depth + usize::from(b"{([".contains(&byte)))

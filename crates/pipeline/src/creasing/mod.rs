@@ -76,7 +76,7 @@ impl Creasing {
     pub fn account(&self, lost: usize, file: &Path) -> Result<String, Problem> {
         let [all, missing] = [self.sharpness.len(), lost].map(|count| grouped(count as u64));
         if lost == 0 {
-            return Ok(format!("{}: carried over {all} creases and corners", file.display()));
+            return Ok(format!("{}: creases and corners carried over: {all}", file.display()));
         }
         let mut problem = Problem::new(
             "creases-lost",

@@ -11,6 +11,15 @@ use crate::{Command, Handle, Problem, Scene};
 impl Scene {
     /// The edge or the vertex of a cage at a place in a picture of this size, in pixels from its top left corner.
     pub fn handle_at(&self, place: [f64; 2], size: [u32; 2]) -> Option<Handle> {
+        self.pointing(place, size).best(true)
+    }
+
+    /// The same, of the edges alone.
+    pub fn edge_at(&self, place: [f64; 2], size: [u32; 2]) -> Option<Handle> {
+        self.pointing(place, size).best(false)
+    }
+
+    fn pointing(&self, place: [f64; 2], size: [u32; 2]) -> Pointing {
         let mut pointing =
             Pointing::new(Viewpoint::new(self.camera, size), place, self.pixels_per_point.into());
         for (built, placement, shows) in self.shown.instances(&self.document) {
@@ -18,7 +27,7 @@ impl Scene {
                 Handle::new(built.wanted.id, built.wanted.number, ends)
             });
         }
-        pointing.best()
+        pointing
     }
 
     /// What is selected.

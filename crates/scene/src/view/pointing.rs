@@ -90,14 +90,17 @@ impl Pointing {
     }
 
     /// The nearest that no face of a cage hides.
-    pub(crate) fn best(mut self) -> Option<Handle> {
+    pub(crate) fn best(mut self, takes_vertices: bool) -> Option<Handle> {
         let hides = |[a, b, c]: [DVec3; 3], point: DVec3| {
             let areas = [[b, c], [c, a], [a, b]]
                 .map(|[from, to]| (to - from).truncate().perp_dot((point - from).truncate()));
             let shares = DVec3::from(areas) / areas.iter().sum::<f64>();
             shares.min_element() > 1e-6 && shares.dot(DVec3::new(a.z, b.z, c.z)) > point.z + 0.5
         };
-        self.candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.candidates.retain(|own| takes_vertices || !own.1.is_vertex());
+        // Along an axis, whole rows lie behind one another, and no face comes between them.
+        let step = |distance: f64| (64.0 * distance).round() as i64;
+        self.candidates.sort_by(|a, b| step(a.0).cmp(&step(b.0)).then(b.2.z.total_cmp(&a.2.z)));
         let is_seen =
             |own: &&(f64, Handle, DVec3)| !self.triangles.iter().any(|&triangle| hides(triangle, own.2));
         self.candidates.iter().take(4096).find(is_seen).map(|own| own.1)

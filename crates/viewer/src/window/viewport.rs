@@ -173,9 +173,9 @@ impl Viewport {
             scene.apply(Command::Select(before));
             return None;
         }
-        let handle = scene.handle_at(area.pixel(pointer?), area.1);
+        let egui::Modifiers { shift, alt, .. } = ui.input(|input| input.modifiers);
+        let handle = if alt { Scene::edge_at } else { Scene::handle_at }(scene, area.pixel(pointer?), area.1);
         if response.clicked() {
-            let egui::Modifiers { shift, alt, .. } = ui.input(|input| input.modifiers);
             self.before_click = Some(scene.selection().iter().copied().collect());
             if !shift {
                 scene.apply(Command::Select(Vec::new()));

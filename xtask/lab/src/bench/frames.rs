@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use planish_render::Mode;
-use planish_scene::{Choice, Command, Detail, Scene, Settings};
+use planish_scene::{Choice, Command, Detail, Handle, Scene, Settings};
 use planish_subdiv::Size;
 use serde_json::json;
 
@@ -13,6 +13,7 @@ use super::table::Table;
 use super::{Bench, Cage, timing};
 
 const SIZE: [u32; 2] = [1280, 720];
+const MODES: [Mode; 3] = [Mode::Solid, Mode::Wire, Mode::Line];
 
 /// A scene as the window has it, drawn off screen.
 struct Window {
@@ -36,18 +37,37 @@ impl Window {
     /// The time of a level key in solid mode, and then of a frame in each mode.
     fn at_level(&mut self, level: u32) -> Result<(f64, Vec<f64>)> {
         let key = self.after(Some(Command::SetLevel(level)))?;
-        let frames = Mode::ALL.iter().map(|_| {
+        let frames = MODES.iter().map(|_| {
             let frame = timing::median(7, || self.after(None))?;
             self.after(Some(Command::NextMode)).map(|_| frame)
         });
-        Ok((key, frames.collect::<Result<_>>()?))
+        let frames = frames.collect::<Result<_>>()?;
+        self.after(Some(Command::NextMode)).map(|_| (key, frames))
+    }
+
+    /// The time from a move of the sharpness slider until the new surface is ready to draw.
+    fn slider(&mut self) -> Result<f64> {
+        let Some((id, object)) = self.scene.objects().next() else { anyhow::bail!("nothing is open") };
+        let (face, mut value) = (object.model().mesh().topology().face(0), 0.0);
+        self.scene.apply(Command::SelectLoop(Handle::new(id, 0, [face[0], face[1]])));
+        let time = timing::median(9, || {
+            value += 0.35;
+            let start = Instant::now();
+            self.scene.apply(Command::DragSharpness(value));
+            self.scene.wait()?;
+            Ok(start.elapsed().as_secs_f64() * 1e3)
+        })?;
+        [Command::Undo, Command::Select(Vec::new()), Command::ToggleCage]
+            .into_iter()
+            .try_for_each(|command| self.after(Some(command)).map(drop))?;
+        Ok(time)
     }
 }
 
 pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
     let mut table = Table::new(format!(
         "`{}` at 1280 by 720, in milliseconds: a frame in each mode, with `--detail auto` and then `full`; a level key, \
-         to the new picture; and the whole of `planish render`.",
+         to the new picture; a move of the sharpness slider, until the frame can start; and the whole of `planish render`.",
         cage.name
     ));
     let file = bench.saved(&cage.mesh)?;
@@ -69,8 +89,8 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
         let mut row = json!({ "level": level, "faces": Size::of(&cage.mesh, level)?.faces });
         let (key, frames) = auto.at_level(level)?;
         let whole = (level <= highest).then(|| full.at_level(level)).transpose()?;
-        Mode::ALL.iter().zip(frames).for_each(|((mode, _), ms)| row[mode.name()] = json!(ms));
-        for (slot, (mode, _)) in Mode::ALL.iter().enumerate() {
+        MODES.iter().zip(frames).for_each(|(mode, ms)| row[mode.name()] = json!(ms));
+        for (slot, mode) in MODES.iter().enumerate() {
             row[format!("full {}", mode.name())] = json!(whole.as_ref().map(|whole| whole.1[slot]));
         }
         let render = |_| {
@@ -80,7 +100,8 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
         };
         let mut runs = (0..3).map(render).collect::<Result<Vec<_>>>()?;
         runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        (row["level key"], row["render"], row["its MB"]) = (json!(key), json!(runs[1][0]), json!(runs[1][1]));
+        (row["level key"], row["slider"]) = (json!(key), json!(auto.slider()?));
+        (row["render"], row["its MB"]) = (json!(runs[1][0]), json!(runs[1][1]));
         table.add(row);
     }
     Ok(table)
