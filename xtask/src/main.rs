@@ -1,8 +1,9 @@
 //! `cargo xtask`: each task installs what it needs, builds, and runs. Those that use the crates are in `lab/`.
 
 mod packages;
+mod python;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
@@ -15,8 +16,12 @@ use crate::packages::{DRAWING, OPENSUBDIV, OTHER_PEERS, WINDOW_TESTS, install};
 enum Task {
     /// Open the viewer, or with no display draw the built-in scene in the three modes
     Demo,
-    /// Run every test, with those that need an adapter, a window or OpenSubdiv
+    /// Run every test, with those that need an adapter, a window, OpenSubdiv or Python
     Test,
+    /// Run ruff and mypy on the Python code
+    Lint,
+    /// Build the Python package, in target/wheels
+    Wheel,
     /// Compare pictures with the golden ones
     Golden {
         /// Replace the golden pictures; look at them before you commit
@@ -54,13 +59,19 @@ fn run(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+fn in_target(path: &str) -> anyhow::Result<PathBuf> {
+    Ok(std::env::current_exe()?.ancestors().nth(2).context("xtask is in no target folder")?.join(path))
+}
+
 /// Cargo on this workspace. The folder stays the caller's, so that paths in arguments mean what they did.
 fn cargo(words: &str) -> Command {
     let (subcommand, rest) = words.split_once(' ').unwrap_or((words, ""));
     let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args([subcommand, "--locked", "--manifest-path"])
-        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
+    cargo.args([subcommand, "--locked", "--manifest-path"]).arg(in_repository("Cargo.toml"));
     cargo.args(rest.split_whitespace());
     cargo
 }
@@ -69,9 +80,7 @@ fn cargo(words: &str) -> Command {
 /// the crates that they share different features, and build those twice.
 fn lab(task: &str, args: &[String]) -> anyhow::Result<()> {
     run(&mut cargo("build --release --package planish --package lab"))?;
-    let target =
-        std::env::current_exe()?.ancestors().nth(2).context("xtask is in no target folder")?.to_owned();
-    run(Command::new(target.join("release/lab")).arg(task).args(args))
+    run(Command::new(in_target("release/lab")?).arg(task).args(args))
 }
 
 fn demo() -> anyhow::Result<()> {
@@ -84,9 +93,7 @@ fn demo() -> anyhow::Result<()> {
         return run(&mut cargo("run --release --package planish"));
     }
     for mode in ["solid", "wire", "line"] {
-        let picture =
-            Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join(format!("demo-{mode}.png"));
-        std::fs::create_dir_all(picture.with_file_name(""))?;
+        let picture = in_target(&format!("demo-{mode}.png"))?;
         run(cargo("run --release --package planish -- render --mode").args([mode, "-o"]).arg(&picture))?;
         eprintln!("There is no display, so the built-in scene is drawn in {}", picture.display());
     }
@@ -95,18 +102,23 @@ fn demo() -> anyhow::Result<()> {
 
 fn test() -> anyhow::Result<()> {
     install(&[DRAWING, WINDOW_TESTS, OPENSUBDIV])?;
-    run(&mut cargo("test --workspace --all-features --all-targets --no-fail-fast -- --include-ignored"))?;
-    run(&mut cargo("test --workspace --all-features --doc"))?;
+    run(&mut cargo(
+        "test --workspace --exclude planish-python --all-features --all-targets --no-fail-fast -- --include-ignored",
+    ))?;
+    run(&mut cargo("test --workspace --exclude planish-python --all-features --doc"))?;
     // Without rayon, the same tests must pass on one thread.
     run(&mut cargo(
         "test --no-default-features --package planish-subdiv --package planish-normals --package planish-surface --tests",
-    ))
+    ))?;
+    python::test()
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Demo => demo(),
         Task::Test => test(),
+        Task::Lint => python::lint(),
+        Task::Wheel => python::wheel("release").map(drop),
         Task::Golden { bless } => {
             install(&[DRAWING])?;
             run(cargo("test --package planish --test golden -- --include-ignored")
@@ -117,6 +129,10 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(Rest { args }) => {
             let has_peers = args.iter().any(|arg| arg == "--peers" || arg == "--docs");
             install(if has_peers { &[DRAWING, OPENSUBDIV, OTHER_PEERS] } else { &[DRAWING] })?;
+            let names = |word: &str| args.iter().any(|arg| arg.split([',', '=']).any(|own| own == word));
+            if has_peers && (!names("--only") || names("python")) {
+                python::prepare_benchmark()?;
+            }
             lab("bench", &args)
         }
         Task::Conformance(Rest { args }) => {

@@ -11,6 +11,7 @@ use crate::run;
 pub const DRAWING: &[&str] =
     &["mesa-vulkan-drivers", "libvulkan1", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libx11-xcb1"];
 pub const WINDOW_TESTS: &[&str] = &["xvfb", "xauth", "xdotool", "imagemagick", "librsvg2-bin"];
+pub const PYTHON: &[&str] = &["python3-venv"];
 pub const OPENSUBDIV: &[&str] = &["g++", "libosd-dev"];
 pub const OTHER_PEERS: &[&str] =
     &["libtinyobjloader-dev", "f3d", "libgl1-mesa-dri", "time", "xvfb", "xauth", "xdotool"];

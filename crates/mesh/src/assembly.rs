@@ -35,6 +35,7 @@ pub struct Prototype {
 /// One place of a mesh.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Instance {
     /// The names of the nodes that lead to it, each after a slash. Empty in a file that has no nodes.
     pub path: String,

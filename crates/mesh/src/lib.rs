@@ -13,6 +13,8 @@
 //!
 //! An [`Assembly`] is several meshes, each in one or more places. The crate also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
 //!
+//! The feature `serde` is for what describes a mesh: its rules, labels, materials and instances.
+//!
 //! # Invariants
 //!
 //! - A [`Mesh`] never changes, and a clone shares its arrays.
@@ -81,7 +83,9 @@ pub mod internal {
     pub use crate::merge::Palette;
     pub use crate::names::{decoded, encoded};
     pub use crate::origin::{ALWAYS_NEAR, far_origin};
-    pub use crate::parallel::{fill, for_each, for_each_with, gathered, join, pipeline, thread_count};
+    pub use crate::parallel::{
+        after_fork, fill, for_each, for_each_with, gathered, join, pipeline, thread_count,
+    };
     pub use crate::polygon::{Triangulator, vector_area};
     pub use crate::quads::is_mostly_paired;
     pub use crate::weld::shared;

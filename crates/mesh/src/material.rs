@@ -5,6 +5,7 @@ use std::sync::Arc;
 /// A surface's look, in MTL's terms. `None` means that the file does not say.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Material {
     /// The name that faces call it by.
     pub name: String,
@@ -49,6 +50,7 @@ pub struct Material {
 /// What a material's alpha means.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Alpha {
     /// Nothing: the surface is solid.
     Opaque,
@@ -115,6 +117,7 @@ pub fn srgb_color(linear: [f32; 3]) -> [f32; 3] {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is named for what it controls")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum TextureSlot {
     Ambient,
     Diffuse,
@@ -136,6 +139,7 @@ pub enum TextureSlot {
 /// An image file and how it is laid on the UVs.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Texture {
     /// Where the file is, or where it should have been.
     pub path: PathBuf,

@@ -67,7 +67,8 @@ mod linux {
     }
 
     pub(super) fn populate(bytes: &mut [u8]) {
-        if bytes.len() < WORTHWHILE {
+        // After a fork, the lock above may be held by a thread that is gone.
+        if bytes.len() < WORTHWHILE || crate::parallel::is_forked() {
             return;
         }
         let first = bytes.as_ptr().addr().next_multiple_of(PAGE);

@@ -2,21 +2,37 @@
 //!
 //! Callers choose job sizes without looking at the thread count, so results never depend on it.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
+
+/// For a process that `fork` made, which has its parent's thread pool but none of the threads: all work is done in
+/// turn from now on.
+pub fn after_fork() {
+    IS_FORKED.store(true, Relaxed);
+}
+
+#[cfg(any(feature = "rayon", target_os = "linux"))]
+pub(crate) fn is_forked() -> bool {
+    IS_FORKED.load(Relaxed)
+}
 
 /// How many jobs can run at once.
 pub fn thread_count() -> usize {
     #[cfg(feature = "rayon")]
-    return rayon::current_num_threads();
-    #[cfg(not(feature = "rayon"))]
+    if !is_forked() {
+        return rayon::current_num_threads();
+    }
     1
 }
 
 /// Runs both closures, side by side if a thread is free.
 pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "rayon")]
-    return rayon::join(a, b);
-    #[cfg(not(feature = "rayon"))]
+    if !is_forked() {
+        return rayon::join(a, b);
+    }
     (a(), b())
 }
 

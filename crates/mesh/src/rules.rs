@@ -1,6 +1,7 @@
 /// How a cage asks to be subdivided. The defaults are the rules of Blender's modifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Rules {
     /// The subdivision scheme.
     pub scheme: Scheme,
@@ -17,6 +18,7 @@ pub struct Rules {
 /// A subdivision scheme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scheme {
     /// Smooth quads from any polygons (Catmull and Clark 1978).
     #[default]
@@ -30,6 +32,7 @@ pub enum Scheme {
 /// What happens at open edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Boundary {
     /// Open edges are infinitely sharp creases.
     #[default]
@@ -43,6 +46,7 @@ pub enum Boundary {
 /// How sharpness falls from level to level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum CreaseMethod {
     /// By one.
     #[default]
@@ -54,6 +58,7 @@ pub enum CreaseMethod {
 /// Which UVs stay linear. Each mode pins what the one before it pins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum UvLinear {
     /// Smooth wherever the seams allow.
     None,
@@ -73,6 +78,7 @@ pub enum UvLinear {
 /// How Catmull-Clark weighs triangles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum TriangleRule {
     /// Like any other polygon.
     #[default]

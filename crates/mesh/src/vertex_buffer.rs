@@ -39,6 +39,12 @@ impl VertexBuffer {
         join(|| Self::on_all_threads(mesh, tangents), || ()).0.unwrap_or_else(OutOfMemory::abort)
     }
 
+    /// The triangles alone, of the mesh's own vertices.
+    #[doc(hidden)]
+    pub fn triangles_of(mesh: &Mesh) -> Result<Vec<[u32; 3]>, crate::Error> {
+        Ok(triangles(mesh, &[])?)
+    }
+
     fn on_all_threads(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Result<Self, OutOfMemory> {
         let (topology, count) = (mesh.topology(), mesh.topology().vertex_count());
         let normal =

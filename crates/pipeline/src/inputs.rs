@@ -30,6 +30,16 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     if files.is_empty() { Err(Problem::new("empty", message).in_file(folder)) } else { Ok(files) }
 }
 
+/// Keeps a parser's panic off standard error. A damaged file is reported as an error, in our own words.
+pub fn quieten_parsers() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().name() != Some(planish_import::THREAD) {
+            report(panic);
+        }
+    }));
+}
+
 /// What a file of any format holds.
 pub(crate) struct Contents {
     pub assembly: Assembly,

@@ -11,7 +11,7 @@ use crate::output::sides;
 use crate::refine::{Refine, on_cpu};
 use crate::sides::with_one_sided_twins;
 use crate::unfinished::refuse_inputs;
-use crate::{Format, Journal, Model, Normals, Output, Problem, Stage, Subdivision};
+use crate::{Accuracy, Format, Journal, Model, Normals, Output, Problem, Stage, Subdivision};
 
 impl Model {
     /// Subdivides the cages, gives them normals, and scales and turns them, ready for [`save_assembly`](Self::save_assembly).
@@ -57,30 +57,65 @@ impl Model {
     /// All the instances as one mesh, if that fits in memory.
     #[doc(hidden)]
     pub fn merged(&self, assembly: &Assembly) -> Result<Mesh, Problem> {
-        if assembly.sole_mesh().is_none() {
-            let check = Budget::new(self.reading.max_memory)
-                .check("making one mesh of its instances", assembly.total(|mesh| 2 * mesh.bytes()));
-            check.map_err(|problem| problem.in_file(&self.path))?;
-        }
+        self.check_room_for_one(assembly)?;
         assembly.merged().map_err(|error| Problem::from(error).in_file(&self.path))
     }
 
-    fn make(
+    /// Fails if [`mesh`](Self::mesh) would not fit in memory.
+    #[doc(hidden)]
+    pub fn check_merging(&self) -> Result<(), Problem> {
+        self.check_room_for_one(&self.assembly)
+    }
+
+    fn check_room_for_one(&self, assembly: &Assembly) -> Result<(), Problem> {
+        let bytes = if assembly.sole_mesh().is_some() { 0 } else { assembly.total(|mesh| 2 * mesh.bytes()) };
+        Budget::new(self.reading.max_memory)
+            .check("making one mesh of its instances", bytes)
+            .map_err(|problem| problem.in_file(&self.path))
+    }
+
+    /// The model smoothed, to be kept in memory. With no `normals`, it gets none that it does not have by the way.
+    #[doc(hidden)]
+    pub fn smoothed(
+        &self,
+        refine: Refine,
+        subdivision: &Subdivision,
+        (accuracy, max_edge): (Option<Accuracy>, Option<f64>),
+        normals: Option<&Normals>,
+        journal: &mut Journal,
+    ) -> Result<Self, Problem> {
+        // Arrays cost what PLY does: all instances as one mesh, and nothing more.
+        let (output, none) = (
+            Output { accuracy, max_edge, ..Output::new("", Format::Ply) },
+            Normals { source: Source::None, ..Normals::default() },
+        );
+        let mut work = || -> Result<_, Problem> {
+            let [_, mut made] =
+                self.shaped(refine, &output, subdivision, normals.unwrap_or(&none), journal)?;
+            for own in &mut made.prototypes {
+                own.level = own.level.saturating_sub(subdivision.level);
+                if let Some(normals) = normals.filter(|_| !own.mesh.is_cloud()) {
+                    own.mesh = self.with_normals(&own.mesh, normals, journal)?;
+                }
+            }
+            Ok(made)
+        };
+        Ok(self.derived(work().map_err(|problem| problem.in_file(&self.path))?, None))
+    }
+
+    /// The prepared cages, and the meshes that they become.
+    fn shaped(
         &self,
         refine: Refine,
         output: &Output,
         subdivision: &Subdivision,
         normals: &Normals,
         journal: &mut Journal,
-    ) -> Result<Assembly, Problem> {
+    ) -> Result<[Assembly; 2], Problem> {
         self.assembly.prototypes.iter().try_for_each(|cage| check_finite(&cage.mesh))?;
-        let normals = Normals {
-            source: if output.format == Format::Stl { Source::None } else { normals.source },
-            ..*normals
-        };
         if output.accuracy.is_none() {
             // This builds the cages' adjacency, which is part of subdividing.
-            journal.time(Stage::Subdivide, || self.check_level(output.format, subdivision, &normals))?;
+            journal.time(Stage::Subdivide, || self.check_level(output.format, subdivision, normals))?;
         }
         let mut cages = self.prepared(subdivision, journal)?;
         for mesh in cages.prototypes.iter_mut().map(|cage| &mut cage.mesh) {
@@ -91,10 +126,26 @@ impl Model {
                 *mesh = with_one_sided_twins(mesh)?;
             }
         }
-        let mut made = match output.accuracy {
+        let made = match output.accuracy {
             Some(accuracy) => self.tessellated(&cages, accuracy, output, journal)?,
             None => self.refined(&cages, subdivision, refine, journal)?,
         };
+        Ok([cages, made])
+    }
+
+    fn make(
+        &self,
+        refine: Refine,
+        output: &Output,
+        subdivision: &Subdivision,
+        normals: &Normals,
+        journal: &mut Journal,
+    ) -> Result<Assembly, Problem> {
+        let normals = Normals {
+            source: if output.format == Format::Stl { Source::None } else { normals.source },
+            ..*normals
+        };
+        let [cages, mut made] = self.shaped(refine, output, subdivision, &normals, journal)?;
         let has_faces = cages.total(|mesh| mesh.topology().face_count() as u64) > 0;
         if made.total(|mesh| (mesh.topology().face_count() + mesh.elements().len()) as u64) == 0
             && (has_faces || subdivision.level > 0 || made.bounds().is_none())
@@ -108,7 +159,9 @@ impl Model {
         for (own, cage) in
             made.prototypes.iter_mut().zip(&cages.prototypes).filter(|both| !both.0.mesh.is_cloud())
         {
-            let is_copied = (subdivision.level == 0 || cage.is_polygonal) && output.format != Format::Glb;
+            let is_copied = (subdivision.level == 0 || cage.is_polygonal)
+                && output.format != Format::Glb
+                && !cage.mesh.topology().is_refined();
             let has_exact_normals = output.accuracy.is_some() && !cage.is_polygonal;
             let needs_none = output.format.is_usd() && !own.is_polygonal;
             if !(is_auto && (is_copied || has_exact_normals) || needs_none) {

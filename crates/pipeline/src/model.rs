@@ -100,6 +100,30 @@ impl Model {
         }
     }
 
+    /// The same file with other cages, and nothing to tell of them. `max_memory` replaces its own limit.
+    #[doc(hidden)]
+    pub fn derived(&self, assembly: Assembly, max_memory: Option<u64>) -> Self {
+        let reading = Reading { max_memory: max_memory.or(self.reading.max_memory), ..self.reading };
+        Self { reading, journal: Journal::default(), ..self.with_assembly(assembly) }
+    }
+
+    /// The same file, with one mesh that stands for all its instances.
+    #[doc(hidden)]
+    pub fn of_one(&self, mesh: Mesh) -> Self {
+        let mut one = Assembly::from(mesh);
+        (one.up, one.meters_per_unit) = (self.assembly.up, self.assembly.meters_per_unit);
+        one.prototypes[0].is_polygonal = self.assembly.prototypes.iter().all(|own| own.is_polygonal);
+        one.prototypes[0].level = self.level();
+        self.derived(one, None)
+    }
+
+    /// With its [`Reading`] applied to cages that came from memory.
+    #[doc(hidden)]
+    pub fn mended(mut self) -> Result<Self, Problem> {
+        self.journal.notes.extend(mend(&mut self.assembly, &self.reading)?);
+        Ok(Self { merged: OnceLock::new(), ..self })
+    }
+
     /// How it was read.
     #[doc(hidden)]
     pub fn reading(&self) -> &Reading {

@@ -36,7 +36,7 @@ pub fn plain_problem(error: Error) -> Problem {
 }
 
 /// The limit surface of a cage, which is taken from the budget.
-pub(crate) fn surface(cage: &Mesh, budget: &mut Budget) -> Result<LimitSurface, Problem> {
+pub fn surface(cage: &Mesh, budget: &mut Budget) -> Result<LimitSurface, Problem> {
     let bytes = cage.bytes() + BYTES_PER_CORNER * cage.topology().indices().len() as u64;
     budget.check("its limit surface", bytes)?;
     budget.bytes -= bytes;

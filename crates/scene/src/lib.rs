@@ -42,8 +42,9 @@ pub use scene::Scene;
 pub use scene::status::Statistics;
 pub use scene::turntable::Animation;
 
-/// What the window shows beside the picture. It is not part of the stable API.
+/// What the window and the Python package need besides. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::runtime::on_gpu::on_backend;
     pub use crate::view::overlay::cage_key;
 }

@@ -176,7 +176,9 @@ fn versions_have_their_own_colours_and_are_measured_from_one_another() {
         .and(own.run(Command::Look(View::Front)))
         .unwrap();
     // In a smaller picture, the legend would cover the middle.
-    let middle = |own: &mut Fixture, command| own.run(command).and_then(|()| own.scene.picture(SIZE)).unwrap()[90 * 320 + 160];
+    let middle = |own: &mut Fixture, command| {
+        own.run(command).and_then(|()| own.scene.picture(SIZE)).unwrap()[90 * 320 + 160]
+    };
     let (camera, [first, second, again]) =
         (own.scene.camera, [(); 3].map(|()| middle(&mut own, Command::NextAlone)));
     assert!(

@@ -1,4 +1,4 @@
-use planish_mesh::internal::fill;
+use planish_mesh::internal::{fill, join, zeroed};
 
 use crate::grid::refiner::{Refiner, sized};
 use crate::limit::project::Refined;
@@ -32,7 +32,8 @@ impl Evaluator {
     /// Refines one value for each cage vertex into one for each refined vertex. The values may be positions,
     /// or anything else that blends: colours, say, or skin weights.
     pub fn evaluate<const N: usize>(&mut self, cage: &[[f32; N]], out: &mut [[f32; N]]) -> Result<(), Error> {
-        self.run(cage, out, false)
+        self.check_counts(cage.len(), out.len())?;
+        self.run(N, cage.as_flattened(), out.as_flattened_mut(), false)
     }
 
     /// Like [`evaluate`](Self::evaluate), and then moves each value onto the limit surface.
@@ -41,30 +42,47 @@ impl Evaluator {
         cage: &[[f32; N]],
         out: &mut [[f32; N]],
     ) -> Result<(), Error> {
-        if self.plan.level() == 0 {
-            return Err(Error::LimitAtLevelZero);
-        }
-        self.run(cage, out, true)
+        self.check_counts(cage.len(), out.len())?;
+        self.run(N, cage.as_flattened(), out.as_flattened_mut(), true)
     }
 
-    fn run<const N: usize>(
+    /// For values whose `width` is known only when the program runs. It gives the refined ones in a new array.
+    #[doc(hidden)]
+    pub fn evaluate_flat(&mut self, width: usize, cage: &[f32], limit: bool) -> Result<Vec<f32>, Error> {
+        let count = cage.len().checked_div(width).unwrap_or(self.plan.cage().vertex_count());
+        self.check_counts(count, self.plan.vertex_count())?;
+        let mut work = || {
+            let mut out = zeroed(width.saturating_mul(self.plan.vertex_count()))?;
+            self.run(width, &cage[..count * width], &mut out, limit).map(|()| out)
+        };
+        join(&mut work, || ()).0
+    }
+
+    fn check_counts(&self, cage: usize, out: usize) -> Result<(), Error> {
+        let counts = [
+            ("cage values", cage, self.plan.cage().vertex_count()),
+            ("places for refined values", out, self.plan.vertex_count()),
+        ];
+        match counts.into_iter().find(|count| count.1 != count.2) {
+            Some((what, found, expected)) => {
+                Err(planish_mesh::Error::WrongCount { what, found, expected }.into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn run(
         &mut self,
-        cage: &[[f32; N]],
-        out: &mut [[f32; N]],
+        width: usize,
+        cage: &[f32],
+        out: &mut [f32],
         limit: bool,
     ) -> Result<(), Error> {
-        let counts = [
-            ("cage values", cage.len(), self.plan.cage().vertex_count()),
-            ("places for refined values", out.len(), self.plan.vertex_count()),
-        ];
-        if let Some(&(what, found, expected)) = counts.iter().find(|count| count.1 != count.2) {
-            return Err(planish_mesh::Error::WrongCount { what, found, expected }.into());
-        }
-        let (flat_cage, flat_out) = (cage.as_flattened(), out.as_flattened_mut());
-        match N {
+        match width {
+            _ if limit && self.plan.level() == 0 => Err(Error::LimitAtLevelZero),
             0 => Ok(()),
-            1..=4 => self.run_narrow(N, flat_cage, flat_out, limit),
-            _ => self.run_wide(N, flat_cage, flat_out, limit),
+            1..=4 => self.run_narrow(width, cage, out, limit),
+            _ => self.run_wide(width, cage, out, limit),
         }
     }
 

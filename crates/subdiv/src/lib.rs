@@ -37,6 +37,7 @@ mod error;
 mod evaluator;
 mod grid;
 mod limit;
+mod matrix;
 mod plan;
 mod rules;
 mod subdivide;
@@ -44,6 +45,7 @@ mod topology;
 
 pub use error::Error;
 pub use evaluator::Evaluator;
+pub use matrix::SparseMatrix;
 pub use plan::Plan;
 pub use plan::size::Size;
 pub use rules::sharpen::{Sharpen, Sharpened};

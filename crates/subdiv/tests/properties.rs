@@ -171,3 +171,29 @@ fn an_evaluator_takes_values_of_any_width_to_the_limit() {
 fn without_rayon_nothing_else_turns_it_on() {
     assert_eq!(planish_mesh::internal::thread_count(), 1);
 }
+
+#[test]
+fn a_plans_matrix_gives_its_values() {
+    let compare = |level, cage: Mesh| {
+        let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
+        let limit = (level > 0).then(|| (plan.limit_matrix(), subdivide_to_limit(&cage, level)));
+        for (matrix, mesh) in [(plan.matrix(), subdivide(&cage, level))].into_iter().chain(limit) {
+            let (matrix, mesh) = (matrix.unwrap(), mesh.unwrap());
+            assert_eq!((matrix.rows().len(), matrix.width), (mesh.positions().len(), cage.positions().len()));
+            for ((columns, weights), &point) in matrix.rows().zip(mesh.positions()) {
+                let terms = columns.iter().zip(weights);
+                let sum = |axis: usize| {
+                    terms
+                        .clone()
+                        .map(|(&column, weight)| weight * cage.positions()[column as usize][axis])
+                        .sum()
+                };
+                assert_near([0, 1, 2].map(sum), point, 1e-5);
+                assert!(columns.is_sorted_by(|a, b| a < b));
+            }
+        }
+    };
+    for_cages(120, Trouble::Degenerate, compare);
+    // More colours than one word has bits.
+    [0, 2].into_iter().for_each(|level| compare(level, planish_cages::spindle(90)));
+}

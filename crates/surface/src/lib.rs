@@ -55,6 +55,7 @@ mod weights;
 pub use closest::Closest;
 pub use error::Error;
 pub use place::Place;
+pub use planish_subdiv::SparseMatrix;
 pub use surface::{Derivatives, LimitSurface, Points};
 pub use tessellate::{Target, Tessellation};
 pub use weights::Weight;

@@ -9,6 +9,8 @@ use std::ops::{Add, Div, Mul, Sub};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
+use planish_mesh::internal::pipeline;
+use planish_subdiv::SparseMatrix;
 use planish_subdiv::internal::Endless;
 
 use crate::cell::hub::Hub;
@@ -171,5 +173,33 @@ impl LimitSurface {
             Weight { vertex: vertex as u32, position, du, dv }
         });
         Ok(weights.filter(|weight| [weight.position, weight.du, weight.dv] != [0.0; 3]).collect())
+    }
+
+    /// The [`weights`](Self::weights) of many places as three matrices, with a row for each place: those of the
+    /// positions, of the derivatives by `u`, and of those by `v`.
+    pub fn matrices(&self, places: &[Place]) -> Result<[SparseMatrix; 3], Error> {
+        self.refusal(
+            places,
+            places.iter().position(|place| self.check(place).is_err()).unwrap_or(usize::MAX),
+        )?;
+        let mut empty = SparseMatrix::default();
+        (empty.width, empty.starts) = (self.cage().positions().len(), vec![0]);
+        let mut matrices = [empty.clone(), empty.clone(), empty];
+        let find =
+            |places: &[Place], rows: &mut Vec<_>| rows.extend(places.iter().map(|place| self.weights(place)));
+        pipeline(places.chunks(256), find, |rows| {
+            for row in rows.drain(..) {
+                for weight in row? {
+                    let shares = matrices.iter_mut().zip([weight.position, weight.du, weight.dv]);
+                    for (matrix, share) in shares.filter(|own| own.1 != 0.0) {
+                        matrix.columns.push(weight.vertex);
+                        matrix.weights.push(share);
+                    }
+                }
+                matrices.iter_mut().for_each(|matrix| matrix.starts.push(matrix.columns.len()));
+            }
+            Ok::<_, Error>(())
+        })?;
+        Ok(matrices)
     }
 }

@@ -1,15 +1,17 @@
-//! The commands. The groups of flags that they share are in `flags.rs`.
+//! The commands. The groups of flags that they share are in `planish-flags`.
 
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use planish_pipeline::{Accuracy, SampleFormat};
-use planish_render::Axis;
-use planish_scene::{Format, Settings};
-
-use crate::display_flags::DisplayFlags;
-use crate::flags::{NormalFlags, ReadingFlags, RuleFlags, SubdivisionFlags};
-use crate::values::{self, choice, positive};
+use anyhow::Context;
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use planish_flags::values::{self, choice};
+use planish_flags::{
+    DisplayFlags, FinenessFlags, NormalFlags, OutputFlags, PictureFlags, ReadingFlags, RuleFlags,
+    SubdivisionFlags,
+};
+use planish_pipeline::{Reading, SampleFormat};
+use planish_scene::Settings;
 
 const EXAMPLES: &str = "Examples:
   planish                                      the built-in scene; H lists the keys
@@ -55,6 +57,32 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
+#[command(next_help_heading = "Reading and running")]
+pub struct RunningFlags {
+    #[command(flatten)]
+    pub input: ReadingFlags,
+    /// The output is the same for any number [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroU16>,
+    /// Fail on a warning
+    #[arg(long)]
+    pub strict: bool,
+    /// End standard error with each stage's milliseconds, as JSON
+    #[arg(long)]
+    pub timings: bool,
+}
+
+impl RunningFlags {
+    /// Starts the threads, and returns the rest as settings.
+    pub fn start(&self) -> anyhow::Result<Reading> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, |count| count.get().into()));
+        pool.build_global().context("cannot start the threads; try a lower --threads")?;
+        Ok(self.input.settings())
+    }
+}
+
+#[derive(Debug, Args)]
 pub struct SceneArgs {
     /// OBJ, USD, FBX, glTF, STL or PLY files, or - for standard input; with none, the built-in scene at level 2
     #[arg(value_name = "FILE")]
@@ -66,18 +94,19 @@ pub struct SceneArgs {
     #[command(flatten)]
     pub display: DisplayFlags,
     #[command(flatten)]
-    pub reading: ReadingFlags,
+    pub reading: RunningFlags,
 }
 
 impl SceneArgs {
     /// Also starts the threads.
     pub fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.display.settings();
-        settings.subdivision = self.subdivision.settings(if self.files.is_empty() { 2 } else { 0 });
-        (settings.takes_level, settings.objects) =
-            (self.subdivision.level.is_none(), self.reading.objects.clone());
-        settings.creases.clone_from(&self.reading.creases);
-        settings.normals = self.normals.settings();
+        let mut settings = self.display.settings(
+            &self.subdivision,
+            &self.normals,
+            if self.files.is_empty() { 2 } else { 0 },
+        )?;
+        (settings.objects, settings.creases) =
+            (self.reading.input.objects.clone(), self.reading.input.creases.clone());
         settings.reading = self.reading.start()?;
         Ok(settings)
     }
@@ -92,36 +121,19 @@ pub struct ViewArgs {
     pub scene: SceneArgs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum PictureFormat {
-    Png,
-    Svg,
-    Gif,
-}
-
 #[derive(Debug, Args)]
 pub struct RenderArgs {
     /// The .png, .svg or .gif file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// The format, where the output's extension does not give it [default: png]
-    #[arg(long, ignore_case = true)]
-    pub format: Option<PictureFormat>,
-    /// One turn round the model in this many frames, as an animated PNG or GIF
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    pub turntable: Option<u32>,
-    /// Make the background transparent
-    #[arg(long)]
-    pub no_background: bool,
-    /// Allow the picture to replace an input's texture
-    #[arg(long)]
-    pub force: bool,
+    #[command(flatten)]
+    pub picture: PictureFlags,
     #[command(flatten)]
     pub scene: SceneArgs,
 }
 
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("fineness").args(["level", "tolerance", "triangles"]).required(true))]
+#[command(group = ArgGroup::new("how_fine").args(["level", "tolerance", "triangles"]).required(true))]
 pub struct SubdivideArgs {
     /// OBJ, USD, FBX, glTF, STL or PLY files, folders of them, or - for standard input
     #[arg(value_name = "FILE", required = true)]
@@ -129,45 +141,16 @@ pub struct SubdivideArgs {
     /// The file to write, or - for standard output; for several inputs, the folder to write them in
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// The format, where the output's extension does not give it
-    #[arg(long, value_parser = choice::<Format>(), ignore_case = true)]
-    pub format: Option<Format>,
-    /// In place of a level: triangles that are nowhere further than this from the limit surface, in the output's unit, or as a share of the cage's diagonal such as 0.01%
-    #[arg(long, value_name = "T", value_parser = values::tolerance)]
-    pub tolerance: Option<Accuracy>,
-    /// In place of a level: the most accurate mesh of at most this many triangles
-    #[arg(long, value_name = "N", value_parser = values::count)]
-    pub triangles: Option<usize>,
-    /// With --tolerance or --triangles: no edge is longer than this
-    #[arg(long, value_name = "L", value_parser = positive, conflicts_with = "level")]
-    pub max_edge: Option<f64>,
-    /// Multiply the size
-    #[arg(long, value_name = "F", value_parser = positive, conflicts_with = "fit")]
-    pub scale: Option<f64>,
-    /// Make the longest side this long
-    #[arg(long, value_name = "SIZE", value_parser = positive)]
-    pub fit: Option<f64>,
-    /// The input's up axis [default: the file's, else +Y]
-    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
-    pub up: Option<Axis>,
-    /// The output's up axis; the model is turned from the one to the other [default: +Y, or outside GLB the file's own]
-    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
-    pub output_up: Option<Axis>,
-    /// A texture for faces whose materials name none
-    #[arg(long, value_name = "FILE")]
-    pub texture: Option<PathBuf>,
-    /// Neither refine nor write UVs
-    #[arg(long)]
-    pub no_uvs: bool,
-    /// Allow the output to replace the input
-    #[arg(long)]
-    pub force: bool,
+    #[command(flatten)]
+    pub fineness: FinenessFlags,
+    #[command(flatten)]
+    pub writing: OutputFlags,
     #[command(flatten)]
     pub subdivision: SubdivisionFlags,
     #[command(flatten)]
     pub normals: NormalFlags,
     #[command(flatten)]
-    pub reading: ReadingFlags,
+    pub reading: RunningFlags,
 }
 
 #[derive(Debug, Args)]
@@ -205,7 +188,7 @@ pub struct SampleArgs {
     #[command(flatten)]
     pub rules: RuleFlags,
     #[command(flatten)]
-    pub reading: ReadingFlags,
+    pub reading: RunningFlags,
 }
 
 #[derive(Debug, Args)]
@@ -217,5 +200,5 @@ pub struct InfoArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub reading: ReadingFlags,
+    pub reading: RunningFlags,
 }

@@ -21,6 +21,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     let mut describe = |file: &PathBuf| -> anyhow::Result<()> {
         let read = args
             .reading
+            .input
             .read(file, &reading)
             .and_then(|model| Ok((Report::of_assembly(model.assembly())?, model)));
         let (report, model) = read.inspect_err(|Problem { code, file: named, line, message, .. }| {

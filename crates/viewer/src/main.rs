@@ -2,14 +2,11 @@
 
 mod args;
 mod batch;
-mod display_flags;
-mod flags;
 mod info;
 mod messages;
 mod render;
 mod sample;
 mod subdivide;
-mod values;
 mod window;
 
 use std::io::Write;
@@ -37,15 +34,13 @@ fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     quieten_mesa();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();
-    // A parser that panics on a damaged file is reported as an error, in our own words.
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| match std::thread::current().name() {
-        Some(planish_pipeline::internal::PARSING_THREAD) => log::info!("{panic}"),
-        _ => report(panic),
-    }));
+    planish_pipeline::internal::quieten_parsers();
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(misuse) = error.downcast_ref::<clap::Error>() {
+                misuse.exit();
+            }
             messages::say("error: ", &format!("{error:#}"));
             ExitCode::FAILURE
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use planish_scene::Journal;
 
-use crate::flags::ReadingFlags;
+use crate::args::RunningFlags;
 
 /// Prints one line. Nothing in it can steer the terminal, and a closed stream is no failure.
 pub fn say(prefix: &str, text: &str) {
@@ -12,7 +12,7 @@ pub fn say(prefix: &str, text: &str) {
 }
 
 /// Prints the warnings and notes, and takes them from the journal. Under `--strict` a warning is a failure.
-pub fn report(journal: &mut Journal, flags: &ReadingFlags) -> anyhow::Result<()> {
+pub fn report(journal: &mut Journal, flags: &RunningFlags) -> anyhow::Result<()> {
     let count = journal.warnings.len();
     journal.warnings.drain(..).for_each(|warning| say("warning: ", &warning.to_string()));
     journal.notes.drain(..).for_each(|note| say("", &note));
@@ -20,7 +20,7 @@ pub fn report(journal: &mut Journal, flags: &ReadingFlags) -> anyhow::Result<()>
     Ok(())
 }
 
-pub fn timings(journal: &Journal, flags: &ReadingFlags) {
+pub fn timings(journal: &Journal, flags: &RunningFlags) {
     if flags.timings {
         let stages = journal
             .timings

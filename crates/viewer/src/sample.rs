@@ -7,7 +7,7 @@ use planish_pipeline::{Places, SampleFormat, Sampling};
 
 use crate::args::SampleArgs;
 use crate::messages;
-use crate::values::usage_error;
+use planish_flags::misuse;
 
 pub fn run(args: &SampleArgs) -> anyhow::Result<()> {
     let by_name = args
@@ -15,22 +15,24 @@ pub fn run(args: &SampleArgs) -> anyhow::Result<()> {
         .extension()
         .map_or(Some(SampleFormat::Csv), |ending| SampleFormat::named(ending.to_str()?));
     let Some(format) = args.format.or(by_name) else {
-        usage_error("the output's name must end in .csv or .ply, or else --format must name one");
+        return Err(
+            misuse("the output's name must end in .csv or .ply, or else --format must name one").into()
+        );
     };
     let is_stdin = |path: &Path| path == Path::new("-");
     if args.derivatives && format != SampleFormat::Csv {
-        usage_error("--derivatives needs a CSV output");
+        return Err(misuse("--derivatives needs a CSV output").into());
     } else if is_stdin(&args.file) && args.at.iter().chain(&args.closest_to).any(|path| is_stdin(path)) {
-        usage_error("only one input can be standard input");
+        return Err(misuse("only one input can be standard input").into());
     }
     let given = args.at.clone().map(Places::At).or(args.closest_to.clone().map(Places::ClosestTo));
     let places = given.unwrap_or(Places::Scattered(args.count.unwrap_or(0), args.seed.unwrap_or(0)));
     let mut sampling = Sampling::new(places, &args.output, format);
     (sampling.derivatives, sampling.force) = (args.derivatives, args.force);
-    let (rules, mut reading) = (args.rules.settings(), args.reading.start()?);
+    let (rules, mut reading) = (args.rules.settings()?, args.reading.start()?);
     reading.without_uvs = args.no_uvs;
 
-    let model = args.reading.read(&args.file, &reading)?;
+    let model = args.reading.input.read(&args.file, &reading)?;
     let mut journal = model.journal().clone();
     messages::report(&mut journal, &args.reading)?;
     let saved = model.sample(&sampling, &rules, &mut journal)?;

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use planish_mesh::{Assembly, Choice, Mesh};
-use planish_pipeline::Accuracy;
-use planish_scene::{Backend, Format, Journal, Model, Output, Reading};
+use planish_scene::{Format, Journal, Model, Output, Reading, Subdivision};
 
 use crate::args::SubdivideArgs;
-use crate::values::usage_error;
 use crate::{batch, messages};
+use planish_flags::misuse;
 
 /// A smaller file is written before a bar could be read.
 const BYTES_WORTH_A_BAR: u64 = 100 << 20;
@@ -19,22 +18,21 @@ const BYTES_WORTH_A_BAR: u64 = 100 << 20;
 pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
     let names_folder =
         args.output.is_dir() || args.output.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
-    let is_batch = batch::is_batch(&args.files) || names_folder && args.format.is_some();
-    let Some(format) = args.format.or(Format::of(&args.output).filter(|_| !is_batch)) else {
-        usage_error(match is_batch {
-            true => "with several inputs, the output is a folder, and --format must name a format",
-            false => {
-                "the output's name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz, or else --format must name one"
-            }
-        });
-    };
-    if is_batch && args.files.iter().chain([&args.output]).any(|path| path == Path::new("-")) {
-        usage_error("files that go to a folder cannot come from standard input, nor go to standard output");
-    } else if args.subdivision.level.is_none() && args.subdivision.settings(1).backend == Some(Backend::Gpu) {
-        usage_error("--backend gpu needs --level: meshes to a tolerance or a budget are made on the CPU");
+    let is_batch = batch::is_batch(&args.files) || names_folder && args.writing.format.is_some();
+    if is_batch && args.writing.format.is_none() {
+        return Err(
+            misuse("with several inputs, the output is a folder, and --format must name a format").into()
+        );
+    } else if is_batch && args.files.iter().chain([&args.output]).any(|path| path == Path::new("-")) {
+        return Err(misuse(
+            "files that go to a folder cannot come from standard input, nor go to standard output",
+        )
+        .into());
     }
+    let (format, subdivision) =
+        (args.writing.format_of(&args.output)?, args.subdivision.beside(&args.fineness)?);
     let (mut reading, mut times) = (args.reading.start()?, Journal::default());
-    reading.without_uvs = args.no_uvs;
+    reading.without_uvs = args.writing.no_uvs;
     if is_batch {
         let files = batch::files(&args.files)?;
         std::fs::create_dir_all(&args.output)
@@ -42,16 +40,17 @@ pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
         let inputs: HashSet<PathBuf> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         batch::run_each(&Vec::from_iter(files.iter().zip(output_names(&files, format))), |(file, name)| {
             let path = args.output.join(name);
-            let is_input = !args.force && path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+            let is_input =
+                !args.writing.force && path.canonicalize().is_ok_and(|path| inputs.contains(&path));
             anyhow::ensure!(
                 !is_input,
                 "{}: this is one of the inputs; choose another folder, or add --force to replace it",
                 path.display()
             );
-            convert(args, file, Output::new(path, format), &reading, &mut times)
+            convert(args, file, Output::new(path, format), &reading, &subdivision, &mut times)
         })?;
     } else {
-        convert(args, &args.files[0], Output::new(&args.output, format), &reading, &mut times)?;
+        convert(args, &args.files[0], Output::new(&args.output, format), &reading, &subdivision, &mut times)?;
     }
     messages::timings(&times, &args.reading);
     Ok(())
@@ -86,21 +85,16 @@ fn output_names(files: &[PathBuf], format: Format) -> Vec<PathBuf> {
 fn convert(
     args: &SubdivideArgs,
     file: &Path,
-    mut output: Output,
+    output: Output,
     reading: &Reading,
+    subdivision: &Subdivision,
     times: &mut Journal,
 ) -> anyhow::Result<()> {
-    (output.scale, output.fit, output.force, output.texture) =
-        (args.scale.unwrap_or(1.0), args.fit, args.force, args.texture.clone());
-    (output.accuracy, output.max_edge) =
-        (args.tolerance.or(args.triangles.map(Accuracy::Triangles)), args.max_edge);
-    let model = Model::from(args.reading.read(file, reading)?);
+    let model = Model::from(args.reading.input.read(file, reading)?);
     let (output, mut journal) =
-        (output.turning(model.assembly(), args.up, args.output_up), model.journal().clone());
+        (args.writing.applied(output, &args.fineness, model.assembly()), model.journal().clone());
     messages::report(&mut journal, &args.reading)?;
-    // A mesh to a tolerance is on the limit surface already, so `--limit` beside one is no mistake.
-    let made =
-        model.assembly_for(&output, &args.subdivision.settings(1), &args.normals.settings(), &mut journal)?;
+    let made = model.assembly_for(&output, subdivision, &args.normals.settings(), &mut journal)?;
     messages::report(&mut journal, &args.reading)?;
 
     let size = likely_size(&made, output.format);

@@ -16,6 +16,9 @@ use serde_json::Value;
 /// dependency. So cargo runs this program as its rustdoc, with this variable set.
 pub const AS_RUSTDOC: &str = "PLANISH_AS_RUSTDOC";
 
+/// The crates that promise no Rust API.
+const UNSTABLE: [&str; 3] = ["planish-cages", "planish-flags", "planish-python"];
+
 #[derive(Debug, Default)]
 pub struct Listing {
     /// A line for each item.
@@ -43,7 +46,7 @@ impl Listing {
         let packages = metadata["packages"].as_array().into_iter().flatten();
         let mut listing = Self::default();
         for name in packages.filter_map(|package| package["name"].as_str()) {
-            if name.starts_with("planish-") && name != "planish-cages" {
+            if name.starts_with("planish-") && !UNSTABLE.contains(&name) {
                 listing.add_crate(&docs.join(name.replace('-', "_")).with_extension("json"))?;
             }
         }

@@ -36,7 +36,12 @@ pub fn all() -> Result<()> {
     let (paper, ink) = ("--background white --camera 24,18", "--line-color black");
     let both = ["--ambient-occlusion --shadow", &format!("--mode line --isolines {ink} --line-width 1")];
     sheet(&picture("opening"), [900, 620], 2, &format!("-l 5 {paper}"), &both)?;
-    let ways = ["--mode outline", "--mode outline --hidden dashed", "--mode line --isolines", "--mode outline --cage"];
+    let ways = [
+        "--mode outline",
+        "--mode outline --hidden dashed",
+        "--mode line --isolines",
+        "--mode outline --cage",
+    ];
     sheet(&picture("lines"), [400, 440], 4, &format!("{JUG} -l 5 {paper} {ink}"), &ways)?;
     let styles =
         ["--style matcap", "--style zebra", "--style curvature", "--style normals", "--style uv-checker"];

@@ -3,12 +3,11 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use planish_gpu::Gpu;
 use planish_mesh::{Assembly, Material, Mesh, Part};
-use planish_pipeline::internal::{Creasing, on_cpu};
+use planish_pipeline::internal::Creasing;
 
 use crate::runtime::on_gpu;
-use crate::{Backend, Flaws, Journal, Normals, Output, Problem, Reading, Saved, Settings, Subdivision};
+use crate::{Flaws, Journal, Normals, Output, Problem, Reading, Saved, Settings, Subdivision};
 
 /// A file that has been read: a [`planish_pipeline::Model`] that can be refined on the GPU too.
 #[derive(Debug)]
@@ -167,17 +166,7 @@ impl Model {
         normals: &Normals,
         journal: &mut Journal,
     ) -> Result<Assembly, Problem> {
-        let device = std::cell::OnceCell::new();
-        let refine = |cage: &Mesh, subdivision: &Subdivision| match subdivision.backend == Some(Backend::Gpu)
-        {
-            true => {
-                let open = || Gpu::open().map(|gpu| (planish_subdiv_gpu::Kernels::new(gpu.device()), gpu));
-                let (kernels, gpu) = device.get_or_init(open).as_ref().map_err(Clone::clone)?;
-                on_gpu::refined(gpu, kernels, cage, subdivision)
-            }
-            false => on_cpu(cage, subdivision),
-        };
-        self.source.assembly_by(&refine, output, subdivision, normals, journal)
+        self.source.assembly_by(&on_gpu::on_backend(), output, subdivision, normals, journal)
     }
 
     /// See [`planish_pipeline::Model::save_assembly`].

@@ -41,13 +41,19 @@ pub struct Figure {
 
 impl Figure {
     /// Reads some files, or with none takes the built-in scene, and frames them for a picture `aspect` times as wide as high.
-    pub fn open(
-        paths: &[PathBuf],
+    pub fn open(paths: &[PathBuf], settings: Settings, camera: Camera, aspect: f64) -> Result<Self, Problem> {
+        Self::of_models(Model::read_all(paths, &settings)?, settings, camera, aspect)
+    }
+
+    /// The same for models that are in memory.
+    #[doc(hidden)]
+    pub fn of_models(
+        models: Vec<Model>,
         settings: Settings,
         mut camera: Camera,
         aspect: f64,
     ) -> Result<Self, Problem> {
-        let (models, mut journal) = (Model::read_all(paths, &settings)?, Journal::default());
+        let mut journal = Journal::default();
         models.iter().for_each(|model| journal.merge(model.journal()));
         let mut document = Document { settings, ..Document::default() };
         document.replace_models(models, false, &mut journal)?;

@@ -31,3 +31,16 @@ pub(crate) fn evaluate(
     planish_gpu::internal::wait(gpu.device())?;
     Ok(evaluator)
 }
+
+/// Refines on the backend that the settings name. It opens a device of its own when it first needs one.
+pub fn on_backend() -> impl Fn(&Mesh, &Subdivision) -> Result<Mesh, Problem> {
+    let device = std::cell::OnceCell::new();
+    move |cage, subdivision| {
+        if subdivision.backend != Some(crate::Backend::Gpu) {
+            return planish_pipeline::internal::on_cpu(cage, subdivision);
+        }
+        let open = || Gpu::open().map(|gpu| (Kernels::new(gpu.device()), gpu));
+        let (kernels, gpu) = device.get_or_init(open).as_ref().map_err(Clone::clone)?;
+        refined(gpu, kernels, cage, subdivision)
+    }
+}

@@ -174,6 +174,12 @@ impl Scene {
         self.stated_up = up;
     }
 
+    /// Like [`Command::Open`], for models that are in memory.
+    #[doc(hidden)]
+    pub fn open_models(&mut self, models: Vec<Model>) {
+        self.start(|_| Ok(models), |models| Outcome::Read { models, is_reload: false });
+    }
+
     /// With no paths, the built-in scene.
     pub(super) fn read(&mut self, paths: Vec<PathBuf>, is_reload: bool) {
         let settings = self.document.settings.clone();

@@ -120,7 +120,7 @@ impl Plan {
             << (2 * self.0.channel.depth)
     }
 
-    fn face_of_grid(&self, grid: u32) -> usize {
+    pub(crate) fn face_of_grid(&self, grid: u32) -> usize {
         if self.0.channel.opening.is_some() {
             self.0.cage.layout().face_of(grid as usize)
         } else {

@@ -185,7 +185,7 @@ impl<'a> App<'a> {
                     .for_each(|camera| self.viewport.fly(self.scene.camera, camera));
             }
             Action::PrintCamera => {
-                let flags = crate::values::camera_flags(&self.scene.camera);
+                let flags = planish_flags::values::camera_flags(&self.scene.camera);
                 let _ = writeln!(std::io::stdout(), "{flags}");
                 self.notice = Some((flags, Instant::now()));
             }

@@ -7,6 +7,7 @@ mod gpu;
 mod levels;
 mod normals;
 mod plot;
+mod python;
 mod surface;
 mod table;
 mod targets;
@@ -28,7 +29,7 @@ use crate::programs::{in_repository, in_target, opensubdiv, opensubdiv_surface, 
 pub struct Args {
     /// Cages. Tables that need only one take the first; with none, it is the built-in jug
     files: Vec<PathBuf>,
-    /// Measure OpenSubdiv, tinyobjloader and F3D too, and add the tables that are only about them
+    /// Measure OpenSubdiv, tinyobjloader, F3D and the Python packages too, and add the tables that are only about them
     #[arg(long)]
     peers: bool,
     /// Only these tables
@@ -55,6 +56,7 @@ enum Kind {
     Surface,
     Tolerance,
     F3d,
+    Python,
 }
 
 /// A cage without its UVs and normals.
@@ -128,8 +130,9 @@ pub fn run(args: &Args) -> Result<()> {
             (Kind::Targets, Some(opensubdiv)) => vec![targets::table(&bench, opensubdiv)?],
             (Kind::F3d, Some(_)) => vec![f3d::table(&bench)?],
             (Kind::Surface, Some(_)) => vec![surface::speeds(&bench, &opensubdiv_surface()?)?],
+            (Kind::Python, Some(_)) => vec![python::table(&bench)?],
             (Kind::Tolerance, _) => surface::errors(&bench)?.into(),
-            (Kind::Targets | Kind::Surface | Kind::F3d, None) => continue,
+            (Kind::Targets | Kind::Surface | Kind::F3d | Kind::Python, None) => continue,
         };
         for table in &tables {
             println!("{}", if args.csv { table.csv()? } else { table.to_string() });

@@ -2,7 +2,7 @@
 
 use planish_pipeline::Accuracy;
 
-use crate::values;
+use planish_flags::values;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {

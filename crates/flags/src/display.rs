@@ -7,6 +7,7 @@ use planish_render::{Axis, Camera, Hidden, Lighting, Mode, Style, View};
 use planish_scene::{Detail, Settings};
 
 use crate::values::{self, Aim, between, choice};
+use crate::{NormalFlags, SubdivisionFlags};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Display")]
@@ -98,8 +99,16 @@ pub struct DisplayFlags {
 }
 
 impl DisplayFlags {
-    pub fn settings(&self) -> Settings {
+    /// All of a scene's settings but for how it reads. `level` stands in for one that neither a flag nor a file gives.
+    pub fn settings(
+        &self,
+        subdivision: &SubdivisionFlags,
+        normals: &NormalFlags,
+        level: u32,
+    ) -> Result<Settings, clap::Error> {
         let mut settings = Settings::default();
+        (settings.subdivision, settings.normals) = (subdivision.settings(level)?, normals.settings());
+        settings.takes_level = subdivision.level.is_none();
         let Settings { display, overlays, .. } = &mut settings;
         (display.mode, display.lighting, display.style) = (self.mode, self.lighting, self.style);
         (display.edges, display.isolines) = (self.edges, self.isolines);
@@ -117,7 +126,12 @@ impl DisplayFlags {
         (settings.reference, settings.range, settings.color) =
             (self.reference.clone(), self.range, self.color.map(opaque));
         settings.takes_up = self.up.is_none();
-        settings
+        Ok(settings)
+    }
+
+    /// The picture's width over its height.
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.resolution[0]) / f64::from(self.resolution[1])
     }
 
     pub fn camera(&self) -> Camera {

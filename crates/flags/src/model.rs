@@ -1,16 +1,22 @@
-//! The groups of flags that commands share, and the settings that they become.
+//! The flags that say how a model is read and smoothed, and the settings that they become.
 
-use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use clap::Args;
 use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Scheme, UvLinear};
 use planish_normals::{Shading, Source, Weight};
 use planish_pipeline::{Backend, Model, Normals, Problem, Reading, Subdivision};
 use planish_subdiv::{MAX_LEVEL, Sharpen};
 
-use crate::values::{self, between, choice, usage_error};
+use crate::values::{self, between, choice};
+use crate::{FinenessFlags, misuse};
+
+#[derive(Debug, Args)]
+pub struct MemoryFlag {
+    /// Refuse work that needs more than this [default: what the process can have]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    pub max_memory: Option<u64>,
+}
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading and running")]
@@ -30,18 +36,8 @@ pub struct ReadingFlags {
     /// Take the creases and corners from another version of this cage
     #[arg(long, value_name = "FILE")]
     pub creases: Option<PathBuf>,
-    /// The output is the same for any number [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroU16>,
-    /// Refuse work that needs more than this [default: what the process can have]
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
-    max_memory: Option<u64>,
-    /// Fail on a warning
-    #[arg(long)]
-    pub strict: bool,
-    /// End standard error with each stage's milliseconds, as JSON
-    #[arg(long)]
-    pub timings: bool,
+    #[command(flatten)]
+    memory: MemoryFlag,
 }
 
 impl ReadingFlags {
@@ -51,16 +47,12 @@ impl ReadingFlags {
         })
     }
 
-    /// Starts the threads, and returns the rest as settings.
-    pub fn start(&self) -> anyhow::Result<Reading> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, |count| count.get().into()));
-        pool.build_global().context("cannot start the threads; try a lower --threads")?;
+    pub fn settings(&self) -> Reading {
         let mut reading = Reading::default();
         (reading.weld, reading.max_memory) =
-            (self.weld_distance.or(self.weld.then_some(0.0)), self.max_memory);
+            (self.weld_distance.or(self.weld.then_some(0.0)), self.memory.max_memory);
         reading.quads = self.quads;
-        Ok(reading)
+        reading
     }
 }
 
@@ -81,14 +73,27 @@ pub struct SubdivisionFlags {
 }
 
 impl SubdivisionFlags {
-    pub fn settings(&self, default_level: u32) -> Subdivision {
-        let mut settings = self.rules.settings();
+    pub fn settings(&self, default_level: u32) -> Result<Subdivision, clap::Error> {
+        let mut settings = self.rules.settings()?;
         (settings.level, settings.limit, settings.backend) =
             (self.level.unwrap_or(default_level), self.limit, self.backend);
         if settings.limit && settings.level == 0 {
-            usage_error("--limit needs --level 1 or more");
+            return Err(misuse("--limit needs --level 1 or more"));
         }
-        settings
+        Ok(settings)
+    }
+
+    /// For a mesh that may be made to a tolerance. That is on the limit surface already, so `--limit` is no mistake.
+    pub fn beside(&self, fineness: &FinenessFlags) -> Result<Subdivision, clap::Error> {
+        let is_within = fineness.accuracy().is_some();
+        if is_within && self.backend == Some(Backend::Gpu) {
+            return Err(misuse(
+                "--backend gpu needs --level: meshes to a tolerance or a budget are made on the CPU",
+            ));
+        } else if !is_within && fineness.max_edge.is_some() {
+            return Err(misuse("--max-edge needs --tolerance or --triangles"));
+        }
+        self.settings(is_within.into())
     }
 }
 
@@ -125,7 +130,7 @@ pub struct RuleFlags {
 }
 
 impl RuleFlags {
-    pub fn settings(&self) -> Subdivision {
+    pub fn settings(&self) -> Result<Subdivision, clap::Error> {
         let mut settings = Subdivision::default();
         (settings.scheme, settings.boundary) = (self.scheme, self.boundary);
         (settings.crease_method, settings.uv_linear) = (self.crease_method, self.uv_linear);
@@ -136,9 +141,9 @@ impl RuleFlags {
             .normals(self.sharpen_normals)
             .sharpness(self.sharpness.unwrap_or(INFINITELY_SHARP));
         if self.sharpness.is_some() && !settings.sharpen.is_active() {
-            usage_error("--sharpness needs --sharpen-angle, --sharpen-groups or --sharpen-normals");
+            return Err(misuse("--sharpness needs --sharpen-angle, --sharpen-groups or --sharpen-normals"));
         }
-        settings
+        Ok(settings)
     }
 }
 

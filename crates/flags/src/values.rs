@@ -5,12 +5,6 @@ use planish_pipeline::Accuracy;
 use planish_render::Camera;
 use planish_scene::Choice;
 
-/// Ends the process as clap does for a flag that is wrong by itself.
-pub fn usage_error(message: &str) -> ! {
-    let message = format!("{message}\n\nFor more information, try '--help'.\n");
-    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
-}
-
 pub fn choice<T: Choice>() -> impl TypedValueParser<Value = T> {
     let values = T::ALL.iter().map(|(_, names)| PossibleValue::new(names[0]).aliases(&names[1..]));
     PossibleValuesParser::new(values).try_map(|name| T::named(&name).ok_or("there is no such value"))

@@ -1,0 +1,314 @@
+//! A model: made from arrays or a file, smoothed, written, and given back as arrays.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use planish_flags::{FinenessFlags, MemoryFlag, NormalFlags, OutputFlags, ReadingFlags, SubdivisionFlags};
+use planish_mesh::internal::{Faces, far_origin};
+use planish_mesh::{Attribute, Crease, SharpVertex, Topology, VertexBuffer};
+use planish_pipeline::internal::Budget;
+use planish_pipeline::{Model, Normals, Output, Problem, Subdivision};
+use planish_scene::internal::on_backend;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::array::{Array, items};
+use crate::job::{raised, run};
+use crate::keywords::{misused, parse};
+
+/// What messages call a model that came from no file.
+pub const NAME: &str = "mesh";
+
+#[derive(Args)]
+struct ReadKeywords {
+    #[command(flatten)]
+    reading: ReadingFlags,
+    #[arg(long)]
+    no_uvs: bool,
+}
+
+#[derive(Args)]
+struct SmoothKeywords {
+    #[command(flatten)]
+    subdivision: SubdivisionFlags,
+    #[command(flatten)]
+    fineness: FinenessFlags,
+    #[command(flatten)]
+    normals: NormalFlags,
+    #[command(flatten)]
+    memory: MemoryFlag,
+}
+
+#[derive(Args)]
+struct WriteKeywords {
+    #[command(flatten)]
+    smooth: SmoothKeywords,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+/// The arrays of the Python constructor, with their shapes checked.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Given<'py> {
+    origin: [f64; 3],
+    vertices: Bound<'py, PyAny>,
+    indices: Bound<'py, PyAny>,
+    sizes: Bound<'py, PyAny>,
+    creases: Bound<'py, PyAny>,
+    sharpness: Bound<'py, PyAny>,
+    corners: Bound<'py, PyAny>,
+    corner_sharpness: Bound<'py, PyAny>,
+    holes: Bound<'py, PyAny>,
+    uvs: Option<(Bound<'py, PyAny>, Option<Bound<'py, PyAny>>)>,
+    normals: Option<(Bound<'py, PyAny>, Option<Bound<'py, PyAny>>)>,
+    colors: Option<Bound<'py, PyAny>>,
+}
+
+fn invalid(error: impl std::fmt::Display) -> Problem {
+    Problem::new("bad-mesh", error)
+}
+
+fn attribute<const N: usize>(
+    given: Option<(Bound<PyAny>, Option<Bound<PyAny>>)>,
+) -> PyResult<Option<Attribute<N>>> {
+    let Some((values, indices)) = given else { return Ok(None) };
+    let values = items::<f32, _>(&values)?;
+    Ok(Some(match indices {
+        Some(indices) => {
+            Attribute::indexed(values, items::<u32, _>(&indices)?).map_err(|error| raised(error.into()))?
+        }
+        None => Attribute::per_vertex(values),
+    }))
+}
+
+/// The indices of some faces, how many each has or else 0, and in that case where each starts.
+pub fn faces(topology: &Arc<Topology>) -> (Array, usize, Option<Array>) {
+    let indices = Array::within(topology.clone(), |own| own.indices());
+    match topology.layout() {
+        Faces::Triangles => (indices, 3, None),
+        Faces::Quads => (indices, 4, None),
+        Faces::Mixed { starts, .. } => (indices, 0, Some(Array::within(starts.clone(), |own| &own[..]))),
+    }
+}
+
+fn values_and_indices<const N: usize>(own: &Attribute<N>, topology: &Arc<Topology>) -> (Array, Array) {
+    (
+        Array::within(own.clone(), Attribute::values),
+        Array::within((own.clone(), topology.clone()), |both| both.0.indices(&both.1)),
+    )
+}
+
+#[pyclass(frozen, module = "planish._native")]
+pub struct Mesh(pub Model);
+
+impl Mesh {
+    /// All its instances as one mesh.
+    fn merged(&self, py: Python) -> PyResult<&planish_mesh::Mesh> {
+        match self.0.assembly().sole_mesh() {
+            Some(mesh) => Ok(mesh),
+            None => run(py, |_| self.0.check_merging().map(|()| self.0.mesh())),
+        }
+    }
+
+    /// A copy that a job may have to itself.
+    pub fn model(&self, memory: &MemoryFlag) -> Model {
+        self.0.derived(self.0.assembly().clone(), memory.max_memory)
+    }
+
+    fn check(&self, what: &str, bytes_per_corner: u64) -> Result<(), Problem> {
+        let corners = self.0.assembly().total(|mesh| mesh.topology().indices().len() as u64);
+        Budget::new(self.0.reading().max_memory).check(what, corners.saturating_mul(bytes_per_corner))
+    }
+}
+
+#[pymethods]
+impl Mesh {
+    #[new]
+    fn new(py: Python, given: Given, keywords: &Bound<PyDict>) -> PyResult<Self> {
+        let (positions, indices, sizes) = (
+            items::<f32, [f32; 3]>(&given.vertices)?,
+            items::<u32, _>(&given.indices)?,
+            items::<u32, _>(&given.sizes)?,
+        );
+        let creases =
+            items::<u32, [u32; 2]>(&given.creases)?.into_iter().zip(items::<f32, _>(&given.sharpness)?);
+        let corners =
+            items::<u32, _>(&given.corners)?.into_iter().zip(items::<f32, _>(&given.corner_sharpness)?);
+        let (holes, uvs, normals) =
+            (items::<u32, _>(&given.holes)?, attribute(given.uvs)?, attribute(given.normals)?);
+        let (colors, origin) = (given.colors.as_ref().map(items::<f32, _>).transpose()?, given.origin);
+        let reading = parse::<ReadingFlags>(keywords)?.settings();
+        run(py, |journal| {
+            let topology = Topology::new(positions.len(), indices, &sizes)?
+                .with_creases(
+                    creases.map(|([from, to], sharpness)| Crease::new(from, to, sharpness)).collect(),
+                )?
+                .with_sharp_vertices(
+                    corners.map(|(vertex, sharpness)| SharpVertex::new(vertex, sharpness)).collect(),
+                )?
+                .with_holes(holes)?;
+            let mesh = planish_mesh::Mesh::new(positions, topology)?
+                .with_uvs(uvs)?
+                .with_normals(normals)?
+                .with_colors(colors)?;
+            planish_subdiv::internal::check_finite(&mesh).map_err(invalid)?;
+            let model = Model::new(NAME.as_ref(), mesh.with_origin(origin), &reading).mended()?;
+            journal.merge(model.journal());
+            Ok(Self(model))
+        })
+    }
+
+    #[staticmethod]
+    fn read(py: Python, path: PathBuf, keywords: &Bound<PyDict>) -> PyResult<Self> {
+        let ReadKeywords { reading: flags, no_uvs } = parse(keywords)?;
+        let mut reading = flags.settings();
+        reading.without_uvs = no_uvs;
+        run(py, |journal| {
+            flags.read(&path, &reading).inspect(|model| journal.merge(model.journal())).map(Self)
+        })
+    }
+
+    #[staticmethod]
+    fn far_origin(low: [f64; 3], high: [f64; 3]) -> [f64; 3] {
+        far_origin([low, high]).unwrap_or_default()
+    }
+
+    #[staticmethod]
+    fn restore(py: Python, state: &[u8]) -> PyResult<Self> {
+        run(py, |_| crate::state::restore(state).map(Self))
+    }
+
+    fn state(&self, py: Python) -> PyResult<Vec<u8>> {
+        run(py, |_| crate::state::store(&self.0))
+    }
+
+    /// Also says whether normals were chosen. If not, they are left until they are wanted.
+    fn smooth(&self, py: Python, keywords: &Bound<PyDict>) -> PyResult<(Self, bool)> {
+        let SmoothKeywords { subdivision, fineness, normals, memory } = parse(keywords)?;
+        let (subdivision, within) =
+            (subdivision.beside(&fineness).map_err(misused)?, (fineness.accuracy(), fineness.max_edge));
+        let normals = Some(normals.settings()).filter(|own| *own != Normals::default());
+        let model = run(py, |journal| {
+            self.model(&memory).smoothed(&on_backend(), &subdivision, within, normals.as_ref(), journal)
+        })?;
+        Ok((Self(model), normals.is_some()))
+    }
+
+    fn with_normals(&self, py: Python) -> PyResult<Self> {
+        let (level_zero, normals) = (Subdivision::default(), Normals::default());
+        run(py, |journal| {
+            self.0.smoothed(&on_backend(), &level_zero, (None, None), Some(&normals), journal).map(Self)
+        })
+    }
+
+    fn with_vertices(&self, py: Python, vertices: &Bound<PyAny>, origin: [f64; 3]) -> PyResult<Self> {
+        let (positions, mesh) = (items::<f32, _>(vertices)?, self.merged(py)?.clone());
+        run(py, |_| {
+            let mesh = mesh.with_positions(positions)?.with_normals(None)?.with_origin(origin);
+            planish_subdiv::internal::check_finite(&mesh).map_err(invalid)?;
+            Ok(Self(self.0.of_one(mesh)))
+        })
+    }
+
+    fn write(&self, py: Python, path: PathBuf, keywords: &Bound<PyDict>) -> PyResult<()> {
+        let WriteKeywords { smooth, output: flags } = parse(keywords)?;
+        let (format, subdivision) = (
+            flags.format_of(&path).map_err(misused)?,
+            smooth.subdivision.beside(&smooth.fineness).map_err(misused)?,
+        );
+        let saved = run(py, |journal| {
+            let mut cages = self.0.assembly().clone();
+            for own in cages.prototypes.iter_mut().filter(|_| flags.no_uvs) {
+                own.mesh = own.mesh.clone().with_uvs(None)?;
+            }
+            let output = flags.applied(Output::new(path, format), &smooth.fineness, &cages);
+            let model = self.0.derived(cages, smooth.memory.max_memory);
+            let made = model.assembly_by(
+                &on_backend(),
+                &output,
+                &subdivision,
+                &smooth.normals.settings(),
+                journal,
+            )?;
+            model.save_assembly(&made, &output, journal, |_| ())
+        })?;
+        // A warning that has been made an error leaves no file.
+        run(py, |_| saved.commit())
+    }
+
+    fn is_refined(&self) -> bool {
+        self.0.assembly().prototypes.iter().any(|own| own.mesh.topology().is_refined())
+    }
+
+    /// Of vertices and faces.
+    fn counts(&self) -> (u64, u64) {
+        let total =
+            |count: fn(&Topology) -> usize| self.0.assembly().total(|mesh| count(mesh.topology()) as u64);
+        (total(Topology::vertex_count), total(Topology::face_count))
+    }
+
+    fn vertices(&self, py: Python) -> PyResult<(Array, [f64; 3])> {
+        self.merged(py).map(|mesh| (Array::within(mesh.clone(), |own| own.positions()), mesh.origin()))
+    }
+
+    fn faces(&self, py: Python) -> PyResult<(Array, usize, Option<Array>)> {
+        Ok(faces(self.merged(py)?.topology()))
+    }
+
+    fn triangles(&self, py: Python) -> PyResult<Array> {
+        let mesh = self.merged(py)?;
+        if let Faces::Triangles = mesh.topology().layout() {
+            return Ok(faces(mesh.topology()).0);
+        }
+        run(py, |_| {
+            self.check("cutting it into triangles", 12)?;
+            Ok(Array::within(VertexBuffer::triangles_of(mesh)?, |own| &own[..]))
+        })
+    }
+
+    fn uvs(&self, py: Python) -> PyResult<Option<(Array, Array)>> {
+        self.merged(py).map(|mesh| mesh.uvs().map(|own| values_and_indices(own, mesh.topology())))
+    }
+
+    fn normals(&self, py: Python) -> PyResult<Option<(Array, Array)>> {
+        self.merged(py).map(|mesh| mesh.normals().map(|own| values_and_indices(own, mesh.topology())))
+    }
+
+    fn colors(&self, py: Python) -> PyResult<Option<Array>> {
+        self.merged(py).map(|mesh| {
+            mesh.colors().map(|_| Array::within(mesh.clone(), |own| own.colors().unwrap_or_default()))
+        })
+    }
+
+    /// Creases and their sharpness, corners and theirs, and holes.
+    fn tags(&self, py: Python) -> PyResult<[Array; 5]> {
+        let topology = self.merged(py)?.topology();
+        let creases: (Vec<_>, Vec<_>) =
+            topology.creases().iter().map(|own| (own.vertices, own.sharpness)).unzip();
+        let corners: (Vec<_>, Vec<_>) =
+            topology.sharp_vertices().iter().map(|own| (own.vertex, own.sharpness)).unzip();
+        Ok([
+            creases.0.into(),
+            creases.1.into(),
+            corners.0.into(),
+            corners.1.into(),
+            topology.holes().to_vec().into(),
+        ])
+    }
+
+    /// Sources, positions, triangles, normals and UVs.
+    fn buffers(&self, py: Python) -> PyResult<[Array; 5]> {
+        let mesh = self.merged(py)?;
+        let own =
+            run(py, |_| self.check("giving each vertex one normal", 48).map(|()| VertexBuffer::new(mesh)))?;
+        Ok([
+            own.sources.into(),
+            own.positions.into(),
+            own.triangles.into(),
+            own.normals.into(),
+            own.uvs.into(),
+        ])
+    }
+}

@@ -1,0 +1,114 @@
+//! One topology's way to a level, for any values.
+
+use std::sync::Mutex;
+
+use clap::Args;
+use planish_flags::{MemoryFlag, RuleFlags};
+use planish_pipeline::internal::Budget;
+use planish_pipeline::{Journal, Model, Problem, Subdivision};
+use planish_subdiv::Evaluator;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::array::{Array, Matrix, items, matrix};
+use crate::job::run;
+use crate::keywords::{misused, parse};
+use crate::mesh::{Mesh, faces};
+
+#[derive(Args)]
+struct Keywords {
+    #[command(flatten)]
+    rules: RuleFlags,
+    #[command(flatten)]
+    memory: MemoryFlag,
+}
+
+/// The rules that some keywords choose, and the model under their limit on memory.
+pub fn rules(cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<(Subdivision, Model)> {
+    let Keywords { rules, memory } = parse(keywords)?;
+    Ok((rules.settings().map_err(misused)?, cage.model(&memory)))
+}
+
+/// A model as one cage with those rules.
+pub fn prepared(
+    model: &Model,
+    rules: &Subdivision,
+    journal: &mut Journal,
+) -> Result<planish_mesh::Mesh, Problem> {
+    let cages = model.prepared(rules, journal)?;
+    model.advise(&cages, journal);
+    model.as_one(&cages)
+}
+
+#[pyclass(frozen, module = "planish._native")]
+pub struct Plan {
+    plan: planish_subdiv::Plan,
+    limit: bool,
+    budget: Budget,
+    /// Keeps its scratch memory from call to call.
+    evaluator: Mutex<Evaluator>,
+}
+
+#[pymethods]
+impl Plan {
+    #[new]
+    fn new(py: Python, cage: &Mesh, level: i64, limit: bool, keywords: &Bound<PyDict>) -> PyResult<Self> {
+        let ((rules, model), lowest) = (rules(cage, keywords)?, u32::from(limit));
+        let Some(level) =
+            u32::try_from(level).ok().filter(|own| (lowest..=planish_subdiv::MAX_LEVEL).contains(own))
+        else {
+            return Err(PyValueError::new_err(format!(
+                "the level must be from {lowest} to {}",
+                planish_subdiv::MAX_LEVEL
+            )));
+        };
+        if rules.interpolate {
+            return Err(PyValueError::new_err(
+                "a plan has no vertices to move; interpolate with subdivide or LimitSurface",
+            ));
+        }
+        run(py, |journal| {
+            let cage = prepared(&model, &rules, journal)?;
+            let plan = planish_subdiv::Plan::new(cage.topology(), &cage.rules(), level)?;
+            Ok(Self {
+                evaluator: plan.evaluator().into(),
+                plan,
+                limit,
+                budget: Budget::new(model.reading().max_memory),
+            })
+        })
+    }
+
+    /// The number of vertices after and before.
+    fn shape(&self) -> (usize, usize) {
+        (self.plan.vertex_count(), self.plan.cage().vertex_count())
+    }
+
+    fn evaluate(&self, py: Python, values: &Bound<PyAny>, width: usize) -> PyResult<Array> {
+        let values = items::<f32, _>(values)?;
+        run(py, |_| {
+            self.budget.check(
+                "the result",
+                (4 * self.plan.vertex_count() as u64).saturating_mul(width as u64 + 8),
+            )?;
+            // Another thread may have it, or may have had it when this process was forked.
+            let out = match self.evaluator.try_lock() {
+                Ok(mut kept) => kept.evaluate_flat(width, &values, self.limit),
+                Err(_) => self.plan.evaluator().evaluate_flat(width, &values, self.limit),
+            };
+            Ok(out?.into())
+        })
+    }
+
+    fn faces(&self, py: Python) -> PyResult<(Array, usize, Option<Array>)> {
+        run(py, |_| {
+            self.budget.check("the faces", 16 * self.plan.face_count() as u64)?;
+            Ok(faces(&self.plan.topology()?.into()))
+        })
+    }
+
+    fn matrix(&self, py: Python) -> PyResult<Matrix> {
+        run(py, |_| Ok(matrix(self.plan.matrix_within(self.limit, self.budget.bytes)?)))
+    }
+}

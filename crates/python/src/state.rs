@@ -1,0 +1,168 @@
+//! A model as bytes, for `pickle`: CBOR, with arrays as their little-endian bytes.
+//!
+//! People keep pickles, so the names of these fields, and of those in the types that they hold, never change. A new one
+//! needs a default. `tests/stored.pickle` holds us to that.
+
+use std::borrow::Cow;
+
+use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
+use planish_mesh::{
+    Assembly, Attribute, Axis, Crease, Element, Instance, Material, Mesh, Part, Prototype, Rules,
+    SharpVertex, Topology,
+};
+use planish_pipeline::{Model, Problem, Reading};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+struct Bytes<'a>(
+    #[serde(serialize_with = "serde_bytes::serialize", deserialize_with = "owned")] Cow<'a, [u8]>,
+);
+
+fn owned<'a, 'de, D: serde::Deserializer<'de>>(from: D) -> Result<Cow<'a, [u8]>, D::Error> {
+    serde_bytes::deserialize::<Vec<u8>, D>(from).map(Cow::Owned)
+}
+
+impl<'a> Bytes<'a> {
+    fn of<T: Pod>(items: &'a [T]) -> Self {
+        Self(cast_slice(items).into())
+    }
+
+    fn items<T: Pod>(self) -> Vec<T> {
+        pod_collect_to_vec(&self.0)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Values<'a> {
+    values: Bytes<'a>,
+    indices: Option<Bytes<'a>>,
+}
+
+impl<'a> Values<'a> {
+    fn of<const N: usize>(own: &'a Attribute<N>, topology: &'a Topology) -> Self {
+        Self {
+            values: Bytes::of(own.values()),
+            indices: (!own.is_per_vertex()).then(|| Bytes::of(own.indices(topology))),
+        }
+    }
+
+    fn attribute<const N: usize>(self) -> Result<Attribute<N>, planish_mesh::Error> {
+        match self.indices {
+            Some(indices) => Attribute::indexed(self.values.items(), indices.items()),
+            None => Ok(Attribute::per_vertex(self.values.items())),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Cage<'a> {
+    positions: Bytes<'a>,
+    origin: [f64; 3],
+    indices: Bytes<'a>,
+    /// Runs of faces: their number of corners, and how many there are.
+    sizes: Vec<(u32, u32)>,
+    creases: Vec<([u32; 2], f32)>,
+    corners: Vec<(u32, f32)>,
+    holes: Vec<u32>,
+    uvs: Option<Values<'a>>,
+    normals: Option<Values<'a>>,
+    colors: Option<Bytes<'a>>,
+    parts: Cow<'a, [Part]>,
+    elements: Cow<'a, [Element]>,
+    materials: Cow<'a, [Material]>,
+    rules: Rules,
+    instances: Cow<'a, [Instance]>,
+    is_polygonal: bool,
+    level: u32,
+}
+
+impl<'a> Cage<'a> {
+    fn of(Prototype { mesh, instances, is_polygonal, level, .. }: &'a Prototype) -> Self {
+        let (topology, mut sizes) = (mesh.topology(), Vec::<(u32, u32)>::new());
+        for size in topology.faces().map(|face| face.len() as u32) {
+            match sizes.last_mut().filter(|run| run.0 == size) {
+                Some(run) => run.1 += 1,
+                None => sizes.push((size, 1)),
+            }
+        }
+        Self {
+            positions: Bytes::of(mesh.positions()),
+            origin: mesh.origin(),
+            indices: Bytes::of(topology.indices()),
+            sizes,
+            creases: topology.creases().iter().map(|own| (own.vertices, own.sharpness)).collect(),
+            corners: topology.sharp_vertices().iter().map(|own| (own.vertex, own.sharpness)).collect(),
+            holes: topology.holes().to_vec(),
+            uvs: mesh.uvs().map(|own| Values::of(own, topology)),
+            normals: mesh.normals().map(|own| Values::of(own, topology)),
+            colors: mesh.colors().map(Bytes::of),
+            parts: mesh.parts().into(),
+            elements: mesh.elements().into(),
+            materials: mesh.materials().into(),
+            rules: mesh.rules(),
+            instances: instances.into(),
+            is_polygonal: *is_polygonal,
+            level: *level,
+        }
+    }
+
+    fn prototype(self) -> Result<Prototype, planish_mesh::Error> {
+        let (positions, indices) = (self.positions.items(), self.indices.items());
+        let sizes =
+            self.sizes.into_iter().flat_map(|(size, count)| std::iter::repeat_n(size, count as usize));
+        let sizes = Vec::from_iter(sizes.take(indices.len()));
+        let topology = Topology::new(positions.len(), indices, &sizes)?
+            .with_creases(
+                self.creases
+                    .into_iter()
+                    .map(|([from, to], sharpness)| Crease::new(from, to, sharpness))
+                    .collect(),
+            )?
+            .with_sharp_vertices(
+                self.corners
+                    .into_iter()
+                    .map(|(vertex, sharpness)| SharpVertex::new(vertex, sharpness))
+                    .collect(),
+            )?
+            .with_holes(self.holes)?;
+        let mesh = Mesh::new(positions, topology)?
+            .with_origin(self.origin)
+            .with_rules(self.rules)
+            .with_uvs(self.uvs.map(Values::attribute).transpose()?)?
+            .with_normals(self.normals.map(Values::attribute).transpose()?)?
+            .with_colors(self.colors.map(Bytes::items))?
+            .with_materials(self.materials.into())?
+            .with_parts(self.parts.into())?
+            .with_elements(self.elements.into())?;
+        let mut prototype = Prototype::new(mesh, self.instances.into());
+        (prototype.is_polygonal, prototype.level) = (self.is_polygonal, self.level);
+        Ok(prototype)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct State<'a> {
+    name: String,
+    cages: Vec<Cage<'a>>,
+    up: Option<Axis>,
+    meters_per_unit: Option<f64>,
+    max_memory: Option<u64>,
+}
+
+pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
+    let (&Assembly { ref prototypes, up, meters_per_unit, .. }, mut bytes) = (model.assembly(), Vec::new());
+    let (cages, max_memory) = (prototypes.iter().map(Cage::of).collect(), model.reading().max_memory);
+    ciborium::into_writer(&State { name: model.name(), cages, up, meters_per_unit, max_memory }, &mut bytes)
+        .map_err(|error| Problem::new("not-carried", format!("cannot pickle this mesh: {error}")))?;
+    Ok(bytes)
+}
+
+pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
+    let state: State = ciborium::from_reader(bytes)
+        .map_err(|error| Problem::new("malformed", format!("this is no pickled mesh: {error}")))?;
+    let (mut assembly, mut reading) = (Assembly::default(), Reading::default());
+    assembly.prototypes = state.cages.into_iter().map(Cage::prototype).collect::<Result<_, _>>()?;
+    (assembly.up, assembly.meters_per_unit, reading.max_memory) =
+        (state.up, state.meters_per_unit, state.max_memory);
+    Ok(Model::of_assembly(state.name.as_ref(), assembly, &reading))
+}
