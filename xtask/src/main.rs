@@ -36,6 +36,8 @@ enum Task {
     },
     /// Measure speed; see `bench --help`
     Bench(Rest),
+    /// Check that time and memory grow no faster than the input, and that no limit is passed
+    Stress(Rest),
     /// Compare with OpenSubdiv; see `conformance --help`
     Conformance(Rest),
     /// Check the OBJ files that DIR/expected.tsv lists, or else all other models under DIR
@@ -138,6 +140,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(Rest { args }) => {
             install(&[DRAWING, OPENSUBDIV]).and_then(|()| lab("conformance", &args))
         }
+        Task::Stress(Rest { args }) => install(&[DRAWING, &["time"]]).and_then(|()| lab("stress", &args)),
         Task::Corpus(Rest { args }) => lab("corpus", &args),
         Task::Api(Rest { args }) => run(cargo("run --package api --").args(args)),
         Task::Pictures => install(&[DRAWING]).and_then(|()| lab("pictures", &[])),

@@ -40,5 +40,5 @@ pub use usd::{UsdForm, write_usd};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::maps::{Map, Recipe, RecipeKey, is_present};
-    pub use crate::texture::{Image, ending_of, placed};
+    pub use crate::texture::{Image, Needs, ending_of, placed};
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 use image::{Rgba, RgbaImage};
 use planish_mesh::{Material, Texture, TextureSlot};
 
-use crate::texture::{Image, fitted};
+use crate::texture::{Image, Needs, fitted};
 
 /// From black to white in a bump map is this share of its width.
 const BUMP_HEIGHT: f32 = 0.01;
@@ -24,6 +24,11 @@ pub enum Map {
     Finish,
     /// In red.
     Occlusion,
+}
+
+impl Map {
+    /// In the order of the renderer's.
+    pub const ALL: [Self; 5] = [Self::Color, Self::Emissive, Self::Normal, Self::Finish, Self::Occlusion];
 }
 
 /// The textures that one image is made of.
@@ -67,11 +72,24 @@ impl<'a> Recipe<'a> {
         self.sources[0].is_some()
     }
 
+    /// What [`make`](Self::make) will take.
+    pub fn needs(&self) -> Needs {
+        let [first, second] = self.sources.map(|source| source.map(Needs::of));
+        let (lead, other) = (first.or(second).unwrap_or_default(), first.and(second).unwrap_or_default());
+        let pixels = lead.pixels.max(other.pixels);
+        let is_unchanged = second.is_none() && matches!(self.map, Map::Color | Map::Emissive);
+        // Resizing goes by way of floats.
+        let resized = if other.pixels > 0 { 6 * pixels } else { 0 };
+        if is_unchanged {
+            lead
+        } else {
+            Needs { pixels, file: pixels, peak: lead.peak + other.peak + pixels + resized }
+        }
+    }
+
     /// The image, or the file that cannot be read and why.
-    pub fn make(&self, max_bytes: u64) -> Result<Image, (PathBuf, String)> {
-        let read = |texture: &Texture| {
-            Image::read(texture, max_bytes).map_err(|cause| (texture.path.clone(), cause))
-        };
+    pub fn make(&self) -> Result<Image, (PathBuf, String)> {
+        let read = |texture: &Texture| Image::read(texture).map_err(|cause| (texture.path.clone(), cause));
         let (lead, [first, second]) = (read(self.lead)?, self.sources);
         let other = second.filter(|second| second.path != self.lead.path).map(read).transpose()?;
         let channel =

@@ -1,15 +1,16 @@
 //! Reads the images that materials name.
 
-use std::io::Cursor;
+use std::io::{BufRead, Cursor, Seek};
 use std::sync::Arc;
 
 use image::imageops::{self, FilterType};
-use image::{ImageFormat, ImageReader, Limits, Rgba, RgbaImage};
+use image::{ImageDecoder, ImageFormat, ImageReader, Limits, Rgba, RgbaImage};
 use planish_mesh::Texture;
 use planish_mesh::internal::tiles;
 
-/// The most pixels that a writer decodes for one texture.
-pub(crate) const MAX_IMAGE_BYTES: u64 = 2 << 30;
+/// The most that is decoded for one texture, and that its tiles are put together in.
+const MAX_IMAGE_BYTES: u64 = 2 << 30;
+const MAX_ATLAS_BYTES: u64 = 1 << 30;
 
 /// A texture's pixels.
 pub struct Image {
@@ -21,35 +22,94 @@ pub struct Image {
     file: Option<(Arc<[u8]>, ImageFormat)>,
 }
 
+/// In bytes, what an image takes, as far as its header tells. One that cannot be read takes nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// As pixels.
+    pub pixels: u64,
+    /// As PNG or JPEG.
+    pub file: u64,
+    /// While it is made.
+    pub peak: u64,
+}
+
+impl Needs {
+    /// Of a texture as it is.
+    pub fn of(texture: &Texture) -> Self {
+        fn header(reader: ImageReader<impl BufRead + Seek>, length: u64) -> Option<Needs> {
+            let reader = reader.with_guessed_format().ok()?;
+            let (is_kept, decoder) = (
+                matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg)),
+                reader.into_decoder().ok()?,
+            );
+            let pixels = 4 * u64::from(decoder.dimensions().0) * u64::from(decoder.dimensions().1);
+            // The file is copied once, and a progressive JPEG keeps two bytes for each that it gives.
+            let peak = 2 * length + pixels + 3 * decoder.total_bytes() / 2;
+            (pixels <= MAX_IMAGE_BYTES).then_some(Needs {
+                pixels,
+                file: if is_kept { length } else { pixels },
+                peak,
+            })
+        }
+        if let Some(content) = &texture.content {
+            let mut reader = ImageReader::new(Cursor::new(content));
+            ImageFormat::from_path(&texture.path).into_iter().for_each(|format| reader.set_format(format));
+            return header(reader, content.len() as u64).unwrap_or_default();
+        }
+        let of_file =
+            |path: &std::path::Path| header(ImageReader::open(path).ok()?, path.metadata().ok()?.len());
+        let paths = tiles(&texture.path);
+        let own = paths
+            .iter()
+            .filter(|tile| tile.1.is_file())
+            .filter_map(|tile| of_file(&tile.1))
+            .max_by_key(|own| own.peak)
+            .unwrap_or_default();
+        match [0, 1].map(|axis| u64::from(paths.iter().map(|tile| tile.0[axis] + 1).max().unwrap_or(1))) {
+            [1, 1] => own,
+            [columns, rows] => {
+                let pixels = (own.pixels * columns * rows).min(MAX_ATLAS_BYTES);
+                Self { pixels, file: pixels, peak: pixels + 2 * own.peak + 4 * own.pixels }
+            }
+        }
+    }
+}
+
 impl Image {
+    /// Halves it until its pixels take no more than `most` bytes.
+    pub fn shrink(&mut self, most: u64) {
+        let (mut width, mut height) = self.pixels.dimensions();
+        while 4 * u64::from(width) * u64::from(height) > most.max(4) {
+            (width, height) = (width.div_ceil(2), height.div_ceil(2));
+        }
+        if (width, height) != self.pixels.dimensions() {
+            *self = Self::new(imageops::thumbnail(&self.pixels, width, height), self.tiles);
+        }
+    }
+
     pub(crate) fn new(pixels: RgbaImage, tiles: [u32; 2]) -> Self {
         Self { pixels, tiles, file: None }
     }
 
-    /// Decodes what is packed, or regular files, to at most about `max_bytes` of pixels.
-    pub fn read(texture: &Texture, max_bytes: u64) -> Result<Self, String> {
+    /// Decodes what is packed, or regular files.
+    pub fn read(texture: &Texture) -> Result<Self, String> {
         let named = ImageFormat::from_path(&texture.path).ok();
         if let Some(content) = &texture.content {
-            return Self::decode(content.clone(), named, max_bytes);
+            return Self::decode(content.clone(), named);
         }
         let paths = tiles(&texture.path);
         let tiles = [0, 1].map(|axis| paths.iter().map(|tile| tile.0[axis] + 1).max().unwrap_or(1));
         let load = |path: &std::path::Path| match path.metadata().ok().filter(|metadata| metadata.is_file()) {
             None => Err("there is no such file".to_owned()),
-            Some(metadata) if metadata.len() > max_bytes => {
-                Err("it is too large for the memory limit".to_owned())
-            }
-            Some(_) => {
-                Self::decode(std::fs::read(path).map_err(|error| error.to_string())?.into(), named, max_bytes)
-            }
+            Some(metadata) if metadata.len() > MAX_IMAGE_BYTES => Err("it is larger than 2 GiB".to_owned()),
+            Some(_) => Self::decode(std::fs::read(path).map_err(|error| error.to_string())?.into(), named),
         };
         let first = load(paths.first().map_or(&texture.path, |tile| &tile.1))?;
         if tiles == [1; 2] {
             return Ok(first);
         }
         let (mut width, mut height) = first.pixels.dimensions();
-        while 4 * u64::from(width) * u64::from(height) * u64::from(tiles[0] * tiles[1])
-            > max_bytes.min(1 << 30)
+        while 4 * u64::from(width) * u64::from(height) * u64::from(tiles[0] * tiles[1]) > MAX_ATLAS_BYTES
             && width.min(height) > 1
         {
             (width, height) = (width / 2, height / 2);
@@ -68,12 +128,12 @@ impl Image {
         Ok(Self::new(atlas, tiles))
     }
 
-    fn decode(bytes: Arc<[u8]>, named: Option<ImageFormat>, max_bytes: u64) -> Result<Self, String> {
+    fn decode(bytes: Arc<[u8]>, named: Option<ImageFormat>) -> Result<Self, String> {
         let format =
             image::guess_format(&bytes).ok().or(named).ok_or("it is in no format that can be read")?;
         let (mut reader, mut limits) =
             (ImageReader::with_format(Cursor::new(&bytes), format), Limits::default());
-        limits.max_alloc = Some(max_bytes);
+        limits.max_alloc = Some(MAX_IMAGE_BYTES);
         reader.limits(limits);
         let pixels = reader.decode().map_err(|error| error.to_string())?.into_rgba8();
         if pixels.is_empty() {
@@ -109,6 +169,10 @@ impl Image {
 pub(crate) fn fitted(pixels: RgbaImage, [width, height]: [u32; 2]) -> RgbaImage {
     if pixels.dimensions() == (width, height) {
         pixels
+    } else if pixels.width() > width && pixels.height() < height {
+        // The rows are resized first, into an image of the old width and the new height, which could be vast.
+        let narrow = imageops::resize(&pixels, width, pixels.height(), FilterType::Triangle);
+        fitted(narrow, [width, height])
     } else {
         imageops::resize(&pixels, width, height, FilterType::Triangle)
     }

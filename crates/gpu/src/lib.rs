@@ -25,14 +25,14 @@ mod upload;
 
 pub use device::Gpu;
 pub use error::Error;
-pub use mesh::GpuMesh;
+pub use mesh::{Buffers, GpuMesh};
 pub use upload::Edges;
 pub use wgpu;
 
 /// What the renderer and the GPU subdivider share. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::device::{buffer_of, checked, read_buffer, wait};
+    pub use crate::device::{buffer_of, checked, configure, instance, read_buffer, submit, surviving, wait};
     pub use crate::lines::SpacedEdge;
     pub use crate::mesh::{Chunk, PartRanges};
     pub use crate::upload::{mean_edge_length, refined_spacing};

@@ -56,7 +56,41 @@ pub struct GpuMesh {
     pub closest_edges: Option<f32>,
 }
 
+/// Some of a [`GpuMesh`]'s faces, for a caller's own pipeline. Each attribute has a tightly packed vertex buffer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Buffers<'a> {
+    /// `Float32x3`.
+    pub positions: &'a Buffer,
+    /// `Float32x3`.
+    pub normals: &'a Buffer,
+    /// `Float32x2`.
+    pub uvs: Option<&'a Buffer>,
+    /// `Float32x3`, linear.
+    pub colors: Option<&'a Buffer>,
+    /// `Uint32`, for a list of counter-clockwise triangles.
+    pub indices: &'a Buffer,
+    /// The indices to draw, each range with the number of its part. Those between them belong to holes.
+    pub parts: Vec<(usize, Range<u32>)>,
+}
+
 impl GpuMesh {
+    /// Its buffers, in as many sets as the device's limits make it take. They stay the same for as long as it lives.
+    pub fn buffers(&self) -> impl ExactSizeIterator<Item = Buffers<'_>> {
+        self.chunks.iter().map(|chunk| Buffers {
+            positions: &chunk.positions,
+            normals: &chunk.normals,
+            uvs: chunk.uvs.as_ref(),
+            colors: chunk.colors.as_ref(),
+            indices: &chunk.triangles,
+            parts: chunk
+                .parts
+                .iter()
+                .map(|own| (own.part, 3 * own.triangles.start..3 * own.triangles.end))
+                .collect(),
+        })
+    }
+
     #[doc(hidden)]
     pub fn from_chunks(chunks: Vec<Chunk>, bounds: [[f32; 3]; 2], spacing: [f32; 2]) -> Self {
         Self { chunks, bounds, spacing, is_faceted: false, closest_edges: None }

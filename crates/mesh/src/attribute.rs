@@ -64,6 +64,10 @@ impl<const N: usize> Attribute<N> {
         self.values.get(*self.indices(topology).get(corner)? as usize).copied()
     }
 
+    pub(crate) fn into_arrays(self) -> (Vec<[f32; N]>, Vec<u32>) {
+        (Arc::unwrap_or_clone(self.values), self.indices.map(Arc::unwrap_or_clone).unwrap_or_default())
+    }
+
     pub(crate) fn check(&self, what: &'static str, topology: &Topology) -> Result<(), Error> {
         match &self.indices {
             Some(indices) => check_count(what, indices.len(), topology.indices().len()),

@@ -60,7 +60,8 @@ pub use choice::Choice;
 pub use edges::Edge;
 pub use error::Error;
 pub use material::{Alpha, Material, Texture, TextureSlot, linear_color, srgb_color};
-pub use mesh::Mesh;
+pub use memory::use_huge_pages;
+pub use mesh::{Arrays, Mesh};
 pub use part::{Element, ElementKind, Labels, Part};
 pub use problem::{Problem, printable};
 pub use quads::join_quads;
@@ -81,6 +82,7 @@ pub mod internal {
     pub use crate::measure::{area_and_volume, is_closed, signed_hash};
     pub use crate::memory::{OutOfMemory, filled, zeroed};
     pub use crate::merge::Palette;
+    pub use crate::mesh::bounds;
     pub use crate::names::{decoded, encoded};
     pub use crate::origin::{ALWAYS_NEAR, far_origin};
     pub use crate::parallel::{

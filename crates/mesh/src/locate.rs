@@ -14,6 +14,15 @@ fn text(name: &OsStr) -> String {
     decoded(name.as_encoded_bytes())
 }
 
+/// A path with forward slashes. Windows' prefix for a long one, `\\?\`, allows none, so that goes.
+fn with_slashes(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    match path.strip_prefix("//?/") {
+        Some(rest) => rest.strip_prefix("UNC/").map_or(rest.to_owned(), |share| format!("//{share}")),
+        None => path,
+    }
+}
+
 /// The files that a texture's path means, each with its column and row.
 pub fn tiles(path: &Path) -> Vec<([u32; 2], PathBuf)> {
     let name = text(path.file_name().unwrap_or_default());
@@ -39,7 +48,7 @@ impl Locator {
     /// The regular file that `name` means, or else where it should have been. Backslashes and letter case
     /// are forgiven, and a file whose folder is wrong is looked for in `folder` itself.
     pub fn find(&mut self, folder: &Path, name: &str) -> Result<PathBuf, PathBuf> {
-        let name = name.trim_matches('"').replace('\\', "/").replace("<udim>", UDIM);
+        let name = with_slashes(name.trim_matches('"')).replace("<udim>", UDIM);
         let last = name.rsplit('/').next().unwrap_or_default();
         // On Windows, even asking whether `//host/file` exists would contact that host.
         let is_remote = name.starts_with("//") || name.contains("://");
@@ -59,7 +68,7 @@ impl Locator {
     }
 
     fn in_any_case(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let mut path = folder.to_owned();
+        let mut path = dunce::simplified(folder).to_owned();
         for component in Path::new(name).components().filter(|&component| component != Component::CurDir) {
             if path.join(component).exists() {
                 path.push(component);
@@ -87,15 +96,31 @@ impl Locator {
 pub fn name_from(folder: &Path, target: &Path) -> String {
     let real = |folder: &Path| {
         let folder = Path::new(".").join(folder);
-        folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)
+        dunce::canonicalize(&folder).or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)
     };
     let from = real(folder);
     let to = real(target.parent().unwrap_or(Path::new(""))).join(target.file_name().unwrap_or_default());
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
-        return text(to.as_os_str()).replace('\\', "/");
+        return with_slashes(&text(to.as_os_str()));
     }
     let steps =
         from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
     steps.map(|step| text(step.as_os_str())).collect::<Vec<_>>().join("/")
+}
+
+#[test]
+fn the_prefix_for_long_paths_is_not_taken_for_a_host() {
+    assert_eq!(
+        [r"\\?\C:\maps\a.png", r"\\?\UNC\host\a.png"].map(with_slashes),
+        ["C:/maps/a.png", "//host/a.png"]
+    );
+    // On Windows this folder has the prefix.
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").canonicalize().unwrap();
+    for name in
+        [r"..\CARGO.toml", "./../Cargo.toml", &format!(r"\\?\{}/Cargo.toml", env!("CARGO_MANIFEST_DIR"))]
+    {
+        let found = Locator::default().find(&folder, name).unwrap();
+        assert_eq!(name_from(&folder, &found).to_lowercase(), "../cargo.toml");
+    }
 }

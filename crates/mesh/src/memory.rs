@@ -1,6 +1,16 @@
 //! Large arrays, allocated once and faulted in on all threads.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use bytemuck::Pod;
+
+static USES_HUGE_PAGES: AtomicBool = AtomicBool::new(true);
+
+/// Whether the Planish crates ask Linux for huge pages for their large arrays, as they do at first. A host with an
+/// allocator or a policy of its own can turn that off for the whole process.
+pub fn use_huge_pages(is_on: bool) {
+    USES_HUGE_PAGES.store(is_on, Relaxed);
+}
 
 /// The allocator refused a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,7 +85,9 @@ mod linux {
         let end = bytes.as_ptr_range().end.addr() / PAGE * PAGE;
         let pages = &bytes[first - bytes.as_ptr().addr()..][..end - first];
         let (head, rest) = pages.split_at((first.next_multiple_of(HUGE_PAGE) - first).min(pages.len()));
-        let is_huge = AtomicBool::new(rest.len() >= HUGE_PAGE && do_huge_pages_pay(None));
+        let is_huge = AtomicBool::new(
+            rest.len() >= HUGE_PAGE && super::USES_HUGE_PAGES.load(Relaxed) && do_huge_pages_pay(None),
+        );
         if is_huge.load(Relaxed) {
             advise(pages, libc::MADV_HUGEPAGE);
         }

@@ -21,6 +21,36 @@ pub struct Mesh {
     rules: Rules,
 }
 
+/// The lowest and highest corner of the box round those of some points that are finite.
+pub fn bounds(points: &[[f32; 3]]) -> Option<[[f32; 3]; 2]> {
+    let finite = points.iter().map(|&p| Vec3A::from(p)).filter(|p| p.is_finite());
+    let (low, high) =
+        finite.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), p| (low.min(p), high.max(p)));
+    low.is_finite().then(|| [low.into(), high.into()])
+}
+
+/// What [`Mesh::into_arrays`] gives. An array that the mesh lacks is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Arrays {
+    /// Measured from the mesh's origin.
+    pub positions: Vec<[f32; 3]>,
+    /// The vertex at each corner.
+    pub indices: Vec<u32>,
+    /// Runs of faces: how many corners each has, and how many there are. A subdivided mesh has one run.
+    pub face_sizes: Vec<(u32, u32)>,
+    /// One for each vertex, unless there are indices.
+    pub uvs: Vec<[f32; 2]>,
+    /// For each corner.
+    pub uv_indices: Vec<u32>,
+    /// One for each vertex, unless there are indices.
+    pub normals: Vec<[f32; 3]>,
+    /// For each corner.
+    pub normal_indices: Vec<u32>,
+    /// One for each vertex.
+    pub colors: Vec<[f32; 3]>,
+}
+
 impl Mesh {
     /// A mesh with one position for each of the topology's vertices.
     pub fn new(positions: Vec<[f32; 3]>, topology: impl Into<Arc<Topology>>) -> Result<Self, Error> {
@@ -170,10 +200,7 @@ impl Mesh {
 
     /// The lowest and highest corner of the box round the finite positions, if there are any.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
-        let finite = self.positions.iter().map(|&p| Vec3A::from(p)).filter(|p| p.is_finite());
-        let (low, high) =
-            finite.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), p| (low.min(p), high.max(p)));
-        low.is_finite().then(|| [low.into(), high.into()])
+        bounds(&self.positions)
     }
 
     /// Whether a face, a line or a point uses each vertex. With none of those, the mesh is a cloud and uses all.
@@ -213,6 +240,28 @@ impl Mesh {
             });
         }
         triangles
+    }
+
+    /// Gives up its arrays. One is copied only if a clone of the mesh, or of its topology, still has it.
+    pub fn into_arrays(self) -> Arrays {
+        let (face_sizes, indices) = (self.topology.face_sizes(), self.topology.shared_indices().clone());
+        drop(self.topology);
+        let ((uvs, uv_indices), (normals, normal_indices)) = (
+            self.uvs.map(Attribute::into_arrays).unwrap_or_default(),
+            self.normals.map(Attribute::into_arrays).unwrap_or_default(),
+        );
+        let (positions, colors) =
+            (Arc::unwrap_or_clone(self.positions), self.colors.map(Arc::unwrap_or_clone).unwrap_or_default());
+        Arrays {
+            positions,
+            indices: Arc::unwrap_or_clone(indices),
+            face_sizes,
+            uvs,
+            uv_indices,
+            normals,
+            normal_indices,
+            colors,
+        }
     }
 
     /// The memory that the positions, indices and attributes take.

@@ -205,6 +205,19 @@ impl Topology {
         &self.holes
     }
 
+    /// Runs of faces: how many corners each has, and how many there are.
+    #[doc(hidden)]
+    pub fn face_sizes(&self) -> Vec<(u32, u32)> {
+        let mut runs = Vec::<(u32, u32)>::new();
+        for size in self.faces().map(|face| face.len() as u32) {
+            match runs.last_mut().filter(|run| run.0 == size) {
+                Some(run) => run.1 += 1,
+                None => runs.push((size, 1)),
+            }
+        }
+        runs
+    }
+
     /// Whether subdivision made these faces.
     pub fn is_refined(&self) -> bool {
         self.known_sides.is_some()

@@ -1,12 +1,12 @@
 //! Joins vertices that lie together.
 
-use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::rebuild::NewFaces;
-use crate::{Attribute, Error, Mesh};
+use crate::{Attribute, Error, Mesh, NO_INDEX};
 
 /// The result of [`weld`].
 #[derive(Clone, Debug)]
@@ -45,22 +45,30 @@ fn equal_leaders<const N: usize>(values: &[[f32; N]]) -> Vec<u32> {
     values.iter().zip(0..).map(leader).collect()
 }
 
-/// Cells are twice the distance wide, so a point's neighbours lie in the eight cells nearest to it.
+/// Cells are twice the distance wide, so a point's neighbours lie in the eight cells nearest to it. A cell is known only by
+/// a hash, since two that share one merely make a longer list.
 fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
-    let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
-    let key = |cell: DVec3| (cell.floor() + 0.0).to_array().map(f64::to_bits);
-    let mut cells: HashMap<[u64; 3], Vec<u32>> = HashMap::new();
+    let (point, hasher) =
+        (|vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3(), RandomState::new());
+    // The latest leader in each list, and the one before each.
+    let (mut latest, mut earlier) = (vec![NO_INDEX; 2 * positions.len()], vec![NO_INDEX; positions.len()]);
+    let list = |cell: DVec3| {
+        (hasher.hash_one((cell.floor() + 0.0).to_array().map(f64::to_bits)) % (2 * positions.len() as u64))
+            as usize
+    };
     let leader = |vertex: u32| {
         let p = point(vertex);
         if !p.is_finite() {
             return vertex;
         }
-        let place = p / (2.0 * distance);
+        let (place, listed) = (p / (2.0 * distance), |other: u32| (other != NO_INDEX).then_some(other));
         let around =
             (0..8).map(|k| place + DVec3::from([1, 2, 4].map(|bit| if k & bit == 0 { -0.5 } else { 0.5 })));
-        let candidates = around.filter_map(|cell| cells.get(&key(cell))).flatten().copied();
+        let candidates = around.flat_map(|cell| {
+            std::iter::successors(listed(latest[list(cell)]), |&other| listed(earlier[other as usize]))
+        });
         candidates.filter(|&other| point(other).distance(p) <= distance).min().unwrap_or_else(|| {
-            cells.entry(key(place)).or_default().push(vertex);
+            earlier[vertex as usize] = std::mem::replace(&mut latest[list(place)], vertex);
             vertex
         })
     };

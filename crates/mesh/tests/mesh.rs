@@ -124,3 +124,64 @@ fn a_vertex_buffer_duplicates_only_where_corners_differ() {
 fn middle_grey_is_a_fifth_of_the_light() {
     planish_cages::assert_near(linear_color([0.0, 0.5, 1.0]), [0.0, 0.214_041, 1.0], 1e-6);
 }
+
+#[test]
+fn a_huge_face_is_covered_once_whatever_its_shape() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut ring = |count: usize, radius: f32, roughness: f32| {
+        let point = |step: usize| {
+            let (sin, cos) = (std::f32::consts::TAU * step as f32 / count as f32).sin_cos();
+            [cos, sin, 0.0].map(|x| x * radius)
+        };
+        Vec::from_iter(
+            (0..count)
+                .map(point)
+                .map(|point| (point, 1.0 - roughness * rng.f32()))
+                .map(|(point, own)| point.map(|x| x * own)),
+        )
+    };
+    let (star, circle, mut hole) = (ring(20_000, 1.0, 0.8), ring(20_000, 1.0, 0.0), ring(500, 0.5, 0.5));
+    hole[1..].reverse();
+    // A cut leads to the hole and back, and one corner is written twice.
+    let washer = [&circle[..], &circle[..1], &hole[..], &hole[..1], &hole[..1]].concat();
+    let teeth = (0..4000).flat_map(|tooth| {
+        [[0, 1], [0, 9], [1, 9], [1, 1]].map(|[x, y]| [-(2 * tooth + x) as f32, y as f32, 0.0])
+    });
+    let comb = Vec::from_iter(teeth.chain([[-7999.0, 0.0, 0.0], [0.0; 3]]));
+    let turned = comb.iter().map(|&[x, y, z]| [y, -x, z]).collect();
+    for points in [star, circle, washer, comb, turned] {
+        let twice_area = |corners: &[u32]| -> f64 {
+            let point = |slot: usize| points[corners[slot % corners.len()] as usize].map(f64::from);
+            (0..corners.len())
+                .map(|slot| point(slot)[0] * point(slot + 1)[1] - point(slot)[1] * point(slot + 1)[0])
+                .sum()
+        };
+        let face = Vec::from_iter(0..points.len() as u32);
+        let triangles = planish_cages::mesh(points.clone(), [&face]).triangles();
+        let covered: f64 = triangles.iter().map(|triangle| twice_area(triangle).abs()).sum();
+        assert!((covered / twice_area(&face) - 1.0).abs() < 1e-6, "{covered} for {}", twice_area(&face));
+        assert!(
+            triangles.len() == points.len() - 2
+                && triangles.iter().all(|triangle| twice_area(triangle) > -1e-9)
+        );
+    }
+}
+
+#[test]
+fn a_mesh_gives_up_its_arrays_with_no_copy_unless_they_are_shared() {
+    let uvs = planish_mesh::Attribute::indexed(vec![[0.5; 2]], vec![0; 24]).unwrap();
+    let mesh = cube().with_uvs(Some(uvs)).unwrap();
+    let places = (
+        mesh.positions().as_ptr(),
+        mesh.topology().indices().as_ptr(),
+        mesh.uvs().unwrap().values().as_ptr(),
+    );
+    let (copy, own) = (mesh.clone().into_arrays(), mesh.into_arrays());
+    assert_eq!((own.positions.as_ptr(), own.indices.as_ptr(), own.uvs.as_ptr()), places);
+    assert!(
+        copy == own
+            && copy.positions.as_ptr() != places.0
+            && own.face_sizes == [(4, 6)]
+            && own.uv_indices.len() == 24
+    );
+}

@@ -29,6 +29,8 @@ pub(crate) struct Gathered {
     /// The text and the line of each `mtllib`.
     pub libraries: Vec<(String, usize)>,
     pub warnings: Warnings,
+    /// About what all this takes.
+    pub bytes: u64,
 }
 
 /// Appends `new` at `start`, after padding, unless it is empty.

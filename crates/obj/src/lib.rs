@@ -40,3 +40,9 @@ pub use planish_mesh::printable;
 pub use problem::{Code, Problem};
 pub use read::{MAX_FILE_BYTES, Obj, parse, read};
 pub use write::{write, write_with_libraries};
+
+/// What `planish-pipeline` reads with. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::read::{parse_within, read_within};
+}

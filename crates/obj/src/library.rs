@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use planish_mesh::Material;
 
 use crate::file::read_bytes;
-use crate::problem::{Code, Warnings, quoted};
+use crate::problem::{Code, Problem, Warnings, quoted};
 use crate::text::words;
 use planish_mesh::internal::Locator;
 
@@ -26,8 +26,9 @@ impl Libraries {
         statements: &[(String, usize)],
         folder: Option<&Path>,
         warnings: &mut Warnings,
-    ) -> Self {
-        let Some(folder) = folder else { return Self::default() };
+        allow: &dyn Fn(u64) -> Result<(), Problem>,
+    ) -> Result<Self, Problem> {
+        let (Some(folder), mut taken) = (folder, 0) else { return Ok(Self::default()) };
         let mut libraries = Self { is_complete: !statements.is_empty(), ..Self::default() };
         let (mut locator, mut seen) = (Locator::default(), HashSet::new());
         for (text, line) in statements.iter().filter(|(text, _)| !text.is_empty()) {
@@ -47,6 +48,8 @@ impl Libraries {
                     .and_then(|path| read_bytes(&path, MAX_LIBRARY_BYTES).map_err(|error| error.message))
                 {
                     Ok(bytes) => {
+                        taken += bytes_for(&bytes);
+                        allow(taken)?;
                         libraries.materials.extend(crate::mtl::parse(&bytes, &path, &mut locator, warnings))
                     }
                     Err(cause) => {
@@ -61,7 +64,7 @@ impl Libraries {
                 libraries.paths.push(path);
             }
         }
-        libraries
+        Ok(libraries)
     }
 
     /// A material for each of `used`, and then those that are defined but not used.
@@ -87,6 +90,17 @@ impl Libraries {
         materials.extend(self.materials.iter().filter(|material| taken.insert(&material.name)).cloned());
         materials
     }
+}
+
+/// About what reading a library takes. A material and a texture take far more than their text.
+fn bytes_for(text: &[u8]) -> u64 {
+    let line = |line: &[u8]| match line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default()
+    {
+        [b'#', ..] | [] | [_] | [_, _] | b"illum" => 0,
+        word if word.eq_ignore_ascii_case(b"newmtl") => 1200,
+        _ => 3000,
+    };
+    3 * text.len() as u64 + text.split(|byte| matches!(byte, b'\n' | b'\r')).map(line).sum::<u64>()
 }
 
 /// Splits a list of names that may have spaces. One ends at `.mtl`, or at a word that is itself a file.

@@ -66,6 +66,25 @@ pub(crate) struct Piece {
     pub corners: Vec<Corner>,
 }
 
+impl Piece {
+    /// About the memory that its contents will take in the mesh, and on their way there.
+    pub(crate) fn bytes(&self) -> u64 {
+        let points = self.positions.len() + self.colors.len() + self.painted.len() + self.normals.len();
+        let words = 3 * points
+            + 2 * (self.uvs.len() + self.face_sizes.len())
+            + self.indices.iter().map(Vec::len).sum::<usize>();
+        let event = |(event, ..): &(Event, usize, usize)| match event {
+            Event::Object(name) | Event::Group(name) | Event::Libraries(name) => 130 + name.len(),
+            // Most name a material again, and the libraries count the materials themselves.
+            Event::Material(name) => 240 + 2 * name.len(),
+            Event::SmoothingGroup(_) => 80,
+            Event::Element(_, indices, _) => 200 + 4 * indices.len(),
+            Event::Tag(_) => 200,
+        };
+        (5 * words + self.events.iter().map(event).sum::<usize>()) as u64
+    }
+}
+
 /// The colour of a vertex that has none in a file where others do.
 pub(crate) const WHITE: [f32; 3] = [1.0; 3];
 

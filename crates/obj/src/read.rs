@@ -26,8 +26,15 @@ pub struct Obj {
 
 /// Reads an OBJ file and its MTL files. Textures are located but not opened.
 pub fn read(path: impl AsRef<Path>) -> Result<Obj, Problem> {
-    let path = path.as_ref();
-    let obj = read_bytes(path, MAX_FILE_BYTES).and_then(|bytes| parse(&bytes, path.parent()));
+    read_within(path.as_ref(), &|_| Ok(()))
+}
+
+/// Says why so many bytes of memory cannot be had, if they cannot.
+pub type Allowance<'a> = &'a (dyn Fn(u64) -> Result<(), String> + Sync);
+
+/// Like [`read`]. A file that takes too much is still gone through, so that the refusal is for all of it.
+pub fn read_within(path: &Path, allow: Allowance) -> Result<Obj, Problem> {
+    let obj = read_bytes(path, MAX_FILE_BYTES).and_then(|bytes| parse_within(&bytes, path.parent(), allow));
     let mut obj = obj.map_err(|error| error.in_file(Some(path)))?;
     obj.warnings = obj.warnings.into_iter().map(|warning| warning.in_file(Some(path))).collect();
     Ok(obj)
@@ -36,14 +43,24 @@ pub fn read(path: impl AsRef<Path>) -> Result<Obj, Problem> {
 /// Reads an OBJ file from memory. MTL files are looked for from `folder`; without one, no file is opened and
 /// materials have only their names.
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
+    parse_within(bytes, folder, &|_| Ok(()))
+}
+
+/// Like [`parse`], and like [`read_within`].
+pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Result<Obj, Problem> {
     let text = crate::text::text_of(bytes);
+    let is_copied = matches!(text, std::borrow::Cow::Owned(_));
+    let allow = |more: u64| {
+        let taken = (bytes.len() + usize::from(is_copied) * text.len()) as u64;
+        allow(taken + more).map_err(|message| Problem::new(Code::TooLarge, None, message))
+    };
     let not_obj = |what: &str| {
         Problem::new(Code::NotObj, None, format!("this is not OBJ: it is {what}; export the model as OBJ"))
     };
     if let Some(format) = crate::sniff::other_format(bytes, &text) {
         return Err(not_obj(format));
     }
-    let mut gathered = assemble(&text, Hindsight::default())?;
+    let mut gathered = assemble(&text, Hindsight::default(), &allow)?;
     if gathered.positions.is_empty()
         && gathered.warnings.0.iter().any(|warning| warning.code == Code::Unsupported)
     {
@@ -55,9 +72,11 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
     let origin = origin_of(&gathered.positions);
     if totals.is_some() || origin.is_some() {
         drop(gathered);
-        gathered = assemble(&text, Hindsight { origin, totals })?;
+        gathered = assemble(&text, Hindsight { origin, totals }, &allow)?;
     }
-    let libraries = Libraries::load(&gathered.libraries, folder, &mut gathered.warnings);
+    let libraries = Libraries::load(&gathered.libraries, folder, &mut gathered.warnings, &|more| {
+        allow(gathered.bytes + more)
+    })?;
     let materials = libraries.materials_for(&gathered.material_names, &mut gathered.warnings);
     let (mesh, warnings) =
         gathered.finish(materials).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
@@ -69,14 +88,18 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
     })
 }
 
-fn assemble(text: &str, hindsight: Hindsight) -> Result<Gathered, Problem> {
+fn assemble(
+    text: &str,
+    hindsight: Hindsight,
+    allow: &(dyn Fn(u64) -> Result<(), Problem> + Sync),
+) -> Result<Gathered, Problem> {
     let mut gathered = Gathered::default();
-    pipeline(
-        pieces(text),
-        |text, piece: &mut Piece| piece.parse(text, hindsight),
-        |piece| gathered.add(piece),
-    )?;
-    Ok(gathered)
+    let add = |piece: &mut Piece| {
+        gathered.bytes += piece.bytes();
+        if allow(gathered.bytes).is_ok() { gathered.add(piece) } else { Ok(()) }
+    };
+    pipeline(pieces(text), |text, piece: &mut Piece| piece.parse(text, hindsight), add)?;
+    allow(gathered.bytes).map(|()| gathered)
 }
 
 /// Most models are told to be near by their first point.

@@ -1,111 +1,111 @@
-//! Refuses work that would not fit in memory, before it starts.
+//! The one budget that every stage of a job draws from. It refuses work that would not fit, before that starts.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
-use planish_mesh::Mesh;
-use planish_normals::{Shading, Source};
 use planish_subdiv::Size;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::{Normals, Problem, Subdivision, grouped};
+use crate::cost::{ADJACENCY, Load, Purpose, buffers};
+use crate::{Problem, Subdivision, grouped};
 
-/// Merging gives normals their own indices, and its arrays grow as it goes.
-const MERGED_BYTES: u64 = 4;
+/// Asking the system takes as long as a small job, so its answer is kept for this long.
+const FRESH: Duration = Duration::from_millis(100);
 
 pub(crate) fn size_text(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }
 
-/// The memory that a job may take.
+/// Rounded up, so that it will do as a limit.
+pub(crate) fn size_at_least(bytes: u64) -> String {
+    let step = (1000u64.pow(bytes.max(1000).ilog10() / 3) / 10).max(1);
+    size_text((bytes / step + 1).saturating_mul(step))
+}
+
+/// The memory that a job may still take.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// How much.
     pub bytes: u64,
-    /// The limit is `--max-memory`, and not the machine.
-    is_chosen: bool,
-}
-
-/// What a refined mesh is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// Writing a piece at a time.
-    Streaming,
-    /// Writing a file that is made whole first.
-    Whole,
-    /// Uploading and drawing.
-    Drawing,
-}
-
-/// A cage that is to be refined.
-#[derive(Clone, Copy, Debug)]
-pub struct Load<'a> {
-    /// The cage.
-    pub cage: &'a Mesh,
-    /// The normals that it will get.
-    pub normals: Normals,
-    /// How many copies of the result will be merged into one mesh.
-    pub copies: u64,
+    /// `--max-memory`, and how much of it is gone.
+    chosen: [u64; 2],
+    /// The same of what the process can have.
+    free: [u64; 2],
 }
 
 impl Budget {
     /// The least of `max_memory` and what the process can have.
     pub fn new(max_memory: Option<u64>) -> Self {
-        let mut system = sysinfo::System::new().ok();
-        system.iter_mut().for_each(sysinfo::System::refresh_memory);
-        let container = system
-            .as_ref()
-            .and_then(sysinfo::System::cgroup_limits)
-            .map(|limits| limits.total_memory.saturating_sub(limits.rss));
-        let machine = system.map(|system| system.available_memory()).filter(|&bytes| bytes > 0);
-        let bytes =
-            [max_memory, machine, container, address_space()].into_iter().flatten().min().unwrap_or(u64::MAX);
-        Self { bytes, is_chosen: max_memory == Some(bytes) }
+        Self { bytes: 0, chosen: [max_memory.unwrap_or(u64::MAX), 0], free: [free_memory(), 0] }.taking(0)
     }
 
+    /// What is left beside memory that is in use already, and so is no part of what is free.
+    pub fn beside(mut self, bytes: u64) -> Self {
+        self.chosen[1] = self.chosen[1].saturating_add(bytes);
+        self.bytes =
+            self.chosen[0].saturating_sub(self.chosen[1]).min(self.free[0].saturating_sub(self.free[1]));
+        self
+    }
+
+    /// What is left if so much is set aside for another stage.
+    pub fn taking(mut self, bytes: u64) -> Self {
+        self.free[1] = self.free[1].saturating_add(bytes);
+        self.beside(bytes)
+    }
+
+    /// Whether the limit is `--max-memory`, and not the machine.
+    pub(crate) fn is_chosen(&self) -> bool {
+        i128::from(self.chosen[0]) - i128::from(self.chosen[1])
+            <= i128::from(self.free[0]) - i128::from(self.free[1])
+    }
+
+    fn has(&self, needed: u64) -> bool {
+        [self.chosen, self.free].iter().all(|[limit, gone]| gone.saturating_add(needed) <= *limit)
+    }
+
+    /// The figure is for the whole job, with what its other stages take.
     fn refusal(&self, what: &str, needed: u64, advice: &str) -> Problem {
-        let (has, remedy) =
-            if self.is_chosen { ("allowed", "raise --max-memory") } else { ("free", "free some memory") };
-        Problem::new(
-            "too-large",
-            format!(
-                "{what} needs {} and {} is {has}; {advice}{remedy}",
-                size_text(needed),
-                size_text(self.bytes)
-            ),
-        )
+        let ([limit, gone], has, remedy) = if self.is_chosen() {
+            (self.chosen, "allowed", "raise --max-memory")
+        } else {
+            (self.free, "free", "free some memory")
+        };
+        let (needed, limit) = (size_at_least(gone.saturating_add(needed)), size_text(limit));
+        Problem::new("too-large", format!("{what} needs {needed} and {limit} is {has}; {advice}{remedy}"))
     }
 
     /// Refuses `what` if it needs more.
     pub fn check(&self, what: &str, needed: u64) -> Result<(), Problem> {
-        if needed > self.bytes { Err(self.refusal(what, needed, "")) } else { Ok(()) }
+        if self.has(needed) { Ok(()) } else { Err(self.refusal(what, needed, "")) }
     }
 
-    /// Checks that all these cages fit at once, in memory and in 32-bit indices.
+    /// Checks that all these cages fit at once, in memory and in 32-bit indices, and gives what they take.
     pub fn check_level(
         &self,
         cages: &[Load],
         subdivision: &Subdivision,
         purpose: Purpose,
-    ) -> Result<(), Problem> {
+    ) -> Result<u64, Problem> {
+        let corners: u64 = cages.iter().map(|load| load.cage.topology().indices().len() as u64).sum();
+        let size_of = if self.has(ADJACENCY * corners) { Size::of } else { Size::at_most };
         let cost = |level: u32| -> Result<(u64, Option<u64>), Problem> {
-            cages.iter().try_fold((0u64, None), |(bytes, too_many), Load { cage, normals, copies }| {
-                let size = Size::of(&(*cage).clone().with_rules(subdivision.rules(cage.rules())), level)?;
-                let own = (if level == 0 { 0 } else { cage.bytes() })
-                    .saturating_add(size.bytes.saturating_mul(MERGED_BYTES * copies));
-                let bytes = bytes.saturating_add(own).saturating_add(working_bytes(
-                    &size,
-                    normals,
-                    subdivision.limit,
-                    purpose,
-                ));
-                Ok((bytes, too_many.or((!size.fits_indices()).then_some(size.faces))))
-            })
-        };
-        let fits = |&level: &u32| {
-            cost(level).is_ok_and(|(bytes, too_many)| bytes <= self.bytes && too_many.is_none())
+            let (bytes, too_many) = cages.iter().try_fold((0u64, None), |(bytes, too_many), load| {
+                let level = level.min(load.highest);
+                let size =
+                    size_of(&load.cage.clone().with_rules(subdivision.rules(load.cage.rules())), level)?;
+                let bytes =
+                    bytes.saturating_add(load.bytes(&size, &Subdivision { level, ..*subdivision }, purpose));
+                Ok::<_, Problem>((bytes, too_many.or((!size.fits_indices()).then_some(size.faces))))
+            })?;
+            Ok((bytes.saturating_add(buffers(bytes)), too_many))
         };
         let (level, (bytes, too_many)) = (subdivision.level, cost(subdivision.level)?);
-        if fits(&level) {
-            return Ok(());
+        if self.has(bytes) && too_many.is_none() {
+            return Ok(bytes);
         }
+        let fits =
+            |&level: &u32| cost(level).is_ok_and(|(bytes, too_many)| self.has(bytes) && too_many.is_none());
         let best = (0..level)
             .rev()
             .find(fits)
@@ -124,26 +124,29 @@ impl Budget {
     }
 }
 
-/// The peak memory for making a mesh of this size, and for using it.
-fn working_bytes(size: &Size, normals: &Normals, is_limit: bool, purpose: Purpose) -> u64 {
-    let is_flat = normals.shading == Shading::Flat && normals.source != Source::None;
-    let (mut per_vertex, mut per_corner): (u64, u64) =
-        match (normals.source == Source::None, is_flat, normals.splits()) {
-            (true, ..) => (0, 0),
-            (false, true, _) => (0, 8),
-            (false, false, true) => (28, 12),
-            (false, false, false) => (28, 0),
-        };
-    per_vertex += if is_limit { 24 } else { 0 };
-    per_corner += match purpose {
-        Purpose::Streaming => 0,
-        // The indices and vertices of the buffers. A software driver keeps them in this memory, and twice.
-        Purpose::Whole => 24 + 48 * u64::from(is_flat),
-        Purpose::Drawing => 36 + 40 * u64::from(is_flat),
-    };
-    let extra =
-        size.vertices.saturating_mul(per_vertex).saturating_add(size.corners.saturating_mul(per_corner));
-    size.bytes.saturating_add(size.bytes / 32).saturating_add(extra)
+/// The least of the machine's free memory, and of what the process's own cgroups and `ulimit -v` leave.
+fn free_memory() -> u64 {
+    static LATEST: Mutex<Option<(Instant, u64)>> = Mutex::new(None);
+    // It does not wait for the lock, whose holder may have been lost in a fork.
+    let mut latest = LATEST.try_lock().ok();
+    if let Some((_, bytes)) = latest.as_deref().copied().flatten().filter(|own| own.0.elapsed() < FRESH) {
+        return bytes;
+    }
+    let (mut system, own) = (System::new().ok(), sysinfo::Pid::from_u32(std::process::id()));
+    system.iter_mut().for_each(System::refresh_memory);
+    let container = system.as_mut().filter(|_| cfg!(target_os = "linux")).and_then(|system| {
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&[own]),
+            false,
+            ProcessRefreshKind::nothing().without_tasks(),
+        );
+        system.process(own).and_then(sysinfo::Process::cgroup_limits).or_else(|| system.cgroup_limits())
+    });
+    let container = container.map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let machine = system.map(|system| system.available_memory()).filter(|&bytes| bytes > 0);
+    let bytes = [machine, container, address_space()].into_iter().flatten().min().unwrap_or(u64::MAX);
+    latest.iter_mut().for_each(|latest| **latest = Some((Instant::now(), bytes)));
+    bytes
 }
 
 /// What `ulimit -v` leaves.

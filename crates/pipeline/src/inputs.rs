@@ -3,16 +3,20 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use planish_import::{Imported, Options};
 use planish_mesh::{Assembly, Problem};
-use planish_obj::{Code, MAX_FILE_BYTES, Obj};
+use planish_obj::internal::{parse_within, read_within};
+use planish_obj::{MAX_FILE_BYTES, Obj};
 
-use crate::budget::{Budget, size_text};
+use crate::budget::{Budget, size_at_least, size_text};
+use crate::cost::buffers;
 
 /// The endings of the files that can be read.
 pub const ENDINGS: &[&str] = &["obj", "usd", "usda", "usdc", "usdz", "fbx", "glb", "gltf", "stl", "ply"];
 
-/// Reading OBJ takes the file's bytes, and about as many again for the mesh.
-const BYTES_PER_FILE_BYTE: u64 = 2;
+/// About what reading takes for each byte of a file, for advice on one that is refused before that is known.
+const OBJ_BYTES: u64 = 3;
+const OTHER_BYTES: u64 = 12;
 
 /// The files in a folder that have one of the [`ENDINGS`], by name. Hidden ones are left out.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
@@ -61,44 +65,76 @@ impl From<Obj> for Contents {
     }
 }
 
-impl From<planish_import::Imported> for Contents {
-    fn from(planish_import::Imported { assembly, warnings, files, .. }: planish_import::Imported) -> Self {
+impl From<Imported> for Contents {
+    fn from(Imported { assembly, warnings, files, .. }: Imported) -> Self {
         Self { assembly, warnings, libraries: Vec::new(), parts: files }
     }
 }
 
-/// A file is OBJ unless its name or its bytes say otherwise.
+fn obj(
+    budget: &Budget,
+    read: impl FnOnce(&(dyn Fn(u64) -> Result<(), String> + Sync)) -> Result<Obj, planish_obj::Problem>,
+) -> Result<Contents, Problem> {
+    Ok(read(&|bytes| budget.check("reading it", bytes + buffers(bytes)).map_err(|problem| problem.message))?
+        .into())
+}
+
+/// The parsers stop when they reach the limit, so how far they would have gone is a guess.
+fn other(
+    budget: &Budget,
+    size: u64,
+    read: impl FnOnce(&Options) -> Result<Imported, Problem>,
+) -> Result<Contents, Problem> {
+    read(&Options::default().max_memory(budget.bytes)).map(Into::into).map_err(|mut problem| {
+        if problem.code == "too-large"
+            && budget.is_chosen()
+            && problem.message.starts_with("reading it needs")
+        {
+            problem.message += &format!(
+                "; try --max-memory {}",
+                size_at_least((OTHER_BYTES * size).max(3 * budget.bytes)).replace(' ', "")
+            );
+        }
+        problem
+    })
+}
+
+/// A file is OBJ unless its name or its bytes say otherwise. Where those disagree, the bytes decide.
 pub(crate) fn read_file(path: &Path, budget: &Budget) -> Result<Contents, Problem> {
-    let import = || {
-        planish_import::read(path, &planish_import::Options::default().max_memory(budget.bytes))
-            .map(Into::into)
+    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    let import = || other(budget, size, |options| planish_import::read(path, options));
+    let as_obj = || {
+        if (budget.bytes / 3 * 2..=MAX_FILE_BYTES).contains(&size) {
+            budget.check("reading it", OBJ_BYTES * size + buffers(size))?;
+        }
+        obj(budget, |allow| read_within(path, allow))
     };
     if planish_import::Format::of(path).is_some() {
-        return import();
+        let has_faces = |own: &Contents| own.assembly.total(|mesh| mesh.topology().face_count() as u64) > 0;
+        return import().or_else(|own| {
+            (own.code == "malformed" && path.is_file())
+                .then(as_obj)
+                .and_then(Result::ok)
+                .filter(has_faces)
+                .ok_or(own)
+        });
     }
-    let size = path.metadata().map_or(0, |metadata| metadata.len());
-    budget.check("reading it", if size > MAX_FILE_BYTES { 0 } else { BYTES_PER_FILE_BYTE * size })?;
-    match planish_obj::read(path) {
-        Err(error) if error.code == Code::NotObj && path.is_file() => {
-            import().map_err(|own| if own.code == "not-obj" { error.into() } else { own })
+    match as_obj() {
+        Err(error) if error.code == "not-obj" && path.is_file() => {
+            import().map_err(|own| if own.code == "not-obj" { error } else { own })
         }
-        result => Ok(result?.into()),
+        result => result,
     }
 }
 
 pub(crate) fn read_stdin(budget: &Budget) -> Result<Contents, Problem> {
-    let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES.min(budget.bytes / BYTES_PER_FILE_BYTE));
+    let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES.min(budget.bytes / 2));
     std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(|error| Problem::new("io", error))?;
     if bytes.len() as u64 > limit {
         Err(Problem::new("too-large", format!("it is longer than the {} that can be read", size_text(limit))))
     } else if planish_import::Format::of_bytes(&bytes).is_some() {
-        Ok(planish_import::parse(
-            &bytes,
-            "stdin".as_ref(),
-            &planish_import::Options::default().max_memory(budget.bytes),
-        )?
-        .into())
+        other(budget, bytes.len() as u64, |options| planish_import::parse(&bytes, "stdin".as_ref(), options))
     } else {
-        Ok(planish_obj::parse(&bytes, Some(Path::new("")))?.into())
+        obj(budget, |allow| parse_within(&bytes, Some(Path::new("")), allow))
     }
 }

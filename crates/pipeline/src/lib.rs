@@ -26,6 +26,7 @@
 
 mod advice;
 mod budget;
+mod cost;
 mod creasing;
 mod inputs;
 mod journal;
@@ -59,13 +60,14 @@ pub use unfinished::remove_unfinished_files;
 /// What `planish-scene` builds on. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::budget::{Budget, Load, Purpose};
+    pub use crate::budget::Budget;
+    pub use crate::cost::{Load, PATCHES, Purpose};
     pub use crate::creasing::{Creasing, Site, site};
     pub use crate::inputs::quieten_parsers;
     pub use crate::reference::Reference;
     pub use crate::refine::on_cpu;
     pub use crate::sides::with_one_sided_twins;
     pub use crate::stamp::{Stamp, stamp};
-    pub use crate::tessellate::{plain_problem, surface};
+    pub use crate::tessellate::plain_problem;
     pub use crate::unfinished::{Unfinished, is_same_file, refuse_inputs, write_failure};
 }

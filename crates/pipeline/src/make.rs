@@ -6,12 +6,16 @@ use planish_normals::{Shading, Source};
 use planish_subdiv::Size;
 use planish_subdiv::internal::check_finite;
 
-use crate::budget::{Budget, Load, Purpose, size_text};
+use crate::budget::{Budget, size_text};
+use crate::cost::{self, Load, Purpose};
 use crate::output::sides;
 use crate::refine::{Refine, on_cpu};
 use crate::sides::with_one_sided_twins;
 use crate::unfinished::refuse_inputs;
 use crate::{Accuracy, Format, Journal, Model, Normals, Output, Problem, Stage, Subdivision};
+
+/// The least size at which `f32` still has all its digits for a model's detail.
+const SMALLEST: f64 = 1e-31;
 
 impl Model {
     /// Subdivides the cages, gives them normals, and scales and turns them, ready for [`save_assembly`](Self::save_assembly).
@@ -69,7 +73,7 @@ impl Model {
 
     fn check_room_for_one(&self, assembly: &Assembly) -> Result<(), Problem> {
         let bytes = if assembly.sole_mesh().is_some() { 0 } else { assembly.total(|mesh| 2 * mesh.bytes()) };
-        Budget::new(self.reading.max_memory)
+        self.budget()
             .check("making one mesh of its instances", bytes)
             .map_err(|problem| problem.in_file(&self.path))
     }
@@ -90,8 +94,14 @@ impl Model {
             Normals { source: Source::None, ..Normals::default() },
         );
         let mut work = || -> Result<_, Problem> {
-            let [_, mut made] =
-                self.shaped(refine, &output, subdivision, normals.unwrap_or(&none), journal)?;
+            let [_, mut made] = self.shaped(
+                refine,
+                &output,
+                Purpose::Keeping,
+                subdivision,
+                normals.unwrap_or(&none),
+                journal,
+            )?;
             for own in &mut made.prototypes {
                 own.level = own.level.saturating_sub(subdivision.level);
                 if let Some(normals) = normals.filter(|_| !own.mesh.is_cloud()) {
@@ -108,14 +118,21 @@ impl Model {
         &self,
         refine: Refine,
         output: &Output,
+        purpose: Purpose,
         subdivision: &Subdivision,
         normals: &Normals,
         journal: &mut Journal,
     ) -> Result<[Assembly; 2], Problem> {
         self.assembly.prototypes.iter().try_for_each(|cage| check_finite(&cage.mesh))?;
+        let mut budget =
+            self.budget().taking(cost::writing(&self.assembly, output.format, output.texture.as_deref()));
         if output.accuracy.is_none() {
             // This builds the cages' adjacency, which is part of subdividing.
-            journal.time(Stage::Subdivide, || self.check_level(output.format, subdivision, normals))?;
+            journal.time(Stage::Subdivide, || {
+                self.check_level(&budget, output.format, purpose, subdivision, normals)
+            })?;
+        } else {
+            budget = self.beside_surfaces(budget, subdivision, false)?;
         }
         let mut cages = self.prepared(subdivision, journal)?;
         for mesh in cages.prototypes.iter_mut().map(|cage| &mut cage.mesh) {
@@ -127,7 +144,7 @@ impl Model {
             }
         }
         let made = match output.accuracy {
-            Some(accuracy) => self.tessellated(&cages, accuracy, output, journal)?,
+            Some(accuracy) => self.tessellated(&cages, accuracy, output, budget, journal)?,
             None => self.refined(&cages, subdivision, refine, journal)?,
         };
         Ok([cages, made])
@@ -145,7 +162,8 @@ impl Model {
             source: if output.format == Format::Stl { Source::None } else { normals.source },
             ..*normals
         };
-        let [cages, mut made] = self.shaped(refine, output, subdivision, &normals, journal)?;
+        let [cages, mut made] =
+            self.shaped(refine, output, Purpose::Writing(output.format), subdivision, &normals, journal)?;
         let has_faces = cages.total(|mesh| mesh.topology().face_count() as u64) > 0;
         if made.total(|mesh| (mesh.topology().face_count() + mesh.elements().len()) as u64) == 0
             && (has_faces || subdivision.level > 0 || made.bounds().is_none())
@@ -169,6 +187,11 @@ impl Model {
             }
         }
         let scale = output.scale_for(&made, || Ok(sides(&made).max_element()))?;
+        if scale < 1.0
+            && Some(sides(&cages).max_element()).is_some_and(|side| side > 0.0 && side * scale < SMALLEST)
+        {
+            return Err(Problem::new("bad-scale", "the scaled model is too small for 32-bit numbers"));
+        }
         output.transform(&mut made, scale)?;
         if output.format == Format::Stl && has_faces {
             self.check_for_printing(&made, scale, output, subdivision, journal)?;
@@ -204,21 +227,26 @@ impl Model {
 
     fn check_level(
         &self,
+        budget: &Budget,
         format: Format,
+        purpose: Purpose,
         subdivision: &Subdivision,
         normals: &Normals,
     ) -> Result<(), Problem> {
         let is_merged = !format.has_instances() && self.assembly.sole_mesh().is_none();
-        let cages = self.assembly.prototypes.iter().filter(|cage| !subdivision.leaves(cage));
-        let loads = Vec::from_iter(cages.map(|cage| Load {
+        let loads = Vec::from_iter(self.assembly.prototypes.iter().map(|cage| Load {
+            highest: if subdivision.leaves(cage) { 0 } else { u32::MAX },
             cage: &cage.mesh,
             normals: *normals,
             copies: if is_merged { cage.instances.len() as u64 } else { 0 },
         }));
         let glb_bytes = |level| {
-            loads.iter().try_fold(0u64, |sum, Load { cage, .. }| {
-                let size =
-                    Size::of(&(*cage).clone().with_rules(subdivision.rules(cage.rules())), level).ok()?;
+            loads.iter().try_fold(0u64, |sum, Load { cage, highest, .. }| {
+                let size = Size::of(
+                    &(*cage).clone().with_rules(subdivision.rules(cage.rules())),
+                    u32::min(level, *highest),
+                )
+                .ok()?;
                 let floats =
                     3 + 3 * u64::from(normals.source != Source::None) + 2 * u64::from(cage.uvs().is_some());
                 Some(
@@ -227,8 +255,11 @@ impl Model {
                 )
             })
         };
+        let fits = budget.check_level(&loads, subdivision, purpose);
+        // Finding the size takes memory too.
+        let is_limited = format == Format::Glb && (fits.is_ok() || budget.bytes > 2 * self.bytes());
         if let Some(needed) =
-            glb_bytes(subdivision.level).filter(|&bytes| format == Format::Glb && bytes > MAX_GLB_BYTES)
+            is_limited.then(|| glb_bytes(subdivision.level)).flatten().filter(|&bytes| bytes > MAX_GLB_BYTES)
         {
             let best = (0..subdivision.level)
                 .rev()
@@ -241,10 +272,6 @@ impl Model {
             );
             return Err(Problem::new("too-large", message));
         }
-        Budget::new(self.reading.max_memory).check_level(
-            &loads,
-            subdivision,
-            if format.has_instances() { Purpose::Whole } else { Purpose::Streaming },
-        )
+        fits.map(drop)
     }
 }

@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use planish_mesh::internal::tiles;
-use planish_mesh::{Assembly, Mesh, Prototype, Topology};
+use planish_mesh::{Assembly, Mesh, Prototype, Report, Topology};
 
 use crate::budget::Budget;
 use crate::inputs::{Contents, read_file, read_stdin};
 use crate::stamp::{Stamp, stamp};
-use crate::{Journal, Problem, Reading, Stage, advice, grouped};
+use crate::{Journal, Problem, Reading, Stage, advice, cost, grouped};
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub struct Model {
     pub(crate) journal: Journal,
     pub(crate) reading: Reading,
     stamp: Stamp,
+    /// The memory that it takes.
+    held: u64,
     merged: OnceLock<Mesh>,
 }
 
@@ -76,6 +78,7 @@ impl Model {
         Self {
             path: name.to_owned(),
             others: paths.into_iter().flat_map(tiles).map(|tile| tile.1).collect(),
+            held: cost::held(&assembly),
             assembly,
             libraries: Vec::new(),
             journal: Journal::default(),
@@ -91,6 +94,7 @@ impl Model {
         let (path, libraries, others) = (self.path.clone(), self.libraries.clone(), self.others.clone());
         Self {
             path,
+            held: cost::held(&assembly),
             assembly,
             libraries,
             others,
@@ -122,6 +126,29 @@ impl Model {
     pub fn mended(mut self) -> Result<Self, Problem> {
         self.journal.notes.extend(mend(&mut self.assembly, &self.reading)?);
         Ok(Self { merged: OnceLock::new(), ..self })
+    }
+
+    /// The memory that it takes.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> u64 {
+        self.held
+    }
+
+    /// What is left for a job on it.
+    #[doc(hidden)]
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.reading.max_memory).beside(self.held)
+    }
+
+    /// The sums over all its instances, if there is the memory to find them.
+    pub fn report(&self) -> Result<Report, Problem> {
+        let report = || {
+            Ok(self
+                .budget()
+                .check("describing it", cost::describing(&self.assembly))
+                .map(|()| Report::of_assembly(&self.assembly))??)
+        };
+        report().map_err(|problem: Problem| problem.in_file(&self.path))
     }
 
     /// How it was read.
@@ -196,6 +223,11 @@ impl Model {
 
 /// Does to each cage what `reading` asks, and says what came of that.
 fn mend(assembly: &mut Assembly, reading: &Reading) -> Result<Vec<String>, Problem> {
+    if reading.weld.is_some() || reading.quads {
+        Budget::new(reading.max_memory)
+            .beside(cost::held(assembly))
+            .check("joining its parts", cost::mending(assembly, reading))?;
+    }
     let mut change = |count: fn(&Mesh) -> usize,
                       change: &dyn Fn(&Prototype) -> Result<Mesh, planish_mesh::Error>| {
         let before = assembly.total(|mesh| count(mesh) as u64);

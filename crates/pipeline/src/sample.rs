@@ -9,7 +9,7 @@ use planish_surface::{Derivatives, Error, LimitSurface, Place, Points};
 
 use crate::budget::Budget;
 use crate::table::{self, bad_row};
-use crate::tessellate::{plain_problem, rounded_up, surface};
+use crate::tessellate::{plain_problem, rounded_up};
 use crate::unfinished::{Unfinished, refuse_inputs, write_failure};
 use crate::{Journal, Model, Problem, Saved, Stage, Subdivision, grouped};
 
@@ -120,10 +120,10 @@ impl Model {
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Samples, Problem> {
-        let (cages, mut budget) =
-            (self.prepared(subdivision, journal)?, Budget::new(self.reading.max_memory));
+        let budget = self.beside_surfaces(self.budget(), subdivision, true)?;
+        let cages = self.prepared(subdivision, journal)?;
         let cage = self.as_one(&cages)?;
-        let surface = journal.time(Stage::Sample, || surface(&cage, &mut budget))?;
+        let surface = journal.time(Stage::Sample, || LimitSurface::new(&cage)).map_err(plain_problem)?;
         self.advise(&cages, journal);
         let fits = |count: usize| {
             let bytes = (count as u64).saturating_mul(80 + 60 * u64::from(sampling.derivatives));

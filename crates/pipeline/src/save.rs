@@ -1,7 +1,8 @@
 //! Writes a mesh, and what goes beside it.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use planish_export::internal::ending_of;
@@ -42,6 +43,33 @@ impl Write for Counted<'_> {
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+/// A file beside an output and named after it, as far as a line of OBJ or MTL can name that.
+fn beside(output: &Path, ending: &str) -> PathBuf {
+    let stem = output.file_stem().unwrap_or_default();
+    let text = stem.to_string_lossy();
+    let words = text.replace(|c: char| c.is_control() || matches!(c, '\\' | '"' | '@'), "_");
+    let words = words.split_whitespace().map(|word| if word == "#" { "_" } else { word });
+    let mut plain = Vec::from_iter(words).join(" ");
+    if plain.starts_with('-') {
+        plain.replace_range(..1, "_");
+    }
+    output.with_file_name(OsString::from_iter([
+        if plain == text { stem } else { plain.as_ref() },
+        ending.as_ref(),
+    ]))
+}
+
+/// Whether the start of an OBJ file names a library.
+fn names(obj: &Path, library: &Path) -> bool {
+    let (mut start, name) = (Vec::new(), library.file_name().unwrap_or_default().to_string_lossy());
+    let _ = std::fs::File::open(obj).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
+    let is_it = |rest: &str| rest.trim().trim_start_matches("./") == name;
+    String::from_utf8_lossy(&start)
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix("mtllib"))
+        .any(is_it)
 }
 
 impl Model {
@@ -88,7 +116,7 @@ impl Model {
         let out = Counted(&mut *file.writer, &progress);
         let written = match format {
             Format::Obj => self
-                .write_obj(&self.merged(&assembly)?, &output.path, is_file, out, &mut files)?
+                .write_obj(&self.merged(&assembly)?, &output.path, is_file, out, &mut files, journal)?
                 .map(|()| Vec::new())
                 .map_err(Into::into),
             Format::Stl => planish_export::write_stl(&self.merged(&assembly)?, out),
@@ -146,9 +174,7 @@ impl Model {
                     let ending = ending_of(&content)
                         .or(texture.path.extension().and_then(|ending| ending.to_str()))
                         .unwrap_or("image");
-                    let mut name = output.path.file_stem().unwrap_or_default().to_owned();
-                    name.push(format!("-texture{}.{ending}", paths.len() + 1));
-                    let path = output.path.with_file_name(name);
+                    let path = beside(&output.path, &format!("-texture{}.{ending}", paths.len() + 1));
                     refuse_inputs(&path, self.files().filter(|_| !output.force))?;
                     let mut file = Unfinished::create(&path)?;
                     file.writer.write_all(&content).map_err(|error| write_failure(&path, error))?;
@@ -170,14 +196,22 @@ impl Model {
         is_file: bool,
         out: Counted,
         files: &mut Vec<Unfinished>,
+        journal: &mut Journal,
     ) -> Result<io::Result<()>, Problem> {
         let (own, folder) =
-            (path.with_extension("mtl"), path.parent().filter(|_| is_file).unwrap_or(Path::new("")));
+            (beside(path, ".mtl"), path.parent().filter(|_| is_file).unwrap_or(Path::new("")));
         let has_definitions =
             mesh.materials().iter().any(|material| *material != Material::new(&material.name));
         if !is_file || !has_definitions || own == path || self.files().any(|input| is_same_file(input, &own))
         {
             return Ok(planish_obj::write_with_libraries(mesh, &self.libraries, folder, out));
+        }
+        if own.exists() && !names(path, &own) {
+            let message = format!(
+                "it is being replaced, and did not belong to {}; to keep such a file, choose another name or add --strict",
+                path.display()
+            );
+            journal.warn(Problem::new("replaces-other", message).in_file(&own));
         }
         let mut library = Unfinished::create(&own)?;
         planish_obj::write_mtl(mesh.materials(), folder, io::BufWriter::new(&mut library.writer))

@@ -5,12 +5,10 @@ use planish_surface::{Error, LimitSurface, Target};
 
 use crate::budget::{Budget, size_text};
 use crate::output::sides;
-use crate::{Accuracy, Journal, Model, Output, Problem, Stage, grouped};
+use crate::{Accuracy, Journal, Model, Output, Problem, Stage, Subdivision, cost, grouped};
 
 /// The tolerance of the mesh that `--fit` is first measured on, as a share of the cage's diagonal.
 const TRIAL: f64 = 2e-3;
-/// About what the surface's own tables take for each corner of the cage.
-const BYTES_PER_CORNER: u64 = 120;
 
 /// A number to three digits, rounded up.
 pub(crate) fn rounded_up(x: f64) -> String {
@@ -33,14 +31,6 @@ pub fn plain_problem(error: Error) -> Problem {
             Problem::new("too-large", error)
         }
     }
-}
-
-/// The limit surface of a cage, which is taken from the budget.
-pub fn surface(cage: &Mesh, budget: &mut Budget) -> Result<LimitSurface, Problem> {
-    let bytes = cage.bytes() + BYTES_PER_CORNER * cage.topology().indices().len() as u64;
-    budget.check("its limit surface", bytes)?;
-    budget.bytes -= bytes;
-    LimitSurface::new(cage).map_err(plain_problem)
 }
 
 /// The surfaces of a model's cages. Lengths are in the world's unit.
@@ -127,22 +117,46 @@ impl Surfaces<'_> {
 }
 
 impl Model {
+    /// What a budget has left once the cages' limit surfaces have been made: each once, or one of all their instances.
+    #[doc(hidden)]
+    pub fn beside_surfaces(
+        &self,
+        budget: Budget,
+        subdivision: &Subdivision,
+        are_merged: bool,
+    ) -> Result<Budget, Problem> {
+        let of = |cage: &Mesh| {
+            let (corners, faces) =
+                (cage.topology().indices().len() as u64, cage.topology().face_count() as u64);
+            cage.bytes()
+                + cost::preparing(cage, subdivision, true)
+                + cost::SURFACE * corners
+                + cost::PATCHES * faces.max(corners / 4)
+        };
+        let bytes = if are_merged {
+            self.assembly.total(of)
+        } else {
+            self.assembly.prototypes.iter().map(|own| of(&own.mesh)).sum()
+        };
+        budget.check("its limit surface", bytes).map(|()| budget.taking(bytes))
+    }
+
     pub(crate) fn tessellated(
         &self,
         cages: &Assembly,
         accuracy: Accuracy,
         output: &Output,
+        budget: Budget,
         journal: &mut Journal,
     ) -> Result<Assembly, Problem> {
-        let (mut budget, size) = (Budget::new(self.reading.max_memory), sides(&self.assembly).length());
+        let size = sides(&self.assembly).length();
         if cages.total(|mesh| mesh.topology().face_count() as u64) == 0 {
             return Err(plain_problem(Error::NoSurface));
         }
         let (made, tolerance, scale) = journal.time(Stage::Subdivide, || -> Result<_, Problem> {
-            let surfaces = cages
-                .prototypes
-                .iter()
-                .map(|cage| (!cage.is_polygonal).then(|| surface(&cage.mesh, &mut budget)).transpose());
+            let surfaces = cages.prototypes.iter().map(|cage| {
+                (!cage.is_polygonal).then(|| LimitSurface::new(&cage.mesh).map_err(plain_problem)).transpose()
+            });
             let (surfaces, is_whole) = (surfaces.collect::<Result<_, _>>()?, output.format.has_instances());
             // A file that is put together in memory takes about as much again as making the mesh did.
             let memory = if is_whole {

@@ -35,11 +35,38 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 /// Fails if the output is one of the inputs.
 pub fn refuse_inputs<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
     let message = "this is one of the input's own files; choose another name, or add --force to replace it";
-    if inputs.any(|input| is_same_file(input, output)) {
+    if output.exists() && inputs.any(|input| is_same_file(input, output)) {
         Err(Problem::new("replaces-input", message).in_file(output))
     } else {
         Ok(())
     }
+}
+
+enum Target {
+    Stdout,
+    /// Something that the process was given open. It may be a regular file, but it is not ours to replace.
+    Descriptor,
+    File(PathBuf),
+}
+
+/// Where a path leads through its links, even if nothing is there yet.
+fn followed(given: &Path) -> io::Result<Target> {
+    let mut path = std::path::absolute(given)?;
+    // Linux gives up after as many.
+    for _ in 0..40 {
+        if given == Path::new("-")
+            || ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&&*path)
+        {
+            return Ok(Target::Stdout);
+        } else if path.starts_with("/dev/fd")
+            || path.starts_with("/proc") && path.parent().is_some_and(|folder| folder.ends_with("fd"))
+        {
+            return Ok(Target::Descriptor);
+        }
+        let Ok(target) = path.read_link() else { return Ok(Target::File(path)) };
+        path = path.with_file_name("").join(target);
+    }
+    Err(io::Error::other("its links go round in a circle"))
 }
 
 /// An output. Dropping it leaves whatever was at its path.
@@ -58,20 +85,17 @@ impl Unfinished {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let old = path.metadata().ok();
-        if path == Path::new("-") {
-            return Ok(Self { writer: Box::new(io::stdout()), path: path.to_owned(), temporary: None });
-        } else if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Ok(Self {
-                writer: Box::new(File::create(path)?),
-                path: path.to_owned(),
-                temporary: None,
-            });
-        } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        let (old, direct) =
+            (path.metadata().ok(), |writer| Ok(Self { writer, path: path.to_owned(), temporary: None }));
+        let path = match followed(path)? {
+            Target::Stdout => return direct(Box::new(io::stdout()) as Box<dyn Write + Send>),
+            Target::File(path) if old.as_ref().is_none_or(|old| old.is_file()) => path,
+            Target::File(_) => return direct(Box::new(File::create(path)?)),
+            Target::Descriptor => return direct(Box::new(File::options().append(true).open(path)?)),
+        };
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(io::Error::other("the file is read-only"));
         }
-        // A link is followed, not replaced.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let mut paths = unfinished();
         // Opened here so that it has a new file's usual permissions, and so that an error does not name it.
         let made = tempfile::Builder::new()

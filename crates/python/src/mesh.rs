@@ -7,7 +7,6 @@ use clap::Args;
 use planish_flags::{FinenessFlags, MemoryFlag, NormalFlags, OutputFlags, ReadingFlags, SubdivisionFlags};
 use planish_mesh::internal::{Faces, far_origin};
 use planish_mesh::{Attribute, Crease, SharpVertex, Topology, VertexBuffer};
-use planish_pipeline::internal::Budget;
 use planish_pipeline::{Model, Normals, Output, Problem, Subdivision};
 use planish_scene::internal::on_backend;
 use pyo3::prelude::*;
@@ -119,7 +118,7 @@ impl Mesh {
 
     fn check(&self, what: &str, bytes_per_corner: u64) -> Result<(), Problem> {
         let corners = self.0.assembly().total(|mesh| mesh.topology().indices().len() as u64);
-        Budget::new(self.0.reading().max_memory).check(what, corners.saturating_mul(bytes_per_corner))
+        self.0.budget().check(what, corners.saturating_mul(bytes_per_corner))
     }
 }
 

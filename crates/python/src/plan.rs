@@ -71,12 +71,7 @@ impl Plan {
         run(py, |journal| {
             let cage = prepared(&model, &rules, journal)?;
             let plan = planish_subdiv::Plan::new(cage.topology(), &cage.rules(), level)?;
-            Ok(Self {
-                evaluator: plan.evaluator().into(),
-                plan,
-                limit,
-                budget: Budget::new(model.reading().max_memory),
-            })
+            Ok(Self { evaluator: plan.evaluator().into(), plan, limit, budget: model.budget() })
         })
     }
 

@@ -78,18 +78,12 @@ struct Cage<'a> {
 
 impl<'a> Cage<'a> {
     fn of(Prototype { mesh, instances, is_polygonal, level, .. }: &'a Prototype) -> Self {
-        let (topology, mut sizes) = (mesh.topology(), Vec::<(u32, u32)>::new());
-        for size in topology.faces().map(|face| face.len() as u32) {
-            match sizes.last_mut().filter(|run| run.0 == size) {
-                Some(run) => run.1 += 1,
-                None => sizes.push((size, 1)),
-            }
-        }
+        let topology = mesh.topology();
         Self {
             positions: Bytes::of(mesh.positions()),
             origin: mesh.origin(),
             indices: Bytes::of(topology.indices()),
-            sizes,
+            sizes: topology.face_sizes(),
             creases: topology.creases().iter().map(|own| (own.vertices, own.sharpness)).collect(),
             corners: topology.sharp_vertices().iter().map(|own| (own.vertex, own.sharpness)).collect(),
             holes: topology.holes().to_vec(),

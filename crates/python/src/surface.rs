@@ -1,6 +1,6 @@
 //! The limit surface of one pose.
 
-use planish_pipeline::internal::{Budget, plain_problem, surface};
+use planish_pipeline::internal::{Budget, plain_problem};
 use planish_pipeline::{Model, grouped};
 use planish_surface::{Error, LimitSurface, Place};
 use pyo3::prelude::*;
@@ -53,8 +53,8 @@ impl Surface {
     fn new(py: Python, cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<Self> {
         let (rules, model) = rules(cage, keywords)?;
         run(py, |journal| {
-            let mut budget = Budget::new(model.reading().max_memory);
-            let surface = surface(&prepared(&model, &rules, journal)?, &mut budget)?;
+            let budget = model.beside_surfaces(model.budget(), &rules, true)?;
+            let surface = LimitSurface::new(&prepared(&model, &rules, journal)?).map_err(plain_problem)?;
             Ok(Self { surface, model, budget })
         })
     }

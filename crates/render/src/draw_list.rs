@@ -56,7 +56,10 @@ impl<'a> DrawList<'a> {
     pub(crate) fn empty(frame: &'a Frame<'a>, viewport: [f32; 2], is_srgb: bool) -> Self {
         let display = &frame.display;
         let base = Uniforms {
-            model_clip: frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
+            model_clip: frame.matrices.map_or_else(
+                || frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
+                |own| own.reversed(),
+            ),
             viewport,
             line_width: display.line_width,
             flags: u32::from(!is_srgb) * ENCODE_SRGB
@@ -150,7 +153,7 @@ impl<'a> DrawList<'a> {
     }
 
     pub(crate) fn placed(&self, placement: &Placement) -> Uniforms {
-        self.placed_in(self.frame.camera.view(), placement)
+        self.placed_in(self.frame.view(), placement)
     }
 
     pub(crate) fn placed_in(&self, view: DMat4, placement: &Placement) -> Uniforms {
@@ -240,15 +243,16 @@ impl<'a> DrawList<'a> {
     }
 
     fn add_edges(&mut self, object: &'a Object<'a>) {
-        let (display, camera, placed) = (self.frame.display, self.frame.camera, self.of_object(object));
-        let pixels_per_unit = (object.placement.stretch() / camera.distance) as f32
+        let (display, view, placed) = (self.frame.display, self.frame.view(), self.of_object(object));
+        let pixels_per_unit = (object.placement.stretch() * view.x_axis.length()) as f32
             * self.base.model_clip.y_axis.y
             * placed.viewport[1]
             / 2.0;
         let spacing = object.mesh.spacing[usize::from(display.isolines)] * pixels_per_unit;
-        let depths = corners(object.mesh.bounds, &object.placement)
-            .map(|corner| -camera.view().transform_point3(corner).z);
-        let nearest = if camera.orthographic { 1.0 } else { depths.fold(f64::MAX, f64::min) as f32 };
+        let depths =
+            corners(object.mesh.bounds, &object.placement).map(|corner| -view.transform_point3(corner).z);
+        let nearest =
+            if self.base.model_clip.z_axis.w == 0.0 { 1.0 } else { depths.fold(f64::MAX, f64::min) as f32 };
         // Isolines are as short as edges, and a hairline shorter than a pixel may vanish.
         let kind = if spacing < HAIRLINE_SPACING * nearest
             && !display.isolines

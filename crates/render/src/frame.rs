@@ -1,4 +1,4 @@
-use glam::{DMat3, DMat4, DVec3, Vec3};
+use glam::{DMat3, DMat4, DVec3, Mat4, Vec3};
 use planish_gpu::GpuMesh;
 
 use crate::{Camera, Display, Segments, Texture};
@@ -9,6 +9,8 @@ use crate::{Camera, Display, Segments, Texture};
 pub struct Frame<'a> {
     /// Where it is seen from.
     pub camera: Camera,
+    /// An engine's own view and projection, in place of the camera's. Of the camera, only its up axis then counts.
+    pub matrices: Option<Matrices>,
     /// How it is drawn.
     pub display: Display,
     /// The meshes.
@@ -29,6 +31,37 @@ pub struct Frame<'a> {
     /// How many see-through layers at a pixel are put in order. Any behind those are blended in the order of drawing.
     #[doc(hidden)]
     pub ordered_layers: usize,
+    /// If the renderer may submit the caller's encoder and give it a new one: after how many triangles.
+    #[doc(hidden)]
+    pub most_per_submission: Option<u64>,
+}
+
+/// A view and a projection, each as four columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Matrices {
+    /// From the world to a right-handed space in which the eye looks down -Z.
+    pub view: [[f64; 4]; 4],
+    /// From that to wgpu's clip space, in which depth runs from 0 to 1. Either of those may be the near end.
+    pub projection: [[f64; 4]; 4],
+}
+
+impl Matrices {
+    /// From an engine's own, in single or double precision.
+    pub fn new<T: Into<f64>>(view: [[T; 4]; 4], projection: [[T; 4]; 4]) -> Self {
+        let [view, projection] = [view, projection].map(|matrix| matrix.map(|column| column.map(Into::into)));
+        Self { view, projection }
+    }
+
+    /// The projection with the near end at 1, as the renderer's depth has it.
+    pub(crate) fn reversed(&self) -> Mat4 {
+        let mut own = DMat4::from_cols_array_2d(&self.projection);
+        // The sign of the derivative of depth by z.
+        if own.z_axis.z * own.w_axis.w < own.w_axis.z * own.z_axis.w {
+            (0..4).for_each(|column| own.col_mut(column).z = own.col(column).w - own.col(column).z);
+        }
+        own.as_mat4()
+    }
 }
 
 impl Frame<'_> {
@@ -36,6 +69,7 @@ impl Frame<'_> {
     pub fn new(camera: Camera, display: Display) -> Self {
         Self {
             camera,
+            matrices: None,
             display,
             objects: Vec::new(),
             overlays: Vec::new(),
@@ -44,7 +78,18 @@ impl Frame<'_> {
             is_rigid: false,
             most_multisampled: 150_000,
             ordered_layers: 12,
+            most_per_submission: None,
         }
+    }
+
+    /// Lets [`Renderer::draw`](crate::Renderer::draw) submit what its encoder has so far, and go on in a new one, when
+    /// a frame is so heavy that a driver might reset the device over it.
+    pub fn allow_submissions(&mut self) {
+        self.most_per_submission = Some(crate::passes::MOST_PER_SUBMISSION);
+    }
+
+    pub(crate) fn view(&self) -> DMat4 {
+        self.matrices.map_or_else(|| self.camera.view(), |own| DMat4::from_cols_array_2d(&own.view))
     }
 }
 

@@ -33,6 +33,7 @@ mod display;
 mod draw_list;
 mod frame;
 mod legend;
+mod passes;
 mod peel;
 mod pipeline;
 mod probe;
@@ -44,7 +45,7 @@ mod uniforms;
 
 pub use camera::{Camera, View};
 pub use display::{Display, Hidden, Lighting, Mode, Style};
-pub use frame::{Frame, Look, Map, Object, Overlay, Placement};
+pub use frame::{Frame, Look, Map, Matrices, Object, Overlay, Placement};
 pub use legend::curvature_color;
 pub use planish_mesh::Axis;
 pub use renderer::Renderer;

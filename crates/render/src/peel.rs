@@ -8,7 +8,7 @@ use wgpu::{BindGroup, BindingResource, LoadOp, StoreOp, TextureFormat, TextureVi
 use crate::Renderer;
 use crate::draw_list::Draw;
 use crate::pipeline::{DEPTH_FORMAT, Kind, Layer, Pass};
-use crate::renderer::{Attachment, SAMPLES, begin_pass};
+use crate::renderer::{Attachment, SAMPLES};
 
 /// It has room for many faint layers, and alpha whatever the target has.
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -22,7 +22,7 @@ impl Renderer {
         uniforms: &BindGroup,
         draws: &[Draw],
         most: usize,
-    ) {
+    ) -> Result<(), planish_gpu::Error> {
         let size = [solids.texture().width(), solids.texture().height()];
         let mut depths = [Attachment::EvenLayer, Attachment::OddLayer]
             .map(|slot| self.attachment(slot, size, DEPTH_FORMAT, SAMPLES));
@@ -31,7 +31,14 @@ impl Renderer {
             self.attachment(Attachment::Layers, size, FORMAT, 1),
         );
         let count = most.min(draws.iter().map(|draw| draw.range.len()).sum());
-        drop(begin_pass(encoder, None, &depths[0], LoadOp::Clear(1.0), StoreOp::Store));
+        let depth_only = Pass { format: None, samples: SAMPLES, bias: 0 };
+        self.pass(
+            encoder,
+            (None, &depths[0], LoadOp::Clear(1.0), StoreOp::Store),
+            depth_only,
+            (uniforms, None),
+            &[],
+        )?;
         let mut load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
         for layer in [Layer::Next, Layer::Found].repeat(count).into_iter().chain([Layer::Rest]) {
             let [before, own] = &depths;
@@ -47,32 +54,25 @@ impl Renderer {
                     ops,
                 }
             });
-            let settings = Pass { format: color.as_ref().map(|_| FORMAT), samples: SAMPLES, bias: 0 };
-            let mut pass = begin_pass(
-                encoder,
+            let settings = Pass { format: color.as_ref().map(|_| FORMAT), ..depth_only };
+            let onto = (
                 color,
                 own,
                 if layer == Layer::Found { LoadOp::Load } else { LoadOp::Clear(0.0) },
                 StoreOp::Store,
             );
-            pass.set_bind_group(
-                2,
-                &self.bind(&self.pipelines.layers, &[solids, before].map(BindingResource::TextureView)),
-                &[],
-            );
+            let layers =
+                self.bind(&self.pipelines.layers, &[solids, before].map(BindingResource::TextureView));
             let for_layer = |draw: &Draw<'_>| {
                 if let Kind::Clear(surface, _) = draw.kind { Kind::Clear(surface, layer) } else { draw.kind }
             };
-            self.run(
-                &mut pass,
-                settings,
-                uniforms,
-                &Vec::from_iter(draws.iter().map(|draw| Draw { kind: for_layer(draw), ..draw.clone() })),
-            );
-            drop(pass);
+            let draws =
+                Vec::from_iter(draws.iter().map(|draw| Draw { kind: for_layer(draw), ..draw.clone() }));
+            self.pass(encoder, onto, settings, (uniforms, Some(&layers)), &draws)?;
             if layer == Layer::Found {
                 depths.swap(0, 1);
             }
         }
+        Ok(())
     }
 }

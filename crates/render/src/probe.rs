@@ -2,12 +2,12 @@
 
 use glam::{DVec3, Mat4, Vec3};
 use planish_gpu::Error;
-use planish_gpu::internal::{checked, read_buffer};
+use planish_gpu::internal::{checked, read_buffer, submit};
 use wgpu::{LoadOp, StoreOp, TextureUsages};
 
 use crate::draw_list::DrawList;
+use crate::passes::{MOST_PER_SUBMISSION, Workload};
 use crate::pipeline::{DEPTH_FORMAT, Pass};
-use crate::renderer::begin_pass;
 use crate::{Frame, Renderer};
 
 impl Renderer {
@@ -30,23 +30,22 @@ impl Renderer {
             self.bind_uniforms(&list.uniforms)?,
             self.new_texture([1, 1], DEPTH_FORMAT, 1, TextureUsages::COPY_SRC),
         );
+        let (view, mut encoder) =
+            (image.create_view(&Default::default()), device.create_command_encoder(&Default::default()));
+        let (onto, settings) =
+            ((None, &view, LoadOp::Clear(0.0), StoreOp::Store), Pass { format: None, samples: 1, bias: 0 });
+        self.workload = Workload { most: Some(MOST_PER_SUBMISSION), recorded: 0 };
+        checked(&device, || self.pass(&mut encoder, onto, settings, (&uniforms, None), &draws))??;
+        submit(&device, &queue, encoder)?;
         let record = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
-            let view = image.create_view(&Default::default());
-            let settings = Pass { format: None, samples: 1, bias: 0 };
-            self.run(
-                &mut begin_pass(encoder, None, &view, LoadOp::Clear(0.0), StoreOp::Store),
-                settings,
-                &uniforms,
-                &draws,
-            );
             encoder.copy_texture_to_buffer(
                 image.as_image_copy(),
                 wgpu::TexelCopyBufferInfo { buffer, layout: Default::default() },
                 image.size(),
             );
         };
-        let depth: f32 = checked(&device, || read_buffer(&device, &queue, 4, record))??[0];
+        let depth: f32 = read_buffer(&device, &queue, 4, record)?[0];
         let seen = projection.as_dmat4().inverse().project_point3(place.with_z(depth.into()));
-        Ok((depth > 0.0).then(|| frame.camera.view().inverse().transform_point3(seen).into()))
+        Ok((depth > 0.0).then(|| frame.view().inverse().transform_point3(seen).into()))
     }
 }

@@ -1,15 +1,16 @@
 use planish_gpu::Error;
-use planish_gpu::internal::{buffer_of, checked, read_buffer};
+use planish_gpu::internal::{buffer_of, checked, read_buffer, submit};
 use planish_mesh::linear_color;
 use wgpu::{
     BindGroup, BindingResource, BufferUsages, Device, LoadOp, Queue, StoreOp, TextureFormat, TextureUsages,
     TextureView,
 };
 
-use crate::draw_list::{Draw, DrawList, Primitives};
+use crate::draw_list::DrawList;
 use crate::legend::Legend;
+use crate::passes::{MOST_PER_SUBMISSION, Workload};
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
-use crate::sky::{Casters, DIRECTIONS};
+use crate::sky::Casters;
 use crate::uniforms::Uniforms;
 use crate::{Frame, Mode, Texture};
 
@@ -43,12 +44,13 @@ pub struct Renderer {
     pub(crate) queue: Queue,
     pub(crate) pipelines: Pipelines,
     /// One that repeats and one that clamps.
-    samplers: [wgpu::Sampler; 2],
-    white: Option<Texture>,
+    pub(crate) samplers: [wgpu::Sampler; 2],
+    pub(crate) white: Option<Texture>,
     /// By [`Attachment`].
-    attachments: [Option<TextureView>; 11],
+    pub(crate) attachments: [Option<TextureView>; 11],
     pub(crate) casters: Option<Casters>,
-    legend: Option<(Legend, Texture)>,
+    pub(crate) legend: Option<(Legend, Texture)>,
+    pub(crate) workload: Workload,
 }
 
 impl Renderer {
@@ -74,6 +76,7 @@ impl Renderer {
             attachments: Default::default(),
             casters: None,
             legend: None,
+            workload: Workload::default(),
         }
     }
 
@@ -85,6 +88,7 @@ impl Renderer {
         target: &wgpu::Texture,
         frame: &Frame,
     ) -> Result<(), Error> {
+        self.workload = Workload { most: frame.most_per_submission, recorded: 0 };
         checked(&self.device.clone(), || self.record(encoder, target, frame))?
     }
 
@@ -93,8 +97,10 @@ impl Renderer {
         let (device, queue) = (self.device.clone(), self.queue.clone());
         let target = self.target([width, height])?;
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.draw(&mut encoder, &target, frame)?;
-        checked(&device, || queue.submit([encoder.finish()]))?;
+        self.workload =
+            Workload { most: frame.most_per_submission.or(Some(MOST_PER_SUBMISSION)), recorded: 0 };
+        checked(&device, || self.record(&mut encoder, &target, frame))??;
+        submit(&device, &queue, encoder)?;
 
         const ROWS_AT_ONCE: u32 = 1024;
         let (stride, mut pixels) =
@@ -187,7 +193,7 @@ impl Renderer {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
-    fn bind_image(&self, view: &TextureView) -> BindGroup {
+    pub(crate) fn bind_image(&self, view: &TextureView) -> BindGroup {
         let sampler = BindingResource::Sampler(&self.samplers[1]);
         self.bind(&self.pipelines.texture, &[BindingResource::TextureView(view), sampler])
     }
@@ -242,7 +248,8 @@ impl Renderer {
         let is_software = self.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let list = DrawList::new(frame, viewport, format.is_srgb(), is_software, legend);
         let uniforms = self.bind_uniforms(&list.uniforms)?;
-        self.look_from_sky(encoder, &uniforms, &list);
+        self.look_from_sky(encoder, &uniforms, &list)?;
+        let groups = (&uniforms, None);
 
         let (clear, keep, discard) = (LoadOp::Clear(0.0), StoreOp::Store, StoreOp::Discard);
         if display.silhouettes {
@@ -250,8 +257,8 @@ impl Renderer {
                 if 2 * size[0].max(size[1]) <= self.device.limits().max_texture_dimension_2d { 2 } else { 1 };
             let depth =
                 self.attachment(Attachment::FineDepth, size.map(|side| fineness * side), DEPTH_FORMAT, 1);
-            let mut pass = begin_pass(encoder, None, &depth, clear, keep);
-            self.run(&mut pass, Pass { format: None, samples: 1, bias: 0 }, &uniforms, &list.depth_draws);
+            let settings = Pass { format: None, samples: 1, bias: 0 };
+            self.pass(encoder, (None, &depth, clear, keep), settings, groups, &list.depth_draws)?;
         }
 
         // Ribbons smooth their own edges.
@@ -277,147 +284,46 @@ impl Renderer {
         );
         let own =
             (is_rough || samples > 1).then(|| self.attachment(Attachment::Color, size, format, samples));
-        let mut pass = match &own {
+        let last = match &own {
             Some(rough) if is_rough => {
-                let mut first = begin_pass(encoder, onto(rough, None), &depth, clear, keep);
-                self.run(&mut first, settings, &uniforms, &list.solid_draws);
-                drop(first);
-                begin_pass(encoder, onto(&view, None), &depth, LoadOp::Load, discard)
+                self.pass(
+                    encoder,
+                    (onto(rough, None), &depth, clear, keep),
+                    settings,
+                    groups,
+                    &list.solid_draws,
+                )?;
+                (onto(&view, None), &depth, LoadOp::Load, discard)
             }
             Some(multisampled) if !list.clear_draws.is_empty() => {
-                self.run(
-                    &mut begin_pass(encoder, onto(multisampled, None), &depth, clear, keep),
+                self.pass(
+                    encoder,
+                    (onto(multisampled, None), &depth, clear, keep),
                     settings,
-                    &uniforms,
+                    groups,
                     &list.solid_draws,
-                );
-                self.peel(encoder, &depth, &uniforms, &list.clear_draws, frame.ordered_layers);
+                )?;
+                self.peel(encoder, &depth, &uniforms, &list.clear_draws, frame.ordered_layers)?;
                 let mut again = onto(multisampled, Some(&view));
                 again.iter_mut().for_each(|color| color.ops.load = LoadOp::Load);
-                begin_pass(encoder, again, &depth, LoadOp::Load, discard)
+                (again, &depth, LoadOp::Load, discard)
             }
-            Some(multisampled) => {
-                begin_pass(encoder, onto(multisampled, Some(&view)), &depth, clear, discard)
-            }
-            None => begin_pass(encoder, onto(&view, None), &depth, clear, discard),
+            Some(multisampled) => (onto(multisampled, Some(&view)), &depth, clear, discard),
+            None => (onto(&view, None), &depth, clear, discard),
         };
-        self.run(&mut pass, settings, &uniforms, &list.draws);
-        drop(pass);
+        self.pass(encoder, last, settings, groups, &list.draws)?;
         if !list.top_draws.is_empty() {
             let (mut color, depth) =
                 (onto(&view, None), self.attachment(Attachment::TopDepth, size, DEPTH_FORMAT, 1));
             color.iter_mut().for_each(|color| color.ops.load = LoadOp::Load);
-            self.run(
-                &mut begin_pass(encoder, color, &depth, clear, discard),
+            self.pass(
+                encoder,
+                (color, &depth, clear, discard),
                 Pass { samples: 1, ..settings },
-                &uniforms,
+                groups,
                 &list.top_draws,
-            );
+            )?;
         }
         Ok(())
     }
-
-    pub(crate) fn run(
-        &mut self,
-        pass: &mut wgpu::RenderPass,
-        settings: Pass,
-        uniforms: &BindGroup,
-        draws: &[Draw],
-    ) {
-        let (mut bound, atlas) = (None, std::cell::OnceCell::new());
-        for Draw { kind, uniforms: slot, geometry, range } in draws {
-            let has_maps = matches!(kind, Kind::Opaque(_) | Kind::Clear(..));
-            bound = bound.filter(|_| has_maps);
-            pass.set_pipeline(&self.pipelines.get(&self.device, *kind, settings));
-            pass.set_bind_group(0, uniforms, &[(slot * size_of::<Uniforms>()) as u32]);
-            let image = |slot: Attachment| self.attachments[slot as usize].as_ref();
-            if let (Kind::Occlusion | Kind::Shadow, Some(view)) = (kind, image(Attachment::Atlas)) {
-                pass.set_bind_group(1, atlas.get_or_init(|| self.bind_atlas(view)), &[]);
-            }
-            let times = |factor: u32| factor * range.start..factor * range.end;
-            match *geometry {
-                Primitives::Triangles(chunk, look) => {
-                    let arrays = [
-                        Some(&chunk.positions),
-                        Some(&chunk.normals),
-                        chunk.uvs.as_ref(),
-                        chunk.colors.as_ref(),
-                    ];
-                    arrays.into_iter().zip(0..).for_each(|(array, slot)| {
-                        pass.set_vertex_buffer(slot, array.unwrap_or(&chunk.normals).slice(..))
-                    });
-                    let (maps, sampler) =
-                        (look.maps(), BindingResource::Sampler(&self.samplers[usize::from(look.clamp)]));
-                    let images = (maps.map(|map| map.map(|map| map.texture)), look.clamp);
-                    if has_maps && bound.replace(images) != Some(images) {
-                        let views = images
-                            .0
-                            .into_iter()
-                            .filter_map(|own| own.or(self.white.as_ref()))
-                            .map(|own| BindingResource::TextureView(&own.view));
-                        pass.set_bind_group(
-                            1,
-                            &self.bind(&self.pipelines.maps, &Vec::from_iter(views.chain([sampler]))),
-                            &[],
-                        );
-                    }
-                    pass.set_index_buffer(chunk.triangles.slice(..), wgpu::IndexFormat::Uint32);
-                    pass.draw_indexed(times(3), 0, 0..if *kind == Kind::Atlas { DIRECTIONS } else { 1 });
-                }
-                Primitives::Edges(chunk, edges) if *kind == Kind::Hairlines => {
-                    pass.set_vertex_buffer(0, chunk.positions.slice(..));
-                    pass.set_vertex_buffer(1, chunk.normals.slice(..));
-                    pass.set_index_buffer(edges.slice(..), wgpu::IndexFormat::Uint32);
-                    pass.draw_indexed(times(2), 0, 0..1);
-                }
-                Primitives::Edges(chunk, edges) => {
-                    let buffers =
-                        [edges, &chunk.positions, &chunk.normals].map(wgpu::Buffer::as_entire_binding);
-                    pass.set_bind_group(1, &self.bind(&self.pipelines.edges, &buffers), &[]);
-                    pass.draw(times(6), 0..1);
-                }
-                Primitives::Segments(buffer) => {
-                    pass.set_vertex_buffer(0, buffer.slice(..));
-                    pass.draw(0..6, times(1));
-                }
-                Primitives::Screen => {
-                    let images = [
-                        (Kind::Smooth, image(Attachment::Color)),
-                        (Kind::Cover, image(Attachment::Layers)),
-                        (Kind::Ground, image(Attachment::Shadow)),
-                        (Kind::Legend, self.legend.as_ref().map(|own| &own.1.view)),
-                    ];
-                    if let Some(&(_, Some(view))) = images.iter().find(|own| own.0 == *kind) {
-                        pass.set_bind_group(1, &self.bind_image(view), &[]);
-                    } else if let (Kind::Silhouette, Some(fine)) = (kind, image(Attachment::FineDepth)) {
-                        pass.set_bind_group(
-                            1,
-                            &self.bind(&self.pipelines.depths, &[BindingResource::TextureView(fine)]),
-                            &[],
-                        );
-                    }
-                    pass.draw(times(3), 0..1);
-                }
-            }
-        }
-    }
-}
-
-pub(crate) fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    color: Option<wgpu::RenderPassColorAttachment>,
-    depth: &TextureView,
-    load: LoadOp<f32>,
-    store: StoreOp,
-) -> wgpu::RenderPass<'a> {
-    let depth_ops = Some(wgpu::Operations { load, store });
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &Vec::from_iter(color.map(Some)),
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: depth,
-            depth_ops,
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    })
 }

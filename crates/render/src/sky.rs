@@ -11,7 +11,7 @@ use wgpu::{BindGroup, BindingResource, LoadOp, StoreOp, TextureFormat, TextureVi
 
 use crate::draw_list::{Draw, DrawList, Primitives, corners};
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass};
-use crate::renderer::{Attachment, begin_pass};
+use crate::renderer::Attachment;
 use crate::uniforms::Uniforms;
 use crate::{Mode, Renderer};
 
@@ -53,7 +53,7 @@ impl DrawList<'_> {
             self.sky_draws.extend(as_kind(Kind::Atlas));
             self.draws.extend(as_kind(Kind::Occlusion).filter(|_| display.ambient_occlusion));
         }
-        let model_clip = (self.base.model_clip.as_dmat4() * frame.camera.view() * to_sky.inverse()).as_mat4();
+        let model_clip = (self.base.model_clip.as_dmat4() * frame.view() * to_sky.inverse()).as_mat4();
         let spacing = (scale * (low.y - high.y) / 2.0) as f32 - 1e-3;
         let uniforms =
             self.number(Uniforms { model_clip, spacing, viewport: [SHADOW_SIDE as f32; 2], ..self.base });
@@ -70,25 +70,29 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         uniforms: &BindGroup,
         list: &DrawList,
-    ) {
-        let Some((shadow, solids)) = list.sky_draws.split_last() else { return self.casters = None };
+    ) -> Result<(), planish_gpu::Error> {
+        let Some((shadow, solids)) = list.sky_draws.split_last() else {
+            self.casters = None;
+            return Ok(());
+        };
         let caster = |draw: &Draw| {
             let Primitives::Triangles(chunk, _) = draw.geometry else { return None };
             Some((chunk.triangles.clone(), draw.range.clone(), list.uniforms[draw.uniforms].model_view))
         };
         let casters = Some(solids.iter().filter_map(caster).collect());
         if std::mem::replace(&mut self.casters, casters) == self.casters && list.frame.is_rigid {
-            return;
+            return Ok(());
         }
         let side = ATLAS_SIDE.min(self.device.limits().max_texture_dimension_2d);
         let (atlas, clear) =
             (self.attachment(Attachment::Atlas, [side; 2], DEPTH_FORMAT, 1), LoadOp::Clear(0.0));
-        self.run(
-            &mut begin_pass(encoder, None, &atlas, clear, StoreOp::Store),
+        self.pass(
+            encoder,
+            (None, &atlas, clear, StoreOp::Store),
             Pass { format: None, samples: 1, bias: 0 },
-            uniforms,
+            (uniforms, None),
             solids,
-        );
+        )?;
         let [view, depth] =
             [(Attachment::Shadow, TextureFormat::R16Float), (Attachment::ShadowDepth, DEPTH_FORMAT)]
                 .map(|(slot, format)| self.attachment(slot, [SHADOW_SIDE; 2], format, 1));
@@ -99,12 +103,13 @@ impl Renderer {
             ops: Default::default(),
         };
         let settings = Pass { format: Some(TextureFormat::R16Float), samples: 1, bias: 0 };
-        self.run(
-            &mut begin_pass(encoder, Some(color), &depth, clear, StoreOp::Discard),
+        self.pass(
+            encoder,
+            (Some(color), &depth, clear, StoreOp::Discard),
             settings,
-            uniforms,
+            (uniforms, None),
             std::slice::from_ref(shadow),
-        );
+        )
     }
 
     pub(crate) fn bind_atlas(&self, atlas: &TextureView) -> BindGroup {

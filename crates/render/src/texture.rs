@@ -1,5 +1,5 @@
 use planish_gpu::Error;
-use planish_gpu::internal::checked;
+use planish_gpu::internal::{checked, submit, wait};
 use planish_mesh::linear_color;
 use wgpu::util::DeviceExt;
 
@@ -102,6 +102,11 @@ impl Texture {
         let create =
             || device.create_texture_with_data(queue, &descriptor, Default::default(), levels.as_flattened());
         let view = checked(device, || create().create_view(&Default::default()))?;
+        // Until they are submitted, the pixels take as much memory again. Small ones wait for others.
+        if levels.len() > 1 << 14 {
+            submit(device, queue, device.create_command_encoder(&Default::default()))?;
+            wait(device)?;
+        }
         Ok(Self { view, has_holes })
     }
 }

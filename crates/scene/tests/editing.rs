@@ -177,7 +177,7 @@ fn versions_have_their_own_colours_and_are_measured_from_one_another() {
         .unwrap();
     // In a smaller picture, the legend would cover the middle.
     let middle = |own: &mut Fixture, command| {
-        own.run(command).and_then(|()| own.scene.picture(SIZE)).unwrap()[90 * 320 + 160]
+        own.run(command).map(|()| own.scene.picture(SIZE).unwrap()).unwrap()[90 * 320 + 160]
     };
     let (camera, [first, second, again]) =
         (own.scene.camera, [(); 3].map(|()| middle(&mut own, Command::NextAlone)));
@@ -210,4 +210,17 @@ fn a_dense_cage_that_is_small_on_screen_looks_as_its_level_does() {
     let (full, all) = (own.picture(), own.scene.statistics().unwrap());
     let error: u32 = coarse.iter().zip(&full).map(|(a, b)| u32::from(a[1].abs_diff(b[1]))).sum();
     assert!(error < 64 * 36 / 3 && counts.faces == all.faces && 3 * counts.bytes < all.bytes, "{error}");
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn the_edits_outlive_a_lost_device() {
+    let (mut own, edge) = barrel();
+    own.run(Command::SelectLoop(edge)).and(own.run(Command::ToggleSharp)).unwrap();
+    let before = own.picture();
+    own.scene.gpu().device().destroy();
+    assert!(own.scene.picture([64, 36]).is_err_and(|problem| problem.code == "gpu"));
+    assert_eq!(own.run(Command::StepLevel(1)), Err("gpu"));
+    own.scene.move_to(planish_gpu::Gpu::open().unwrap());
+    assert!(own.scene.wait().is_ok() && own.picture() == before && own.scene.sharpness(&[edge]) == [10.0]);
 }

@@ -1,5 +1,5 @@
 use planish_gpu::GpuMesh;
-use planish_gpu::internal::{Chunk, buffer_of, checked, refined_spacing};
+use planish_gpu::internal::{Chunk, buffer_of, checked, refined_spacing, submit};
 use planish_mesh::{Mesh, Scheme};
 use planish_subdiv::Plan;
 use wgpu::{Buffer, BufferUsages, Device, Queue};
@@ -74,6 +74,12 @@ fn storage(
             mapped_at_creation: false,
         })
     })
+}
+
+fn submit_alone(device: &Device, queue: &Queue, dispatch: &Dispatch) -> Result<(), planish_gpu::Error> {
+    let mut encoder = device.create_command_encoder(&Default::default());
+    dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
+    submit(device, queue, encoder)
 }
 
 pub(crate) fn check_supported(cage: &Mesh, level: u32) -> Result<(), Error> {
@@ -167,7 +173,6 @@ impl GpuEvaluator {
         };
         // The last level goes in the first, and the levels above it take turns.
         let scratch = [scratch(depth)?, scratch(depth.saturating_sub(1))?];
-        let mut encoder = device.create_command_encoder(&Default::default());
         for tiles in &tiles {
             let chunk = new_chunk(device, tiles, &plan, cage)?;
             let params = |level: u32, rows: std::ops::Range<usize>, source_level: u32| {
@@ -205,10 +210,9 @@ impl GpuEvaluator {
             ));
             bytes_moved += 12 * u64::from(last.count) + 24 * u64::from(faces.count);
             let edges = maker.pass("write_edges", faces, &[(4, &chunk.edges), (5, &chunk.isolines)])?;
-            edges.record(&mut encoder.begin_compute_pass(&Default::default()));
+            submit_alone(device, queue, &edges)?;
             chunks.push(chunk);
         }
-        queue.submit([encoder.finish()]);
 
         let spacing = refined_spacing(cage, plan.level());
         let mut mesh = GpuMesh::from_chunks(chunks, cage.bounds().unwrap_or_default(), spacing);
@@ -224,6 +228,37 @@ impl GpuEvaluator {
         }
         queue.write_buffer(&self.points, 0, bytemuck::cast_slice(cage));
         Ok(())
+    }
+
+    /// Records a copy of a pose that is on the device already, for the passes that are recorded next.
+    ///
+    /// From `offset` on, `poses` has `[f32; 3]` for each of the cage's vertices, with no gaps. It needs `COPY_SRC`.
+    pub fn copy_positions(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        poses: &Buffer,
+        offset: u64,
+    ) -> Result<(), Error> {
+        let (found, expected) =
+            ((poses.size().saturating_sub(offset) / 12) as usize, self.plan.channel().cage().vertex_count());
+        if found < expected {
+            return Err(planish_mesh::Error::WrongCount { what: "positions", found, expected }.into());
+        } else if !poses.usage().contains(BufferUsages::COPY_SRC)
+            || !offset.is_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT)
+        {
+            return Err(planish_gpu::Error::Device(
+                "a pose needs a buffer with COPY_SRC, and an offset in whole words".to_owned(),
+            )
+            .into());
+        }
+        encoder.copy_buffer_to_buffer(poses, offset, &self.points, 0, 12 * expected as u64);
+        Ok(())
+    }
+
+    /// Submits what [`record`](Self::record) records, a dispatch at a time. A driver resets a device that spends about
+    /// two seconds on one submission, so this is the way for a level that is too high to run every frame.
+    pub fn submit(&self, device: &Device, queue: &Queue) -> Result<(), Error> {
+        Ok(self.passes.iter().try_for_each(|(pass, _)| submit_alone(device, queue, pass))?)
     }
 
     /// Records one compute pass that subdivides the pose and makes its normals.
@@ -251,7 +286,7 @@ impl GpuEvaluator {
             .for_each(|(pass, _)| pass.record(&mut compute));
     }
 
-    /// The result, for the renderer. Its parts are numbered as the cage's are.
+    /// The result, for the renderer or, as its [`buffers`](GpuMesh::buffers), for any other. Its parts are numbered as the cage's are.
     pub fn mesh(&self) -> &GpuMesh {
         &self.mesh
     }

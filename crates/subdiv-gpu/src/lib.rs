@@ -17,6 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A pose that is on the device already goes in by [`GpuEvaluator::copy_positions`]. The example `skinned_jug` skins,
+//! subdivides and draws a cage in an engine's own pipelines.
+//!
 //! # Invariants
 //!
 //! - It runs the same [`Plan`](planish_subdiv::Plan) as the CPU, on any topology.

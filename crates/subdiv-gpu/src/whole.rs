@@ -1,6 +1,5 @@
 //! Subdivides a whole mesh on the GPU, with its UVs and colours, and brings it back.
 
-use planish_gpu::internal::checked;
 use planish_mesh::Mesh;
 use planish_subdiv::Plan;
 use planish_subdiv::internal::{Channel, Engine, subdivide_by};
@@ -37,9 +36,7 @@ impl Engine for OnGpu<'_> {
         )?;
         let point = |value: &[f32; N]| std::array::from_fn(|axis| value.get(axis).copied().unwrap_or(0.0));
         evaluator.set_positions(queue, &Vec::from_iter(cage.iter().map(point)))?;
-        let mut encoder = device.create_command_encoder(&Default::default());
-        evaluator.record(&mut encoder, None);
-        checked(device, || queue.submit([encoder.finish()]))?;
+        evaluator.submit(device, queue)?;
         // A vertex of no face is in no tile, and stays where it is.
         out[..cage.len()].copy_from_slice(cage);
         for (tiles, chunk) in evaluator.tiles.iter().zip(&evaluator.mesh.chunks) {

@@ -1,7 +1,10 @@
 use planish_mesh::internal::{fill, join, zeroed};
+use planish_mesh::{Attribute, Mesh};
 
 use crate::grid::refiner::{Refiner, sized};
 use crate::limit::project::Refined;
+use crate::plan::uv::UvPlan;
+use crate::subdivide::{refined_uvs, with_limit_normals};
 use crate::{Error, Plan};
 
 /// Refines values with a [`Plan`], and owns the scratch memory for that.
@@ -44,6 +47,40 @@ impl Evaluator {
     ) -> Result<(), Error> {
         self.check_counts(cage.len(), out.len())?;
         self.run(N, cage.as_flattened(), out.as_flattened_mut(), true)
+    }
+
+    /// The exact normals at the points that [`evaluate_limit`](Self::evaluate_limit) gives for a pose, with one for
+    /// each side of a crease. Their indices are the same for every pose. Unlike those points, they are allocated anew.
+    pub fn limit_normals(&mut self, cage: &[[f32; 3]]) -> Result<Attribute<3>, Error> {
+        self.check_counts(cage.len(), self.plan.vertex_count())?;
+        if self.plan.level() == 0 {
+            return Err(Error::LimitAtLevelZero);
+        }
+        join(|| with_limit_normals(&mut self.refiner, &self.plan, cage).map(|both| both.1), || ()).0
+    }
+
+    /// The cage's UVs for the refined faces, with their seams. They are the same for every pose, so once is enough.
+    pub fn uvs(&mut self, cage: &Attribute<2>) -> Result<Attribute<2>, Error> {
+        self.refined_uvs(cage, false)
+    }
+
+    /// Like [`uvs`](Self::uvs), for the points on the limit surface.
+    pub fn limit_uvs(&mut self, cage: &Attribute<2>) -> Result<Attribute<2>, Error> {
+        self.refined_uvs(cage, true)
+    }
+
+    fn refined_uvs(&mut self, uvs: &Attribute<2>, limit: bool) -> Result<Attribute<2>, Error> {
+        let (topology, rules, level) = (self.plan.cage(), self.plan.rules(), self.plan.level());
+        let cage = Mesh::new(zeroed(topology.vertex_count())?, topology.clone())?
+            .with_rules(rules)
+            .with_uvs(Some(uvs.clone()))?;
+        if level == 0 {
+            return if limit { Err(Error::LimitAtLevelZero) } else { Ok(uvs.clone()) };
+        }
+        let (plan, own) = Plan::with_extra(topology, &rules, level, |net, sharpness| {
+            UvPlan::new(&cage, uvs, net, sharpness, level, limit)
+        })?;
+        refined_uvs(&own?, &mut self.refiner, &plan, limit)
     }
 
     /// For values whose `width` is known only when the program runs. It gives the refined ones in a new array.

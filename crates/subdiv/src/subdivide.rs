@@ -1,6 +1,6 @@
 //! Refines a whole mesh: positions, UVs, colours and labels.
 
-use planish_mesh::internal::{filled, join, zeroed};
+use planish_mesh::internal::{bounds, filled, join, zeroed};
 use planish_mesh::{Attribute, Mesh, NO_INDEX, Part};
 
 use crate::error::check_finite;
@@ -12,6 +12,10 @@ use crate::plan::channel::Channel;
 use crate::plan::uv::UvPlan;
 use crate::rules::point::store;
 use crate::{Error, Plan};
+
+/// Sums of coordinates this large could overflow. They are divided by `ROOM` first, which as a power of two is exact.
+const HUGE: f32 = 1e30;
+const ROOM: f32 = (1u64 << 32) as f32;
 
 /// Subdivides a cage `level` times by its own [`rules`](Mesh::rules).
 ///
@@ -69,15 +73,24 @@ pub fn subdivide_by<E: Engine>(
     level: u32,
     limit: bool,
 ) -> Result<Mesh, E::Error> {
-    check_finite(cage)?;
+    // Not finite is past any size too, so most cages are looked through only once.
+    if !cage.positions().as_flattened().iter().fold(true, |all, x| all & (x.abs() < HUGE)) {
+        check_finite(cage)?;
+        let scaled = |mesh: Mesh, factor: f32| -> Result<Mesh, Error> {
+            let point =
+                |vertex: usize| mesh.positions()[vertex].map(|x| (x * factor).clamp(f32::MIN, f32::MAX));
+            let positions = filled(mesh.positions().len(), point)?;
+            Ok(mesh.with_positions(positions)?)
+        };
+        return Ok(scaled(subdivide_by(engine, &scaled(cage.clone(), ROOM.recip())?, level, limit)?, ROOM)?);
+    }
     let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
         cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level, limit)).transpose()
     })?;
     let values = || -> Result<_, E::Error> {
         let (positions, normals) = match limit {
-            true => {
-                on_limit(&mut engine, &plan, cage).map(|(positions, normals)| (positions, Some(normals)))?
-            }
+            true => on_limit(&mut engine, &plan, cage.positions())
+                .map(|(positions, normals)| (positions, Some(normals)))?,
             false => (refined(&mut engine, &plan, plan.channel(), cage.positions(), false)?, None),
         };
         let colors = cage
@@ -111,22 +124,32 @@ pub fn subdivide_by<E: Engine>(
     Ok(assemble()?)
 }
 
-/// The limit's positions and normals. Tangents are small differences of positions, so those are measured from the
-/// cage's middle, where `f32` is finest.
+/// The limit's positions and normals.
 fn on_limit<E: Engine>(
     engine: &mut E,
     plan: &Plan,
-    cage: &Mesh,
+    cage: &[[f32; 3]],
 ) -> Result<(Vec<[f32; 3]>, Attribute<3>), E::Error> {
-    let [low, high] = cage.bounds().unwrap_or_default();
-    let centred = filled(cage.positions().len(), |vertex| {
-        std::array::from_fn(|axis| cage.positions()[vertex][axis] - low[axis].midpoint(high[axis]))
+    let (mut points, normals) = with_limit_normals(engine, plan, cage)?;
+    engine.run(plan, plan.channel(), cage, &mut points)?;
+    Ok((projected(plan.channel(), &points)?, normals))
+}
+
+/// The refined points as measured from the cage's middle, and the limit's normals. Tangents are small differences of
+/// positions, and `f32` is finest there.
+pub(crate) fn with_limit_normals<E: Engine>(
+    engine: &mut E,
+    plan: &Plan,
+    cage: &[[f32; 3]],
+) -> Result<(Vec<[f32; 3]>, Attribute<3>), E::Error> {
+    let [low, high] = bounds(cage).unwrap_or_default();
+    let centred = filled(cage.len(), |vertex| {
+        std::array::from_fn(|axis| cage[vertex][axis] - low[axis].midpoint(high[axis]))
     });
-    let mut points = refined(engine, plan, plan.channel(), &centred.map_err(Error::from)?, false)?;
+    let points = refined(engine, plan, plan.channel(), &centred.map_err(Error::from)?, false)?;
     let normals =
         limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids()).map_err(Error::from)?;
-    engine.run(plan, plan.channel(), cage.positions(), &mut points)?;
-    Ok((projected(plan.channel(), &points)?, normals))
+    Ok((points, normals))
 }
 
 fn projected<const N: usize>(channel: &Channel, values: &[[f32; N]]) -> Result<Vec<[f32; N]>, Error> {
@@ -147,7 +170,7 @@ fn refined<const N: usize, E: Engine>(
     Ok(if limit { projected(channel, &values)? } else { values })
 }
 
-fn refined_uvs<E: Engine>(
+pub(crate) fn refined_uvs<E: Engine>(
     uvs: &UvPlan,
     engine: &mut E,
     plan: &Plan,

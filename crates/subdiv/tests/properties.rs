@@ -197,3 +197,32 @@ fn a_plans_matrix_gives_its_values() {
     // More colours than one word has bits.
     [0, 2].into_iter().for_each(|level| compare(level, planish_cages::spindle(90)));
 }
+
+#[test]
+fn an_evaluator_gives_the_uvs_and_normals_of_the_whole_mesh() {
+    let compared = std::cell::Cell::new(0);
+    for_cages(60, Trouble::Messy, |level, cage| {
+        let mut evaluator = Plan::new(cage.topology(), &cage.rules(), level).unwrap().evaluator();
+        let (plain, limit) = (subdivide(&cage, level).unwrap(), subdivide_to_limit(&cage, level).unwrap());
+        assert_eq!(evaluator.limit_normals(cage.positions()).ok().as_ref(), limit.normals());
+        assert_eq!(cage.uvs().map(|uvs| evaluator.uvs(uvs).unwrap()).as_ref(), plain.uvs());
+        assert_eq!(cage.uvs().map(|uvs| evaluator.limit_uvs(uvs).unwrap()).as_ref(), limit.uvs());
+        compared.set(compared.get() + u32::from(cage.uvs().is_some()));
+    });
+    assert!(compared.get() > 20);
+}
+
+#[test]
+fn the_largest_numbers_do_not_overflow() {
+    let huge = cube()
+        .with_positions(cube().positions().iter().map(|point| point.map(|x| 3e38 * x)).collect())
+        .unwrap();
+    for (mesh, share) in [(subdivide(&huge, 1), 5.0 / 9.0), (subdivide_to_limit(&huge, 2), 0.5)] {
+        let mesh = mesh.unwrap();
+        assert_near(mesh.positions()[7].map(|x| x / 3e38), [share; 3], 1e-6);
+        assert!(mesh.positions().as_flattened().iter().all(|x| x.is_finite()));
+        mesh.normals()
+            .iter()
+            .for_each(|normals| assert_near(normals.values()[7], [3f32.sqrt().recip(); 3], 1e-5));
+    }
+}

@@ -19,11 +19,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     let (mut descriptions, mut times) = (Vec::new(), Journal::default());
     let print = |text: String| writeln!(std::io::stdout(), "{text}");
     let mut describe = |file: &PathBuf| -> anyhow::Result<()> {
-        let read = args
-            .reading
-            .input
-            .read(file, &reading)
-            .and_then(|model| Ok((Report::of_assembly(model.assembly())?, model)));
+        let read = args.reading.input.read(file, &reading).and_then(|model| Ok((model.report()?, model)));
         let (report, model) = read.inspect_err(|Problem { code, file: named, line, message, .. }| {
             let error = json!({ "code": code, "file": named.as_ref().map(|file| file.to_string_lossy()), "line": line, "message": message });
             descriptions.push(json!({ "file": file.to_string_lossy(), "error": error }));

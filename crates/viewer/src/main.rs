@@ -6,6 +6,7 @@ mod info;
 mod messages;
 mod render;
 mod sample;
+mod signals;
 mod subdivide;
 mod window;
 
@@ -15,9 +16,6 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::args::{Cli, Command};
-
-/// The status of a process that Ctrl+C ended, by the shell's convention.
-const INTERRUPTED: i32 = 130;
 
 /// With no runtime folder, as in a container, Mesa's layer for picking a GPU prints an error of its own while it
 /// looks for Wayland. wgpu picks the adapter in any case.
@@ -41,6 +39,7 @@ fn main() -> ExitCode {
             if let Some(misuse) = error.downcast_ref::<clap::Error>() {
                 misuse.exit();
             }
+            signals::end_if_unread(&error);
             messages::say("error: ", &format!("{error:#}"));
             ExitCode::FAILURE
         }
@@ -48,7 +47,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    ctrlc::set_handler(|| planish_scene::remove_unfinished_files(|| std::process::exit(INTERRUPTED)))?;
+    signals::listen()?;
     match cli.command {
         None => window::run(&cli.view),
         Some(Command::Render(args)) => render::run(&args),

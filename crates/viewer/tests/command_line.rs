@@ -167,7 +167,7 @@ fn with_no_display_or_adapter_it_says_what_to_do() {
 fn a_write_that_is_cut_short_leaves_no_file() {
     let folder = Folder::new();
     let cases = [
-        ("$0 subdivide jug.obj -l 3 -o - --format obj | head -c 1", 1, "Broken pipe"),
+        ("$0 subdivide jug.obj -l 3 -o - --format obj | head -c 1", 141, ""),
         ("$0 subdivide jug.obj -l 1 -o /dev/full --format stl", 1, "No space left"),
         ("trap '' XFSZ; ulimit -f 8; $0 subdivide jug.obj -l 3 -o a.glb", 1, "File too large"),
         ("$0 subdivide jug.obj -l 1 -o /proc/a.ply", 1, "cannot write it"),
@@ -178,13 +178,86 @@ fn a_write_that_is_cut_short_leaves_no_file() {
         ),
         (
             "$0 subdivide cube.obj -l 10 -o a.obj & until ls .planish-* || ! kill -0 $!; do :; done; kill $!; wait $!",
-            130,
+            143,
             "",
         ),
     ];
     for (script, status, message) in cases {
         expect(folder.shell(script), status, message);
         assert_eq!(folder.file_count(), 2, "{script}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_behaves_as_a_unix_tool() {
+    let folder = Folder::new();
+    let signalled = |start: &str| {
+        format!(
+            "{start} $0 subdivide cube.obj -l 9 -o a.ply & until ls .planish-* || ! kill -0 $!; do :; done; kill -HUP $!; wait $!"
+        )
+    };
+    expect(folder.shell(&signalled("env --default-signal=HUP")), 129, "");
+    expect(folder.shell(&(signalled("nohup") + " && test -s a.ply")), 0, "");
+    let scripts = [
+        "ln -s real.obj link.obj; $0 subdivide cube.obj -l 1 -o link.obj; test -L link.obj && cmp real.obj plain.obj",
+        "mkfifo pipe.obj; $0 subdivide cube.obj -l 1 -o pipe.obj & cmp pipe.obj plain.obj && test -p pipe.obj",
+        "echo first > log; $0 subdivide cube.obj -l 1 --format obj -o /dev/stdout >> log; (echo first; cat plain.obj) | cmp log",
+        "echo first > log; $0 subdivide cube.obj -l 1 --format obj -o /dev/fd/5 5>> log; (echo first; cat plain.obj) | cmp log",
+    ];
+    expect(folder.run("subdivide cube.obj -l 1 -o plain.obj"), 0, "");
+    scripts.into_iter().for_each(|script| expect(folder.shell(script), 0, "24 faces"));
+}
+
+#[test]
+#[cfg(unix)]
+fn whatever_name_is_written_is_read_back_and_anothers_library_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("red.mtl", "newmtl red\nKd 1 0 0\n");
+    folder.write("red.obj", "mtllib red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    for name in [
+        "a # b.obj",
+        " two  gaps .OBJ",
+        "back\\slash.obj",
+        "\"q\".obj",
+        "a.mtl b.obj",
+        "new\nline.obj",
+        "named.stl",
+        "bare",
+    ] {
+        let twice = format!(
+            "for _ in 1 2; do $0 subdivide red.obj -l 1 --strict --format obj -o '{name}' || exit; done"
+        );
+        expect(folder.shell(&format!("{twice}; $0 info '{name}' --strict --json | tr -d ' \\n' | grep -F '\"diffuse\":[1.0,0.0,0.0]'")), 0, "");
+    }
+    folder.write("out.mtl", "newmtl precious\n");
+    expect(
+        folder.shell("$0 subdivide red.obj -l 1 -o out.obj --strict; grep -q precious out.mtl"),
+        0,
+        "did not belong to out.obj",
+    );
+    expect(folder.run("subdivide cube.obj -l 1 --scale 1e-46 -o tiny.obj"), 1, "too small");
+}
+
+#[test]
+fn a_refusal_names_a_limit_that_does() {
+    let folder = Folder::new();
+    let tiles =
+        (0..3000).map(|tile| format!("o part{tile}\nv {tile} 0 0\nv {tile} 1 0\nv {tile} 0 1\nf -3 -2 -1\n"));
+    folder.write("many.obj", &String::from_iter(tiles));
+    let commands = [
+        "info many.obj",
+        "subdivide many.obj -l 0 -o a.glb",
+        "subdivide jug.obj -l 4 --limit -o a.usdc",
+        "subdivide many.obj -l 1 --sharpen-angle 30 -o a.stl",
+        "sample jug.obj --count 50000 -o a.csv",
+    ];
+    for command in commands {
+        let refused = folder.run(&format!("{command} --max-memory 2MB"));
+        let said = String::from_utf8_lossy(&refused.stderr).into_owned();
+        expect(refused, 1, "2.0 MB is allowed");
+        let needed = said.split_once(" needs ").unwrap().1.split_once(" and ").unwrap().0.replace(' ', "");
+        expect(folder.run(&format!("{command} --max-memory {needed}")), 0, "");
     }
 }
 

@@ -223,3 +223,31 @@ fn a_wall_darkens_the_floor_beside_it_and_a_roof_the_ground_under_it() {
         picture[(64, 64)]
     );
 }
+
+#[test]
+#[ignore = "needs an adapter"]
+fn textures_that_do_not_fit_are_drawn_smaller_and_none_is_dropped() {
+    let (folder, mut model, mut library) =
+        (tempfile::tempdir().unwrap(), "mtllib a.mtl\nvt 0.5 0.5\n".to_owned(), String::new());
+    for strip in 0..16 {
+        let color = image::Rgba(if strip % 2 == 0 { [255, 0, 0, 255] } else { [0, 0, 255, 255] });
+        RgbaImage::from_pixel(512, 512, color).save(folder.path().join(format!("{strip}.png"))).unwrap();
+        library += &format!("newmtl m{strip}\nmap_Kd {strip}.png\n");
+        model += &format!(
+            "usemtl m{strip}\nv {strip} 0 0\nv {0} 0 0\nv {0} 16 0\nv {strip} 16 0\nf -4/1 -3/1 -2/1 -1/1\n",
+            strip + 1
+        );
+    }
+    [("a.obj", model), ("a.mtl", library)]
+        .iter()
+        .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let (file, tight) = (folder.path().join("a.obj"), format!("{FRONT} --max-memory 12MB"));
+    assert!(render(&file, &tight) == render(&file, FRONT));
+    let strict = Command::new(env!("CARGO_BIN_EXE_planish"))
+        .args(["render", "--strict", "-o", "-"])
+        .arg(&file)
+        .args(tight.split(' '))
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&strict.stderr).contains("16 of its textures are drawn smaller"));
+}

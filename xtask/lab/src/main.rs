@@ -5,6 +5,7 @@ mod conformance;
 mod corpus;
 mod pictures;
 mod programs;
+mod stress;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ enum Task {
         dir: PathBuf,
     },
     Pictures,
+    Stress(stress::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,5 +30,6 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Corpus { dir } => corpus::run(&dir),
         Task::Pictures => pictures::all(),
+        Task::Stress(args) => stress::run(&args),
     }
 }

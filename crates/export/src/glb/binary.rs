@@ -3,9 +3,10 @@
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::MAX_GLB_BYTES;
+use super::list::List;
 use crate::Error;
 use crate::error::check_limit;
 
@@ -34,62 +35,61 @@ impl Block {
 pub(super) struct Binary {
     blocks: Vec<Block>,
     pub length: usize,
-    pub views: Vec<Value>,
-    pub accessors: Vec<Value>,
+    pub views: List,
+    pub accessors: List,
 }
 
 impl Binary {
-    fn view(&mut self, block: Block) -> usize {
-        self.views.push(json!({ "buffer": 0, "byteOffset": self.length, "byteLength": block.bytes().len() }));
+    fn view(&mut self, block: Block, target: Option<u32>) -> usize {
+        let mut view = json!({ "buffer": 0, "byteOffset": self.length, "byteLength": block.bytes().len() });
+        target.into_iter().for_each(|target| view["target"] = json!(target));
         self.length += block.bytes().len().next_multiple_of(4);
         self.blocks.push(block);
-        self.views.len() - 1
+        self.views.push(view)
     }
 
     pub(super) fn file(&mut self, bytes: Arc<[u8]>) -> usize {
-        self.view(Block::File(bytes))
-    }
-
-    fn accessor(
-        &mut self,
-        words: Vec<u32>,
-        width: usize,
-        kind: &str,
-        [component, target]: [u32; 2],
-    ) -> usize {
-        let (count, view) = (words.len() / width, self.view(Block::Words(words)));
-        self.views[view]["target"] = json!(target);
-        self.accessors
-            .push(json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }));
-        self.accessors.len() - 1
+        self.view(Block::File(bytes), None)
     }
 
     pub(super) fn indices(&mut self, indices: Vec<u32>) -> usize {
-        self.accessor(indices, 1, "SCALAR", [UNSIGNED_INT, ELEMENT_ARRAY_BUFFER])
+        let (count, view) = (indices.len(), self.view(Block::Words(indices), Some(ELEMENT_ARRAY_BUFFER)));
+        self.accessors.push(
+            json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": count, "type": "SCALAR" }),
+        )
     }
 
     /// `None` if there are none.
-    pub(super) fn vectors<const N: usize>(&mut self, values: Vec<[f32; N]>) -> Option<usize> {
-        (!values.is_empty()).then(|| {
-            self.accessor(
-                bytemuck::cast_vec(values.into_flattened()),
-                N,
-                &format!("VEC{N}"),
-                [FLOAT, ARRAY_BUFFER],
-            )
-        })
+    pub(super) fn vectors<const N: usize>(
+        &mut self,
+        values: Vec<[f32; N]>,
+        bounds: Option<[[f32; 3]; 2]>,
+    ) -> Option<usize> {
+        let count = Some(values.len()).filter(|&count| count > 0)?;
+        let view = self.view(Block::Words(bytemuck::cast_vec(values.into_flattened())), Some(ARRAY_BUFFER));
+        let mut accessor =
+            json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": format!("VEC{N}") });
+        bounds
+            .into_iter()
+            .for_each(|[low, high]| (accessor["min"], accessor["max"]) = (json!(low), json!(high)));
+        Some(self.accessors.push(accessor))
     }
 
-    pub(super) fn write(&self, mut json: String, out: &mut dyn Write) -> Result<(), Error> {
-        json.push_str(&"   "[..json.len().next_multiple_of(4) - json.len()]);
-        let total = 28 + json.len() + self.length;
+    /// `json` is in pieces, which spares a copy of it.
+    pub(super) fn write(&self, json: &[&str], out: &mut dyn Write) -> Result<(), Error> {
+        let text_length: usize = json.iter().map(|piece| piece.len()).sum();
+        let (padded, padding) =
+            (text_length.next_multiple_of(4), &"   "[..text_length.next_multiple_of(4) - text_length]);
+        let total = 28 + padded + self.length;
         check_limit("GLB", "bytes", total as u64, MAX_GLB_BYTES)?;
         let [version, total, json_length, length] =
-            [2, total, json.len(), self.length].map(|n| (n as u32).to_le_bytes());
-        let head: [&[u8]; 8] =
-            [b"glTF", &version, &total, &json_length, b"JSON", json.as_bytes(), &length, b"BIN\0"];
+            [2, total, padded, self.length].map(|n| (n as u32).to_le_bytes());
         let mut out = BufWriter::new(out);
-        head.iter().try_for_each(|bytes| out.write_all(bytes))?;
+        [b"glTF", &version, &total, &json_length, b"JSON"]
+            .iter()
+            .try_for_each(|bytes| out.write_all(*bytes))?;
+        json.iter().chain([&padding]).try_for_each(|piece| out.write_all(piece.as_bytes()))?;
+        [&length, b"BIN\0"].iter().try_for_each(|bytes| out.write_all(*bytes))?;
         for bytes in self.blocks.iter().map(Block::bytes) {
             out.write_all(bytes)?;
             out.write_all(&[0; 3][..bytes.len().next_multiple_of(4) - bytes.len()])?;

@@ -7,9 +7,10 @@ use planish_mesh::internal::Palette;
 use planish_mesh::{Alpha, Material};
 use serde_json::{Value, json};
 
+use super::list::List;
 use crate::Loss;
 use crate::maps::{Map, Recipe, RecipeKey, is_present};
-use crate::texture::{Image, MAX_IMAGE_BYTES, placed};
+use crate::texture::{Image, placed};
 
 const REPEAT: u32 = 10497;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -24,9 +25,10 @@ struct Embedded {
 
 #[derive(Default)]
 pub(super) struct Materials {
-    pub materials: Vec<Value>,
-    pub textures: Vec<Value>,
-    pub samplers: Vec<Value>,
+    pub materials: List,
+    pub have_normal_maps: Vec<bool>,
+    pub textures: List,
+    pub samplers: List,
     /// Each image's file and media type.
     pub images: Vec<(Arc<[u8]>, &'static str)>,
     pub extensions: BTreeSet<&'static str>,
@@ -57,15 +59,15 @@ impl Materials {
         let key = (self.palette.number(material), has_uvs);
         if !self.numbers.contains_key(&key) {
             let converted = self.convert(&self.palette.materials[key.0 as usize].clone(), has_uvs);
-            self.numbers.insert(key, self.materials.len());
-            self.materials.push(converted);
+            self.have_normal_maps.push(converted["normalTexture"].is_object());
+            self.numbers.insert(key, self.materials.push(converted));
         }
         self.numbers[&key]
     }
 
     fn convert(&mut self, material: &Material, has_uvs: bool) -> Value {
-        let maps = [Map::Color, Map::Emissive, Map::Normal, Map::Finish, Map::Occlusion];
-        let recipes = maps.map(|map| Recipe::new(material, map, |texture| has_uvs && is_present(texture)));
+        let recipes =
+            Map::ALL.map(|map| Recipe::new(material, map, |texture| has_uvs && is_present(texture)));
         for (slot, texture) in
             material.textures.iter().filter(|own| !recipes.iter().flatten().any(|recipe| recipe.uses(own.1)))
         {
@@ -123,7 +125,7 @@ impl Materials {
     fn texture(&mut self, recipe: Recipe) -> Option<(Value, Alpha)> {
         let texture = recipe.lead;
         let embed = || {
-            let image = recipe.make(MAX_IMAGE_BYTES).and_then(|image| {
+            let image = recipe.make().and_then(|image| {
                 Ok((image.encoded().map_err(|cause| (texture.path.clone(), cause))?, image))
             });
             let ((file, format), image) =
@@ -140,10 +142,10 @@ impl Materials {
         };
         let Embedded { number, tiles, alpha } = (*self.embedded.entry(recipe.key()).or_insert_with(embed))?;
         let wrap = if texture.clamp { CLAMP_TO_EDGE } else { REPEAT };
-        self.textures.push(json!({ "source": number, "sampler": self.samplers.len() }));
+        self.textures.push(json!({ "source": number, "sampler": self.samplers.count }));
         self.samplers.push(json!({ "wrapS": wrap, "wrapT": wrap }));
         let (mut info, [scale, offset]) =
-            (json!({ "index": self.textures.len() - 1 }), placed(texture, tiles));
+            (json!({ "index": self.textures.count - 1 }), placed(texture, tiles));
         if (offset, scale, texture.rotation) != ([0.0; 2], [1.0; 2], 0.0) {
             // glTF's `v` runs down the image.
             let (sin, cos) = texture.rotation.sin_cos();

@@ -1,6 +1,7 @@
 //! Binary glTF 2.0: a node for each object or instance, and in its mesh a primitive for each material.
 
 mod binary;
+mod list;
 mod material;
 mod primitives;
 
@@ -12,6 +13,7 @@ use planish_mesh::{Assembly, Attribute, Instance, Material, Mesh, Prototype};
 use serde_json::{Value, json};
 
 use self::binary::Binary;
+use self::list::List;
 use self::material::Materials;
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Loss, loss};
@@ -41,8 +43,8 @@ pub fn write_glb_assembly(
 struct Document {
     binary: Binary,
     materials: Materials,
-    meshes: Vec<Value>,
-    nodes: Vec<Value>,
+    meshes: List,
+    nodes: List,
 }
 
 /// A node with a transform, unless that shears, which glTF forbids.
@@ -81,22 +83,23 @@ impl Document {
                 None => self.materials.number(&plain_material(mesh), false),
             });
         }
-        let has_normal_map =
-            numbers.values().any(|&number| self.materials.materials[number]["normalTexture"].is_object());
+        let has_normal_map = numbers.values().any(|&number| self.materials.have_normal_maps[number]);
         let tangents = (has_normal_map && mesh.normals().is_some()).then(|| tangents(mesh)).flatten();
         let name = nodes.first().map(|node| node.0).filter(|name| !name.is_empty());
-        for (object, primitives) in primitives::objects(mesh, name, tangents.as_ref(), &mut self.binary) {
+        for (object, primitives) in
+            primitives::objects(mesh, name, tangents.as_ref(), &numbers, &mut self.binary)
+        {
             for (name, node) in nodes {
                 let mut node = node.clone();
                 (node["name"], node["mesh"]) =
-                    (json!(if name.is_empty() { object } else { name }), json!(self.meshes.len()));
+                    (json!(if name.is_empty() { object } else { name }), json!(self.meshes.count));
                 self.nodes.push(node);
             }
-            let primitives = primitives.into_iter().map(|(material, mut primitive)| {
-                primitive["material"] = json!(numbers[&material]);
-                primitive
-            });
-            self.meshes.push(json!({ "name": object, "primitives": Value::from_iter(primitives) }));
+            self.meshes.push(format_args!(
+                r#"{{"name":{},"primitives":[{}]}}"#,
+                json!(object),
+                primitives.text
+            ));
         }
         Ok(())
     }
@@ -142,17 +145,17 @@ fn write(
         losses = if losses.is_empty() { loss::of(mesh, &[Loss::Tags]) } else { losses };
     }
     let Document { mut binary, materials, meshes, nodes } = document;
-    if meshes.is_empty() {
+    if meshes.count == 0 {
         return Err(Error::Empty { format: "GLB", needs: "a face, a line or a point" });
     }
     let images = materials
         .images
         .into_iter()
         .map(|(file, kind)| json!({ "bufferView": binary.file(file), "mimeType": kind }));
-    let lists = [
+    let lists: [(&str, List); 11] = [
         ("images", images.collect()),
         ("extensionsUsed", materials.extensions.into_iter().map(Value::from).collect()),
-        ("scenes", vec![json!({ "nodes": Value::from_iter(0..nodes.len()) })]),
+        ("scenes", List::from_iter([json!({ "nodes": Value::from_iter(0..nodes.count) })])),
         ("nodes", nodes),
         ("meshes", meshes),
         ("materials", materials.materials),
@@ -160,11 +163,14 @@ fn write(
         ("samplers", materials.samplers),
         ("accessors", std::mem::take(&mut binary.accessors)),
         ("bufferViews", std::mem::take(&mut binary.views)),
-        ("buffers", vec![json!({ "byteLength": binary.length })]),
+        ("buffers", List::from_iter([json!({ "byteLength": binary.length })])),
     ];
-    let mut root = json!({ "asset": { "version": "2.0", "generator": "Planish" }, "scene": 0 });
+    let mut pieces = vec![r#"{"asset":{"version":"2.0","generator":"Planish"},"scene":0"#];
     // glTF forbids an empty list.
-    lists.into_iter().filter(|list| !list.1.is_empty()).for_each(|(name, list)| root[name] = list.into());
-    binary.write(root.to_string(), out)?;
+    lists
+        .iter()
+        .filter(|list| list.1.count > 0)
+        .for_each(|(name, list)| pieces.extend([",\"", name, "\":[", &list.text, "]"]));
+    binary.write(&[&pieces[..], &["}"]].concat(), out)?;
     Ok([losses, materials.losses].concat())
 }

@@ -7,6 +7,7 @@ use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, VertexBuffer,
 use serde_json::{Value, json};
 
 use super::binary::Binary;
+use super::list::List;
 
 const POINTS: u32 = 0;
 const LINES: u32 = 1;
@@ -20,9 +21,6 @@ struct Arrays {
     uvs: Vec<[f32; 2]>,
     colors: Vec<[f32; 3]>,
 }
-
-/// An object's name, and for each of its materials a primitive that lacks only that.
-pub(super) type Object<'a> = (&'a str, Vec<(Option<u32>, Value)>);
 
 impl Arrays {
     /// The vertices that some indices use, which are then numbered anew. `numbers` is left as it was found.
@@ -50,35 +48,32 @@ impl Arrays {
         }
     }
 
-    fn primitive(self, mode: u32, indices: Option<Vec<u32>>, binary: &mut Binary) -> Value {
-        let points = self.positions.iter().map(|&point| glam::Vec3A::from(point));
-        let bounds = points.fold([glam::Vec3A::MAX, glam::Vec3A::MIN], |[low, high], point| {
-            [low.min(point), high.max(point)]
-        });
-        let (first, mut primitive) = (binary.accessors.len(), json!({ "mode": mode }));
+    fn primitive(self, mode: u32, indices: Option<Vec<u32>>, material: usize, binary: &mut Binary) -> Value {
+        let (bounds, mut primitive) =
+            (planish_mesh::internal::bounds(&self.positions), json!({ "mode": mode }));
         let accessors = [
-            ("POSITION", binary.vectors(self.positions)),
-            ("NORMAL", binary.vectors(self.normals)),
-            ("TANGENT", binary.vectors(self.tangents)),
-            ("TEXCOORD_0", binary.vectors(self.uvs)),
-            ("COLOR_0", binary.vectors(self.colors)),
+            ("POSITION", binary.vectors(self.positions, bounds)),
+            ("NORMAL", binary.vectors(self.normals, None)),
+            ("TANGENT", binary.vectors(self.tangents, None)),
+            ("TEXCOORD_0", binary.vectors(self.uvs, None)),
+            ("COLOR_0", binary.vectors(self.colors, None)),
         ];
-        (binary.accessors[first]["min"], binary.accessors[first]["max"]) =
-            (json!(bounds[0].to_array()), json!(bounds[1].to_array()));
         primitive["attributes"] =
             accessors.into_iter().filter_map(|(name, accessor)| Some((name, accessor?))).collect();
         indices.into_iter().for_each(|indices| primitive["indices"] = json!(binary.indices(indices)));
+        primitive["material"] = json!(material);
         primitive
     }
 }
 
-/// Adds a mesh's arrays to `binary`. With a `name` it is one object, and otherwise its labels say.
+/// Adds a mesh's arrays to `binary`, and gives each object's name and primitives. With a `name` it is one object, and otherwise its labels say.
 pub(super) fn objects<'a>(
     mesh: &'a Mesh,
     name: Option<&'a str>,
     tangents: Option<&Attribute<4>>,
+    materials: &HashMap<Option<u32>, usize>,
     binary: &mut Binary,
-) -> Vec<Object<'a>> {
+) -> Vec<(&'a str, List)> {
     let VertexBuffer { sources, positions, normals, mut uvs, tangents, triangles, .. } =
         VertexBuffer::with_tangents(mesh, tangents);
     // glTF's `v` runs down the image. Its normal maps still have green pointing up, so tangents keep their sign.
@@ -91,10 +86,12 @@ pub(super) fn objects<'a>(
         let own = mesh.normals().filter(|normals| normals.is_per_vertex()).map_or(&[][..], Attribute::values);
         (arrays.normals, arrays.uvs) =
             (own.iter().map(|&normal| Vec3::from(normal).normalize_or(Vec3::Z).into()).collect(), Vec::new());
-        return Vec::from_iter(
-            (!sources.is_empty())
-                .then(|| (name.unwrap_or("points"), vec![(None, arrays.primitive(POINTS, None, binary))])),
-        );
+        return Vec::from_iter((!sources.is_empty()).then(|| {
+            (
+                name.unwrap_or("points"),
+                List::from_iter([arrays.primitive(POINTS, None, materials[&None], binary)]),
+            )
+        }));
     }
     let name_of =
         |labels: &'a Labels| name.or(labels.object.as_deref()).or(labels.group.as_deref()).unwrap_or("mesh");
@@ -105,7 +102,12 @@ pub(super) fn objects<'a>(
     {
         return vec![(
             name,
-            vec![(material, arrays.primitive(TRIANGLES, Some(triangles.into_flattened()), binary))],
+            List::from_iter([arrays.primitive(
+                TRIANGLES,
+                Some(triangles.into_flattened()),
+                materials[&material],
+                binary,
+            )]),
         )];
     }
 
@@ -139,7 +141,7 @@ pub(super) fn objects<'a>(
         if mode != TRIANGLES {
             (own.normals, own.tangents) = (Vec::new(), Vec::new());
         }
-        (material, own.primitive(mode, Some(indices), binary))
+        own.primitive(mode, Some(indices), materials[&material], binary)
     };
     objects.into_iter().map(|(name, lists)| (name, lists.into_iter().map(&mut primitive).collect())).collect()
 }

@@ -11,7 +11,7 @@ use planish_mesh::{Alpha, Material, Texture, TextureSlot};
 
 use super::layer::{Layer, identifier, token};
 use crate::Loss;
-use crate::texture::{Image, MAX_IMAGE_BYTES, placed};
+use crate::texture::{Image, placed};
 
 /// How a layer names an image, and what is in that.
 #[derive(Clone)]
@@ -68,7 +68,7 @@ impl<'a> Materials<'a> {
 
     fn image(&mut self, texture: &Texture) -> Option<Named> {
         let name = || {
-            let image = Image::read(texture, MAX_IMAGE_BYTES);
+            let image = Image::read(texture);
             let (is_grey, has_alpha) =
                 image.as_ref().map_or((false, false), |image| (image.is_grey(), image.has_alpha()));
             if let Some(folder) = self.folder.filter(|_| texture.content.is_none()) {

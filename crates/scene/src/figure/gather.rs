@@ -72,7 +72,7 @@ impl Drawn {
         viewpoint: &Viewpoint,
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let (Settings { subdivision, display, overlays, reading, .. }, is_sketched) =
+        let (Settings { subdivision, display, overlays, .. }, is_sketched) =
             (settings, wanted.is_sketched(settings));
         let plain = |ends| Stroke { ends, color: overlay::ink(display), width: 1.0, kind: Kind::Edge };
         let styled = |stroke: Stroke| {
@@ -82,9 +82,10 @@ impl Drawn {
                 Stroke { kind: stroke.kind, ..plain(stroke.ends) }
             }
         };
+        let budget = wanted.model.source.budget();
         let refined = |subdivision: &crate::Subdivision| {
-            let load = Load { cage, normals: wanted.normals, copies: 0 };
-            Budget::new(reading.max_memory).check_level(&[load], subdivision, Purpose::Drawing)?;
+            let load = Load { cage, normals: wanted.normals, copies: 0, highest: u32::MAX };
+            budget.check_level(&[load], subdivision, Purpose::Drawing)?;
             if subdivision.level == 0 { Ok(cage.clone()) } else { on_cpu(cage, subdivision) }
         };
         let (mut strokes, mut marks) = (Vec::new(), Vec::new());
@@ -98,7 +99,7 @@ impl Drawn {
             };
             let surface = LimitSurface::new(&level(subdivision).cage(cage)?).map_err(plain_problem)?;
             let (sketch, spacing) =
-                (sketch_of(&surface, settings, &sight, journal)?, Some(refined_spacing(cage, 1)[1]));
+                (sketch_of(&surface, settings, &sight, budget, journal)?, Some(refined_spacing(cage, 1)[1]));
             for (part, line) in sketch
                 .parts
                 .iter()
@@ -171,7 +172,8 @@ impl<'a> Gathered<'a> {
         let settings = &document.settings;
         let (mut all, mut count) =
             (Self { lines: Vec::new(), triangles: Vec::new(), names: Vec::new(), settings, viewpoint }, 0u64);
-        let budget = Budget::new(settings.reading.max_memory);
+        let budget = Budget::new(settings.reading.max_memory)
+            .beside(document.models().map(|model| model.source.bytes()).sum());
         if settings.overlays.grid {
             let (strokes, placement) = layout.grid(viewpoint.camera.up);
             all.names.push("grid".to_owned());

@@ -11,6 +11,8 @@ struct Entries<K>(LruCache<K, (Arc<dyn Any + Send + Sync>, u64)>, u64);
 
 pub(crate) struct Cache<K> {
     entries: Mutex<Entries<K>>,
+    /// What is too dear to make again, and counts against no budget here.
+    pinned: Mutex<Entries<K>>,
     budget: u64,
 }
 
@@ -19,7 +21,8 @@ impl<K: Clone + Eq + Hash> Cache<K> {
     const OVERHEAD: u64 = 1024;
 
     pub(crate) fn new(budget: u64) -> Self {
-        Self { entries: Mutex::new(Entries(LruCache::unbounded(), 0)), budget }
+        let [entries, pinned] = [(); 2].map(|()| Mutex::new(Entries(LruCache::unbounded(), 0)));
+        Self { entries, pinned, budget }
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries<K>> {
@@ -27,7 +30,27 @@ impl<K: Clone + Eq + Hash> Cache<K> {
     }
 
     pub(crate) fn get<T: Any + Send + Sync>(&self, key: &K) -> Option<Arc<T>> {
-        self.entries().0.get(key)?.0.clone().downcast().ok()
+        let find = |mut entries: MutexGuard<Entries<K>>| entries.0.get(key).map(|entry| entry.0.clone());
+        find(self.entries()).or_else(|| find(self.pinned()))?.downcast().ok()
+    }
+
+    fn pinned(&self) -> MutexGuard<'_, Entries<K>> {
+        self.pinned.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps a value until it is no longer [retained](Self::retain).
+    pub(crate) fn pin<T: Any + Send + Sync>(&self, key: K, value: Arc<T>, bytes: u64) {
+        let Entries(values, total) = &mut *self.pinned();
+        *total = *total + bytes - values.put(key, (value, bytes)).map_or(0, |old| old.1);
+    }
+
+    pub(crate) fn pinned_bytes(&self) -> u64 {
+        self.pinned().1
+    }
+
+    /// Forgets all that is not pinned.
+    pub(crate) fn clear(&self) {
+        *self.entries() = Entries(LruCache::unbounded(), 0);
     }
 
     pub(crate) fn insert<T: Any + Send + Sync>(&self, key: K, value: Arc<T>, bytes: u64) {
@@ -45,10 +68,12 @@ impl<K: Clone + Eq + Hash> Cache<K> {
     }
 
     pub(crate) fn retain(&self, is_kept: impl Fn(&K) -> bool) {
-        let Entries(values, total) = &mut *self.entries();
-        let dropped: Vec<K> =
-            values.iter().map(|entry| entry.0).filter(|key| !is_kept(key)).cloned().collect();
-        *total -= dropped.iter().filter_map(|key| values.pop(key)).map(|old| old.1).sum::<u64>();
+        for mut entries in [self.entries(), self.pinned()] {
+            let Entries(values, total) = &mut *entries;
+            let dropped: Vec<K> =
+                values.iter().map(|entry| entry.0).filter(|key| !is_kept(key)).cloned().collect();
+            *total -= dropped.iter().filter_map(|key| values.pop(key)).map(|old| old.1).sum::<u64>();
+        }
     }
 }
 

@@ -25,9 +25,7 @@ pub(crate) fn evaluate(
     options: &Options,
 ) -> Result<GpuEvaluator, planish_subdiv_gpu::Error> {
     let evaluator = GpuEvaluator::with_kernels(kernels, gpu.queue(), cage, level, options)?;
-    let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    evaluator.record(&mut encoder, None);
-    planish_gpu::internal::checked(gpu.device(), || gpu.queue().submit([encoder.finish()]))?;
+    evaluator.submit(gpu.device(), gpu.queue())?;
     planish_gpu::internal::wait(gpu.device())?;
     Ok(evaluator)
 }

@@ -13,7 +13,6 @@ use std::sync::mpsc::Receiver;
 
 use planish_gpu::Gpu;
 use planish_mesh::INFINITELY_SHARP;
-use planish_pipeline::internal::Budget;
 use planish_render::{Camera, Renderer};
 
 use self::work::{Outcome, Shared};
@@ -60,8 +59,7 @@ impl Scene {
     /// An empty scene. `wake` is called, on another thread, whenever [`update`](Self::update) has something to do.
     pub fn new(gpu: Gpu, settings: Settings, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let renderer = Renderer::new(gpu.device(), gpu.queue());
-        let cache_bytes = (Budget::new(settings.reading.max_memory).bytes / 3).min(2 << 30);
-        let (shared, outcomes) = Shared::new(gpu, cache_bytes, Box::new(wake));
+        let (shared, outcomes) = Shared::new(gpu, &settings, Arc::new(wake));
         Self {
             camera: Camera::default(),
             aspect: 16.0 / 9.0,
@@ -84,6 +82,16 @@ impl Scene {
             revision: 0,
             watch: None,
         }
+    }
+
+    /// Goes on with another device, after its own has been [lost](Gpu::check). The files, edits and camera stay.
+    pub fn move_to(&mut self, gpu: Gpu) {
+        let _ = self.wait();
+        (self.renderer, self.shown.objects) = (Renderer::new(gpu.device(), gpu.queue()), Vec::new());
+        (self.shown.grid, self.revision) = (None, self.revision + 1);
+        (self.shared, self.outcomes) = Shared::new(gpu, &self.document.settings, self.shared.wake.clone());
+        self.objects_changed();
+        self.request();
     }
 
     /// Starts a command. Any long work goes on in the background.

@@ -31,7 +31,11 @@ impl Scene {
         } else if self.shown.objects.iter().any(|built| built.surface.0.sketched.is_some()) {
             frame.most_multisampled = 0;
         }
-        Ok(draw(&mut self.renderer, &frame)?)
+        if self.document.settings.interactive {
+            frame.allow_submissions();
+        }
+        let result = draw(&mut self.renderer, &frame);
+        Ok(self.shared.gpu.check().and(result)?)
     }
 
     /// A new texture to [`draw`](Self::draw) into.

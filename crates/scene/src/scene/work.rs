@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use planish_gpu::Gpu;
+use planish_pipeline::internal::Budget;
 use planish_render::Axis;
 use planish_subdiv_gpu::Kernels;
 
@@ -44,21 +45,21 @@ pub(super) struct Shared {
     /// The number of the latest request. Work on any other is dropped.
     latest: AtomicU64,
     outcomes: Sender<Outcome>,
-    wake: Box<dyn Fn() + Send + Sync>,
+    pub wake: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Shared {
     pub(super) fn new(
         gpu: Gpu,
-        cache_bytes: u64,
-        wake: Box<dyn Fn() + Send + Sync>,
+        settings: &Settings,
+        wake: Arc<dyn Fn() + Send + Sync>,
     ) -> (Arc<Self>, Receiver<Outcome>) {
         let (outcomes, receiver) = channel();
         (
             Arc::new(Self {
                 kernels: Kernels::new(gpu.device()),
                 gpu,
-                cache: Cache::new(cache_bytes),
+                cache: Cache::new((Budget::new(settings.reading.max_memory).bytes / 3).min(2 << 30)),
                 latest: AtomicU64::new(0),
                 outcomes,
                 wake,
@@ -86,6 +87,7 @@ impl Shared {
             settings,
             viewpoint,
             is_exact: false,
+            spare: None,
             may_work,
         }
     }
@@ -205,7 +207,7 @@ impl Scene {
         let settings = self.document.settings.clone();
         let build = move |shared: &Shared| {
             let may_work = || shared.latest.load(Relaxed) == request;
-            let builder = shared.builder(&settings, viewpoint, &may_work);
+            let mut builder = shared.builder(&settings, viewpoint, &may_work);
             if !may_work() {
                 return Err(Stop::NotNow);
             }

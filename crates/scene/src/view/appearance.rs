@@ -1,19 +1,28 @@
 //! Turns a model's materials into the renderer's looks, and loads their textures.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use planish_export::internal::{Map, Recipe, RecipeKey, is_present, placed};
+use planish_export::internal::{Map, Needs, Recipe, RecipeKey, is_present, placed};
 use planish_gpu::Gpu;
 use planish_mesh::{Alpha, Material, Mesh, TextureSlot};
 use planish_pipeline::internal::Budget;
 use planish_render::{Look, Texture};
 
-use crate::{Journal, Model, Problem};
+use crate::{Journal, Model, Problem, grouped};
 
-/// Uploading holds about this many copies of an image: decoded, as RGBA, with mipmaps, and on the device.
-const COPIES: u64 = 4;
-const MAPS: [Map; 5] = [Map::Color, Map::Emissive, Map::Normal, Map::Finish, Map::Occlusion];
+/// Uploading holds about this many copies of an image: its own, with mipmaps, and on its way to the device.
+const COPIES: u64 = 5;
+/// What the device takes for an image however small it is.
+const PER_IMAGE: u64 = 20_000;
+/// No image is scaled down to less than this, which is 128 pixels square.
+const LEAST: u64 = 1 << 16;
+
+/// The memory for some images, if none is left with more than `most` bytes of pixels.
+fn bytes_for(images: &[Needs], most: u64) -> u64 {
+    let kept = images.iter().map(|own| PER_IMAGE + own.pixels.min(most) * 4 / 3);
+    kept.sum::<u64>() + images.iter().map(|own| own.peak + COPIES * own.pixels.min(most)).max().unwrap_or(0)
+}
 
 /// An image's recipe, and for colour the least alpha that counts as solid, if it is cut out or opaque.
 type Key = (RecipeKey, Option<u8>);
@@ -23,7 +32,7 @@ pub(crate) struct Appearance {
     /// Each with its tiles.
     textures: HashMap<Key, (Texture, [u32; 2])>,
     /// Those that have no file.
-    missing: std::collections::HashSet<std::path::PathBuf>,
+    missing: HashSet<std::path::PathBuf>,
     /// For materials that name none.
     fallback: Option<planish_mesh::Texture>,
     pub bytes: u64,
@@ -55,90 +64,125 @@ impl Appearance {
         material
     }
 
-    /// A material's texture that cannot be read is a warning. The `fallback` was asked for, so that is an error.
+    /// With nothing loaded yet.
+    fn of(model: &Model, fallback: Option<&Path>) -> Self {
+        let materials = model.assembly().prototypes.iter().flat_map(|own| own.mesh.materials());
+        let files =
+            materials.flat_map(|material| material.textures.values()).map(|texture| (&texture.path, texture));
+        // The reader has warned of those that are missing.
+        let missing = HashMap::<_, _>::from_iter(files).into_values().filter(|texture| !is_present(texture));
+        Self {
+            missing: missing.map(|texture| texture.path.clone()).collect(),
+            fallback: fallback.map(planish_mesh::Texture::new),
+            ..Self::default()
+        }
+    }
+
+    /// Each image that is drawn, once, with a material that has it.
+    fn images(&self, model: &Model) -> Vec<(Material, Map)> {
+        let (mut plain, mut seen, mut images) = (Material::default(), HashSet::new(), Vec::new());
+        plain.textures.extend(self.fallback.clone().map(|texture| (TextureSlot::Diffuse, texture)));
+        let used = model.assembly().prototypes.iter().flat_map(|own| {
+            BTreeSet::from_iter(own.mesh.labels().map(|labels| labels.material))
+                .into_iter()
+                .map(|number| self.material(&own.mesh, number))
+        });
+        for material in [plain].into_iter().chain(used) {
+            let is_new = |&map: &Map| {
+                Recipe::new(&material, map, |_| true)
+                    .is_some_and(|recipe| seen.insert(key(&recipe, map, &material)))
+            };
+            images.extend(Map::ALL.into_iter().filter(is_new).map(|map| (material.clone(), map)));
+        }
+        images
+    }
+
+    /// The memory that a model's textures take when they are scaled down as far as they ever are.
+    pub(crate) fn least_bytes(model: &Model, fallback: Option<&Path>) -> u64 {
+        let images = Self::of(model, fallback).images(model);
+        bytes_for(
+            &Vec::from_iter(
+                images
+                    .iter()
+                    .filter_map(|(material, map)| Some(Recipe::new(material, *map, |_| true)?.needs())),
+            ),
+            LEAST,
+        )
+    }
+
+    /// Scales the largest textures down until all fit in `share`. One that cannot be read is a warning, but for the
+    /// `fallback`, which was asked for.
     pub(crate) fn load(
         gpu: &Gpu,
         model: &Model,
         fallback: Option<&Path>,
+        (budget, share): (Budget, u64),
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let (limit, meshes) = (
-            Budget::new(model.source.reading().max_memory).bytes,
-            model.assembly().prototypes.iter().map(|own| &own.mesh),
-        );
-        // The reader has warned of those that are missing.
-        let textures =
-            meshes.clone().flat_map(Mesh::materials).flat_map(|material| material.textures.values());
-        let missing =
-            textures.filter(|texture| !is_present(texture)).map(|texture| texture.path.clone()).collect();
-        let (mut own, mut failed) = (
-            Self { missing, fallback: fallback.map(planish_mesh::Texture::new), ..Self::default() },
-            std::collections::HashSet::new(),
-        );
-        if fallback.is_some() && meshes.clone().all(|mesh| mesh.uvs().is_none()) {
+        let mut own = Self::of(model, fallback);
+        if fallback.is_some() && model.assembly().prototypes.iter().all(|own| own.mesh.uvs().is_none()) {
             journal.warnings.push(
                 Problem::new("no-uvs", "it has no UVs, so the texture is not shown").in_file(model.path()),
             );
         }
-        let mut plain = Material::default();
-        plain.textures.extend(own.fallback.clone().map(|texture| (TextureSlot::Diffuse, texture)));
-        let used = meshes.flat_map(|mesh| {
-            std::collections::BTreeSet::from_iter(mesh.labels().map(|labels| labels.material))
-                .into_iter()
-                .map(move |number| (mesh, number))
-        });
-        for material in
-            [plain].into_iter().chain(Vec::from_iter(used.map(|(mesh, number)| own.material(mesh, number))))
-        {
-            for (map, recipe) in
-                MAPS.into_iter().filter_map(|map| Some((map, Recipe::new(&material, map, |_| true)?)))
-            {
-                let key = key(&recipe, map, &material);
-                if own.textures.contains_key(&key) || failed.contains(&key) {
+        let images = own.images(model);
+        let recipes =
+            Vec::from_iter(images.iter().filter_map(|(material, map)| {
+                Some((Recipe::new(material, *map, |_| true)?, *map, material))
+            }));
+        let needs = Vec::from_iter(recipes.iter().map(|own| own.0.needs()));
+        budget.check("drawing it with its textures", bytes_for(&needs, LEAST))?;
+        let most = (0..17)
+            .rev()
+            .map(|step| LEAST << step)
+            .find(|&most| bytes_for(&needs, most) <= share)
+            .unwrap_or(LEAST);
+        if let count @ 1.. = needs.iter().filter(|own| own.pixels > most).count() {
+            let message = format!(
+                "to fit in memory, {count} of its textures are drawn smaller: at most {} pixels each",
+                grouped(most / 4)
+            );
+            journal.warn(Problem::new("textures-scaled", message).in_file(model.path()));
+        }
+        for (recipe, map, material) in recipes {
+            let mut image = match recipe.make() {
+                Ok(image) => image,
+                Err((path, cause)) => {
+                    let problem = Problem::new("bad-texture", format!("cannot read this texture: {cause}"))
+                        .in_file(&path);
+                    if Some(path.as_path()) == fallback {
+                        return Err(problem);
+                    }
+                    journal.warn(problem);
                     continue;
                 }
-                let mut image = match recipe.make(limit.saturating_sub(own.bytes) / COPIES) {
-                    Ok(image) => image,
-                    Err((path, cause)) => {
-                        let problem =
-                            Problem::new("bad-texture", format!("cannot read this texture: {cause}"))
-                                .in_file(&path);
-                        if Some(path.as_path()) == fallback {
-                            return Err(problem);
-                        }
-                        journal.warn(problem);
-                        failed.insert(key);
-                        continue;
-                    }
-                };
-                // Cutting out before the mipmaps are made lets them keep the coverage.
-                key.1.into_iter().for_each(|least| {
-                    image.pixels.pixels_mut().for_each(|pixel| pixel[3] = 255 * u8::from(pixel[3] >= least))
-                });
-                let upload = if matches!(map, Map::Color | Map::Emissive) {
-                    Texture::new
-                } else {
-                    Texture::of_numbers
-                };
-                let texture = upload(
-                    gpu.device(),
-                    gpu.queue(),
-                    image.pixels.dimensions().into(),
-                    image.pixels.as_chunks().0,
-                )?;
-                own.bytes += image.pixels.len() as u64;
-                own.textures.insert(key, (texture, image.tiles));
-            }
+            };
+            // Cutting out before the mipmaps are made lets them keep the coverage.
+            let key = key(&recipe, map, material);
+            key.1.into_iter().for_each(|least| {
+                image.pixels.pixels_mut().for_each(|pixel| pixel[3] = 255 * u8::from(pixel[3] >= least))
+            });
+            image.shrink(most);
+            let upload =
+                if matches!(map, Map::Color | Map::Emissive) { Texture::new } else { Texture::of_numbers };
+            let texture = upload(
+                gpu.device(),
+                gpu.queue(),
+                image.pixels.dimensions().into(),
+                image.pixels.as_chunks().0,
+            )?;
+            own.bytes += PER_IMAGE + image.pixels.len() as u64 * 4 / 3;
+            own.textures.insert(key, (texture, image.tiles));
         }
         Ok(own)
     }
 
     pub(crate) fn look<'a>(&'a self, mesh: &Mesh, number: Option<u32>) -> Look<'a> {
         let (material, mut look) = (self.material(mesh, number), Look::default());
-        let recipes = MAPS.map(|map| Recipe::new(&material, map, |_| true));
+        let recipes = Map::ALL.map(|map| Recipe::new(&material, map, |_| true));
         let [color, emissive, normal, finish, occlusion] = std::array::from_fn(|slot| {
             let recipe = recipes[slot]?;
-            let (texture, tiles) = self.textures.get(&key(&recipe, MAPS[slot], &material))?;
+            let (texture, tiles) = self.textures.get(&key(&recipe, Map::ALL[slot], &material))?;
             let mut map = planish_render::Map::new(texture);
             ([map.scale, map.offset], map.rotation, map.strength) =
                 (placed(recipe.lead, *tiles), recipe.lead.rotation, recipe.lead.strength());

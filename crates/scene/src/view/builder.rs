@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use planish_gpu::{Edges, Gpu, GpuMesh};
 use planish_mesh::{Assembly, Mesh};
-use planish_pipeline::internal::{on_cpu, with_one_sided_twins};
+use planish_pipeline::internal::{Budget, on_cpu, with_one_sided_twins};
 use planish_render::Segments;
 use planish_subdiv_gpu::Kernels;
 use planish_surface::internal::Needs;
@@ -128,6 +128,8 @@ pub(crate) struct Builder<'a> {
     pub viewpoint: Viewpoint,
     /// Whether a sketch must be made for just this viewpoint, so that a picture does not depend on those before.
     pub is_exact: bool,
+    /// What is left once the meshes have their room, and how many files share that.
+    pub spare: Option<(Budget, u64)>,
     /// Asked before each piece of work.
     pub may_work: &'a dyn Fn() -> bool,
 }
@@ -162,7 +164,8 @@ impl Builder<'_> {
     fn model(&self, wanted: &[Wanted], top: Option<f32>, all: &mut Vec<Built>) -> Result<(), Stop> {
         let (model, Settings { subdivision, texture, .. }) = (&*wanted[0].model, self.settings);
         let appearance = self.layer(&wanted[0], Layer::Textures(texture.clone()), |journal| {
-            let appearance = Appearance::load(self.gpu, model, texture.as_deref(), journal)?;
+            let appearance =
+                Appearance::load(self.gpu, model, texture.as_deref(), self.texture_budget(model), journal)?;
             let bytes = appearance.bytes;
             Ok((appearance, bytes))
         })?;
@@ -237,7 +240,12 @@ impl Builder<'_> {
         let mut journal = Journal::default();
         let (value, bytes) = make(&mut journal)?;
         let made = Arc::new((value, journal));
-        self.cache.insert(key, made.clone(), bytes);
+        (if matches!(layer, Layer::Textures(_)) { Cache::pin } else { Cache::insert })(
+            self.cache,
+            key,
+            made.clone(),
+            bytes,
+        );
         Ok(made)
     }
 

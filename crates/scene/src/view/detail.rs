@@ -154,12 +154,13 @@ pub(crate) fn level(subdivision: &Subdivision) -> Level {
 
 pub(crate) fn sketch_of(
     surface: &LimitSurface,
-    Settings { subdivision, reading, .. }: &Settings,
+    Settings { subdivision, .. }: &Settings,
     sight: &Sight,
+    budget: Budget,
     journal: &mut Journal,
 ) -> Result<Sketch, Problem> {
     // Half is for the mesh, and half for its lines and its copy on the device.
-    let memory = Budget::new(reading.max_memory).bytes / 2;
+    let memory = budget.bytes / 2;
     let sketch = journal.time(Stage::Subdivide, || sketch(surface, level(subdivision), sight, memory)).map_err(|error| {
             match matches!(error, planish_surface::Error::TooManyTriangles { .. }) {
                 true => Problem::new("too-large", "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution"),

@@ -3,7 +3,7 @@
 use planish_gpu::Edges;
 use planish_mesh::{INFINITELY_SHARP, Mesh};
 use planish_normals::{Options, corner_normals};
-use planish_pipeline::internal::{Reference, plain_problem};
+use planish_pipeline::internal::{PATCHES, Reference, plain_problem};
 use planish_render::curvature_color;
 use planish_surface::LimitSurface;
 
@@ -15,9 +15,6 @@ use crate::view::drawable::Drawable;
 use crate::view::measure::Measured;
 use crate::view::wanted::Wanted;
 use crate::{Journal, Settings, Stage};
-
-/// About what the patches of a face of the cage come to.
-const PATCH_BYTES: u64 = 2000;
 
 fn with_bytes(drawable: Drawable) -> Result<(Drawable, u64), Stop> {
     let bytes = drawable.mesh.bytes();
@@ -54,10 +51,16 @@ impl Builder<'_> {
                 let cage = level(&subdivision).cage(cage)?;
                 let surface =
                     journal.time(Stage::Subdivide, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-                Ok((surface, PATCH_BYTES * cage.topology().face_count() as u64))
+                Ok((surface, PATCHES * cage.topology().face_count() as u64))
             })?;
             journal.merge(&surface.1);
-            let sketch = sketch_of(&surface.0, self.settings, &sight, journal)?;
+            let sketch = sketch_of(
+                &surface.0,
+                self.settings,
+                &sight,
+                wanted.model.source.budget().beside(self.cache.pinned_bytes()),
+                journal,
+            )?;
             with_bytes(Drawable::sketched(self.gpu, wanted, sketch, self.settings, journal)?)
         };
         let layer =

@@ -29,6 +29,7 @@ pub struct Plan(Arc<Inner>);
 #[derive(Debug)]
 struct Inner {
     cage: Arc<Topology>,
+    rules: Rules,
     level: u32,
     channel: Channel,
     /// The grids that are not in holes.
@@ -78,7 +79,15 @@ impl Plan {
             tag_creases = tag_creases.map(|tags| tags.refined(channel.grids.net.edge_count())).transpose()?;
         }
         Ok((
-            Self(Arc::new(Inner { cage: cage.clone(), level, channel, grids, tagged_edges, tag_creases })),
+            Self(Arc::new(Inner {
+                cage: cage.clone(),
+                rules: *rules,
+                level,
+                channel,
+                grids,
+                tagged_edges,
+                tag_creases,
+            })),
             extra,
         ))
     }
@@ -86,6 +95,10 @@ impl Plan {
     /// The level that it leads to.
     pub fn level(&self) -> u32 {
         self.0.level
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        self.0.rules
     }
 
     /// The topology that it starts from.
@@ -151,6 +164,7 @@ impl Plan {
         let (Inner { cage, level, grids, .. }, channel) = (&*self.0, channel.clone());
         Self(Arc::new(Inner {
             cage: cage.clone(),
+            rules: self.0.rules,
             level: *level,
             channel,
             grids: grids.clone(),

@@ -22,14 +22,33 @@ pub struct Size {
 impl Size {
     /// The size of `cage` at `level` under its own rules. Counts too large for `u64` saturate.
     pub fn of(cage: &Mesh, level: u32) -> Result<Self, Error> {
-        let size = Self::of_topology(cage.topology(), &cage.rules(), level)?;
+        Ok(Self::of_topology(cage.topology(), &cage.rules(), level)?.with_bytes(cage, level))
+    }
+
+    /// No less than [`of`](Self::of), and with no memory taken to find the edges.
+    #[doc(hidden)]
+    pub fn at_most(cage: &Mesh, level: u32) -> Result<Self, Error> {
+        Ok(Self::with_edges(cage.topology(), &cage.rules(), level, || Ok(cage.topology().indices().len()))?
+            .with_bytes(cage, level))
+    }
+
+    fn with_bytes(self, cage: &Mesh, level: u32) -> Self {
         let (has_uvs, has_colors) = (u64::from(cage.uvs().is_some()), u64::from(cage.colors().is_some()));
-        let vertex_bytes = size.vertices.saturating_mul(12 + 8 * has_uvs + 12 * has_colors);
-        let bytes = vertex_bytes.saturating_add(size.corners.saturating_mul(4 + 4 * has_uvs));
-        Ok(Self { bytes: if level == 0 { cage.bytes() } else { bytes }, ..size })
+        let vertex_bytes = self.vertices.saturating_mul(12 + 8 * has_uvs + 12 * has_colors);
+        let bytes = vertex_bytes.saturating_add(self.corners.saturating_mul(4 + 4 * has_uvs));
+        Self { bytes: if level == 0 { cage.bytes() } else { bytes }, ..self }
     }
 
     pub(crate) fn of_topology(cage: &Topology, rules: &Rules, level: u32) -> Result<Self, Error> {
+        Self::with_edges(cage, rules, level, || Ok(cage.adjacency()?.edges.len()))
+    }
+
+    fn with_edges(
+        cage: &Topology,
+        rules: &Rules,
+        level: u32,
+        edges: impl FnOnce() -> Result<usize, Error>,
+    ) -> Result<Self, Error> {
         if level > MAX_LEVEL {
             return Err(Error::LevelTooHigh { level });
         }
@@ -38,7 +57,7 @@ impl Size {
             let mut odd = cage.faces().map(<[u32]>::len).enumerate().filter(|&(_, corners)| corners != 3);
             odd.try_for_each(|(face, corners)| Err(Error::NotTriangles { face, corners }))?;
         }
-        let edges = if level == 0 { 0 } else { cage.adjacency()?.edges.len() };
+        let edges = if level == 0 { 0 } else { edges()? };
         let [mut vertices, mut edges, mut faces, mut corners] =
             [cage.vertex_count(), edges, cage.face_count(), cage.indices().len()].map(|count| count as u128);
         for _ in 0..level {

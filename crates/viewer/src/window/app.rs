@@ -21,6 +21,7 @@ use crate::args::ViewArgs;
 use crate::messages;
 
 const PANEL_WIDTH: f32 = 290.0;
+const MOST_FAILURES: u32 = 3;
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 
 pub struct App<'a> {
@@ -47,6 +48,8 @@ pub struct App<'a> {
     /// The error and the warnings that standard error has already had.
     reported: Vec<Problem>,
     title: String,
+    /// How often the device has failed since it last showed a finished picture.
+    failures: u32,
 }
 
 impl<'a> App<'a> {
@@ -63,29 +66,7 @@ impl<'a> App<'a> {
         scene.camera = args.scene.display.camera();
         scene.aspect = (f64::from(width) - f64::from(PANEL_WIDTH)).max(1.0) / f64::from(height);
         scene.apply(Command::Open(args.scene.files.clone()));
-        let context = egui::Context::default();
-        context.set_theme(egui::Theme::Dark);
-        // Ctrl+0 is a level here, and each animated frame would cost a slow adapter dearly.
-        context.options_mut(|options| options.zoom_with_keyboard = false);
-        context.all_styles_mut(|style| {
-            (style.animation_time, style.interaction.selectable_labels) = (0.0, false);
-            // Dim text and borderless controls are hard to tell from the panel.
-            let widgets = &mut style.visuals.widgets;
-            (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) =
-                (egui::Color32::from_gray(185), egui::Color32::from_gray(215));
-            widgets.inactive.bg_stroke = egui::Stroke::new(1.0, egui::Color32::from_gray(95));
-            style.spacing.scroll = egui::style::ScrollStyle::thin();
-            // Pure red is hard to read on grey.
-            style.visuals.error_fg_color = egui::Color32::from_rgb(255, 135, 125);
-        });
-        let input = egui_winit::State::new(
-            context,
-            ViewportId::ROOT,
-            &screen.window,
-            Some(screen.window.scale_factor() as f32),
-            None,
-            None,
-        );
+        let input = super::theme::input(&screen.window);
         Ok(Self {
             is_quitting: false,
             next_redraw: None,
@@ -106,6 +87,7 @@ impl<'a> App<'a> {
             has_started: false,
             reported: Vec::new(),
             title: String::new(),
+            failures: 0,
         })
     }
 
@@ -298,7 +280,11 @@ impl<'a> App<'a> {
             .run_ui(self.input.take_egui_input(&self.screen.window), |ui| self.lay_out(ui, &mut actions));
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
         let shapes = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
-        self.screen.present(&shapes, &mut output.textures_delta, output.pixels_per_point)?;
+        match self.screen.present(&shapes, &mut output.textures_delta, output.pixels_per_point) {
+            Ok(()) if self.scene.is_busy() => {}
+            Ok(()) => self.failures = 0,
+            Err(error) => return self.recover(error),
+        }
         if self.title != self.scene.title() {
             self.title = self.scene.title();
             self.screen.window.set_title(&self.title);
@@ -309,6 +295,24 @@ impl<'a> App<'a> {
             .map_or(Duration::MAX, |viewport| viewport.repaint_delay);
         self.next_redraw = Instant::now().checked_add(delay);
         actions.into_iter().for_each(|action| self.act(action));
+        Ok(())
+    }
+
+    /// Starts again on a new device, as after a driver's reset. Nothing that is open or edited is lost.
+    fn recover(&mut self, error: anyhow::Error) -> anyhow::Result<()> {
+        self.failures += 1;
+        if self.failures > MOST_FAILURES {
+            return Err(error);
+        }
+        self.screen.renew()?;
+        self.scene.move_to(self.screen.gpu.clone());
+        // The level may be what it failed on.
+        if self.failures > 1 {
+            self.scene.apply(Command::SetLevel(0));
+        }
+        (self.input, self.viewport) = (super::theme::input(&self.screen.window), Viewport::default());
+        self.tell("warning: ", format!("{error}; it has been opened again"));
+        self.redraw_soon();
         Ok(())
     }
 

@@ -8,6 +8,7 @@ mod leaving;
 mod panel;
 mod prompt;
 mod screen;
+mod theme;
 mod viewport;
 
 use std::path::PathBuf;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use planish_gpu::Gpu;
+use planish_gpu::internal::{configure, instance, submit, surviving};
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
@@ -13,7 +14,7 @@ pub struct Screen {
     pub gpu: Gpu,
     pub painter: egui_wgpu::Renderer,
     instance: wgpu::Instance,
-    surface: wgpu::Surface<'static>,
+    surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
 }
@@ -25,12 +26,19 @@ impl Screen {
             .with_inner_size(winit::dpi::LogicalSize::new(width, height));
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let display = Box::new(event_loop.owned_display_handle());
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        Self::on(window, instance(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display)))
+    }
+
+    /// Opens another device for the same window. A window can have only one surface, so the old one goes first.
+    pub fn renew(&mut self) -> anyhow::Result<()> {
+        self.surface = None;
+        *self = Self::on(self.window.clone(), self.instance.clone())?;
+        Ok(())
+    }
+
+    fn on(window: Arc<Window>, instance: wgpu::Instance) -> anyhow::Result<Self> {
         let surface = instance.create_surface(window.clone()).map_err(|_| planish_gpu::Error::NoAdapter)?;
         let gpu = Gpu::open_with(&instance, Some(&surface))?;
-        // A frame that fails is skipped. The default handler would panic.
-        gpu.device().on_uncaptured_error(Arc::new(|error| log::error!("{error}")));
         let mut config =
             surface.get_default_config(gpu.adapter(), 1, 1).ok_or(planish_gpu::Error::NoAdapter)?;
         let formats = surface.get_capabilities(gpu.adapter()).formats;
@@ -40,20 +48,21 @@ impl Screen {
         (config.format, config.present_mode) = (plain.unwrap_or(config.format), wgpu::PresentMode::AutoVsync);
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = egui_wgpu::Renderer::new(gpu.device(), config.format, options);
-        Ok(Self { window, gpu, painter, instance, surface, config, is_configured: false })
+        Ok(Self { window, gpu, painter, instance, surface: Some(surface), config, is_configured: false })
     }
 
     /// The next image to draw on, or `None` if there is none just now.
     fn acquire(&mut self) -> anyhow::Result<Option<wgpu::SurfaceTexture>> {
         let (size, most) = (self.window.inner_size(), self.gpu.device().limits().max_texture_dimension_2d);
         let size = (size.width.min(most), size.height.min(most));
-        if size.0 == 0 || size.1 == 0 {
+        let Some(surface) = self.surface.as_ref().filter(|_| size.0 > 0 && size.1 > 0) else {
             return Ok(None);
-        } else if !self.is_configured || size != (self.config.width, self.config.height) {
+        };
+        if !self.is_configured || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            self.surface.configure(self.gpu.device(), &self.config);
+            configure(surface, self.gpu.device(), &self.config)?;
         }
-        let current = self.surface.get_current_texture();
+        let current = surface.get_current_texture();
         self.is_configured = matches!(current, CurrentSurfaceTexture::Success(_));
         match current {
             CurrentSurfaceTexture::Success(image) | CurrentSurfaceTexture::Suboptimal(image) => {
@@ -61,7 +70,8 @@ impl Screen {
             }
             CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => return Ok(None),
             CurrentSurfaceTexture::Lost => {
-                self.surface = self.instance.create_surface(self.window.clone())?
+                self.surface = None;
+                self.surface = Some(self.instance.create_surface(self.window.clone())?);
             }
             CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Timeout => {}
         }
@@ -71,6 +81,18 @@ impl Screen {
 
     /// Paints egui's shapes, of which the scene's picture is one, and shows them.
     pub fn present(
+        &mut self,
+        shapes: &[egui::ClippedPrimitive],
+        textures: &mut egui::TexturesDelta,
+        pixels_per_point: f32,
+    ) -> anyhow::Result<()> {
+        let result =
+            self.gpu.check().and_then(|()| surviving(|| self.paint(shapes, textures, pixels_per_point)));
+        textures.clear();
+        result?
+    }
+
+    fn paint(
         &mut self,
         shapes: &[egui::ClippedPrimitive],
         textures: &mut egui::TexturesDelta,
@@ -87,7 +109,8 @@ impl Screen {
                 pixels_per_point,
             };
             let mut encoder = device.create_command_encoder(&Default::default());
-            let uploads = self.painter.update_buffers(device, queue, &mut encoder, shapes, &screen);
+            // Only callbacks, of which there are none, would give more to submit.
+            self.painter.update_buffers(device, queue, &mut encoder, shapes, &screen);
             let view = image.texture.create_view(&Default::default());
             let color = wgpu::RenderPassColorAttachment {
                 view: &view,
@@ -100,7 +123,7 @@ impl Screen {
                 ..Default::default()
             });
             self.painter.render(&mut pass.forget_lifetime(), shapes, &screen);
-            queue.submit(uploads.into_iter().chain([encoder.finish()]));
+            submit(device, queue, encoder)?;
             self.window.pre_present_notify();
             queue.present(image);
         }

@@ -93,7 +93,7 @@ impl Viewport {
             let (start, mut encoder) =
                 (Instant::now(), screen.gpu.device().create_command_encoder(&Default::default()));
             scene.draw(&mut encoder, texture)?;
-            screen.gpu.queue().submit([encoder.finish()]);
+            planish_gpu::internal::submit(screen.gpu.device(), screen.gpu.queue(), encoder)?;
             // Waiting keeps slow frames from queueing up behind the mouse, and gives their true time.
             planish_gpu::internal::wait(screen.gpu.device())?;
             self.frame_time = start.elapsed();

@@ -1,9 +1,15 @@
 //! The geometry of one face: its area, and its triangles.
 
+mod sweep;
+
 use earcut::Earcut;
 use glam::{DVec3, Vec3, Vec3A};
 
 use crate::topology::Topology;
+
+/// Cutting ears gives the better triangles, and forgives more, but its time can grow with the square of the corners.
+/// So a sweep takes faces of more than the first of these, and has the last word on those of more than the second.
+const MOST_EARS: [usize; 2] = [2048, 8192];
 
 /// Newell's normal, as long as the polygon's area. It does not depend on any triangulation.
 pub fn vector_area(positions: &[[f32; 3]], face: &[u32]) -> DVec3 {
@@ -72,7 +78,11 @@ impl Triangulator {
             self.flat.clear();
             self.flat.extend(offsets.map(|offset| [offset.dot(across), offset.dot(up)]));
             if !fans_out(&self.flat) {
-                self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.ears);
+                let is_done =
+                    n > MOST_EARS[0] && (sweep::triangulate(&self.flat, &mut self.ears) || n > MOST_EARS[1]);
+                if !is_done {
+                    self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.ears);
+                }
                 // Corners in ascending order go round the way that the polygon does.
                 self.ears.chunks_exact_mut(3).for_each(<[u32]>::sort_unstable);
             }
