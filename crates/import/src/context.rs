@@ -93,7 +93,7 @@ impl Context {
 
     pub(crate) fn instance(&mut self, path: String, matrix: DAffine3) -> Result<Instance, Problem> {
         self.instances += 1;
-        self.spend((2 * size_of::<Instance>() + path.len()) as u64)?;
+        self.spend((5 * size_of::<Instance>() + path.len()) as u64)?;
         if self.instances > MAX_INSTANCES {
             Err(Problem::new("too-large", format!("it has more than {MAX_INSTANCES} instances")))
         } else if !matrix.is_finite() {

@@ -89,6 +89,7 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
 
 fn load(bytes: &[u8], context: &mut Context) -> Result<ufbx::SceneRoot, Problem> {
     let is_binary = bytes.starts_with(b"Kaydara FBX");
+    context.spend(if is_binary { 0 } else { 2 * bytes.len() as u64 })?;
     let text =
         (!is_binary).then(|| encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n"));
     // Text that stops between two nodes parses, and has no meshes for want of the connections at its end.

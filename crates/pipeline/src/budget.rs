@@ -65,7 +65,7 @@ impl Budget {
     }
 
     /// The figure is for the whole job, with what its other stages take.
-    fn refusal(&self, what: &str, needed: u64, advice: &str) -> Problem {
+    pub(crate) fn refusal(&self, what: &str, needed: u64, advice: &str) -> Problem {
         let ([limit, gone], has, remedy) = if self.is_chosen() {
             (self.chosen, "allowed", "raise --max-memory")
         } else {

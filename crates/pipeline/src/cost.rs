@@ -6,6 +6,7 @@ use planish_export::internal::{Map, Needs, Recipe};
 use planish_mesh::{Assembly, Material, Mesh, Texture};
 use planish_normals::{Shading, Source};
 use planish_subdiv::Size;
+use planish_surface::internal::surface_bytes;
 
 use crate::{Format, Normals, Reading, Subdivision};
 
@@ -13,10 +14,6 @@ use crate::{Format, Normals, Reading, Subdivision};
 pub(crate) const ADJACENCY: u64 = 26;
 /// For each corner, to make a `Report` or give advice once the edges are known.
 const REPORT: u64 = 24;
-/// For each corner, the tables of a limit surface; and for each face, its patches once it has been looked at.
-pub(crate) const SURFACE: u64 = 120;
-/// See `SURFACE`.
-pub const PATCHES: u64 = 2000;
 
 fn count<T>(items: &[T]) -> u64 {
     items.len() as u64
@@ -36,7 +33,7 @@ fn materials(assembly: &Assembly) -> impl Iterator<Item = &Material> {
 
 /// The threads' buffers, for a stage that goes through so many bytes a piece at a time.
 pub(crate) fn buffers(bytes: u64) -> u64 {
-    (bytes / 2).min((6 << 20) * planish_mesh::internal::thread_count() as u64)
+    bytes.min((6 << 20) * planish_mesh::internal::thread_count() as u64)
 }
 
 /// All of a mesh but its arrays. A smooth mesh has its own copy of this.
@@ -58,7 +55,7 @@ pub(crate) fn held(assembly: &Assembly) -> u64 {
     let packed: HashSet<_> = contents.map(|bytes| (bytes.as_ptr(), count(bytes))).collect();
     // The allocator keeps some of what reading has freed.
     let meshes = each_once(assembly, |mesh| mesh.bytes() + mesh.bytes() / 2 + labels(mesh));
-    meshes + 250 * assembly.instances().count() as u64 + packed.iter().map(|own| own.1).sum::<u64>()
+    meshes + 400 * assembly.instances().count() as u64 + packed.iter().map(|own| own.1).sum::<u64>()
 }
 
 /// Welding and joining quads.
@@ -88,10 +85,11 @@ pub(crate) fn preparing(cage: &Mesh, subdivision: &Subdivision, is_smoothed: boo
     let per_corner = [
         (is_smoothed || is_sharpened || subdivision.interpolate, ADJACENCY),
         (is_sharpened, 28),
-        (subdivision.interpolate, SURFACE + PATCHES / 4),
         (cage.uvs().is_some(), 16),
     ];
-    corners(cage) * per_corner.iter().filter(|own| own.0).map(|own| own.1).sum::<u64>() + labels(cage)
+    corners(cage) * per_corner.iter().filter(|own| own.0).map(|own| own.1).sum::<u64>()
+        + labels(cage)
+        + if subdivision.interpolate { surface_bytes(cage) + 100 * corners(cage) } else { 0 }
 }
 
 /// What a writer takes for the names, materials and images of some cages, however fine their meshes are.
@@ -99,8 +97,8 @@ pub(crate) fn writing(assembly: &Assembly, format: Format, texture: Option<&std:
     let instances = assembly.instances().count() as u64;
     let (per_part, per_material, per_instance) = match format {
         Format::Obj | Format::Ply | Format::Stl => (0, 0, 0),
-        Format::Glb => (1100, 3000, 900),
-        Format::Usda | Format::Usdc | Format::Usdz => (12_000, 25_000, 6000),
+        Format::Glb => (2000, 4500, 1300),
+        Format::Usda | Format::Usdc | Format::Usdz => (22_000, 36_000, 7800),
     };
     let named = each_once(assembly, |mesh| {
         per_part * (count(mesh.parts()) + count(mesh.elements())) + per_material * count(mesh.materials())
@@ -173,10 +171,11 @@ impl Load<'_> {
                 (true, ..) => (0, 0),
                 (false, true, _) => (0, 8),
                 (false, false, true) => (28, 12 + ADJACENCY),
-                (false, false, false) => (28, 4 * u64::from(!cage.topology().creases().is_empty())),
+                // Small grids go the general way, which sums in wide numbers.
+                (false, false, false) => (if subdivision.level <= 2 { 60 } else { 28 }, 4),
             };
         per_vertex += if subdivision.limit { 24 } else { 0 };
-        let has_seams = cage.uvs().is_some() || per_corner > 0 || cage.normals().is_some() && !is_refined;
+        let has_seams = cage.uvs().is_some() || per_corner > 4 || cage.normals().is_some() && !is_refined;
         let (copied, arrays) = match purpose {
             Purpose::Keeping | Purpose::Writing(Format::Obj | Format::Stl) => (0, 0),
             Purpose::Writing(Format::Ply) => (if has_seams { 16 + 48 * u64::from(is_flat) } else { 0 }, 0),
@@ -194,6 +193,8 @@ impl Load<'_> {
             * (1 + u64::from(cage.uvs().is_some()))
             * corners(cage)
             * if is_opened { 130 } else { 24 };
+        // Cutting a face into triangles takes memory in proportion to its corners.
+        let largest = if is_opened { cage.topology().faces().map(count).max().unwrap_or(0) } else { 0 };
         // Merging gives normals their own indices, and its arrays grow as it goes.
         let wholes = u64::from(is_refined) + arrays + 4 * copies;
         let fine = [
@@ -204,6 +205,6 @@ impl Load<'_> {
             (labels(cage), 1 + copies),
         ];
         let fine = fine.into_iter().map(|(count, each)| count.saturating_mul(each));
-        fine.fold(planned + preparing(cage, subdivision, is_refined), u64::saturating_add)
+        fine.fold(planned + 300 * largest + preparing(cage, subdivision, is_refined), u64::saturating_add)
     }
 }

@@ -9,7 +9,6 @@ use planish_obj::internal::{parse_within, read_within};
 use planish_obj::{MAX_FILE_BYTES, Obj};
 
 use crate::budget::{Budget, size_at_least, size_text};
-use crate::cost::buffers;
 
 /// The endings of the files that can be read.
 pub const ENDINGS: &[&str] = &["obj", "usd", "usda", "usdc", "usdz", "fbx", "glb", "gltf", "stl", "ply"];
@@ -71,11 +70,17 @@ impl From<Imported> for Contents {
     }
 }
 
+/// What the threads hold of an OBJ file at once. Short lines come to many times their text.
+fn pieces(size: u64) -> u64 {
+    size.saturating_mul(8).min((16 + 2 * planish_mesh::internal::thread_count() as u64) << 20)
+}
+
 fn obj(
     budget: &Budget,
+    size: u64,
     read: impl FnOnce(&(dyn Fn(u64) -> Result<(), String> + Sync)) -> Result<Obj, planish_obj::Problem>,
 ) -> Result<Contents, Problem> {
-    Ok(read(&|bytes| budget.check("reading it", bytes + buffers(bytes)).map_err(|problem| problem.message))?
+    Ok(read(&|bytes| budget.check("reading it", bytes + pieces(size)).map_err(|problem| problem.message))?
         .into())
 }
 
@@ -86,13 +91,11 @@ fn other(
     read: impl FnOnce(&Options) -> Result<Imported, Problem>,
 ) -> Result<Contents, Problem> {
     read(&Options::default().max_memory(budget.bytes)).map(Into::into).map_err(|mut problem| {
-        if problem.code == "too-large"
-            && budget.is_chosen()
-            && problem.message.starts_with("reading it needs")
-        {
+        if let Some(rest) = problem.message.strip_prefix("reading it needs ").filter(|_| budget.is_chosen()) {
+            let megabytes = rest.split(' ').find_map(|word| word.parse::<f64>().ok()).unwrap_or(0.0);
             problem.message += &format!(
                 "; try --max-memory {}",
-                size_at_least((OTHER_BYTES * size).max(3 * budget.bytes)).replace(' ', "")
+                size_at_least((OTHER_BYTES * size).max((2.5e6 * megabytes) as u64)).replace(' ', "")
             );
         }
         problem
@@ -104,15 +107,15 @@ pub(crate) fn read_file(path: &Path, budget: &Budget) -> Result<Contents, Proble
     let size = path.metadata().map_or(0, |metadata| metadata.len());
     let import = || other(budget, size, |options| planish_import::read(path, options));
     let as_obj = || {
-        if (budget.bytes / 3 * 2..=MAX_FILE_BYTES).contains(&size) {
-            budget.check("reading it", OBJ_BYTES * size + buffers(size))?;
+        if size <= MAX_FILE_BYTES && size + pieces(size) > budget.bytes {
+            budget.check("reading it", OBJ_BYTES * size + pieces(size))?;
         }
-        obj(budget, |allow| read_within(path, allow))
+        obj(budget, size, |allow| read_within(path, allow))
     };
     if planish_import::Format::of(path).is_some() {
         let has_faces = |own: &Contents| own.assembly.total(|mesh| mesh.topology().face_count() as u64) > 0;
         return import().or_else(|own| {
-            (own.code == "malformed" && path.is_file())
+            (["malformed", "not-obj"].contains(&own.code) && path.is_file())
                 .then(as_obj)
                 .and_then(Result::ok)
                 .filter(has_faces)
@@ -135,6 +138,6 @@ pub(crate) fn read_stdin(budget: &Budget) -> Result<Contents, Problem> {
     } else if planish_import::Format::of_bytes(&bytes).is_some() {
         other(budget, bytes.len() as u64, |options| planish_import::parse(&bytes, "stdin".as_ref(), options))
     } else {
-        obj(budget, |allow| parse_within(&bytes, Some(Path::new("")), allow))
+        obj(budget, bytes.len() as u64, |allow| parse_within(&bytes, Some(Path::new("")), allow))
     }
 }

@@ -61,7 +61,7 @@ pub use unfinished::remove_unfinished_files;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::budget::Budget;
-    pub use crate::cost::{Load, PATCHES, Purpose};
+    pub use crate::cost::{Load, Purpose};
     pub use crate::creasing::{Creasing, Site, site};
     pub use crate::inputs::quieten_parsers;
     pub use crate::reference::Reference;

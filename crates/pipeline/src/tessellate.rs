@@ -1,9 +1,10 @@
 //! A mesh to a tolerance or a budget, both in the output's own unit.
 
 use planish_mesh::{Assembly, Mesh};
+use planish_surface::internal::{BYTES_PER_TRIANGLE, surface_bytes};
 use planish_surface::{Error, LimitSurface, Target};
 
-use crate::budget::{Budget, size_text};
+use crate::budget::Budget;
 use crate::output::sides;
 use crate::{Accuracy, Journal, Model, Output, Problem, Stage, Subdivision, cost, grouped};
 
@@ -38,6 +39,8 @@ struct Surfaces<'a> {
     cages: &'a Assembly,
     /// `None` for a cage that is left as it is.
     surfaces: Vec<Option<LimitSurface>>,
+    budget: Budget,
+    /// The share of that which is for the meshes.
     memory: u64,
     /// Whether every instance will take memory of its own.
     is_merged: bool,
@@ -63,8 +66,14 @@ impl Surfaces<'_> {
             let target = target(stretch)
                 .max_edge(max_edge.map(|length| (length / stretch) as f32))
                 .max_memory(left / copies);
-            let tessellation =
-                surface.tessellate(&target).map_err(|error| refusal(error, scale * stretch, self.memory))?;
+            let tessellation = surface.tessellate(&target).map_err(|error| {
+                refusal(
+                    error,
+                    scale * stretch,
+                    &self.budget,
+                    self.budget.bytes.max(1) as f64 / (left / copies).max(1) as f64,
+                )
+            })?;
             tolerance = (f64::from(tessellation.tolerance) * stretch).max(tolerance);
             left = left.saturating_sub(copies * tessellation.mesh.bytes());
             (own.mesh, own.is_polygonal) = (tessellation.mesh, true);
@@ -90,7 +99,12 @@ impl Surfaces<'_> {
         let mut best = self.within(size, max_edge, scale)?;
         let (fewest, most) = (triangles(&best.0), most as u64);
         if fewest > most {
-            return Err(refusal(Error::TooFewTriangles { fewest: fewest as usize }, scale, self.memory));
+            return Err(refusal(
+                Error::TooFewTriangles { fewest: fewest as usize },
+                scale,
+                &self.budget,
+                1.0,
+            ));
         }
         let (mut tolerance, mut too_fine, mut enough) = (TRIAL * size, 0.0, size);
         for _ in 0..if self.surfaces.iter().any(Option::is_some) { 16 } else { 0 } {
@@ -125,20 +139,19 @@ impl Model {
         subdivision: &Subdivision,
         are_merged: bool,
     ) -> Result<Budget, Problem> {
-        let of = |cage: &Mesh| {
-            let (corners, faces) =
-                (cage.topology().indices().len() as u64, cage.topology().face_count() as u64);
-            cage.bytes()
-                + cost::preparing(cage, subdivision, true)
-                + cost::SURFACE * corners
-                + cost::PATCHES * faces.max(corners / 4)
-        };
+        let of = |cage: &Mesh| cage.bytes() + cost::preparing(cage, subdivision, true) + surface_bytes(cage);
         let bytes = if are_merged {
             self.assembly.total(of)
         } else {
             self.assembly.prototypes.iter().map(|own| of(&own.mesh)).sum()
         };
-        budget.check("its limit surface", bytes).map(|()| budget.taking(bytes))
+        // So that the figure of a refusal is enough for some mesh too.
+        let least = if are_merged {
+            0
+        } else {
+            4 * BYTES_PER_TRIANGLE * self.assembly.total(|cage| cage.topology().indices().len() as u64)
+        };
+        budget.check("its limit surface", bytes.saturating_add(least)).map(|()| budget.taking(bytes))
     }
 
     pub(crate) fn tessellated(
@@ -164,8 +177,13 @@ impl Model {
             } else {
                 budget.bytes
             };
-            let surfaces =
-                Surfaces { cages, surfaces, memory, is_merged: !is_whole && cages.sole_mesh().is_none() };
+            let surfaces = Surfaces {
+                cages,
+                surfaces,
+                budget,
+                memory,
+                is_merged: !is_whole && cages.sole_mesh().is_none(),
+            };
             let scale = output
                 .scale_for(cages, || Ok(sides(&surfaces.within(TRIAL * size, None, 1.0)?.0).max_element()))?;
             // Fitting scales the finished mesh, which may be shorter than the trial by its tolerance at each end.
@@ -201,8 +219,8 @@ impl Model {
     }
 }
 
-/// Says what would do instead, in the output's unit.
-fn refusal(error: Error, scale: f64, memory: u64) -> Problem {
+/// Says what would do instead, in the output's unit. The whole budget is `times` what this mesh was given of it.
+fn refusal(error: Error, scale: f64, budget: &Budget, times: f64) -> Problem {
     let length = |length: f32| rounded_up(f64::from(length) * scale);
     if let Error::TooFine { finest } = error {
         let message = format!(
@@ -217,14 +235,13 @@ fn refusal(error: Error, scale: f64, memory: u64) -> Problem {
             format!("about {}", grouped(triangles))
         };
         let edge = max_edge.map(|edge| format!(" with --max-edge {}", length(edge))).unwrap_or_default();
-        let remedy = match tolerance.is_finite() {
-            true => format!("--tolerance {}{edge} would do, or allow more memory", length(tolerance)),
-            false => "no tolerance fits, so allow more memory".to_owned(),
+        let advice = match tolerance.is_finite() {
+            true => format!("--tolerance {}{edge} would do, or ", length(tolerance)),
+            false => "no tolerance fits, so ".to_owned(),
         };
-        Problem::new(
-            "too-large",
-            format!("that takes {count} triangles, which do not fit in {}; {remedy}", size_text(memory)),
-        )
+        // The count is a forecast, and the surface keeps up to a quarter for itself.
+        let needed = 2.0 * times.min(1e6) * triangles as f64 * BYTES_PER_TRIANGLE as f64;
+        budget.refusal(&format!("a mesh of {count} triangles"), needed as u64, &advice)
     } else if let Error::TooFewTriangles { fewest } = error {
         Problem::new(
             "too-few",

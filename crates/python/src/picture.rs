@@ -68,7 +68,8 @@ impl Request {
         draw: impl FnOnce(&mut Scene, &Keywords) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         let (mut scene, display) = (Scene::new(gpu.clone(), self.settings, || ()), &self.flags.display);
-        (scene.camera, scene.aspect) = (display.camera(), display.aspect());
+        (scene.camera, scene.aspect, scene.first_size) =
+            (display.camera(), display.aspect(), Some(display.resolution));
         scene.open_models(self.models);
         scene.wait()?;
         display.restore(&mut scene.camera);

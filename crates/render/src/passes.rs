@@ -13,8 +13,8 @@ use crate::uniforms::Uniforms;
 
 /// In triangles. Drivers allow about two seconds, in which even a slow GPU draws ten times as many.
 pub(crate) const MOST_PER_SUBMISSION: u64 = 1 << 24;
-/// What a draw counts for by itself. The driver keeps some kilobytes for each until it has run.
-const PER_DRAW: u64 = 1 << 13;
+/// The driver keeps some kilobytes for each draw until it has run, however little that draws.
+const MOST_DRAWS: u64 = 2048;
 
 /// What a pass draws into: colour if any, and depth, with how that starts and ends.
 pub(crate) type Onto<'a> = (Option<RenderPassColorAttachment<'a>>, &'a TextureView, LoadOp<f32>, StoreOp);
@@ -28,6 +28,10 @@ pub(crate) struct Workload {
 
 fn repeats(draw: &Draw) -> u32 {
     if draw.kind == Kind::Atlas { DIRECTIONS } else { 1 }
+}
+
+fn weight(draw: &Draw) -> u64 {
+    draw.range.len() as u64 * u64::from(repeats(draw))
 }
 
 impl Renderer {
@@ -52,8 +56,11 @@ impl Renderer {
         let mut pieces = pieces.peekable();
         loop {
             let mut batch = Vec::new();
-            while let Some(draw) = pieces.next_if(|_| self.workload.recorded < most) {
-                self.workload.recorded += PER_DRAW + draw.range.len() as u64 * u64::from(repeats(&draw));
+            while let Some(draw) = pieces
+                .next_if(|draw| self.workload.recorded == 0 || self.workload.recorded + weight(draw) <= most)
+            {
+                self.workload.recorded +=
+                    most / MOST_DRAWS * u64::from(self.workload.most.is_some()) + weight(&draw);
                 batch.push(draw);
             }
             let (is_last, mut own) = (pieces.peek().is_none(), color.clone());

@@ -64,9 +64,11 @@ pub use weights::Weight;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::closest::boxes::Boxes;
+    pub use crate::field::surface_bytes;
     pub use crate::level_places::level_places;
     pub use crate::sketch::level::Level;
     pub use crate::sketch::lines::{CLOSEST_LINES, Course, Line};
     pub use crate::sketch::sight::{Finish, Needs, Sight};
     pub use crate::sketch::{Scope, Sketch, sketch};
+    pub use crate::tessellate::BYTES_PER_TRIANGLE;
 }

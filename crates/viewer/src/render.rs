@@ -37,7 +37,7 @@ fn figure(args: &RenderArgs, settings: Settings) -> anyhow::Result<Journal> {
 fn pixels(args: &RenderArgs, format: PictureFormat, settings: Settings) -> anyhow::Result<Journal> {
     let (mut scene, display, size) =
         (Scene::new(Gpu::open()?, settings, || ()), &args.scene.display, args.scene.display.resolution);
-    (scene.camera, scene.aspect) = (display.camera(), display.aspect());
+    (scene.camera, scene.aspect, scene.first_size) = (display.camera(), display.aspect(), Some(size));
     scene.apply(Command::Open(args.scene.files.clone()));
     scene.wait()?;
     display.restore(&mut scene.camera);

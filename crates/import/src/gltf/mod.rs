@@ -32,7 +32,8 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
         None => None,
     };
     let text = encoding_rs::UTF_8.decode(glb.as_ref().map_or(bytes, |glb| &glb.json)).0;
-    context.spend(4 * text.len() as u64)?;
+    // Each member of an object takes far more than its text.
+    context.spend((4 * text.len() + 220 * text.matches(':').count()) as u64)?;
     let mut json: Value =
         serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| damaged(&error))?;
     if !json["asset"].is_object() {

@@ -13,8 +13,6 @@ const DEEPEST: u32 = 32;
 struct Place<'a> {
     bytes: &'a [u8],
     at: u64,
-    /// The most of anything that fits in memory.
-    most: u64,
 }
 
 impl Place<'_> {
@@ -38,7 +36,7 @@ impl Place<'_> {
 
     /// Steps over a compressed block that is to give `count` numbers.
     fn block(&mut self, count: u64) -> Option<()> {
-        (count <= self.most.min(MOST_PER_BYTE * self.list(1)?)).then_some(())
+        (count <= MOST_PER_BYTE * self.list(1)?).then_some(())
     }
 
     /// Follows an offset from here.
@@ -47,11 +45,16 @@ impl Place<'_> {
         Some(())
     }
 
-    fn section(mut self, name: &[u8]) -> Option<()> {
+    /// About the memory that it will take.
+    fn section(mut self, name: &[u8]) -> Option<u64> {
         let mut count = self.number(8)?;
         let blocks = match name {
-            b"TOKENS" => return self.number(8).and_then(|size| self.block(size)),
-            b"STRINGS" => return self.skip(count, 4).map(drop),
+            b"TOKENS" => {
+                return self
+                    .number(8)
+                    .and_then(|size| self.block(size).map(|()| 4 * size + 100 * count.min(size)));
+            }
+            b"STRINGS" => return self.skip(count, 4).map(|count| 8 * count),
             b"FIELDS" => 2,
             b"FIELDSETS" => 1,
             b"SPECS" => 3,
@@ -61,7 +64,9 @@ impl Place<'_> {
             }
             _ => 0,
         };
-        (0..blocks).try_for_each(|_| self.block(count))
+        (0..blocks).try_for_each(|_| self.block(count))?;
+        // A prim or a property, as the stage keeps it.
+        Some(count.saturating_mul(if name == b"SPECS" { 800 } else { 24 * blocks }))
     }
 }
 
@@ -69,6 +74,8 @@ struct Values {
     /// The minor version, which says how arrays are counted.
     version: u8,
     seen: HashSet<u64>,
+    /// How many items its arrays have.
+    items: u64,
 }
 
 impl Values {
@@ -89,6 +96,7 @@ impl Values {
             _ if is_array => {
                 place.skip(u64::from(self.version < 5), 4)?;
                 let count = place.number(if self.version < 7 { 4 } else { 8 })?;
+                self.items = self.items.saturating_add(count);
                 if !is_compressed || count < 4 || !matches!(kind, 3..=9) {
                     place.skip(count, 1)?;
                 } else {
@@ -152,21 +160,27 @@ pub(super) fn is_endless(path: &str) -> bool {
     path.split_inclusive('}').any(|piece| piece.ends_with('}') && !piece.contains('{'))
 }
 
-/// `None` if any count is more than the file could hold, or than fits in `max_memory`, or if a path is endless.
-pub(super) fn check_counts(bytes: &[u8], max_memory: u64) -> Option<()> {
-    let mut file = Place { bytes, at: 16, most: max_memory / 8 };
+/// The memory that a layer's tables take, or `None` if any count is more than the file could hold.
+pub(super) fn table_bytes(bytes: &[u8]) -> Option<u64> {
+    let (mut file, mut total) = (Place { bytes, at: 16 }, 0u64);
     file.at = file.number(8)?;
     for _ in 0..file.number(8)?.min(64) {
         let name = bytes.get(file.at as usize..)?.get(..16)?.split(|&byte| byte == 0).next()?;
         file.skip(1, 16)?;
-        Place { at: file.number(8)?, ..file }.section(name)?;
+        total = total.saturating_add(Place { at: file.number(8)?, ..file }.section(name)?);
         file.skip(1, 8)?;
     }
+    Some(total)
+}
+
+/// The same of its values, once there is room for the tables. An endless path is `None` too.
+pub(super) fn value_bytes(bytes: &[u8]) -> Option<u64> {
     // The parser says better what is wrong with a file whose counts are not.
-    let Ok(parsed) = CrateFile::open(Cursor::new(bytes)) else { return Some(()) };
+    let Ok(parsed) = CrateFile::open(Cursor::new(bytes)) else { return Some(0) };
     if parsed.paths.iter().any(|path| is_endless(path.as_str())) {
         return None;
     }
-    let mut values = Values { version: bytes[9], seen: HashSet::new() };
-    parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, file, 0))
+    let mut values = Values { version: bytes[9], seen: HashSet::new(), items: 0 };
+    parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, Place { bytes, at: 0 }, 0))?;
+    Some(values.items.saturating_mul(16))
 }

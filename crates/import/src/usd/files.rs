@@ -11,12 +11,14 @@ use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
 use planish_mesh::Problem;
 use zip::ZipArchive;
 
-use super::counts::{check_counts, is_endless};
+use super::counts::{is_endless, table_bytes, value_bytes};
 use crate::Format;
 use crate::context::{Context, MAX_DEPTH, malformed, too_deep};
 
 /// What parsing a layer of text takes, for each of its bytes.
-const BYTES_PER_TEXT_BYTE: u64 = 4;
+const BYTES_PER_TEXT_BYTE: u64 = 5;
+/// And for each value that it sets.
+const BYTES_PER_VALUE: u64 = 1800;
 
 pub(super) struct Shelf {
     pub context: Context,
@@ -82,11 +84,12 @@ impl Shelf {
             self.archive(name)?;
         } else if bytes.starts_with(openusd::usdc::MAGIC) {
             self.context.spend(bytes.len() as u64)?;
-            check_counts(&bytes, self.context.left()).ok_or_else(|| {
-                malformed("this USD file is damaged or cut off, or unpacks to more than the memory limit")
-            })?;
+            let damaged = || malformed("this USD file is damaged or cut off");
+            self.context.spend(table_bytes(&bytes).ok_or_else(damaged)?)?;
+            self.context.spend(value_bytes(&bytes).ok_or_else(damaged)?)?;
         } else {
-            self.context.spend(BYTES_PER_TEXT_BYTE * bytes.len() as u64)?;
+            let values = bytes.iter().filter(|&&byte| matches!(byte, b'=' | b'{')).count();
+            self.context.spend(BYTES_PER_TEXT_BYTE * bytes.len() as u64 + BYTES_PER_VALUE * values as u64)?;
             let text = encoding_rs::UTF_8
                 .decode(&bytes)
                 .0

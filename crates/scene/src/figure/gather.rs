@@ -15,12 +15,24 @@ use crate::view::contour::Contours;
 use crate::view::detail::{level, sketch_of};
 use crate::view::layout::Layout;
 use crate::view::overlay::{self, Kind, Stroke};
+use crate::view::room::dots;
 use crate::view::viewpoint::Viewpoint;
 use crate::view::wanted::Wanted;
 use crate::{Journal, Problem, Settings, Stage};
 
 /// About what a triangle and its share of the lines take, on their way to a file.
 const BYTES_PER_TRIANGLE: u64 = 700;
+
+/// What an object takes in a figure, if it is drawn as so many triangles.
+fn figure_bytes(wanted: &Wanted, triangles: u64) -> u64 {
+    let cage = wanted.cage();
+    let others =
+        60 * cage.positions().len() as u64 + 350 * dots(cage) + 300 * (1 + cage.parts().len() as u64);
+    triangles
+        .saturating_mul(BYTES_PER_TRIANGLE)
+        .saturating_add(others)
+        .saturating_mul(wanted.placements.len() as u64)
+}
 
 /// How a line is drawn. Only lines with the same are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -170,7 +182,7 @@ impl<'a> Gathered<'a> {
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
         let settings = &document.settings;
-        let (mut all, mut count) =
+        let (mut all, mut bytes) =
             (Self { lines: Vec::new(), triangles: Vec::new(), names: Vec::new(), settings, viewpoint }, 0u64);
         let budget = Budget::new(settings.reading.max_memory)
             .beside(document.models().map(|model| model.source.bytes()).sum());
@@ -179,7 +191,28 @@ impl<'a> Gathered<'a> {
             all.names.push("grid".to_owned());
             strokes.into_iter().for_each(|stroke| all.add_line(&placement, (stroke, [None; 2]), stroke.ends));
         }
-        for cages in Wanted::all(document, layout).chunk_by(|a, b| a.id == b.id) {
+        let objects = Wanted::all(document, layout);
+        // A sketch has at least the triangles of its cage, and how many more is known only when it is made.
+        let least = |wanted: &Wanted| {
+            let is_refined =
+                !wanted.is_sketched(settings) && !settings.subdivision.leaves(wanted.prototype());
+            let size = planish_subdiv::Size::at_most(
+                wanted.cage(),
+                if is_refined { settings.subdivision.level } else { 0 },
+            );
+            let surface = if wanted.is_sketched(settings) {
+                planish_surface::internal::surface_bytes(wanted.cage())
+            } else {
+                0
+            };
+            size.map_or(0, |size| {
+                figure_bytes(wanted, size.triangles()).saturating_add(size.corners.saturating_mul(40))
+            })
+            .saturating_add(surface)
+        };
+        budget
+            .check("a figure with so many faces", objects.iter().map(least).fold(0, u64::saturating_add))?;
+        for cages in objects.chunk_by(|a, b| a.id == b.id) {
             let (model, in_file) =
                 (&cages[0].model, |problem: Problem| problem.in_file(cages[0].model.path()));
             let prepared = model.source.prepared(&settings.subdivision, journal).map_err(in_file)?;
@@ -190,10 +223,8 @@ impl<'a> Gathered<'a> {
                 let cage = &prepared.prototypes[wanted.number].mesh;
                 let drawn = Drawn::new(wanted, cage, &wanted.settings(settings), &viewpoint, journal)
                     .map_err(in_file)?;
-                count += (drawn.mesh.topology().triangle_count() * wanted.placements.len()) as u64;
-                budget
-                    .check("a figure with so many faces", count.saturating_mul(BYTES_PER_TRIANGLE))
-                    .map_err(in_file)?;
+                bytes += figure_bytes(wanted, drawn.mesh.topology().triangle_count() as u64);
+                budget.check("a figure with so many faces", bytes).map_err(in_file)?;
                 for (placement, name, shows) in wanted.shown(document) {
                     all.names.push(if name.is_empty() { model.name() } else { name.to_owned() });
                     all.add_instance(&drawn, placement, shows);

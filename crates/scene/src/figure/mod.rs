@@ -1,5 +1,6 @@
 //! The lines of a picture as vectors. What is hidden is worked out from the geometry, so no device is needed.
 
+mod depths;
 mod gather;
 mod paths;
 mod svg;
@@ -94,7 +95,7 @@ fn text(
     }
     let Gathered { lines, triangles, names, .. } = Gathered::new(document, layout, viewpoint, journal)?;
     let paths = journal.time(Stage::Render, || {
-        paths::paths(&lines, &visibility::Screen::new(triangles, viewpoint), display)
+        paths::paths(&lines, &visibility::Screen::new(triangles, viewpoint, lines.len()), display)
     });
     Ok(journal.time(Stage::Write, || svg::svg(&paths, &names, display, viewpoint.size)))
 }

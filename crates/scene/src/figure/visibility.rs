@@ -2,10 +2,16 @@
 //!
 //! On screen, with a depth in which planes stay planes, a triangle hides what is inside its three sides and behind
 //! it. Each of those four is one half-space, which cuts a line at one point.
+//!
+//! Where very many long lines lie among very many slivers, trying each against each would take for ever. There, an image
+//! of depths decides, to the nearest pixel.
+
+use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3};
 use planish_surface::internal::Boxes;
 
+use super::depths::{Depths, Stretch};
 use crate::view::viewpoint::Viewpoint;
 
 /// In pixels: how far behind a triangle a line must be, so that none is hidden by the faces that it lies on.
@@ -15,9 +21,8 @@ const OVERLAP: f64 = 1e-6;
 /// In pixels: how far past the picture lines go on, and how much of one is asked about at a time.
 const MARGIN: f64 = 8.0;
 const STRIDE: f64 = 12.0;
-
-/// From one share of the way along a line to another.
-pub(super) type Stretch = [f64; 2];
+/// How many triangles all the lines together may be tried against, and how many each of them may be in any case.
+const TRIALS: [usize; 2] = [200_000_000, 1024];
 
 /// What is left of a stretch where a value that goes evenly from `a` to `b` is not negative.
 fn clipped([low, high]: Stretch, [a, b]: [f64; 2]) -> Option<Stretch> {
@@ -44,10 +49,13 @@ pub(super) struct Screen {
     triangles: Vec<[DVec3; 3]>,
     boxes: Boxes,
     corners: [DVec2; 2],
+    /// For each line.
+    most_trials: usize,
+    depths: OnceLock<Depths>,
 }
 
 impl Screen {
-    pub(super) fn new(triangles: Vec<[DVec3; 3]>, viewpoint: Viewpoint) -> Self {
+    pub(super) fn new(triangles: Vec<[DVec3; 3]>, viewpoint: Viewpoint, lines: usize) -> Self {
         let corners = [DVec2::splat(-MARGIN), DVec2::from(viewpoint.size.map(f64::from)) + MARGIN];
         let boxes = triangles.iter().zip(0..).filter_map(|(triangle, number)| {
             let [a, b, c] = triangle.map(DVec3::truncate);
@@ -55,7 +63,13 @@ impl Screen {
             ((b - a).perp_dot(c - a).abs() > 0.0 && low.cmple(high).all())
                 .then(|| ([low, high].map(|own| own.extend(0.0).as_vec3a()), number))
         });
-        Self { boxes: Boxes::new(boxes.collect()), triangles, corners }
+        Self {
+            boxes: Boxes::new(boxes.collect()),
+            triangles,
+            corners,
+            most_trials: (TRIALS[0] / lines.max(1)).max(TRIALS[1]),
+            depths: OnceLock::new(),
+        }
     }
 
     /// The stretch of a line that is in the picture.
@@ -75,12 +89,17 @@ impl Screen {
             (ends[0].truncate().distance(ends[1].truncate()), Vec::new(), Vec::new());
         let count = (length / STRIDE).ceil().clamp(1.0, 4096.0);
         let reach = ((length / count / 2.0 + 0.01) as f32).powi(2);
+        let mut trials = 0;
         for middle in (0..count as u32).map(|piece| ends[0].lerp(ends[1], (f64::from(piece) + 0.5) / count)) {
             self.boxes.near(middle.with_z(0.0).as_vec3a(), reach, &mut stack, |triangle| {
                 all.extend(hidden_by(self.triangles[triangle as usize], ends));
                 // A line that is hidden whole needs no more asking.
-                if all.last() == Some(&[0.0, 1.0]) { -1.0 } else { reach }
+                trials += 1;
+                if all.last() == Some(&[0.0, 1.0]) || trials > self.most_trials { -1.0 } else { reach }
             });
+            if trials > self.most_trials {
+                return self.depths.get_or_init(|| Depths::new(&self.triangles, self.corners)).hidden(ends);
+            }
         }
         all.sort_by(|a, b| a[0].total_cmp(&b[0]));
         all.dedup_by(|next, last| {
@@ -95,13 +114,18 @@ impl Screen {
 #[test]
 fn a_triangle_hides_what_is_inside_it_and_behind_it() {
     let triangle = [[0.0, 0.0, 5.0], [40.0, 0.0, 5.0], [0.0, 40.0, 5.0]].map(DVec3::from);
-    let screen = Screen::new(vec![triangle], Viewpoint::new(Default::default(), [100; 2]));
-    let hidden = |from: f64, to: f64| {
-        screen.hidden([DVec3::new(-10.0, 10.0, from), DVec3::new(90.0, 10.0, to)]).concat()
-    };
-    let is_near = |found: Vec<f64>, wanted: &[f64]| {
-        found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 2e-3)
-    };
-    assert!(is_near(hidden(0.0, 0.0), &[0.1, 0.4]) && is_near(hidden(0.0, 20.0), &[0.1, 0.25]));
-    assert!(hidden(5.0, 5.0).is_empty() && hidden(9.0, 6.0).is_empty());
+    for (most_trials, tolerance) in [(100, 2e-3), (0, 0.03)] {
+        let screen = Screen {
+            most_trials,
+            ..Screen::new(vec![triangle], Viewpoint::new(Default::default(), [100; 2]), 1)
+        };
+        let hidden = |from: f64, to: f64| {
+            screen.hidden([DVec3::new(-8.0, 10.0, from), DVec3::new(92.0, 10.0, to)]).concat()
+        };
+        let is_near = |found: Vec<f64>, wanted: &[f64]| {
+            found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < tolerance)
+        };
+        assert!(is_near(hidden(0.0, 0.0), &[0.08, 0.38]) && is_near(hidden(0.0, 20.0), &[0.08, 0.25]));
+        assert!(hidden(5.0, 5.0).is_empty() && hidden(9.0, 6.0).is_empty());
+    }
 }

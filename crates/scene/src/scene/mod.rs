@@ -31,6 +31,9 @@ pub struct Scene {
     pub aspect: f64,
     /// How many pixels of the screen make a point. Lines are that much wider in [`draw`](Self::draw).
     pub pixels_per_point: f32,
+    /// The size of the first picture, if that is known before it is drawn, so that memory can be kept for it.
+    #[doc(hidden)]
+    pub first_size: Option<[u32; 2]>,
     document: Document,
     shown: Shown,
     renderer: Renderer,
@@ -64,6 +67,7 @@ impl Scene {
             camera: Camera::default(),
             aspect: 16.0 / 9.0,
             pixels_per_point: 1.0,
+            first_size: None,
             is_stale: false,
             shown: Shown { settings: settings.clone(), ..Shown::default() },
             document: Document { settings, ..Document::default() },

@@ -9,6 +9,7 @@ use image::codecs::png::PngEncoder;
 use planish_pipeline::internal::{Budget, Unfinished, write_failure};
 use planish_render::{Frame, Renderer};
 
+use crate::view::room::most_per_submission;
 use crate::view::viewpoint::Viewpoint;
 use crate::{Problem, Scene, Stage};
 
@@ -34,6 +35,10 @@ impl Scene {
         if self.document.settings.interactive {
             frame.allow_submissions();
         }
+        frame.most_per_submission =
+            most_per_submission(&self.shared.gpu, self.document.settings.reading.max_memory)
+                .filter(|_| is_still || self.document.settings.interactive)
+                .or(frame.most_per_submission);
         let result = draw(&mut self.renderer, &frame);
         Ok(self.shared.gpu.check().and(result)?)
     }

@@ -204,14 +204,15 @@ impl Scene {
         {
             return self.show(built);
         }
-        let settings = self.document.settings.clone();
+        let (settings, size) =
+            (self.document.settings.clone(), self.size.or(self.first_size).unwrap_or(viewpoint.size));
         let build = move |shared: &Shared| {
             let may_work = || shared.latest.load(Relaxed) == request;
             let mut builder = shared.builder(&settings, viewpoint, &may_work);
             if !may_work() {
                 return Err(Stop::NotNow);
             }
-            builder.make_room(&objects)?;
+            builder.make_room(&objects, size)?;
             builder.build(&objects)
         };
         self.start(build, move |objects| Outcome::Built { request, objects });

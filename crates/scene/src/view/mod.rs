@@ -12,7 +12,7 @@ mod line_layers;
 pub(crate) mod measure;
 pub(crate) mod overlay;
 pub(crate) mod pointing;
-mod room;
+pub(crate) mod room;
 pub(crate) mod shown;
 mod surface_layers;
 pub(crate) mod tints;

@@ -1,6 +1,8 @@
 //! Makes sure that what is to be drawn fits in memory. What is on the device counts too.
 
-use planish_pipeline::internal::{Budget, Load, PATCHES, Purpose};
+use planish_mesh::{Material, TextureSlot};
+use planish_pipeline::internal::{Budget, Load, Purpose};
+use planish_surface::internal::surface_bytes;
 
 use crate::view::appearance::Appearance;
 use crate::view::builder::Builder;
@@ -8,14 +10,32 @@ use crate::view::wanted::Wanted;
 use crate::{Model, Problem};
 
 /// What a frame takes for each part of each instance, and what a cage's buffers and layers take however small they are.
-const PER_DRAW: u64 = 2500;
+const PER_DRAW: u64 = 3200;
 const PER_CAGE: u64 = 16_000;
-/// For each face of a cage, the tables of its surface and the least that a sketch has of it.
-const PER_SKETCHED_FACE: u64 = PATCHES + 1500;
+/// For each corner of a cage, the least that a sketch has of it.
+const PER_SKETCHED_CORNER: u64 = 400;
+/// For each point of a cloud or a line.
+const PER_DOT: u64 = 220;
+/// For each pixel, the images in which see-through layers are put in order.
+const PER_CLEAR_PIXEL: u64 = 84;
+/// A software driver keeps about this much for each triangle or line of a submission until it has drawn them all.
+const PER_SUBMITTED: u64 = 500;
+const SMALL_SUBMISSION: u64 = 1 << 17;
+
+/// How many points of a mesh are drawn as such, or as the ends of lines.
+pub(crate) fn dots(mesh: &planish_mesh::Mesh) -> u64 {
+    let listed = mesh.elements().iter().map(|element| element.vertices.len()).sum();
+    (if mesh.is_cloud() { mesh.positions().len() } else { listed }) as u64
+}
+
+/// How much may be submitted at once, if memory is what limits that.
+pub(crate) fn most_per_submission(gpu: &planish_gpu::Gpu, max_memory: Option<u64>) -> Option<u64> {
+    (!gpu.is_hardware() && Budget::new(max_memory).bytes < 4 << 30).then_some(SMALL_SUBMISSION)
+}
 
 impl Builder<'_> {
     /// Checks that the objects fit in memory, with the cache emptied if need be.
-    pub(crate) fn make_room(&mut self, objects: &[Wanted]) -> Result<(), Problem> {
+    pub(crate) fn make_room(&mut self, objects: &[Wanted], [width, height]: [u32; 2]) -> Result<(), Problem> {
         let (settings, subdivision) = (self.settings, &self.settings.subdivision);
         let (cages, models) = (
             || objects.iter().filter(|object| object.first == 0),
@@ -32,10 +52,39 @@ impl Builder<'_> {
         let draws = |object: &Wanted| {
             PER_CAGE + PER_DRAW * (object.placements.len() * object.cage().parts().len().max(1)) as u64
         };
-        let sketched = cages()
-            .filter(|object| object.is_sketched(settings))
-            .map(|object| object.cage().topology().indices().len() as u64 / 4);
-        let others = objects.iter().map(draws).sum::<u64>() + PER_SKETCHED_FACE * sketched.sum::<u64>();
+        let own = |object: &Wanted| {
+            let (cage, corners) = (object.cage(), object.cage().topology().indices().len() as u64);
+            PER_DOT * dots(cage)
+                + if object.is_sketched(settings) {
+                    surface_bytes(cage) + PER_SKETCHED_CORNER * corners
+                } else {
+                    0
+                }
+        };
+        let drawn = |object: &Wanted| {
+            let corners = (object.cage().topology().indices().len() as u64)
+                .saturating_mul(1 << (2 * subdivision.level.min(15)));
+            corners
+                .saturating_add(dots(object.cage()))
+                .saturating_mul(object.placements.len() as u64)
+                .min(SMALL_SUBMISSION)
+        };
+        let submitted =
+            objects.iter().filter(|_| !self.gpu.is_hardware()).map(drawn).sum::<u64>().min(SMALL_SUBMISSION);
+        let may_be_clear = |own: &Material| {
+            own.opacity.is_some_and(|opacity| opacity < 1.0)
+                || [TextureSlot::Diffuse, TextureSlot::Opacity]
+                    .iter()
+                    .any(|slot| own.textures.contains_key(slot))
+        };
+        let has_layers = settings.texture.is_some()
+            || cages().flat_map(|object| object.cage().materials()).any(may_be_clear);
+        let layers = (u64::from(width) * u64::from(height))
+            .saturating_mul(PER_CLEAR_PIXEL * u64::from(has_layers))
+            .min(u64::MAX / 4);
+        let others = layers
+            + objects.iter().map(draws).chain(cages().map(own)).sum::<u64>()
+            + PER_SUBMITTED * submitted;
         let held = models.iter().map(|model| model.source.bytes()).sum::<u64>() + self.cache.pinned_bytes();
         let spare = |cached: u64, images: u64| {
             let budget =

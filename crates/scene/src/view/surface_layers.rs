@@ -3,7 +3,7 @@
 use planish_gpu::Edges;
 use planish_mesh::{INFINITELY_SHARP, Mesh};
 use planish_normals::{Options, corner_normals};
-use planish_pipeline::internal::{PATCHES, Reference, plain_problem};
+use planish_pipeline::internal::{Reference, plain_problem};
 use planish_render::curvature_color;
 use planish_surface::LimitSurface;
 
@@ -51,7 +51,7 @@ impl Builder<'_> {
                 let cage = level(&subdivision).cage(cage)?;
                 let surface =
                     journal.time(Stage::Subdivide, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-                Ok((surface, PATCHES * cage.topology().face_count() as u64))
+                Ok((surface, planish_surface::internal::surface_bytes(&cage)))
             })?;
             journal.merge(&surface.1);
             let sketch = sketch_of(

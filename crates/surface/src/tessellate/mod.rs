@@ -25,7 +25,7 @@ const FINEST: f32 = 1e-6;
 /// The tolerance that forecasts are made at, as a share of the cage's diagonal.
 const COARSE: f32 = 2e-3;
 /// The peak memory for each triangle: its tile, its points, and the finished mesh with normals and UVs.
-const BYTES_PER_TRIANGLE: u64 = 130;
+pub const BYTES_PER_TRIANGLE: u64 = 130;
 /// A budget is met when this share of it is used.
 const NEARLY: f64 = 0.985;
 

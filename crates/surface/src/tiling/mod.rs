@@ -86,7 +86,7 @@ impl<'a> Tiler<'a> {
             tiler.semi_sharp_sides |= u8::from(sharpness > 0.0 && sharpness < INFINITELY_SHARP) << k;
             let hub = Hub::Vertex(net.indices[corner] as usize);
             let is_abrupt =
-                || !hub.is_settled(rules, 0) || hub.mask(rules, 0).corner > 0.0 || hub.valence(rules) > 8;
+                || hub.valence(rules) > 8 || !hub.is_settled(rules, 0) || hub.mask(rules, 0).corner > 0.0;
             tiler.abrupt_corners |=
                 u8::from((is_whole || k == 0) && tiler.tree.is_split() && is_abrupt()) << k;
         }

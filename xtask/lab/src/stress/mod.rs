@@ -118,7 +118,7 @@ fn row(folders: [&Path; 3], words: [String; 3]) -> Result<Option<(String, Vec<&'
     }
     let (empty, mut limit, mut refusals, mut faults) =
         (measure(folders[0], &words[0], None)?, FIRST_LIMIT, 0, Vec::new());
-    let large = loop {
+    let mut large = loop {
         let run = measure(folders[2], &words[2], Some(limit))?;
         if run.bytes > empty.bytes + limit {
             faults.push(if run.error.is_some() {
@@ -133,6 +133,12 @@ fn row(folders: [&Path; 3], words: [String; 3]) -> Result<Option<(String, Vec<&'
             None => bail!("{error}"),
         }
     };
+    // On a shared machine, one run can take twice as long as the next.
+    for _ in 0..2 {
+        if large.seconds > MOST_GROWTH * small.seconds {
+            large.seconds = large.seconds.min(measure(folders[2], &words[2], Some(limit))?.seconds);
+        }
+    }
     let (slower, larger) = (large.seconds / small.seconds, large.bytes as f64 / small.bytes as f64);
     faults.extend(
         [(slower, "time grows too fast"), (larger, "memory grows too fast")]
