@@ -44,7 +44,9 @@ pub fn install(groups: &[&[&str]]) -> anyhow::Result<()> {
     eprintln!("Installing {}", missing.join(" "));
     let prefix = if answer(Command::new("id").arg("-u")) == "0" { "env" } else { "sudo" };
     let apt = |args: &[&str]| {
-        run(Command::new(prefix).args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]).args(args))
+        run(Command::new(prefix)
+            .args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-oDPkg::Lock::Timeout=300"])
+            .args(args))
     };
     // One dead source fails an update, and need not stop the installation.
     apt(&["update"]).unwrap_or_else(|error| eprintln!("{error}"));

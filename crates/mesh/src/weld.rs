@@ -1,9 +1,9 @@
 //! Joins vertices that lie together.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rebuild::NewFaces;
 use crate::{Attribute, Error, Mesh, NO_INDEX};
@@ -48,13 +48,15 @@ fn equal_leaders<const N: usize>(values: &[[f32; N]]) -> Vec<u32> {
 /// Cells are twice the distance wide, so a point's neighbours lie in the eight cells nearest to it. A cell is known only by
 /// a hash, since two that share one merely make a longer list.
 fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
-    let (point, hasher) =
-        (|vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3(), RandomState::new());
+    let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
     // The latest leader in each list, and the one before each.
     let (mut latest, mut earlier) = (vec![NO_INDEX; 2 * positions.len()], vec![NO_INDEX; positions.len()]);
+    // The cells of a block of 4 by 4 by 4 have their lists side by side, so that neighbours share cache lines.
     let list = |cell: DVec3| {
-        (hasher.hash_one((cell.floor() + 0.0).to_array().map(f64::to_bits)) % (2 * positions.len() as u64))
-            as usize
+        let block = (cell / 4.0).floor() + 0.0;
+        let within = (cell - 4.0 * block).floor().dot(DVec3::new(1.0, 4.0, 16.0)) as u64;
+        let start = FxBuildHasher.hash_one(block.to_array().map(|x| x.to_bits().swap_bytes()));
+        (start.wrapping_add(within) % (2 * positions.len() as u64)) as usize
     };
     let leader = |vertex: u32| {
         let p = point(vertex);

@@ -203,6 +203,7 @@ impl Load<'_> {
             (size.vertices, per_vertex),
             (size.corners, per_corner),
             (labels(cage), 1 + copies),
+            (count(cage.topology().creases()), 300 * u64::from(is_refined)),
         ];
         let fine = fine.into_iter().map(|(count, each)| count.saturating_mul(each));
         fine.fold(planned + 300 * largest + preparing(cage, subdivision, is_refined), u64::saturating_add)

@@ -120,15 +120,20 @@ impl Model {
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Samples, Problem> {
+        let left = self.budget().taking(self.surfaces_bytes(subdivision, true));
+        let fits = |count: usize| {
+            let bytes = (count as u64).saturating_mul(80 + 60 * u64::from(sampling.derivatives));
+            left.check(&format!("sampling {} points", grouped(count as u64)), bytes)
+        };
+        // First, so that the figure of a refusal is enough for the points too.
+        if let Places::Scattered(count, _) = sampling.places {
+            fits(count)?;
+        }
         let budget = self.beside_surfaces(self.budget(), subdivision, true)?;
         let cages = self.prepared(subdivision, journal)?;
         let cage = self.as_one(&cages)?;
         let surface = journal.time(Stage::Sample, || LimitSurface::new(&cage)).map_err(plain_problem)?;
         self.advise(&cages, journal);
-        let fits = |count: usize| {
-            let bytes = (count as u64).saturating_mul(80 + 60 * u64::from(sampling.derivatives));
-            budget.check(&format!("sampling {} points", grouped(count as u64)), bytes)
-        };
         let values = |places: Vec<Place>, distances: Option<Vec<f32>>| {
             Samples::new(&surface, sampling, places, distances)
         };
@@ -160,12 +165,9 @@ impl Model {
                     Problem::from(planish_subdiv::Error::NotFinite { vertex: index }).in_file(path)
                 })
             }
-            &Places::Scattered(count, seed) => {
-                fits(count)?;
-                journal
-                    .time(Stage::Sample, || values(surface.scatter(count, seed)?, None))
-                    .map_err(plain_problem)
-            }
+            &Places::Scattered(count, seed) => journal
+                .time(Stage::Sample, || values(surface.scatter(count, seed)?, None))
+                .map_err(plain_problem),
         }
     }
 

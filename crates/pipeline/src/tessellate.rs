@@ -131,7 +131,17 @@ impl Surfaces<'_> {
 }
 
 impl Model {
-    /// What a budget has left once the cages' limit surfaces have been made: each once, or one of all their instances.
+    /// What the cages' limit surfaces take: each once, or one of all their instances.
+    pub(crate) fn surfaces_bytes(&self, subdivision: &Subdivision, are_merged: bool) -> u64 {
+        let of = |cage: &Mesh| cage.bytes() + cost::preparing(cage, subdivision, true) + surface_bytes(cage);
+        if are_merged {
+            self.assembly.total(of)
+        } else {
+            self.assembly.prototypes.iter().map(|own| of(&own.mesh)).sum()
+        }
+    }
+
+    /// What a budget has left once they have been made.
     #[doc(hidden)]
     pub fn beside_surfaces(
         &self,
@@ -139,12 +149,7 @@ impl Model {
         subdivision: &Subdivision,
         are_merged: bool,
     ) -> Result<Budget, Problem> {
-        let of = |cage: &Mesh| cage.bytes() + cost::preparing(cage, subdivision, true) + surface_bytes(cage);
-        let bytes = if are_merged {
-            self.assembly.total(of)
-        } else {
-            self.assembly.prototypes.iter().map(|own| of(&own.mesh)).sum()
-        };
+        let bytes = self.surfaces_bytes(subdivision, are_merged);
         // So that the figure of a refusal is enough for some mesh too.
         let least = if are_merged {
             0

@@ -35,7 +35,7 @@ pub fn surface_bytes(cage: &Mesh) -> u64 {
     /// Its tiles, for finding areas or closest points.
     const PER_DOMAIN: usize = 350;
     /// For each face of a large star, at all its levels.
-    const PER_RAY: usize = 2000;
+    const PER_RAY: usize = 5000;
     let (topology, is_loop) = (cage.topology(), cage.rules().scheme == Scheme::Loop);
     let mut valences = vec![0; topology.vertex_count()];
     topology.indices().iter().for_each(|&vertex| valences[vertex as usize] += 1u32);

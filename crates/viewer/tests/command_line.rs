@@ -110,7 +110,7 @@ fn a_failure_gives_one_message_and_leaves_the_old_output() {
         ("nan.obj -l 1", 1, "vertex 2 is not finite"),
         ("odd.obj -l 1 --strict", 1, "--strict"),
         ("cube.obj -l 15", 1, "too many for 32-bit indices"),
-        ("cube.obj -l 9 --normals none --max-memory 20MB", 1, "level 8 fits"),
+        ("cube.obj -l 9 --normals none --max-memory 30MB", 1, "level 8 fits"),
         ("cube.obj -l 1 --scheme loop", 1, "face 1 has 4 corners"),
         ("cube.obj -l 0 --limit", 2, "--limit needs"),
         ("cube.obj -l 16", 2, "16"),
@@ -253,11 +253,20 @@ fn a_refusal_names_a_limit_that_does() {
         "sample jug.obj --count 50000 -o a.csv",
     ];
     for command in commands {
-        let refused = folder.run(&format!("{command} --max-memory 2MB"));
-        let said = String::from_utf8_lossy(&refused.stderr).into_owned();
-        expect(refused, 1, "2.0 MB is allowed");
-        let needed = said.split_once(" needs ").unwrap().1.split_once(" and ").unwrap().0.replace(' ', "");
-        expect(folder.run(&format!("{command} --max-memory {needed}")), 0, "");
+        let run = |limit: &str| folder.run(&format!("{command} --max-memory {limit}"));
+        let said = |output: &Output| String::from_utf8_lossy(&output.stderr).into_owned();
+        let needed = |refused: Output| {
+            let said = said(&refused);
+            expect(refused, 1, "is allowed");
+            said.split_once(" needs ").unwrap().1.split_once(" and ").unwrap().0.replace(' ', "")
+        };
+        // What the job needs is known only once the file has been read.
+        let mut refused = run("2MB");
+        if said(&refused).contains("reading it needs") {
+            refused = run(&needed(refused));
+            assert!(!said(&refused).contains("reading it needs"), "{command}");
+        }
+        expect(run(&needed(refused)), 0, "");
     }
 }
 
@@ -293,7 +302,7 @@ fn what_a_refusal_offers_will_do() {
     let folder = Folder::new();
     for (asked, cause, flag) in [
         ("--tolerance 1e-9", "32-bit", "--tolerance"),
-        ("--tolerance 0.0005%", "do not fit", "--tolerance"),
+        ("--tolerance 0.0005%", "20.0 MB is allowed", "--tolerance"),
         ("--triangles 3", "coarsest", "--triangles"),
     ] {
         let run =

@@ -182,5 +182,5 @@ pub(super) fn value_bytes(bytes: &[u8]) -> Option<u64> {
     }
     let mut values = Values { version: bytes[9], seen: HashSet::new(), items: 0 };
     parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, Place { bytes, at: 0 }, 0))?;
-    Some(values.items.saturating_mul(16))
+    Some(values.items.saturating_mul(12))
 }

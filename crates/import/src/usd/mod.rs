@@ -28,9 +28,11 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
         "usda"
     };
     let path = std::path::absolute(&context.path).unwrap_or(context.path.clone());
-    let folder = path.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+    let folder = path.parent().and_then(|folder| dunce::canonicalize(folder).ok()).unwrap_or_default();
     let folder = if ending == "usdz" { "".into() } else { folder };
     let root = folder.join(format!("(root).{ending}")).to_string_lossy().into_owned();
+    // The shelf has a copy, and so has the parser.
+    context.spend(2 * bytes.len() as u64)?;
     let files = Files(Rc::new(RefCell::new(Shelf::new(std::mem::take(context), &root, bytes))));
     let result = read(&root, &files);
 

@@ -21,7 +21,7 @@ use crate::view::wanted::Wanted;
 use crate::{Journal, Problem, Settings, Stage};
 
 /// About what a triangle and its share of the lines take, on their way to a file.
-const BYTES_PER_TRIANGLE: u64 = 700;
+const BYTES_PER_TRIANGLE: u64 = 850;
 
 /// What an object takes in a figure, if it is drawn as so many triangles.
 fn figure_bytes(wanted: &Wanted, triangles: u64) -> u64 {

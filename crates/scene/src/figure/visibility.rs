@@ -114,7 +114,8 @@ impl Screen {
 #[test]
 fn a_triangle_hides_what_is_inside_it_and_behind_it() {
     let triangle = [[0.0, 0.0, 5.0], [40.0, 0.0, 5.0], [0.0, 40.0, 5.0]].map(DVec3::from);
-    for (most_trials, tolerance) in [(100, 2e-3), (0, 0.03)] {
+    // The line is 100 pixels long. An image of depths is good to a pixel across, and wants half a pixel in depth.
+    for (most_trials, tolerance, behind) in [(100, 1e-6, BEHIND), (0, 0.011, 0.5)] {
         let screen = Screen {
             most_trials,
             ..Screen::new(vec![triangle], Viewpoint::new(Default::default(), [100; 2]), 1)
@@ -125,7 +126,8 @@ fn a_triangle_hides_what_is_inside_it_and_behind_it() {
         let is_near = |found: Vec<f64>, wanted: &[f64]| {
             found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < tolerance)
         };
-        assert!(is_near(hidden(0.0, 0.0), &[0.08, 0.38]) && is_near(hidden(0.0, 20.0), &[0.08, 0.25]));
+        assert!(is_near(hidden(0.0, 0.0), &[0.08, 0.38]));
+        assert!(is_near(hidden(0.0, 20.0), &[0.08, (5.0 - behind) / 20.0]));
         assert!(hidden(5.0, 5.0).is_empty() && hidden(9.0, 6.0).is_empty());
     }
 }
