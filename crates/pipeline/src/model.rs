@@ -23,7 +23,7 @@ pub struct Model {
     stamp: Stamp,
     /// The memory that it takes.
     held: u64,
-    merged: OnceLock<Mesh>,
+    merged: Box<OnceLock<Mesh>>,
 }
 
 impl Model {
@@ -84,7 +84,7 @@ impl Model {
             journal: Journal::default(),
             reading: *reading,
             stamp: None,
-            merged: OnceLock::new(),
+            merged: Box::default(),
         }
     }
 
@@ -99,7 +99,7 @@ impl Model {
             libraries,
             others,
             journal: self.journal.clone(),
-            merged: OnceLock::new(),
+            merged: Box::default(),
             ..*self
         }
     }
@@ -125,7 +125,7 @@ impl Model {
     #[doc(hidden)]
     pub fn mended(mut self) -> Result<Self, Problem> {
         self.journal.notes.extend(mend(&mut self.assembly, &self.reading)?);
-        Ok(Self { merged: OnceLock::new(), ..self })
+        Ok(Self { merged: Box::default(), ..self })
     }
 
     /// The memory that it takes.

@@ -1,4 +1,4 @@
-//! The [`cube`](crate::cube) as other programs save it, written out by each format's own specification.
+//! The [`cube`] as other programs save it, written out by each format's own specification.
 //!
 //! Where a format has creases, the edges 0-1 and 1-3 have a sharpness of 2.5, and vertex 7 one of 10.
 

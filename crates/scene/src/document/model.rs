@@ -17,7 +17,7 @@ pub struct Model {
     pub(crate) serial: u64,
     /// For each cage, what tells its edits from any others. It is 0 for none.
     pub(crate) revisions: Vec<u64>,
-    flaws: OnceLock<Vec<Flaws>>,
+    flaws: Box<OnceLock<Vec<Flaws>>>,
     pub(crate) is_built_in: bool,
     /// Of each instance of each of its cages.
     pub(crate) names: Vec<Vec<Arc<str>>>,
@@ -59,7 +59,7 @@ impl Model {
             self.source.with_assembly(creasing.applied(true)?),
             (0..self.revisions.len()).map(revision).collect(),
         );
-        Ok(Self { source, revisions, names: self.names.clone(), flaws: OnceLock::new(), ..*self })
+        Ok(Self { source, revisions, names: self.names.clone(), flaws: Box::default(), ..*self })
     }
 
     /// Of all its cages together.
@@ -88,7 +88,7 @@ impl Model {
             source,
             serial: SERIAL.fetch_add(1, Relaxed),
             revisions,
-            flaws: OnceLock::new(),
+            flaws: Box::default(),
             is_built_in,
             names,
         }

@@ -29,11 +29,10 @@ pub struct Scene {
     pub camera: Camera,
     /// The picture's width over its height, for framing.
     pub aspect: f64,
-    /// How many pixels of the screen make a point. Lines are that much wider in [`draw`](Self::draw).
-    pub pixels_per_point: f32,
     /// The size of the first picture, if that is known before it is drawn, so that memory can be kept for it.
     #[doc(hidden)]
     pub first_size: Option<[u32; 2]>,
+    pixels_per_point: f32,
     document: Document,
     shown: Shown,
     renderer: Renderer,
@@ -86,6 +85,11 @@ impl Scene {
             revision: 0,
             watch: None,
         }
+    }
+
+    /// How many pixels of the screen make a point. Lines are that much wider in [`draw`](Self::draw).
+    pub fn set_pixels_per_point(&mut self, pixels: f32) {
+        self.pixels_per_point = pixels;
     }
 
     /// Goes on with another device, after its own has been [lost](Gpu::check). The files, edits and camera stay.

@@ -71,8 +71,8 @@ impl Viewport {
         let most = screen.gpu.device().limits().max_texture_dimension_2d;
         let size = [rect.width(), rect.height()]
             .map(|side| ((side * ui.pixels_per_point()).round() as u32).clamp(1, most));
-        (scene.aspect, scene.pixels_per_point) =
-            (f64::from(size[0]) / f64::from(size[1]), ui.pixels_per_point());
+        scene.aspect = f64::from(size[0]) / f64::from(size[1]);
+        scene.set_pixels_per_point(ui.pixels_per_point());
         self.steer(ui, &response, Area(rect, size), scene)?;
         let pointed = self.select(ui, &response, Area(rect, size), scene);
 
