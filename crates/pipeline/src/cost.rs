@@ -98,7 +98,7 @@ pub(crate) fn writing(assembly: &Assembly, format: Format, texture: Option<&std:
     let (per_part, per_material, per_instance) = match format {
         Format::Obj | Format::Ply | Format::Stl => (0, 0, 0),
         Format::Glb => (2000, 4500, 1300),
-        Format::Usda | Format::Usdc | Format::Usdz => (22_000, 36_000, 7800),
+        Format::Usda | Format::Usdc | Format::Usdz => (16_000, 25_000, 6200),
     };
     let named = each_once(assembly, |mesh| {
         per_part * (count(mesh.parts()) + count(mesh.elements())) + per_material * count(mesh.materials())

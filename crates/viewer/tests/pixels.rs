@@ -241,7 +241,7 @@ fn textures_that_do_not_fit_are_drawn_smaller_and_none_is_dropped() {
     [("a.obj", model), ("a.mtl", library)]
         .iter()
         .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-    let (file, tight) = (folder.path().join("a.obj"), format!("{FRONT} --max-memory 12MB"));
+    let (file, tight) = (folder.path().join("a.obj"), format!("{FRONT} --max-memory 34MB"));
     assert!(render(&file, &tight) == render(&file, FRONT));
     let strict = Command::new(env!("CARGO_BIN_EXE_planish"))
         .args(["render", "--strict", "-o", "-"])

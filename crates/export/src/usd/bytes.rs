@@ -2,9 +2,11 @@
 
 use std::io::{self, Cursor, Write};
 
-use openusd::sdf::{Data, Value};
+use openusd::sdf::Value;
 use openusd::usda::TextWriter;
 use openusd::usdc::{CrateFile, CrateWriter};
+
+use super::specs::Specs;
 
 /// Where the header says where the table of sections is.
 const TABLE: usize = 16;
@@ -16,7 +18,7 @@ const PLACE: u64 = (1 << 48) - 1;
 const LEAST_COMPRESSED: usize = 16;
 
 /// A list of one schema needs its brackets too.
-pub(super) fn write_text(data: &Data, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_text(data: &Specs, out: &mut impl Write) -> io::Result<()> {
     let mut text = Vec::new();
     TextWriter::write(data, &mut text).map_err(io::Error::other)?;
     text.split_inclusive(|&byte| byte == b'\n').try_for_each(|line| {
@@ -31,7 +33,7 @@ pub(super) fn write_text(data: &Data, out: &mut impl Write) -> io::Result<()> {
 
 /// Lists of children must be vectors and not arrays, which are stored alike, and short arrays must be plain.
 /// So those arrays and the section of fields are written again, at the end.
-pub(super) fn binary(data: &Data) -> io::Result<Vec<u8>> {
+pub(super) fn binary(data: &Specs) -> io::Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
     CrateWriter::write(data, &mut file).map_err(io::Error::other)?;
     let mut bytes = file.into_inner();

@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use openusd::sdf::{Data, ListOp, Path, SpecData, SpecType, Specifier, Value, Variability};
+use indexmap::IndexMap;
+use openusd::sdf::{AbstractData, ListOp, SpecType, Specifier, Value, Variability};
 use openusd::tf::Token;
+
+use super::specs::{Spec, Specs};
 
 #[derive(Default)]
 pub(super) struct Layer {
-    data: Data,
+    data: Specs,
     /// The names under each prim, by the field that lists them.
-    children: HashMap<(String, &'static str), Vec<Token>>,
+    children: IndexMap<(String, &'static str), Vec<Token>>,
     /// How often each path has been asked for.
     asked: HashMap<String, usize>,
 }
@@ -26,28 +29,20 @@ pub(super) fn identifier(name: &str) -> String {
 
 impl Layer {
     /// The layer's own metadata under `/`, or a prim's.
-    pub(super) fn set(&mut self, path: &str, field: &str, value: impl Into<Value>) {
-        let path = Path::from(path);
-        if self.data.spec(&path).is_none() {
-            self.data.create_spec(path.clone(), SpecType::PseudoRoot);
-        }
-        self.data
-            .spec_mut(&path)
-            .into_iter()
-            .zip([value.into()])
-            .for_each(|(spec, value)| spec.add(field, value));
+    pub(super) fn set(&mut self, path: &str, field: &'static str, value: impl Into<Value>) {
+        self.data.at(path.into(), SpecType::PseudoRoot).add(field, value);
     }
 
     /// Defines a prim under a name that is allowed and free, and returns its path.
     pub(super) fn prim(&mut self, parent: &str, name: &str, kind: &str) -> String {
         let (stem, mut own) = (identifier(name), identifier(name));
         let path = |own: &str| format!("{}/{own}", parent.trim_end_matches('/'));
-        while self.data.spec(&path(&own).into()).is_some() {
+        while self.data.has_spec(&path(&own).into()) {
             let count = self.asked.entry(path(&stem)).or_insert(1);
             *count += 1;
             own = format!("{stem}_{count}");
         }
-        let spec = self.data.create_spec(path(&own).into(), SpecType::Prim);
+        let spec = self.data.at(path(&own).into(), SpecType::Prim);
         spec.add("specifier", Specifier::Def);
         spec.add("typeName", token(kind));
         if stem != name {
@@ -57,13 +52,13 @@ impl Layer {
         path(&own)
     }
 
-    fn property(&mut self, prim: &str, name: &str, kind: SpecType) -> &mut SpecData {
+    fn property(&mut self, prim: &str, name: &str, kind: SpecType) -> &mut Spec {
         self.children.entry((prim.to_owned(), "propertyChildren")).or_default().push(name.into());
-        self.data.create_spec(format!("{prim}.{name}").into(), kind)
+        self.data.at(format!("{prim}.{name}").into(), kind)
     }
 
     /// An attribute with no value.
-    pub(super) fn declare(&mut self, prim: &str, kind: &str, name: &str) -> &mut SpecData {
+    pub(super) fn declare(&mut self, prim: &str, kind: &str, name: &str) -> &mut Spec {
         let spec = self.property(prim, name, SpecType::Attribute);
         spec.add("typeName", token(kind.trim_start_matches("uniform ")));
         if kind.starts_with("uniform ") {
@@ -78,7 +73,7 @@ impl Layer {
         kind: &str,
         name: &str,
         value: impl Into<Value>,
-    ) -> &mut SpecData {
+    ) -> &mut Spec {
         let spec = self.declare(prim, kind, name);
         spec.add("default", value);
         spec
@@ -96,10 +91,8 @@ impl Layer {
         spec.add("targetPaths", Value::PathListOp(ListOp::explicit([material.into()])));
     }
 
-    pub(super) fn finish(mut self) -> Data {
-        for ((path, field), names) in
-            std::mem::take(&mut self.children).into_iter().collect::<std::collections::BTreeMap<_, _>>()
-        {
+    pub(super) fn finish(mut self) -> Specs {
+        for ((path, field), names) in std::mem::take(&mut self.children) {
             self.set(&path, field, Value::TokenVec(names));
         }
         self.data

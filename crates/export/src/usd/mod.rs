@@ -4,6 +4,7 @@ mod bytes;
 mod layer;
 mod material;
 mod mesh;
+mod specs;
 
 use std::io::{self, BufWriter, Cursor, Write};
 use std::path::Path;

@@ -17,7 +17,9 @@ const PER_SKETCHED_CORNER: u64 = 400;
 /// For each point of a cloud or a line.
 const PER_DOT: u64 = 220;
 /// For each pixel, the images in which see-through layers are put in order.
-const PER_CLEAR_PIXEL: u64 = 84;
+const PER_CLEAR_PIXEL: u64 = 76;
+/// What the driver takes to compile the shaders for those layers and for textures.
+const CLEAR_SHADERS: u64 = 22_000_000;
 /// A software driver keeps about this much for each triangle or line of a submission until it has drawn them all.
 const PER_SUBMITTED: u64 = 500;
 const SMALL_SUBMISSION: u64 = 1 << 17;
@@ -79,10 +81,8 @@ impl Builder<'_> {
         };
         let has_layers = settings.texture.is_some()
             || cages().flat_map(|object| object.cage().materials()).any(may_be_clear);
-        let layers = (u64::from(width) * u64::from(height))
-            .saturating_mul(PER_CLEAR_PIXEL * u64::from(has_layers))
-            .min(u64::MAX / 4);
-        let others = layers
+        let layers = (u64::from(width) * u64::from(height)).saturating_mul(PER_CLEAR_PIXEL).min(u64::MAX / 4);
+        let others = if has_layers { layers + CLEAR_SHADERS } else { 0 }
             + objects.iter().map(draws).chain(cages().map(own)).sum::<u64>()
             + PER_SUBMITTED * submitted;
         let held = models.iter().map(|model| model.source.bytes()).sum::<u64>() + self.cache.pinned_bytes();
