@@ -48,7 +48,7 @@ pub fn run(args: &ViewArgs) -> anyhow::Result<()> {
         "there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or draw a picture with `planish render FILE -o out.png`",
     )?;
     let mut handler = Handler { args, settings, proxy: event_loop.create_proxy(), app: None, result: Ok(()) };
-    event_loop.run_app(&mut handler)?;
+    event_loop.run_app(&mut handler).context("the connection to the display has ended")?;
     handler.result
 }
 
