@@ -1,10 +1,9 @@
 //! Finds what is likely to disappoint in a model, and says what helps.
 
-use std::collections::HashSet;
-
 use glam::{DMat3, Vec3};
 use planish_mesh::internal::{EdgeKind, area_and_volume, is_closed, signed_hash, vector_area};
 use planish_mesh::{Alpha, Assembly, Mesh, Problem, Prototype, Report, Scheme, weld, weld_positions};
+use rustc_hash::FxHashSet;
 
 use crate::grouped;
 
@@ -28,11 +27,12 @@ fn open_edges(mesh: &Mesh) -> Vec<[[f32; 3]; 2]> {
 
 pub(crate) fn split_vertices(assembly: &Assembly) -> Option<Problem> {
     let cuts = |prototype: &Prototype| {
-        let open: HashSet<_> = open_edges(&prototype.mesh)
+        let open = open_edges(&prototype.mesh)
             .into_iter()
-            .map(|ends| ends.map(|end| end.map(|x| (x + 0.0).to_bits())))
-            .collect();
-        open.iter().filter(|&&[a, b]| a < b && open.contains(&[b, a])).count()
+            .map(|ends| ends.map(|end| end.map(|x| (x + 0.0).to_bits())));
+        let (rising, falling): (Vec<_>, Vec<_>) = open.partition(|[a, b]| a < b);
+        let mut rising = FxHashSet::from_iter(rising);
+        falling.into_iter().filter(|&[a, b]| rising.remove(&[b, a])).count()
     };
     let count = assembly.prototypes.iter().filter(|prototype| !prototype.is_polygonal).map(cuts).sum();
     counted("split-vertices", count, |count| {
@@ -157,7 +157,7 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Op
         return None;
     }
     let (adjacency, layout) = (topology.adjacency().ok()?, topology.layout());
-    let creased: HashSet<usize> = topology.crease_edges(adjacency).into_iter().flatten().collect();
+    let creased: FxHashSet<usize> = topology.crease_edges(adjacency).into_iter().flatten().collect();
     let normal = |face: usize| vector_area(cage.positions(), topology.face(face)).normalize_or_zero();
     let is_flat = |face: usize| {
         let smooth = layout.corners(face).filter(|&corner| !creased.contains(&adjacency.edge_of(corner)));

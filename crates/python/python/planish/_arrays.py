@@ -19,6 +19,9 @@ Faces: TypeAlias = Indices | list[Indices]
 FacesLike: TypeAlias = ArrayLike | Iterable[Sequence[int]]
 Origin: TypeAlias = Sequence[float]
 
+# Most meshes have no creases, corners or holes, and each call into NumPy counts beside a few milliseconds of work.
+_NO_INDICES, _NO_FLOATS = np.empty(0, np.uint32), np.empty(0, np.float32)
+
 
 def refuse_others(options: Mapping[str, object], kind: type) -> None:
     """Fails on a keyword that the native code knows, but that has no meaning for this call."""
@@ -53,6 +56,8 @@ def finite(name: str, values: object, width: int | None = None) -> Floats:
 
 
 def indices(name: str, values: object, width: int | None = None, least: int = 0) -> NDArray[np.uint32]:
+    if isinstance(values, tuple) and not values:
+        return _NO_INDICES
     array = numbers(name, values, width, "iu")
     for index in (int(array.min()), int(array.max())) if array.size else ():
         if not least <= index < 2**31:
@@ -77,6 +82,8 @@ def polygons(name: str, faces: Any, least: int = 0) -> tuple[NDArray[np.uint32],
 
 def each(name: str, values: ArrayLike, count: int) -> Floats:
     """A sharpness for each of `count` things, from as many or from one for all."""
+    if count == 0 and isinstance(values, int) and values >= 0:
+        return _NO_FLOATS
     array = floats(name, values)
     if array.shape not in ((), (count,)) or not (array >= 0).all():
         raise ValueError(f"{name} must be 0 or more, and one number or {count}")
