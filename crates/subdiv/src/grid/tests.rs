@@ -12,6 +12,7 @@ use crate::topology::net::Net;
 
 pub(crate) fn vector_widths() -> Vec<Level> {
     let best = Level::new();
+    #[allow(unused_mut, reason = "only x86 has more levels")]
     let mut levels = vec![Level::fallback(), best];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     levels.extend(
