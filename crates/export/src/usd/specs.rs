@@ -25,6 +25,7 @@ impl Spec {
         self.set(Token::new(field), value.into());
     }
 
+    #[allow(clippy::wildcard_enum_match_arm, reason = "any other value is boxed whole")]
     fn set(&mut self, field: Token, value: Value) {
         self.fields.retain(|own| own.0 != field);
         self.fields.reserve_exact(if self.fields.is_empty() { 2 } else { 1 });
