@@ -1,12 +1,14 @@
 //! Damages files of every format, and takes whatever the readers accept through subdivision, the surface, normals and
 //! each writer.
 //!
-//! It runs a fixed number of seeds, or with `PLANISH_FUZZ_SECONDS` random ones for that long.
+//! It runs a fixed number of seeds, or with `PLANISH_FUZZ_SECONDS` random ones for that long. `PLANISH_FUZZ_SEED`
+//! sets the first, to repeat a finding.
 
 mod folder;
 
-use std::io::sink;
+use std::io::{Write, sink, stderr};
 use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -188,13 +190,36 @@ fn damaged_files_of_other_formats_never_panic() {
     for_seeds(|seed| convert(seed, &files, &folder));
 }
 
+/// Takes each seed as its case starts, and ends the run, naming the seed, if a case hangs. Cases take milliseconds.
+fn watch() -> Sender<u64> {
+    let (sender, seeds) = channel();
+    std::thread::spawn(move || {
+        let mut running = 0;
+        loop {
+            match seeds.recv_timeout(Duration::from_secs(120)) {
+                Ok(seed) => running = seed,
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => break,
+            }
+        }
+        // `eprintln!` would be captured, and lost with the process.
+        stderr().write_all(format!("seed {running} hangs\n").as_bytes()).unwrap();
+        std::process::exit(1);
+    });
+    sender
+}
+
 fn for_seeds(run: impl Fn(u64) -> bool + std::panic::RefUnwindSafe) {
-    let seconds = std::env::var("PLANISH_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
-    let (start, first) = (Instant::now(), seconds.map_or(0, |_| fastrand::u64(..1 << 48)));
-    let goes_on =
-        |seed: &u64| seconds.map_or(*seed < 1500, |seconds| start.elapsed() < Duration::from_secs(seconds));
-    let (mut cases, mut written) = (0, 0);
+    let number = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
+    let (start, seconds) = (Instant::now(), number("PLANISH_FUZZ_SECONDS"));
+    let first =
+        number("PLANISH_FUZZ_SEED").unwrap_or_else(|| seconds.map_or(0, |_| fastrand::u64(..1 << 48)));
+    let goes_on = |seed: &u64| {
+        seconds.map_or(*seed < first + 1500, |seconds| start.elapsed() < Duration::from_secs(seconds))
+    };
+    let (mut cases, mut written, watch) = (0, 0, watch());
     for seed in (first..).take_while(goes_on) {
+        watch.send(seed).unwrap();
         let result = std::panic::catch_unwind(|| run(seed));
         (cases, written) =
             (cases + 1, written + usize::from(result.unwrap_or_else(|_| panic!("seed {seed}"))));
