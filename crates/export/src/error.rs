@@ -13,6 +13,8 @@ pub enum Error {
     TooLarge { format: &'static str, what: &'static str, found: u64, limit: u64 },
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    #[error("a mesh is moved or scaled by more than 3e38, the most that GLB holds")]
+    Transform,
 }
 
 pub(crate) fn check_finite(mesh: &Mesh) -> Result<(), Error> {

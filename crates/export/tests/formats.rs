@@ -1,8 +1,8 @@
 //! Each format, decoded here by its specification.
 
 use planish_cages::{cube, mesh};
-use planish_export::{Error, Loss, write_glb, write_ply, write_stl};
-use planish_mesh::{Attribute, Labels, Material, Mesh, Part, Texture, TextureSlot};
+use planish_export::{Error, Loss, write_glb, write_glb_assembly, write_ply, write_stl};
+use planish_mesh::{Assembly, Attribute, Labels, Material, Mesh, Part, Texture, TextureSlot};
 use serde_json::{Value, json};
 
 fn floats(bytes: &[u8]) -> Vec<f32> {
@@ -176,4 +176,18 @@ fn nothing_is_written_of_an_empty_or_broken_mesh() {
         }
     }
     assert!(bytes.is_empty());
+}
+
+#[test]
+fn glb_refuses_a_transform_that_its_readers_would_take_for_infinite() {
+    // A stretch along x, and a move along y.
+    for (column, row) in [(0, 0), (3, 1)] {
+        for (size, fits) in [(1e38, true), (1e39, false), (-1e300, false)] {
+            let (mut assembly, mut bytes) = (Assembly::from(cube()), Vec::new());
+            assembly.prototypes[0].instances[0].matrix[column][row] = size;
+            let result = write_glb_assembly(&assembly, |_| None, &mut bytes);
+            assert!(matches!((result, fits), (Ok(_), true) | (Err(Error::Transform), false)), "{size}");
+            assert_eq!(bytes.is_empty(), !fits);
+        }
+    }
 }

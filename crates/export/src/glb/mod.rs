@@ -48,8 +48,11 @@ struct Document {
 }
 
 /// A node with a transform, unless that shears, which glTF forbids.
-fn node(matrix: DAffine3) -> Option<Value> {
+fn node(matrix: DAffine3) -> Result<Option<Value>, Error> {
     let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    if !(scale.as_vec3().is_finite() && translation.as_vec3().is_finite()) {
+        return Err(Error::Transform);
+    }
     let rebuilt = DAffine3::from_scale_rotation_translation(scale, rotation.normalize(), translation);
     let mut node = json!({});
     if translation != DVec3::ZERO {
@@ -61,7 +64,7 @@ fn node(matrix: DAffine3) -> Option<Value> {
     if !scale.abs_diff_eq(DVec3::ONE, 1e-9) {
         node["scale"] = json!(scale.to_array());
     }
-    rebuilt.matrix3.abs_diff_eq(matrix.matrix3, 1e-5 * scale.abs().max_element()).then_some(node)
+    Ok(rebuilt.matrix3.abs_diff_eq(matrix.matrix3, 1e-5 * scale.abs().max_element()).then_some(node))
 }
 
 impl Document {
@@ -123,7 +126,7 @@ fn write(
     for Prototype { mesh, instances, .. } in &assembly.prototypes {
         let mut nodes = Vec::new();
         for (instance, name) in instances.iter().zip(&mut names) {
-            match node(instance.to_world(mesh)) {
+            match node(instance.to_world(mesh))? {
                 Some(node) => nodes.push((name, node)),
                 None => {
                     let mut alone = Assembly::default();
@@ -132,7 +135,7 @@ fn write(
                     document.add(
                         &sheared,
                         &Vec::from_iter(
-                            node(Instance::default().to_world(&sheared)).map(|node| (name, node)),
+                            node(Instance::default().to_world(&sheared))?.map(|node| (name, node)),
                         ),
                         tangents,
                     )?;
