@@ -3,7 +3,8 @@
 mod folder;
 
 use planish_cages::{Near, Trouble, assert_near, cube, files, random};
-use planish_mesh::{Axis, Report, Scheme, TextureSlot};
+use planish_export::{Loss, UsdForm, write_usd};
+use planish_mesh::{Assembly, Axis, Labels, Material, Part, Report, Scheme, Texture, TextureSlot};
 use planish_pipeline::{Accuracy, Journal, Model, Places, SampleFormat, Sampling};
 use planish_subdiv::{subdivide, subdivide_to_limit};
 
@@ -275,4 +276,44 @@ fn folds_in_a_flat_creased_face_are_counted() {
     };
     assert_eq!(folds(stubby), 0);
     assert!(folds(fanned) > 0 && folds(whole) > 0);
+}
+
+#[test]
+fn names_stay_text_in_usd() {
+    let (folder, deep) = (Folder::new(), "(".repeat(2000));
+    // Each name, and what USD's grammar asks for between the quotes.
+    let names = [
+        ("lid (left)", "lid (left)"),
+        ("C:\\new\\", r"C:\134new\134"),
+        ("it's 2\"", r"it's 2\042"),
+        ("a\"\"\"\n'''\0b", r"a\042\042\042 ''' b"),
+        ("</a}>", r"\074/a}>"),
+        (&deep, &r"\050".repeat(2000)),
+    ];
+    for (name, written) in names {
+        let mut assembly = Assembly::from(cube());
+        assembly.prototypes[0].instances[0].path = format!("/{}", name.replace('/', "."));
+        let mesh = &mut assembly.prototypes[0].mesh;
+        let mut labels = Labels::default();
+        labels.material = Some(0);
+        let mut material = Material::new(name);
+        material.textures.insert(TextureSlot::Diffuse, Texture::new(folder.path("a\0@@@.png")));
+        *mesh =
+            cube().with_materials(vec![material]).unwrap().with_parts(vec![Part::new(0..6, labels)]).unwrap();
+        for (file, form) in
+            [("a.usda", UsdForm::Text(folder.0.path())), ("a.usdc", UsdForm::Binary(folder.0.path()))]
+        {
+            let mut bytes = Vec::new();
+            let losses = write_usd(&assembly, form, &mut bytes).unwrap();
+            assert!(matches!(losses[..], [Loss::Texture { .. }]), "{losses:?}");
+            let line = format!("displayName = \"{written}\"\n");
+            assert!(file == "a.usdc" || str::from_utf8(&bytes).unwrap().contains(&line), "{name}");
+            let read = folder.model(file, bytes);
+            assert_eq!(
+                (read.mesh().positions(), read.mesh().materials().len()),
+                (cube().positions(), 1),
+                "{name}"
+            );
+        }
+    }
 }

@@ -10,6 +10,7 @@ use super::specs::{Spec, Specs};
 
 #[derive(Default)]
 pub(super) struct Layer {
+    is_text: bool,
     data: Specs,
     /// The names under each prim, by the field that lists them.
     children: IndexMap<(String, &'static str), Vec<Token>>,
@@ -27,7 +28,19 @@ pub(super) fn identifier(name: &str) -> String {
     if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("_{name}") }
 }
 
+/// A string as it must stand between quotes, since `openusd` escapes nothing.
+fn escaped(text: &str) -> String {
+    // What could pass for a path or for deep nesting is escaped too: a reader may check those before it parses.
+    let is_open = text.matches(['(', '[', '{']).count() > text.matches([')', ']', '}']).count();
+    let needs_it = |c| matches!(c, '\\' | '"' | '<') || is_open && matches!(c, '(' | '[' | '{');
+    text.chars().map(|c| if needs_it(c) { format!("\\{:03o}", u32::from(c)) } else { c.into() }).collect()
+}
+
 impl Layer {
+    pub(super) fn new(is_text: bool) -> Self {
+        Self { is_text, ..Self::default() }
+    }
+
     /// The layer's own metadata under `/`, or a prim's.
     pub(super) fn set(&mut self, path: &str, field: &'static str, value: impl Into<Value>) {
         self.data.at(path.into(), SpecType::PseudoRoot).add(field, value);
@@ -46,7 +59,9 @@ impl Layer {
         spec.add("specifier", Specifier::Def);
         spec.add("typeName", token(kind));
         if stem != name {
-            spec.add("displayName", name.to_owned());
+            // In a binary layer, a zero would end the string and shift all that follow.
+            let name = name.replace(char::is_control, " ");
+            spec.add("displayName", if self.is_text { escaped(&name) } else { name });
         }
         self.children.entry((parent.to_owned(), "primChildren")).or_default().push(own.as_str().into());
         path(&own)

@@ -73,6 +73,11 @@ impl<'a> Materials<'a> {
                 image.as_ref().map_or((false, false), |image| (image.is_grey(), image.has_alpha()));
             if let Some(folder) = self.folder.filter(|_| texture.content.is_none()) {
                 let name = name_from(folder, &texture.path);
+                if name.contains(char::is_control) || name.contains("@@@") || name.ends_with('@') {
+                    let cause = "USD cannot hold its name".to_owned();
+                    self.losses.push(Loss::Texture { path: texture.path.clone(), cause });
+                    return None;
+                }
                 return Some(Named {
                     name: if name.starts_with("../") || Path::new(&name).is_absolute() {
                         name

@@ -57,7 +57,7 @@ fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<
     if assembly.total(|mesh| mesh.topology().face_count() as u64) == 0 {
         return Err(Error::Empty { format: "USD", needs: "a face" });
     }
-    let mut layer = Layer::default();
+    let mut layer = Layer::new(matches!(form, UsdForm::Text(_)));
     layer.set("/", "defaultPrim", token("Model"));
     layer.set("/", "metersPerUnit", assembly.meters_per_unit.unwrap_or(1.0));
     layer.set("/", "upAxis", token(if assembly.up == Some(Axis::Z) { "Z" } else { "Y" }));
