@@ -198,3 +198,59 @@ fn a_path_that_is_not_closed_is_an_error() {
     let problem = planish_import::read(folder.path().join("a.usda"), &Default::default()).unwrap_err();
     assert!(problem.message.contains("not closed"), "{problem}");
 }
+
+#[test]
+fn a_brace_in_any_name_is_an_error() {
+    let text = format!(
+        r#"#usda 1.0
+        (defaultPrim = "a#")
+        def Mesh "a" {{
+            {}
+            rel material:binding = <m#>
+            def GeomSubset "s#" {{}}
+            def Material "m" {{
+                token outputs:surface.connect = </a/m/p.outputs:surface#>
+                def Shader "p" {{
+                    uniform token info:id = "UsdPreviewSurface"
+                    color3f inputs:diffuseColor.connect = </a/m/c.outputs:result>
+                }}
+                def Shader "c" {{
+                    uniform token info:id = "UsdPrimvarReader_float3"
+                    string inputs:varname = "paint#"
+                }}
+            }}
+        }}
+        def "b#" (references = <#>) {{
+            uniform token[] xformOpOrder = ["xformOp:translate#"]
+        }}"#,
+        files::usd_mesh()
+    );
+    // Each `#` but the first marks a place for the brace.
+    let pieces: Vec<&str> = text[1..].split('#').collect();
+    assert_eq!(paths(&stage(&pieces.concat()["usda 1.0".len()..]).assembly), ["/a", "/b"]);
+    for place in 1..pieces.len() {
+        let text = format!("#{}}}{}", pieces[..place].concat(), pieces[place..].concat());
+        let problem = parse(text.as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap_err();
+        assert!(problem.message.contains("stray brace"), "{place}: {problem}");
+    }
+}
+
+#[test]
+fn a_brace_in_a_binary_layers_default_prim_is_an_error() {
+    let read = |name: &str| {
+        let prims = format!("def Mesh \"a\" {{\n{}}}\ndef \"b\" (references = <>) {{}}", files::usd_mesh());
+        let layer = openusd::usda::parse(&format!("#usda 1.0\n(defaultPrim = \"{name}\")\n{prims}")).unwrap();
+        let mut file = std::io::Cursor::new(Vec::new());
+        openusd::usdc::CrateWriter::write(&layer, &mut file).unwrap();
+        parse(file.get_ref(), "a.usdc".as_ref(), &Options::default())
+    };
+    assert_eq!(paths(&read("a").unwrap().assembly), ["/a", "/b"]);
+    assert!(read("a}").unwrap_err().message.contains("damaged"));
+}
+
+#[test]
+fn comments_and_strings_may_hold_anything() {
+    let words = format!("</b }} {}", "(".repeat(2000));
+    let prims = format!("# {words}\ndef Mesh \"a\" (doc = \"{words}\") {{\nCUBE}}");
+    assert_eq!(paths(&stage(&prims).assembly), ["/a"]);
+}

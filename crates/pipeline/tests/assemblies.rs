@@ -287,8 +287,8 @@ fn names_stay_text_in_usd() {
         ("C:\\new\\", r"C:\134new\134"),
         ("it's 2\"", r"it's 2\042"),
         ("a\"\"\"\n'''\0b", r"a\042\042\042 ''' b"),
-        ("</a}>", r"\074/a}>"),
-        (&deep, &r"\050".repeat(2000)),
+        ("</a}>", "</a}>"),
+        (&deep, &deep),
     ];
     for (name, written) in names {
         let mut assembly = Assembly::from(cube());

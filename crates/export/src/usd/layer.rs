@@ -30,10 +30,7 @@ pub(super) fn identifier(name: &str) -> String {
 
 /// A string as it must stand between quotes, since `openusd` escapes nothing.
 fn escaped(text: &str) -> String {
-    // What could pass for a path or for deep nesting is escaped too: a reader may check those before it parses.
-    let is_open = text.matches(['(', '[', '{']).count() > text.matches([')', ']', '}']).count();
-    let needs_it = |c| matches!(c, '\\' | '"' | '<') || is_open && matches!(c, '(' | '[' | '{');
-    text.chars().map(|c| if needs_it(c) { format!("\\{:03o}", u32::from(c)) } else { c.into() }).collect()
+    text.replace('\\', r"\134").replace('"', r"\042")
 }
 
 impl Layer {

@@ -5,6 +5,8 @@ use std::io::Cursor;
 
 use openusd::usdc::CrateFile;
 
+use super::syntax::is_endless;
+
 /// The most numbers that one byte can unpack to: LZ4 gives 255 bytes for it, and each of those four integers.
 const MOST_PER_BYTE: u64 = 1024;
 const DEEPEST: u32 = 32;
@@ -155,11 +157,6 @@ impl Values {
     }
 }
 
-/// Whether a path closes a brace that it has not opened. `openusd` takes such a path for its own parent, for ever.
-pub(super) fn is_endless(path: &str) -> bool {
-    path.split_inclusive('}').any(|piece| piece.ends_with('}') && !piece.contains('{'))
-}
-
 /// The memory that a layer's tables take, or `None` if any count is more than the file could hold.
 pub(super) fn table_bytes(bytes: &[u8]) -> Option<u64> {
     let (mut file, mut total) = (Place { bytes, at: 16 }, 0u64);
@@ -177,7 +174,11 @@ pub(super) fn table_bytes(bytes: &[u8]) -> Option<u64> {
 pub(super) fn value_bytes(bytes: &[u8]) -> Option<u64> {
     // The parser says better what is wrong with a file whose counts are not.
     let Ok(parsed) = CrateFile::open(Cursor::new(bytes)) else { return Some(0) };
-    if parsed.paths.iter().any(|path| is_endless(path.as_str())) {
+    let token = |number: usize| parsed.tokens.get(number).map(String::as_str);
+    // A token's number is in the low bits of its value.
+    let defaults = parsed.fields.iter().filter(|field| token(field.token_index) == Some("defaultPrim"));
+    let defaults = defaults.filter_map(|field| token(field.value_rep.0 as u32 as usize));
+    if parsed.paths.iter().map(|path| path.as_str()).chain(defaults).any(is_endless) {
         return None;
     }
     let mut values = Values { version: bytes[9], seen: HashSet::new(), items: 0 };

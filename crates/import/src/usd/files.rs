@@ -11,9 +11,10 @@ use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
 use planish_mesh::Problem;
 use zip::ZipArchive;
 
-use super::counts::{is_endless, table_bytes, value_bytes};
+use super::counts::{table_bytes, value_bytes};
+use super::syntax::check_text;
 use crate::Format;
-use crate::context::{Context, MAX_DEPTH, malformed, too_deep};
+use crate::context::{Context, malformed};
 
 /// What parsing a layer of text takes, for each of its bytes.
 const BYTES_PER_TEXT_BYTE: u64 = 5;
@@ -100,18 +101,7 @@ impl Shelf {
             // The parser takes a first line with spaces at its end for a comment.
             let end = text.find('\n').unwrap_or(text.len());
             let text = [text[..end].trim_end(), &text[end..]].concat();
-            let paths = text.split('<').skip(1).filter_map(|rest| rest.split('>').next());
-            if paths.filter(|path| path.starts_with(['/', '.'])).any(is_endless) {
-                return Err(malformed(
-                    "this USD file is damaged: a path in it is not closed, or has a stray brace",
-                ));
-            }
-            let depths = text.bytes().scan(0usize, |depth, byte| {
-                *depth = (*depth + usize::from(b"{([".contains(&byte)))
-                    .saturating_sub(usize::from(b"})]".contains(&byte)));
-                Some(*depth)
-            });
-            return if depths.max() > Some(4 * MAX_DEPTH) { Err(too_deep()) } else { Ok(text.into_bytes()) };
+            return check_text(&text).map(|()| text.into_bytes());
         }
         Ok(bytes.to_vec())
     }

@@ -4,6 +4,7 @@ mod counts;
 mod files;
 mod material;
 mod mesh;
+mod syntax;
 mod values;
 mod walk;
 

@@ -4,6 +4,8 @@ use anyhow::Result;
 use openusd::sdf::Value;
 use openusd::usd::{Prim, TimeCode};
 
+use super::syntax::check_name;
+
 #[derive(Clone)]
 pub(super) struct Timed {
     pub prim: Prim,
@@ -41,11 +43,14 @@ impl Timed {
         Self { prim, time: self.time }
     }
 
+    /// Its type. This is the first thing asked of any prim, so its name is checked here.
     pub(super) fn kind(&self) -> Result<String> {
+        check_name(self.prim.path().as_str())?;
         Ok(self.prim.type_name()?.map(String::from).unwrap_or_default())
     }
 
     pub(super) fn value(&self, name: &str) -> Result<Option<Value>> {
+        check_name(name)?;
         self.prim.attribute(name).get_at(TimeCode::from(self.time))
     }
 

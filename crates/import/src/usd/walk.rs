@@ -9,10 +9,10 @@ use openusd::sdf::Path;
 use openusd::usd::{Prim, SchemaBase, SchemaKind};
 use planish_mesh::{Instance, Prototype};
 
-use super::counts::is_endless;
 use super::files::Files;
 use super::material::{Shading, bound};
 use super::mesh::{Subset, Unchecked};
+use super::syntax::check_name;
 use super::values::Timed;
 use crate::context::{MAX_DEPTH, too_deep};
 
@@ -88,12 +88,6 @@ impl Walk {
     }
 
     pub(super) fn visit(&mut self, prim: &Timed, above: &Inherited) -> Result<()> {
-        if is_endless(prim.prim.path().as_str()) {
-            return Err(crate::context::malformed(
-                "this USD file is damaged: a name in it has a stray brace",
-            )
-            .into());
-        }
         let kind = prim.kind()?;
         if above.depth > MAX_DEPTH {
             return Err(too_deep().into());
@@ -105,6 +99,8 @@ impl Walk {
             return Ok(());
         }
         let placed = Placed(&prim.prim);
+        let ops = placed.xform_op_order()?.unwrap_or_default();
+        ops.iter().try_for_each(|op| check_name(op))?;
         let local =
             DAffine3::from_mat4(DMat4::from_cols_array(&placed.local_to_parent_transform(prim.time)?.0));
         let colors = if kind == "Mesh" { Vec::new() } else { prim.vectors("primvars:displayColor")? };
@@ -114,9 +110,7 @@ impl Walk {
             color: colors.first().map(|color| color.map(|x| x as f32)).or(above.color),
             depth: above.depth + 1,
         };
-        let moving = placed
-            .xform_op_order()?
-            .unwrap_or_default()
+        let moving = ops
             .into_iter()
             .filter(|op| !op.starts_with('!'))
             .chain(["points".to_owned(), "positions".to_owned()]);
