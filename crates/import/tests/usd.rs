@@ -17,6 +17,13 @@ fn stage(prims: &str) -> Imported {
     .unwrap()
 }
 
+fn binary(text: &str) -> Vec<u8> {
+    let layer = openusd::usda::parse(&format!("#usda 1.0\n{text}")).unwrap();
+    let mut file = std::io::Cursor::new(Vec::new());
+    openusd::usdc::CrateWriter::write(&layer, &mut file).unwrap();
+    file.into_inner()
+}
+
 fn paths(assembly: &Assembly) -> Vec<&str> {
     assembly.instances().map(|(_, instance)| &*instance.path).collect()
 }
@@ -239,10 +246,11 @@ fn a_brace_in_any_name_is_an_error() {
 fn a_brace_in_a_binary_layers_default_prim_is_an_error() {
     let read = |name: &str| {
         let prims = format!("def Mesh \"a\" {{\n{}}}\ndef \"b\" (references = <>) {{}}", files::usd_mesh());
-        let layer = openusd::usda::parse(&format!("#usda 1.0\n(defaultPrim = \"{name}\")\n{prims}")).unwrap();
-        let mut file = std::io::Cursor::new(Vec::new());
-        openusd::usdc::CrateWriter::write(&layer, &mut file).unwrap();
-        parse(file.get_ref(), "a.usdc".as_ref(), &Options::default())
+        parse(
+            &binary(&format!("(defaultPrim = \"{name}\")\n{prims}")),
+            "a.usdc".as_ref(),
+            &Options::default(),
+        )
     };
     assert_eq!(paths(&read("a").unwrap().assembly), ["/a", "/b"]);
     assert!(read("a}").unwrap_err().message.contains("damaged"));
@@ -253,4 +261,26 @@ fn comments_and_strings_may_hold_anything() {
     let words = format!("</b }} {}", "(".repeat(2000));
     let prims = format!("# {words}\ndef Mesh \"a\" (doc = \"{words}\") {{\nCUBE}}");
     assert_eq!(paths(&stage(&prims).assembly), ["/a"]);
+}
+
+/// A count that got past the checks would end the process, since no machine has that memory.
+#[test]
+fn no_kind_of_binary_value_is_trusted_with_its_count() {
+    let file = binary("def Mesh \"a\" {\npoint3f[] points.timeSamples = { 0: [] }\n}");
+    // The sample's flags, kind and place follow a jump of 8 bytes and a count of 1.
+    let before = [8u64, 1].map(u64::to_le_bytes).concat();
+    let at = 16 + file.windows(16).position(|bytes| bytes == before).unwrap();
+    let (huge, few) = ((1u64 << 55).to_le_bytes(), 4u64.to_le_bytes());
+    // The count of an array, of an edit's first list, and of a compressed block.
+    let tails: [&[&[u8]]; 4] = [&[&huge], &[&[2], &huge], &[&few, &huge], &[&few, b"i", &huge]];
+    let mut refused = 0;
+    for (tail, kind) in tails.iter().flat_map(|tail| (0..64).map(move |kind| (tail, kind))) {
+        for flags in 0..8 {
+            let mut bytes = [&file[..], &tail.concat(), &[0; 128]].concat();
+            bytes[at..at + 8].copy_from_slice(&(flags << 61 | kind << 48 | file.len() as u64).to_le_bytes());
+            refused += usize::from(parse(&bytes, "a.usdc".as_ref(), &Options::default()).is_err());
+        }
+    }
+    // At the least, each kind is refused as an array with the first count.
+    assert!(refused >= 4 * 64, "{refused}");
 }

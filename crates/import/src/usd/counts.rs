@@ -93,7 +93,12 @@ impl Values {
         } else if depth > DEEPEST {
             return None;
         }
+        // A vector of doubles and an array of time codes are both read as arrays of doubles.
+        let (is_array, kind) =
+            if kind == 48 || is_array && kind == 56 { (true, 9) } else { (is_array, kind) };
         match kind {
+            // These have no arrays, and the parser would not heed the flag.
+            31..=55 | 58.. if is_array => return None,
             _ if is_array && place.at == 0 => {}
             _ if is_array => {
                 place.skip(u64::from(self.version < 5), 4)?;
@@ -111,7 +116,7 @@ impl Values {
             }
             31 => self.dictionary(&mut place, depth)?,
             // Edits of lists, with a bit for each list that they have.
-            32..=39 | 55 => {
+            32..=39 | 54 | 55 => {
                 for _ in 0..(place.number(1)? & 0x7e).count_ones() {
                     if kind == 35 {
                         (0..place.number(8)?).try_for_each(|_| {
@@ -132,7 +137,7 @@ impl Values {
                     }
                 }
             }
-            40 | 41 | 45 | 48..=50 | 58 => drop(place.list(4)?),
+            40 | 41 | 45 | 49 | 50 | 58 => drop(place.list(4)?),
             // Time samples: the times as one value, and then a value for each.
             46 => {
                 self.indirect(&mut place, depth)?;
