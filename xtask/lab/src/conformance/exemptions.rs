@@ -26,6 +26,24 @@ pub fn faces_near_alternating_uvs(cage: &Mesh) -> Result<Vec<bool>> {
     Ok(topology.faces().map(|face| face.iter().any(|vertex| near.contains(vertex))).collect())
 }
 
+/// Whether each face has a vertex where a semi-sharp crease meets a seam, in a `corners-plus` mode. Refinement holds the
+/// UVs on both sides of the seam until the crease fades, and `Bfr` does not always agree with it.
+pub fn faces_with_held_uvs(cage: &Mesh) -> Result<Vec<bool>> {
+    let (topology, adjacency) = (cage.topology(), cage.topology().adjacency()?);
+    let is_plus = matches!(cage.rules().uv_linear, UvLinear::CornersPlus1 | UvLinear::CornersPlus2);
+    let uvs = cage.uvs().map_or(topology.indices(), |uvs| uvs.indices(topology));
+    let is_on_seam = |&vertex: &u32| {
+        adjacency
+            .rings
+            .at(vertex as usize)
+            .windows(2)
+            .any(|pair| uvs[pair[0] as usize] != uvs[pair[1] as usize])
+    };
+    let creases = topology.creases().iter().filter(|crease| is_plus && crease.sharpness < INFINITELY_SHARP);
+    let held: HashSet<u32> = creases.flat_map(|crease| crease.vertices).filter(is_on_seam).collect();
+    Ok(topology.faces().map(|face| face.iter().any(|vertex| held.contains(vertex))).collect())
+}
+
 /// From tags, or from the boundary rule `none`.
 pub fn has_holes(cage: &Mesh) -> Result<bool> {
     Ok(Plan::new(cage.topology(), &cage.rules(), 1)?.face_count() < Size::of(cage, 1)?.faces as usize)

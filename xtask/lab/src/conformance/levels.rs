@@ -19,7 +19,7 @@ use crate::programs::{opensubdiv_flags, output, save};
 /// The worst error in positions, as a share of the cage's size, in UVs, and in limit normals.
 pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> Result<[f32; 3]> {
     let folder = tempfile::tempdir()?;
-    let [own, shaken, out] = ["cage.obj", "shaken.obj", "out.obj"].map(|name| folder.path().join(name));
+    let [own, shaken] = ["cage.obj", "shaken.obj"].map(|name| folder.path().join(name));
     let [low, high] = case.cage.bounds().unwrap_or_default();
     let size = distance(low, high);
     let shake = |(point, i): (&[f32; 3], u32)| {
@@ -41,17 +41,7 @@ pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> 
         let plan = Plan::new(cage.topology(), &rules, level)?;
         let (map, is_exempt) = (corner_map(&cage, &plan), faces_near_alternating_uvs(&cage)?);
         for is_limit in [false, true] {
-            let reference = |file: &Path| -> Result<Mesh> {
-                let mut command = Command::new(program);
-                command
-                    .arg("refine")
-                    .arg(file)
-                    .arg(level.to_string())
-                    .arg(&out)
-                    .args(opensubdiv_flags(&cage));
-                output(command.args(is_limit.then_some("--limit")))?;
-                Ok(planish_obj::read(&out)?.mesh)
-            };
+            let reference = |file: &Path| reference(program, file, &cage, level, is_limit);
             let (theirs, ours) =
                 (reference(case.file.as_ref().unwrap_or(&own))?, refine(&cage, level, is_limit, gpu)?);
             ensure!(
@@ -82,6 +72,14 @@ pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> 
         }
     }
     Ok(worst)
+}
+
+/// OpenSubdiv's refinement of the cage in `file`, under the rules of `cage`.
+pub fn reference(program: &Path, file: &Path, cage: &Mesh, level: u32, is_limit: bool) -> Result<Mesh> {
+    let (out, mut command) = (tempfile::NamedTempFile::new()?, Command::new(program));
+    command.arg("refine").arg(file).arg(level.to_string()).arg(out.path()).args(opensubdiv_flags(cage));
+    output(command.args(is_limit.then_some("--limit")))?;
+    Ok(planish_obj::read(out.path())?.mesh)
 }
 
 fn refine(cage: &Mesh, level: u32, is_limit: bool, gpu: Option<&Gpu>) -> Result<Mesh> {

@@ -41,8 +41,12 @@ pub fn run(args: &Args) -> Result<()> {
     if gpu.is_none() {
         let (program, tally) = (opensubdiv_surface()?, Tally::default());
         // Each level that a place lies down toward a pole multiplies a second derivative's rounding by four.
-        let kinds =
-            [("surface", 2e-6), ("first derivatives", 1e-3), ("second derivatives", 1e-2), ("UVs", 1e-4)];
+        let kinds = [
+            ("surface", 2e-6),
+            ("first derivatives", 1e-3),
+            ("second derivatives", 1e-2),
+            ("UVs", surface::UV_ERROR),
+        ];
         judge(&cases, kinds, |case| surface::errors(case, &program, &tally))?;
         tally.check("places of the surface", FLOORS[1])?;
     }
@@ -56,7 +60,7 @@ pub fn run(args: &Args) -> Result<()> {
 #[test]
 #[ignore = "needs OpenSubdiv and a C++ compiler"]
 fn own_and_random_cages_match_opensubdiv() -> Result<()> {
-    run(&Args { dir: None, random: 420, backend: "cpu".to_owned() })
+    run(&Args { dir: None, random: 600, backend: "cpu".to_owned() })
 }
 
 #[test]
