@@ -42,8 +42,7 @@ enum Task {
     Conformance(Rest),
     /// Check the OBJ files that DIR/expected.tsv lists, or else all other models under DIR
     Corpus(Rest),
-    /// Check that the released API is still there, or with --bless record today's as released
-    Api(Rest),
+
     /// Draw the pictures in the docs again
     Pictures,
 }
@@ -142,7 +141,6 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Stress(Rest { args }) => install(&[DRAWING, &["time"]]).and_then(|()| lab("stress", &args)),
         Task::Corpus(Rest { args }) => lab("corpus", &args),
-        Task::Api(Rest { args }) => run(cargo("run --package api --").args(args)),
         Task::Pictures => install(&[DRAWING]).and_then(|()| lab("pictures", &[])),
     }
 }

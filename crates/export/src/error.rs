@@ -15,6 +15,14 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("a mesh is moved or scaled by more than 3e38, the most that GLB holds")]
     Transform,
+    #[error(
+        "it lies so far from zero that STL's 32-bit numbers would move its vertices by up to {error:.1e}; --center moves it to the origin"
+    )]
+    TooFar { error: f32 },
+    #[error(
+        "its objects lie too far apart for STL's 32-bit numbers; write one at a time, with --object and --center"
+    )]
+    TooSpread,
 }
 
 pub(crate) fn check_finite(mesh: &Mesh) -> Result<(), Error> {

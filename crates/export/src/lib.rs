@@ -32,13 +32,13 @@ pub use error::Error;
 pub use glb::{MAX_GLB_BYTES, write_glb, write_glb_assembly};
 pub use loss::Loss;
 pub use ply::write_ply;
-pub use stl::write_stl;
+pub use stl::{check_stl_precision, write_stl};
 #[cfg(feature = "usd")]
 pub use usd::{UsdForm, write_usd};
 
 /// What `planish-scene` shares with the GLB writer. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::maps::{Map, Recipe, RecipeKey, is_present};
+    pub use crate::maps::{ImageKey, Map, Recipe, RecipeKey};
     pub use crate::texture::{Image, Needs, ending_of, placed};
 }

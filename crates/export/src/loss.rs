@@ -19,8 +19,14 @@ pub enum Loss {
     Tags,
     #[error("a vertex has one normal, so hard edges are shaded smooth")]
     SplitNormals,
-    #[error("the model is moved by minus {origin}, to keep its detail in 32 bits")]
-    Origin { origin: String },
+    #[error("hidden objects are left out")]
+    Hidden,
+    #[error(
+        "the texture {path:?} lies differently, since it cannot be turned, mirrored, or clamped along one axis"
+    )]
+    Wrap { path: PathBuf },
+    #[error("vertex colours do not tint the texture of the material {material:?}")]
+    TintedTexture { material: String },
     #[error("the texture {path:?} is left out: {cause}")]
     Texture { path: PathBuf, cause: String },
     #[error("creases decay uniformly, since there is no word for Chaikin's rule")]
@@ -30,7 +36,7 @@ pub enum Loss {
 impl Loss {
     /// Whether the format can never hold such a thing, so that nobody who chose it could expect otherwise.
     pub fn is_inherent(&self) -> bool {
-        !matches!(self, Self::Origin { .. } | Self::Texture { .. })
+        !matches!(self, Self::Texture { .. } | Self::Wrap { .. } | Self::TintedTexture { .. })
     }
 }
 
@@ -47,7 +53,12 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
             !topology.is_refined()
                 && topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0
         }
-        Loss::SplitNormals | Loss::Origin { .. } | Loss::Texture { .. } | Loss::Chaikin => false,
+        Loss::SplitNormals
+        | Loss::Hidden
+        | Loss::Wrap { .. }
+        | Loss::TintedTexture { .. }
+        | Loss::Texture { .. }
+        | Loss::Chaikin => false,
     };
     candidates.iter().filter(has).cloned().collect()
 }

@@ -29,6 +29,12 @@ pub enum Map {
 impl Map {
     /// In the order of the renderer's.
     pub const ALL: [Self; 5] = [Self::Color, Self::Emissive, Self::Normal, Self::Finish, Self::Occlusion];
+
+    /// Whether the texture of a slot can go into one of them.
+    pub fn takes(slot: TextureSlot) -> bool {
+        use TextureSlot::{Bump, Diffuse, Emissive, Metallic, Normal, Occlusion, Opacity, Roughness};
+        [Diffuse, Opacity, Emissive, Normal, Bump, Roughness, Metallic, Occlusion].contains(&slot)
+    }
 }
 
 /// The textures that one image is made of.
@@ -41,7 +47,32 @@ pub struct Recipe<'a> {
 }
 
 /// Recipes with the same key make the same image.
-pub type RecipeKey = (Map, [Option<(PathBuf, Option<usize>)>; 2]);
+pub type RecipeKey = (Map, [Option<ImageKey>; 2]);
+
+/// All that decides which pixels a texture gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ImageKey {
+    path: PathBuf,
+    channel: Option<usize>,
+    conversion: Option<([bool; 2], [[u32; 4]; 2])>,
+}
+
+impl ImageKey {
+    /// That of a texture.
+    pub fn of(texture: &Texture) -> Self {
+        let conversion = texture.conversion.map(|conversion| {
+            let numbers = [conversion.scale, conversion.bias].map(|all| all.map(f32::to_bits));
+            ([conversion.from_srgb, conversion.to_srgb], numbers)
+        });
+        Self { path: texture.path.clone(), channel: texture.channel, conversion }
+    }
+
+    /// That of a texture's whole image, converted or as it is stored.
+    pub fn of_file(texture: &Texture, is_converted: bool) -> Self {
+        let key = Self::of(texture);
+        Self { channel: None, conversion: key.conversion.filter(|_| is_converted), ..key }
+    }
+}
 
 impl<'a> Recipe<'a> {
     /// `None` if the material has no texture for it that `is_usable`.
@@ -59,7 +90,7 @@ impl<'a> Recipe<'a> {
 
     /// See [`RecipeKey`].
     pub fn key(&self) -> RecipeKey {
-        (self.map, self.sources.map(|source| source.map(|texture| (texture.path.clone(), texture.channel()))))
+        (self.map, self.sources.map(|source| source.map(ImageKey::of)))
     }
 
     /// Whether it has this very texture.
@@ -91,9 +122,11 @@ impl<'a> Recipe<'a> {
     pub fn make(&self) -> Result<Image, (PathBuf, String)> {
         let read = |texture: &Texture| Image::read(texture).map_err(|cause| (texture.path.clone(), cause));
         let (lead, [first, second]) = (read(self.lead)?, self.sources);
-        let other = second.filter(|second| second.path != self.lead.path).map(read).transpose()?;
+        let is_other =
+            |second: &&Texture| (&second.path, second.conversion) != (&self.lead.path, self.lead.conversion);
+        let other = second.filter(is_other).map(read).transpose()?;
         let channel =
-            |texture: Option<&Texture>, usual| texture.map(|texture| texture.channel().unwrap_or(usual));
+            |texture: Option<&Texture>, usual| texture.map(|texture| texture.channel.unwrap_or(usual));
         // For each channel of the result, whether it comes from the other image, and from which channel.
         let picks = match self.map {
             // Blender writes normal maps as bump maps. A true bump map is grey.
@@ -145,10 +178,4 @@ fn slopes(heights: &RgbaImage, tiles: [u32; 2]) -> RgbaImage {
             (127.5 * Vec3::new(across, up, 1.0).normalize() + 128.0).to_array().map(|x| x as u8);
         Rgba([red, green, blue, 255])
     })
-}
-
-/// Whether a texture is packed, or has a file.
-pub fn is_present(texture: &Texture) -> bool {
-    texture.content.is_some()
-        || planish_mesh::internal::tiles(&texture.path).iter().any(|tile| tile.1.is_file())
 }

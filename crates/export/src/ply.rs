@@ -17,7 +17,7 @@ pub fn write_ply(mesh: &Mesh, mut out: impl Write + Send) -> Result<Vec<Loss>, E
 }
 
 fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> {
-    let (topology, origin) = (mesh.topology(), mesh.origin());
+    let topology = mesh.topology();
     if mesh.positions().is_empty() {
         return Err(Error::Empty { format: "PLY", needs: "a vertex" });
     }
@@ -34,7 +34,7 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
         (seamed.as_ref().map(|own| &own.uvs), seamed.as_ref().map_or(topology.indices(), |own| &own.indices));
     let (copies, count) = (seamed.as_ref().map_or(&[][..], |own| &own.copies), mesh.positions().len());
     check_limit("PLY", "vertices", (count + copies.len()) as u64, i32::MAX as u64)?;
-    let (is_far, has_long_lists) = (origin != [0.0; 3], topology.faces().any(|face| face.len() > 127));
+    let (is_far, has_long_lists) = (mesh.is_far(), topology.faces().any(|face| face.len() > 127));
 
     let properties = |is_present: bool, kind: &str, names: &[&str]| -> String {
         names.iter().filter(|_| is_present).map(|name| format!("property {kind} {name}\n")).collect()
@@ -57,8 +57,7 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
             let vertex = if number < count { number } else { copies[number - count] as usize };
             let position = mesh.positions()[vertex];
             if is_far {
-                bytes
-                    .extend((0..3).flat_map(|axis| (origin[axis] + f64::from(position[axis])).to_le_bytes()));
+                bytes.extend(mesh.world_position(vertex).map(f64::to_le_bytes).as_flattened());
             } else {
                 push_floats(position, bytes);
             }

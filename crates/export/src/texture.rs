@@ -1,12 +1,12 @@
 //! Reads the images that materials name.
 
 use std::io::{BufRead, Cursor, Seek};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use image::imageops::{self, FilterType};
 use image::{ImageDecoder, ImageFormat, ImageReader, Limits, Rgba, RgbaImage};
 use planish_mesh::Texture;
-use planish_mesh::internal::tiles;
 
 /// The most that is decoded for one texture, and that its tiles are put together in.
 const MAX_IMAGE_BYTES: u64 = 2 << 30;
@@ -33,6 +33,35 @@ pub struct Needs {
     pub peak: u64,
 }
 
+/// Where the file of one tile is.
+enum Stored {
+    Packed(Arc<[u8]>),
+    File(PathBuf),
+}
+
+impl Stored {
+    /// Those of a texture, each with its column and row.
+    fn of(texture: &Texture) -> Vec<([u32; 2], Self)> {
+        let packed = texture.packed.iter().map(|tile| (tile.place, Self::Packed(tile.bytes.clone())));
+        packed.chain(texture.files().into_iter().map(|(place, path)| (place, Self::File(path)))).collect()
+    }
+
+    fn bytes(&self) -> Result<Arc<[u8]>, String> {
+        match self {
+            Self::Packed(bytes) => Ok(bytes.clone()),
+            Self::File(path) if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_IMAGE_BYTES) => {
+                Err("it is larger than 2 GiB".to_owned())
+            }
+            Self::File(path) => std::fs::read(path).map(Into::into).map_err(|error| error.to_string()),
+        }
+    }
+}
+
+/// How many columns and rows some tiles take.
+fn span(tiles: &[([u32; 2], Stored)]) -> [u32; 2] {
+    [0, 1].map(|axis| tiles.iter().map(|(place, _)| place[axis] + 1).max().unwrap_or(1))
+}
+
 impl Needs {
     /// Of a texture as it is.
     pub fn of(texture: &Texture) -> Self {
@@ -51,21 +80,22 @@ impl Needs {
                 peak,
             })
         }
-        if let Some(content) = &texture.content {
-            let mut reader = ImageReader::new(Cursor::new(content));
-            ImageFormat::from_path(&texture.path).into_iter().for_each(|format| reader.set_format(format));
-            return header(reader, content.len() as u64).unwrap_or_default();
-        }
-        let of_file =
-            |path: &std::path::Path| header(ImageReader::open(path).ok()?, path.metadata().ok()?.len());
-        let paths = tiles(&texture.path);
-        let own = paths
-            .iter()
-            .filter(|tile| tile.1.is_file())
-            .filter_map(|tile| of_file(&tile.1))
-            .max_by_key(|own| own.peak)
-            .unwrap_or_default();
-        match [0, 1].map(|axis| u64::from(paths.iter().map(|tile| tile.0[axis] + 1).max().unwrap_or(1))) {
+        let of_tile = |(_, stored): &([u32; 2], Stored)| match stored {
+            Stored::Packed(bytes) => {
+                let mut reader = ImageReader::new(Cursor::new(bytes));
+                if let Ok(format) = ImageFormat::from_path(&texture.path) {
+                    reader.set_format(format);
+                }
+                header(reader, bytes.len() as u64)
+            }
+            Stored::File(path) => header(ImageReader::open(path).ok()?, path.metadata().ok()?.len()),
+        };
+        let tiles = Stored::of(texture);
+        let own = tiles.iter().filter_map(of_tile).max_by_key(|needs| needs.peak).unwrap_or_default();
+        match span(&tiles).map(u64::from) {
+            [1, 1] if texture.conversion.is_some() => {
+                Self { file: own.pixels, peak: own.peak + own.pixels, ..own }
+            }
             [1, 1] => own,
             [columns, rows] => {
                 let pixels = (own.pixels * columns * rows).min(MAX_ATLAS_BYTES);
@@ -91,20 +121,26 @@ impl Image {
         Self { pixels, tiles, file: None }
     }
 
-    /// Decodes what is packed, or regular files.
+    /// Decodes a texture, with its numbers as its slot expects them.
     pub fn read(texture: &Texture) -> Result<Self, String> {
-        let named = ImageFormat::from_path(&texture.path).ok();
-        if let Some(content) = &texture.content {
-            return Self::decode(content.clone(), named);
+        let mut image = Self::read_unconverted(texture)?;
+        let Some(conversion) = texture.conversion else { return Ok(image) };
+        let tables: [[u8; 256]; 4] = std::array::from_fn(|channel| {
+            std::array::from_fn(|byte| (255.0 * conversion.apply(channel, byte as f32 / 255.0)).round() as u8)
+        });
+        for pixel in image.pixels.pixels_mut() {
+            pixel.0 = std::array::from_fn(|channel| tables[channel][usize::from(pixel[channel])]);
         }
-        let paths = tiles(&texture.path);
-        let tiles = [0, 1].map(|axis| paths.iter().map(|tile| tile.0[axis] + 1).max().unwrap_or(1));
-        let load = |path: &std::path::Path| match path.metadata().ok().filter(|metadata| metadata.is_file()) {
-            None => Err("there is no such file".to_owned()),
-            Some(metadata) if metadata.len() > MAX_IMAGE_BYTES => Err("it is larger than 2 GiB".to_owned()),
-            Some(_) => Self::decode(std::fs::read(path).map_err(|error| error.to_string())?.into(), named),
-        };
-        let first = load(paths.first().map_or(&texture.path, |tile| &tile.1))?;
+        Ok(Self::new(image.pixels, image.tiles))
+    }
+
+    /// Decodes what is packed, or regular files.
+    pub(crate) fn read_unconverted(texture: &Texture) -> Result<Self, String> {
+        let named = ImageFormat::from_path(&texture.path).ok();
+        let stored = Stored::of(texture);
+        let tiles = span(&stored);
+        let load = |tile: &Stored| Self::decode(tile.bytes()?, named);
+        let first = load(&stored.first().ok_or("there is no such file")?.1)?;
         if tiles == [1; 2] {
             return Ok(first);
         }
@@ -116,8 +152,8 @@ impl Image {
         }
         let mut atlas =
             RgbaImage::from_pixel(width * tiles[0], height * tiles[1], Rgba([128, 128, 128, 255]));
-        for ([column, row], path) in paths {
-            let tile = fitted(load(&path)?.pixels, [width, height]);
+        for ([column, row], tile) in stored {
+            let tile = fitted(load(&tile)?.pixels, [width, height]);
             imageops::replace(
                 &mut atlas,
                 &tile,
@@ -147,7 +183,7 @@ impl Image {
     }
 
     /// A PNG or JPEG file of it.
-    pub(crate) fn encoded(&self) -> Result<(Arc<[u8]>, ImageFormat), String> {
+    pub fn encoded(&self) -> Result<(Arc<[u8]>, ImageFormat), String> {
         let encode = || {
             let mut png = Cursor::new(Vec::new());
             self.pixels.write_to(&mut png, ImageFormat::Png).map_err(|error| error.to_string())?;

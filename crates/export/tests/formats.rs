@@ -70,13 +70,13 @@ fn ply_keeps_polygons_and_gives_a_vertex_a_copy_for_each_of_its_uvs() {
 }
 
 #[test]
-fn a_far_origin_is_doubles_in_ply_a_translation_in_glb_and_a_loss_in_stl() {
+fn a_far_origin_is_doubles_in_ply_a_translation_in_glb_and_too_far_for_stl() {
     let far = cube().with_origin([5e8, 0.0, 0.0]).with_colors(Some(vec![[1.0, 0.5, 0.0]; 8])).unwrap();
     let (header, body) = ply(&far);
     assert!(header.contains("property double x\n"));
     assert_eq!((&body[..8], &body[24..27]), (&499_999_999f64.to_le_bytes()[..], &[255, 128, 0][..]));
     assert_eq!(glb(&far).0["nodes"][0]["translation"], json!([5e8, 0.0, 0.0]));
-    assert!(matches!(write_stl(&far, Vec::new()).unwrap()[..], [Loss::Colors, Loss::Origin { .. }]));
+    assert!(matches!(write_stl(&far, Vec::new()), Err(planish_export::Error::TooFar { .. })));
 }
 
 #[test]

@@ -13,7 +13,7 @@ mod output;
 pub mod values;
 
 pub use display::DisplayFlags;
-pub use model::{MemoryFlag, NormalFlags, ReadingFlags, RuleFlags, SubdivisionFlags};
+pub use model::{AccessFlag, MemoryFlag, NormalFlags, ReadingFlags, RuleFlags, SubdivisionFlags};
 pub use output::{FinenessFlags, OutputFlags, PictureFlags, PictureFormat};
 
 /// The error of flags that do not go together, in the form that clap gives one that is wrong by itself.

@@ -19,6 +19,13 @@ pub struct MemoryFlag {
 }
 
 #[derive(Debug, Args)]
+pub struct AccessFlag {
+    /// An output may also take in the files under this folder that the model names; it may be given again
+    #[arg(long = "allow-path", value_name = "DIR")]
+    pub allowed: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Reading and running")]
 pub struct ReadingFlags {
     /// Join equal positions; UV seams stay
@@ -37,14 +44,15 @@ pub struct ReadingFlags {
     #[arg(long, value_name = "FILE")]
     pub creases: Option<PathBuf>,
     #[command(flatten)]
+    pub access: AccessFlag,
+    #[command(flatten)]
     memory: MemoryFlag,
 }
 
 impl ReadingFlags {
     pub fn read(&self, file: &Path, reading: &Reading) -> Result<Model, Problem> {
-        self.creases.iter().try_fold(Model::read_objects(file, reading, &self.objects)?, |model, other| {
-            model.with_creases_of(other)
-        })
+        let model = Model::read_objects(file, reading, &self.objects)?.allowing(&self.access.allowed)?;
+        self.creases.iter().try_fold(model, |model, other| model.with_creases_of(other))
     }
 
     pub fn settings(&self) -> Reading {

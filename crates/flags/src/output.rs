@@ -41,6 +41,9 @@ pub struct OutputFlags {
     /// Make the longest side this long
     #[arg(long, value_name = "SIZE", value_parser = positive)]
     pub fit: Option<f64>,
+    /// Move the middle of the model's bounds to the origin
+    #[arg(long)]
+    pub center: bool,
     /// The input's up axis [default: the file's, else +Y]
     #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
     pub up: Option<Axis>,
@@ -70,6 +73,7 @@ impl OutputFlags {
         (output.scale, output.fit, output.force, output.texture) =
             (self.scale.unwrap_or(1.0), self.fit, self.force, self.texture.clone());
         (output.accuracy, output.max_edge) = (fineness.accuracy(), fineness.max_edge);
+        output.center = self.center;
         output.turning(model, self.up, self.output_up)
     }
 }

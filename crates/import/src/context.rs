@@ -3,16 +3,15 @@
 use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use glam::DAffine3;
 use planish_mesh::internal::Locator;
-use planish_mesh::{Instance, Problem, Texture};
+use planish_mesh::{Instance, Problem, Texture, Tile};
 
 /// The most that a file and all that it refers to may come to.
 const MAX_BYTES: u64 = 64 << 30;
 /// The most places that all its meshes may have.
-const MAX_INSTANCES: usize = 1 << 21;
+const MAX_INSTANCES: u64 = 1 << 21;
 /// The deepest that its nodes may nest.
 pub(crate) const MAX_DEPTH: usize = 256;
 
@@ -24,15 +23,23 @@ pub(crate) fn too_deep() -> Problem {
     malformed(format!("it nests more than {MAX_DEPTH} deep, or contains itself"))
 }
 
+pub(crate) fn check_instance_count(count: u64) -> Result<(), Problem> {
+    if count > MAX_INSTANCES {
+        return Err(Problem::new("too-large", format!("it has more than {MAX_INSTANCES} instances")));
+    }
+    Ok(())
+}
+
 #[derive(Default)]
 pub(crate) struct Context {
     pub path: PathBuf,
     pub warnings: Vec<Problem>,
-    pub files: Vec<PathBuf>,
+    pub layers: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
     pub locator: Locator,
     limit: u64,
     spent: u64,
-    instances: usize,
+    instances: u64,
 }
 
 impl Context {
@@ -94,9 +101,8 @@ impl Context {
     pub(crate) fn instance(&mut self, path: String, matrix: DAffine3) -> Result<Instance, Problem> {
         self.instances += 1;
         self.spend((5 * size_of::<Instance>() + path.len()) as u64)?;
-        if self.instances > MAX_INSTANCES {
-            Err(Problem::new("too-large", format!("it has more than {MAX_INSTANCES} instances")))
-        } else if !matrix.is_finite() {
+        check_instance_count(self.instances)?;
+        if !matrix.is_finite() {
             Err(malformed(format!("the transform of {path} is not finite")))
         } else {
             Ok(Instance::new(path, matrix.to_cols_array_2d()))
@@ -118,13 +124,13 @@ impl Context {
     }
 
     /// An image that is packed into the model. Its path is inside the model's, so no file has it.
-    pub(crate) fn packed_texture(&self, name: &str, content: Arc<[u8]>) -> Texture {
+    pub(crate) fn packed_texture(&self, name: &str, tiles: Vec<Tile>) -> Texture {
         let steps = name
             .split(['/', '\\'])
             .filter(|step| !matches!(*step, "" | "." | ".."))
             .map(|step| step.replace(':', "_"));
         let mut texture = Texture::new(steps.fold(self.path.clone(), |path, step| path.join(step)));
-        texture.content = Some(content);
+        texture.packed = tiles;
         texture
     }
 }

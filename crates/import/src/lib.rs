@@ -18,7 +18,8 @@
 //!
 //! # Invariants
 //!
-//! - Nothing is turned or scaled: the assembly states the file's axis and unit.
+//! - Nothing is turned or scaled: the assembly states the file's axis and unit. Only left-handed axes are mirrored.
+//! - A rig is read in the pose that viewers show at rest.
 //! - A mesh that is placed many times is read once.
 //! - Faces that a format keeps apart only for its own sake are joined, and their seams stay in the UVs and normals.
 //! - Each kind of thing that is skipped gets one warning. A damaged file is an error, and never a panic.
@@ -38,6 +39,7 @@ mod gltf;
 #[cfg(feature = "ply")]
 mod ply;
 mod polygons;
+mod pose;
 mod read;
 #[cfg(feature = "stl")]
 mod stl;

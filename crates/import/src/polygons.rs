@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec3, Vec3};
-use planish_mesh::internal::far_origin;
+use glam::{DAffine3, DVec3, Vec3};
+use planish_mesh::internal::ALWAYS_NEAR;
 use planish_mesh::{
     Attribute, Crease, Element, Labels, Material, Mesh, NO_INDEX, Part, Problem, Rules, SharpVertex,
     Topology, linear_color,
 };
 
 use crate::context::Context;
+use crate::pose::turned;
 
 /// Faces of more colours than this get them on their vertices, and not as materials.
 const MOST_FACE_COLORS: usize = 256;
@@ -21,7 +22,8 @@ pub(crate) type Indexed<const N: usize> = (Vec<[f32; N]>, Vec<u32>);
 #[derive(Default)]
 pub(crate) struct Polygons {
     pub positions: Vec<[f32; 3]>,
-    pub origin: [f64; 3],
+    /// The same in double precision, if any is far from zero.
+    pub exact_positions: Vec<[f64; 3]>,
     pub indices: Vec<u32>,
     pub sizes: Vec<u32>,
     pub uvs: Option<Indexed<2>>,
@@ -48,26 +50,61 @@ pub(crate) fn with_material(material: Option<u32>) -> Labels {
 }
 
 impl Polygons {
-    /// Takes positions in double precision, and keeps their detail if they are far off.
+    /// Takes positions in double precision, to keep their detail if they are far off.
     pub(crate) fn set_positions(&mut self, points: impl Iterator<Item = DVec3> + Clone) {
-        let finite = points.clone().filter(|point| point.is_finite());
-        let bounds = finite.clone().reduce(DVec3::min).zip(finite.reduce(DVec3::max));
-        self.origin =
-            bounds.and_then(|(low, high)| far_origin([low.into(), high.into()])).unwrap_or_default();
-        self.positions = points.map(|point| (point - DVec3::from(self.origin)).as_vec3().into()).collect();
+        self.positions = points.clone().map(|point| point.as_vec3().into()).collect();
+        let is_far = points.clone().any(|point| point.abs().max_element() > ALWAYS_NEAR);
+        self.exact_positions = if is_far { points.map(Into::into).collect() } else { Vec::new() };
     }
 
-    /// `name` is for messages.
-    pub(crate) fn finish(mut self, name: &str, context: &mut Context) -> Result<Mesh, Problem> {
+    /// Takes positions that a skin moves, each by its own matrix. The normals turn with them.
+    pub(crate) fn set_skinned_positions(&mut self, points: &[DVec3], matrices: &[DAffine3]) {
+        self.set_positions(
+            points.iter().zip(matrices).map(|(&point, matrix)| matrix.transform_point3(point)),
+        );
+        let is_moved = matrices.iter().any(|&matrix| matrix != DAffine3::IDENTITY);
+        let Some((values, indices)) = self.normals.as_mut().filter(|_| is_moved) else { return };
+        let old = std::mem::take(values);
+        for (index, &vertex) in indices.iter_mut().zip(&self.indices) {
+            let found = old.get(*index as usize).zip(matrices.get(vertex as usize));
+            *index = if found.is_some() { values.len() as u32 } else { NO_INDEX };
+            values.extend(found.map(|(&normal, &matrix)| turned(normal, matrix)));
+        }
+    }
+
+    /// The mesh of one object. `name` is for messages.
+    pub(crate) fn finish(self, name: &str, context: &mut Context) -> Result<Mesh, Problem> {
+        let place = |mesh: Mesh, points: &[[f64; 3]]| Ok(vec![mesh.with_exact_positions(points)?]);
+        Ok(self.meshes(name, place, context)?.remove(0))
+    }
+
+    /// The mesh of a whole file, or several if its pieces lie too far apart for one origin.
+    pub(crate) fn finish_apart(self, name: &str, context: &mut Context) -> Result<Vec<Mesh>, Problem> {
+        self.meshes(name, Mesh::split_at_exact_positions, context)
+    }
+
+    /// `place` gives a mesh that is far from zero its origin, or its origins.
+    fn meshes(
+        mut self,
+        name: &str,
+        place: impl FnOnce(Mesh, &[[f64; 3]]) -> Result<Vec<Mesh>, planish_mesh::Error>,
+        context: &mut Context,
+    ) -> Result<Vec<Mesh>, Problem> {
         let broken = |error: planish_mesh::Error| {
             let code = if matches!(error, planish_mesh::Error::IndexOutOfRange { .. }) {
                 "bad-index"
+            } else if matches!(error, planish_mesh::Error::TooSpread { .. }) {
+                "too-spread"
             } else {
                 "malformed"
             };
             Problem::new(code, format!("in {name}, {error}"))
         };
-        context.spend(40 * self.positions.len() as u64 + 16 * self.indices.len() as u64)?;
+        context.spend(
+            40 * self.positions.len() as u64
+                + 60 * self.exact_positions.len() as u64
+                + 16 * self.indices.len() as u64,
+        )?;
         self.face_labels.resize(self.sizes.len(), NO_INDEX);
         self.drop_bad_tags(name, context);
         if self.sizes.iter().any(|&size| size < 3) {
@@ -94,7 +131,6 @@ impl Polygons {
                 .with_sharp_vertices(self.sharp_vertices)?
                 .with_holes(self.holes)?;
             let mesh = Mesh::new(self.positions, topology)?
-                .with_origin(self.origin)
                 .with_rules(self.rules)
                 .with_uvs(uvs)?
                 .with_normals(normals)?
@@ -102,13 +138,21 @@ impl Polygons {
                 .with_materials(self.materials)?
                 .with_parts(parts)?
                 .with_elements(self.elements)?;
-            if self.is_split { Ok(planish_mesh::weld(&mesh, 0.0)?.mesh) } else { Ok(mesh) }
+            let meshes = if self.exact_positions.is_empty() {
+                vec![mesh]
+            } else {
+                place(mesh, &self.exact_positions)?
+            };
+            if !self.is_split {
+                return Ok(meshes);
+            }
+            meshes.iter().map(|mesh| Ok(planish_mesh::weld(mesh, 0.0)?.mesh)).collect()
         };
-        let mesh = build().map_err(broken)?;
-        if mesh.first_non_finite().is_some() {
+        let meshes = build().map_err(broken)?;
+        if meshes.iter().any(|mesh| mesh.first_non_finite().is_some()) {
             context.warn("non-finite-position", format!("{name} has a position that is not finite"));
         }
-        Ok(mesh)
+        Ok(meshes)
     }
 
     fn drop_bad_tags(&mut self, name: &str, context: &mut Context) {

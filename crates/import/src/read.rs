@@ -8,7 +8,9 @@ use crate::context::{Context, malformed};
 /// The name of the thread that parses. A panic on it is a parser's way to say that a file is damaged.
 pub const THREAD: &str = "planish-import";
 /// Parsers recurse. Only as much of this as they reach is ever touched.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 8 << 20;
+/// That of USD goes deeper, and takes far more at each step.
+const USD_STACK_BYTES: usize = 64 << 20;
 
 /// How files are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,8 +33,11 @@ pub struct Imported {
     pub assembly: Assembly,
     /// One for each kind of problem that did not stop the reading.
     pub warnings: Vec<Problem>,
-    /// The layers and buffers that it refers to, found or not. Textures are named by the materials.
-    pub files: Vec<PathBuf>,
+    /// The USD layers that it refers to, found or not.
+    pub layers: Vec<PathBuf>,
+    /// The other files whose bytes are now in the assembly: glTF's buffers, and archives of images. Textures that are
+    /// files of their own are named by the materials.
+    pub sources: Vec<PathBuf>,
 }
 
 /// Reads a file, and those that it refers to. Textures are located but not decoded.
@@ -68,20 +73,20 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
                 "this is only a Git LFS pointer; `git lfs pull` fetches the model",
             ));
         }
-        let assembly = parse_as(format, bytes, &mut context)?;
+        let assembly = parse_as(format, bytes, &mut context)?.with_hidden_apart();
         let warnings = context.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
-        Ok(Imported { assembly, warnings, files: context.files })
+        Ok(Imported { assembly, warnings, layers: context.layers, sources: context.sources })
     };
     let result = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .name(THREAD.to_owned())
-            .stack_size(STACK_BYTES)
+            .stack_size(if format == Format::Usd { USD_STACK_BYTES } else { STACK_BYTES })
             .spawn_scoped(scope, work);
         let thread =
             thread.map_err(|error| Problem::new("too-large", format!("cannot start reading it: {error}")))?;
         thread.join().unwrap_or_else(|_| {
             Err(malformed(format!(
-                "this {} file is damaged, or of a version that cannot be read",
+                "this {} file cannot be read: it is cut off, or has something that our parser does not know",
                 format.name()
             )))
         })

@@ -1,11 +1,11 @@
 //! STL: triangles that share nothing, as text or binary.
 
 use glam::DVec3;
-use planish_mesh::{Assembly, Labels, Problem};
+use planish_mesh::{Assembly, Labels, NO_INDEX, Problem};
 
 use crate::context::{Context, malformed};
 use crate::format::binary_stl_size;
-use crate::polygons::Polygons;
+use crate::polygons::{Indexed, Polygons};
 use crate::text::{at_line, lines, number, words};
 
 pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
@@ -17,25 +17,84 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
     let mut polygons =
         if is_text { text(&encoding_rs::UTF_8.decode(bytes).0, context)? } else { binary(bytes, context)? };
     (polygons.indices, polygons.is_split) = ((0..polygons.positions.len() as u32).collect(), true);
-    Ok(polygons.finish("the solid", context)?.into())
+    Ok(polygons.finish_apart("the solid", context)?.into())
 }
+
+/// A facet: its normal, its three corners, and two bytes that may be its colour.
+type Record = [u8; 50];
+
+/// The count follows 80 bytes of words.
+const HEADER_BYTES: usize = 84;
 
 fn binary(bytes: &[u8], context: &mut Context) -> Result<Polygons, Problem> {
     let size = binary_stl_size(bytes).ok_or_else(|| malformed("this STL file is cut off in its header"))?;
-    // Some programs never go back to fill in the count.
-    let size = if size == 84 && (bytes.len() - 84).is_multiple_of(50) { bytes.len() } else { size as usize };
-    let records = bytes.get(84..size).ok_or_else(|| {
-        malformed(format!(
-            "this STL file is cut off: it has {} of its {} triangles",
-            (bytes.len() - 84) / 50,
-            (size - 84) / 50
-        ))
-    })?;
-    context.spend(records.len() as u64)?;
-    let corners =
-        records.chunks_exact(50).flat_map(|record| record[12..48].as_chunks::<4>().0.as_chunks::<3>().0);
-    let positions = corners.map(|corner| corner.map(f32::from_le_bytes)).collect();
-    Ok(Polygons { positions, sizes: vec![3; records.len() / 50], ..Polygons::default() })
+    let (header, body) = bytes.split_at(HEADER_BYTES);
+    let (records, rest): (&[Record], _) = body.as_chunks();
+    let count = (size as usize - HEADER_BYTES) / size_of::<Record>();
+    if count > records.len() {
+        return Err(malformed(format!(
+            "this STL file is cut off: it has {} of its {count} triangles",
+            records.len()
+        )));
+    }
+    let records = &records[..count + uncounted(&records[count..], rest.is_empty())];
+    context.spend(size_of_val(records) as u64)?;
+    Ok(Polygons {
+        positions: records.iter().flat_map(|record| vectors(record).into_iter().skip(1)).collect(),
+        sizes: vec![3; records.len()],
+        colors: colors(header, records),
+        ..Polygons::default()
+    })
+}
+
+/// Its normal and its corners.
+fn vectors(record: &Record) -> [[f32; 3]; 4] {
+    let numbers = record.as_chunks::<4>().0;
+    std::array::from_fn(|vector| std::array::from_fn(|axis| f32::from_le_bytes(numbers[3 * vector + axis])))
+}
+
+/// How many of the records past the count are triangles. Some programs never go back to mend the count, and others
+/// end the file with padding or with notes. `is_whole` says that the file ends with a record.
+fn uncounted(records: &[Record], is_whole: bool) -> usize {
+    let is_triangle = |record: &&Record| {
+        let is_text = record.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+        let [normal, corners @ ..] = vectors(record);
+        let length = glam::Vec3::from(normal).length();
+        let is_normal = length == 0.0 || (length - 1.0).abs() < 0.01;
+        corners.as_flattened().iter().all(|x| x.is_finite()) && (is_normal || is_whole && !is_text)
+    };
+    let triangles = &records[..records.iter().take_while(is_triangle).count()];
+    let is_padding = |record: &&Record| record.iter().all(|&byte| byte == record[0]);
+    triangles.len() - triangles.iter().rev().take_while(is_padding).count()
+}
+
+/// The facets' colours, of five bits a channel. Materialise's programs put `COLOR=` and the part's colour in the
+/// header, have red lowest, and set the top bit on a facet that has none of its own. VisCAM and SolidView have blue
+/// lowest, and set it on one that has.
+fn colors(header: &[u8], records: &[Record]) -> Option<Indexed<3>> {
+    const TOP_BIT: u16 = 1 << 15;
+    let words = records.iter().map(|record| u16::from_le_bytes([record[48], record[49]]));
+    let channels = |word: u16| [0, 5, 10].map(|shift| f32::from(word >> shift & 31) / 31.0);
+    let of_part = header[..80].windows(9).find_map(|window| window.strip_prefix(b"COLOR="));
+    let of_part = of_part.map(|bytes| [0, 1, 2].map(|channel| f32::from(bytes[channel]) / 255.0));
+    // Programs that know nothing of colours leave every word zero, and may keep the header.
+    let is_blank = words.clone().all(|word| word == 0);
+    let color = |word: u16| match of_part {
+        Some(color) if is_blank || word & TOP_BIT != 0 => Some(color),
+        Some(_) => Some(channels(word)),
+        None if word & TOP_BIT != 0 => {
+            let [blue, green, red] = channels(word);
+            Some([red, green, blue])
+        }
+        None => None,
+    };
+    words.clone().find_map(color)?;
+    let (mut values, mut indices) = (Vec::new(), Vec::new());
+    for color in words.map(color) {
+        indices.extend([if color.is_some() { values.len() as u32 } else { NO_INDEX }; 3]);
+        values.extend(color);
+    }
+    Some((values, indices))
 }
 
 fn text(text: &str, context: &mut Context) -> Result<Polygons, Problem> {

@@ -188,7 +188,7 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
     );
     std::fs::write(folder.path().join("the square.bin"), numbers.map(i16::to_le_bytes).as_flattened())
         .unwrap();
-    let Imported { assembly, warnings, files, .. } =
+    let Imported { assembly, warnings, sources: files, .. } =
         parse(QUANTISED.as_bytes(), &path, &Options::default()).unwrap();
     let (mesh, material) = (&assembly.prototypes[0].mesh, &assembly.prototypes[0].mesh.materials()[0]);
     assert_eq!(mesh.positions(), [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, -1.0]]);
@@ -196,7 +196,7 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
     assert!(matches!(&warnings[..], [Problem { code: "unsupported", count: 2, .. }]), "{warnings:?}");
     assert_eq!((material.emissive, material.alpha), (Some([4.0, 2.0, 0.0]), Some(Alpha::Cutoff(0.5))));
     let normals = &material.textures[&TextureSlot::Normal];
-    assert_eq!((normals.strength(), normals.content.as_deref()), (0.25, Some(&[1, 2, 3][..])));
+    assert_eq!((normals.strength, &*normals.packed[0].bytes), (0.25, &[1, 2, 3][..]));
     // The top of the image stays at v = 1.
     assert_near(normals.offset, [0.5, 1.0 - 2.0], 1e-6);
 }

@@ -144,9 +144,9 @@ fn subsets_bind_preview_surfaces_with_their_textures() {
         (part.faces.end, mesh.materials()[part.labels.material.unwrap() as usize].diffuse.unwrap())
     });
     assert_eq!(Vec::from_iter(parts), [(2, [0.0, 0.0, 1.0]), (4, [0.5, 1.0, 1.0]), (6, [0.0, 0.0, 1.0])]);
-    let leaf = &mesh.materials()[1];
+    let leaf = &mesh.materials()[mesh.parts()[1].labels.material.unwrap() as usize];
     assert_eq!(
-        (leaf.roughness, leaf.alpha, leaf.textures[&TextureSlot::Opacity].channel()),
+        (leaf.roughness, leaf.alpha, leaf.textures[&TextureSlot::Opacity].channel),
         (Some(0.25), Some(Alpha::Cutoff(0.75)), Some(3))
     );
     assert!(
@@ -179,7 +179,7 @@ fn references_reach_only_regular_files_and_are_all_listed() {
         ["parts/Cube.usda", "parts/cube.USDA", "parts/folder.usda", "parts/later.usda"].into_iter().zip(0..);
     let prims = prims.map(|(name, number)| format!("def \"p{number}\" (references = @{name}@) {{}}\n"));
     std::fs::write(&root, format!("#usda 1.0\n{}", String::from_iter(prims))).unwrap();
-    let Imported { assembly, warnings, files, .. } =
+    let Imported { assembly, warnings, layers: files, .. } =
         planish_import::read(&root, &Options::default()).unwrap();
     assert_eq!((paths(&assembly), warnings[0].code), (vec!["/p0", "/p1"], "missing-layer"));
     assert_eq!(
@@ -253,7 +253,7 @@ fn a_brace_in_a_binary_layers_default_prim_is_an_error() {
         )
     };
     assert_eq!(paths(&read("a").unwrap().assembly), ["/a", "/b"]);
-    assert!(read("a}").unwrap_err().message.contains("damaged"));
+    assert!(read("a}").unwrap_err().code == "malformed");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, Vec3};
 
-use crate::{Axis, Mesh};
+use crate::{Axis, Mesh, Space};
 
 /// What a file holds: meshes, their places, and what it says of its axes and unit.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,8 @@ use crate::{Axis, Mesh};
 pub struct Assembly {
     /// Each mesh once, however often it is placed.
     pub prototypes: Vec<Prototype>,
+    /// What the file has but does not show. It is neither drawn nor counted, and only USD is written with it.
+    pub hidden: Vec<Prototype>,
     /// The up axis, if the file states one.
     pub up: Option<Axis>,
     /// The length of its unit in metres, if the file states one.
@@ -35,12 +37,27 @@ pub struct Prototype {
 /// One place of a mesh.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Instance {
     /// The names of the nodes that lead to it, each after a slash. Empty in a file that has no nodes.
     pub path: String,
     /// Where the mesh's x, y and z axes go, and then its zero. A mirror also turns the faces over.
     pub matrix: [[f64; 3]; 4],
+    /// Whether it shows.
+    pub visibility: Visibility,
+}
+
+/// Whether an instance shows, or why not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    /// It does.
+    #[default]
+    Shown,
+    /// It is switched off.
+    Hidden,
+    /// It is an aid for the modeller: USD's purpose `guide`.
+    Guide,
+    /// It is a light stand-in for something else: USD's purpose `proxy`.
+    Proxy,
 }
 
 impl Default for Instance {
@@ -53,7 +70,7 @@ impl Default for Instance {
 impl Instance {
     /// A named place.
     pub fn new(path: impl Into<String>, matrix: [[f64; 3]; 4]) -> Self {
-        Self { path: path.into(), matrix }
+        Self { path: path.into(), matrix, visibility: Visibility::Shown }
     }
 
     #[doc(hidden)]
@@ -101,7 +118,55 @@ impl From<Mesh> for Assembly {
     }
 }
 
+impl From<Vec<Mesh>> for Assembly {
+    /// Meshes that stand where they are, in a file that has no nodes.
+    fn from(meshes: Vec<Mesh>) -> Self {
+        let prototypes = meshes.into_iter().map(|mesh| Prototype::new(mesh, vec![Instance::default()]));
+        Self { prototypes: prototypes.collect(), ..Self::default() }
+    }
+}
+
 impl Assembly {
+    /// What its coordinates mean.
+    pub fn space(&self) -> Space {
+        Space { up: self.up, meters_per_unit: self.meters_per_unit }
+    }
+
+    /// The same things in another space, as far as both are stated.
+    pub fn in_space(&self, space: Space) -> Self {
+        let change = DAffine3::from_mat3(self.space().to(space));
+        let mut moved = self.clone();
+        for instance in
+            moved.prototypes.iter_mut().chain(&mut moved.hidden).flat_map(|own| &mut own.instances)
+        {
+            instance.matrix = (change * instance.affine()).to_cols_array_2d();
+        }
+        Self {
+            up: self.up.and(space.up),
+            meters_per_unit: self.meters_per_unit.and(space.meters_per_unit),
+            ..moved
+        }
+    }
+
+    /// With the instances that do not show moved from its prototypes to the [`hidden`](Self::hidden) ones.
+    pub fn with_hidden_apart(mut self) -> Self {
+        for prototype in &mut self.prototypes {
+            let is_hidden = |instance: &mut Instance| instance.visibility != Visibility::Shown;
+            let instances: Vec<Instance> = prototype.instances.extract_if(.., is_hidden).collect();
+            if !instances.is_empty() {
+                self.hidden.push(Prototype { mesh: prototype.mesh.clone(), instances, ..*prototype });
+            }
+        }
+        self.prototypes.retain(|prototype| !prototype.instances.is_empty());
+        self
+    }
+
+    /// With the hidden prototypes among the others, to be worked on alike.
+    pub fn with_hidden_included(mut self) -> Self {
+        self.prototypes.append(&mut self.hidden);
+        self
+    }
+
     /// Its mesh, if that is all there is to it.
     #[doc(hidden)]
     pub fn sole_mesh(&self) -> Option<&Mesh> {
@@ -134,12 +199,13 @@ impl Assembly {
         paths.zip(ends).map(|(path, end)| if counts[end] == 1 { end } else { path }).collect()
     }
 
-    /// The box round the finite vertices that are used, in the world's space.
+    /// The box round the finite vertices that are used and shown, in the world's space.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         let mut bounds = None::<[glam::DVec3; 2]>;
         for Prototype { mesh, instances, .. } in &self.prototypes {
             let used = mesh.used_vertices();
-            for matrix in instances.iter().map(|instance| instance.to_world(mesh)) {
+            let shown = instances.iter().filter(|instance| instance.visibility == Visibility::Shown);
+            for matrix in shown.map(|instance| instance.to_world(mesh)) {
                 let points = mesh.positions().iter().zip(&used).filter(|point| *point.1);
                 let points = points.map(|(&point, _)| matrix.transform_point3(Vec3::from(point).as_dvec3()));
                 for point in points.filter(|point| point.is_finite()) {

@@ -1,9 +1,8 @@
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 /// A direction along an axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each is named for its direction")]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Axis {
     X,
     #[default]
@@ -26,6 +25,11 @@ impl Axis {
             Self::MinusZ => (DVec3::X, DVec3::NEG_Z),
         };
         [right, up, right.cross(up)].map(Into::into)
+    }
+
+    /// The turn that takes a model with this axis up to one with another.
+    pub fn turn_onto(self, other: Self) -> DMat3 {
+        DMat3::from_cols_array_2d(&other.basis()) * DMat3::from_cols_array_2d(&self.basis()).transpose()
     }
 }
 

@@ -15,6 +15,10 @@ pub enum Error {
     BrokenParts,
     #[error("could not allocate {bytes} bytes")]
     OutOfMemory { bytes: u64 },
+    #[error(
+        "it spreads too far for 32-bit positions, which would bend its faces near {near}; --object takes its far parts one at a time"
+    )]
+    TooSpread { near: String },
 }
 
 impl From<crate::memory::OutOfMemory> for Error {

@@ -59,6 +59,16 @@ impl<'a> Excerpts<'a> {
 
     /// The mesh of these.
     pub fn of(&self, parts: &[&Part], elements: &[&Element]) -> Result<Mesh, Error> {
+        self.with_vertices(&[], parts, elements)
+    }
+
+    /// The same, with some vertices first, whether or not they are used.
+    pub fn with_vertices(
+        &self,
+        first: &[u32],
+        parts: &[&Part],
+        elements: &[&Element],
+    ) -> Result<Mesh, Error> {
         let (mesh, old) = (self.mesh, self.mesh.topology());
         let faces = parts.iter().flat_map(|part| part.faces.clone());
         let corners: Vec<usize> = faces.clone().flat_map(|face| old.face_corners(face)).collect();
@@ -66,6 +76,9 @@ impl<'a> Excerpts<'a> {
         let holes = faces.zip(0..).filter(|&(face, _)| old.holes().binary_search(&(face as u32)).is_ok());
 
         let (mut vertices, mut materials, mut end) = (Renumbering::default(), Renumbering::default(), 0);
+        for &vertex in first {
+            vertices.number(vertex);
+        }
         let mut labels =
             |own: &Labels| Labels { material: own.material.map(|old| materials.number(old)), ..own.clone() };
         let indices = corners.iter().map(|&corner| vertices.number(old.indices()[corner])).collect();

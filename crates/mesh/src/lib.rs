@@ -13,8 +13,6 @@
 //!
 //! An [`Assembly`] is several meshes, each in one or more places. The crate also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
 //!
-//! The feature `serde` is for what describes a mesh: its rules, labels, materials and instances.
-//!
 //! # Invariants
 //!
 //! - A [`Mesh`] never changes, and a clone shares its arrays.
@@ -49,17 +47,20 @@ mod quads;
 mod rebuild;
 mod report;
 mod rules;
+mod sets;
+mod space;
+mod texture;
 mod topology;
 mod vertex_buffer;
 mod weld;
 
-pub use assembly::{Assembly, Instance, Prototype};
+pub use assembly::{Assembly, Instance, Prototype, Visibility};
 pub use attribute::{Attribute, NO_INDEX};
 pub use axis::Axis;
 pub use choice::Choice;
 pub use edges::Edge;
 pub use error::Error;
-pub use material::{Alpha, Material, Texture, TextureSlot, linear_color, srgb_color};
+pub use material::{Alpha, Material, linear_color, srgb_color};
 pub use memory::use_huge_pages;
 pub use mesh::{Arrays, Mesh};
 pub use part::{Element, ElementKind, Labels, Part};
@@ -67,6 +68,8 @@ pub use problem::{Problem, printable};
 pub use quads::join_quads;
 pub use report::Report;
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
+pub use space::Space;
+pub use texture::{Conversion, Texture, TextureSlot, Tile, Wrap};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
 pub use vertex_buffer::VertexBuffer;
 pub use weld::{Welded, weld, weld_positions};
@@ -77,18 +80,19 @@ pub mod internal {
     pub use crate::adjacency::{Adjacency, EdgeKind, Rings};
     pub use crate::excerpt::Excerpts;
     pub use crate::faces::Faces;
-    pub use crate::locate::{Locator, name_from, tiles};
+    pub use crate::locate::{Locator, name_from, tile_names, tiles};
     pub use crate::marks::{EdgeMarks, KnownSides};
     pub use crate::measure::{area_and_volume, is_closed, signed_hash};
     pub use crate::memory::{OutOfMemory, filled, zeroed};
     pub use crate::merge::Palette;
     pub use crate::mesh::bounds;
     pub use crate::names::{decoded, encoded};
-    pub use crate::origin::{ALWAYS_NEAR, far_origin};
+    pub use crate::origin::{ALWAYS_NEAR, far_origin, may_have_lost_detail};
     pub use crate::parallel::{
         after_fork, fill, for_each, for_each_with, gathered, join, pipeline, thread_count,
     };
     pub use crate::polygon::{Triangulator, vector_area};
     pub use crate::quads::is_mostly_paired;
+    pub use crate::sets::Sets;
     pub use crate::weld::shared;
 }

@@ -23,21 +23,22 @@ fn with_slashes(path: &str) -> String {
     }
 }
 
-/// The files that a texture's path means, each with its column and row.
+/// If a texture's name stands for tiles: each one's column and row, and its own name.
+pub fn tile_names(name: &str) -> Vec<([u32; 2], String)> {
+    let tile = |tile: u32| ([tile % 10, tile / 10], name.replace(UDIM, &(1001 + tile).to_string()));
+    if name.contains(UDIM) { TILES.map(tile).collect() } else { vec![([0; 2], name.to_owned())] }
+}
+
+/// The regular files that a texture's path means, each with its column and row.
 pub fn tiles(path: &Path) -> Vec<([u32; 2], PathBuf)> {
     let name = text(path.file_name().unwrap_or_default());
     if !name.contains(UDIM) {
-        return vec![([0; 2], path.to_owned())];
+        return Vec::from_iter(path.is_file().then(|| ([0; 2], path.to_owned())));
     }
-    let (mut locator, folder) = (Locator::default(), path.parent().unwrap_or(path));
-    TILES
-        .filter_map(|tile| {
-            Some((
-                [tile % 10, tile / 10],
-                locator.in_any_case(folder, &name.replace(UDIM, &(1001 + tile).to_string()))?,
-            ))
-        })
-        .collect()
+    let mut locator = Locator::default();
+    let folder = path.parent().unwrap_or(path);
+    let found = |(place, name): ([u32; 2], String)| Some((place, locator.in_any_case(folder, &name)?));
+    tile_names(&name).into_iter().filter_map(found).collect()
 }
 
 /// Remembers each folder's names in lower case.
@@ -93,7 +94,12 @@ impl Locator {
 }
 
 /// How a file in `folder` should name `target`: by a relative path with forward slashes, where there is one.
+///
+/// A file that is not there gets its bare name. Its folders are another machine's, and may tell who made it and for whom.
 pub fn name_from(folder: &Path, target: &Path) -> String {
+    if tiles(target).is_empty() {
+        return text(target.file_name().unwrap_or_default());
+    }
     let real = |folder: &Path| {
         let folder = Path::new(".").join(folder);
         dunce::canonicalize(&folder).or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec3};
 
-use crate::origin::far_origin;
+use crate::origin::{ALWAYS_NEAR, far_origin};
 use crate::{
-    Assembly, Attribute, Crease, Element, Error, Labels, Material, Mesh, NO_INDEX, Part, SharpVertex,
-    Topology,
+    Assembly, Attribute, Crease, Element, Error, Labels, Material, Mesh, NO_INDEX, Part, Prototype,
+    SharpVertex, Topology,
 };
 
 /// The materials of several meshes: equal ones once, and others under names that differ.
@@ -77,6 +77,42 @@ impl Assembly {
     pub fn merged(&self) -> Result<Mesh, Error> {
         self.sole_mesh().map_or_else(|| merged(self), |mesh| Ok(mesh.clone()))
     }
+}
+
+/// Every vertex's place in the world, if measuring them all from one origin would cost some instance its detail.
+fn exact_positions(assembly: &Assembly, origin: DVec3) -> Option<Vec<[f64; 3]>> {
+    /// Rounding moves a mesh that is this many of its sizes away by a ten-thousandth of that size.
+    const FAR_IN_SIZES: f64 = 1677.0;
+    /// An `f32` has about so many digits.
+    const DIGITS: f64 = 7.0;
+    let size_of = |prototype: &Prototype| {
+        let [low, high] = prototype.mesh.bounds().unwrap_or_default().map(Vec3::from);
+        f64::from((high - low).max_element()) * prototype.stretch()
+    };
+    let loses_detail = |prototype: &Prototype| {
+        let (mesh, size) = (&prototype.mesh, size_of(prototype));
+        let Some(&first) = mesh.positions().first() else { return false };
+        let sizes = if mesh.origin() == [0.0; 3] { FAR_IN_SIZES } else { 2.0 };
+        prototype.instances.iter().any(|instance| {
+            let point = instance.to_world(mesh).transform_point3(Vec3::from(first).as_dvec3());
+            size > 0.0 && (point - origin).abs().max_element() > ALWAYS_NEAR.max(sizes * size)
+        })
+    };
+    if !assembly.prototypes.iter().any(loses_detail) {
+        return None;
+    }
+    let mut points = Vec::new();
+    for prototype in &assembly.prototypes {
+        // Digits past those that the mesh has are only the noise of binary fractions.
+        let steps = 10f64.powf((DIGITS - size_of(prototype).log10().floor()).clamp(0.0, 22.0));
+        for matrix in prototype.instances.iter().map(|instance| instance.to_world(&prototype.mesh)) {
+            let placed = prototype.mesh.positions().iter().map(|&point| Vec3::from(point).as_dvec3());
+            points.extend(
+                placed.map(|point| ((matrix.transform_point3(point) * steps).round() / steps).to_array()),
+            );
+        }
+    }
+    Some(points)
 }
 
 fn merged(assembly: &Assembly) -> Result<Mesh, Error> {
@@ -160,6 +196,7 @@ fn merged(assembly: &Assembly) -> Result<Mesh, Error> {
     let first = assembly.prototypes.iter().min_by_key(|prototype| prototype.is_polygonal);
     Mesh::new(positions, topology)?
         .with_origin(origin)
+        .keeping_exact_positions(exact_positions(assembly, origin.into()))
         .with_rules(first.map(|first| first.mesh.rules()).unwrap_or_default())
         .with_uvs(uvs)?
         .with_normals(normals)?

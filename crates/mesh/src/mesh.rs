@@ -12,6 +12,7 @@ pub struct Mesh {
     topology: Arc<Topology>,
     positions: Arc<Vec<[f32; 3]>>,
     origin: [f64; 3],
+    exact_positions: Option<Arc<Vec<[f64; 3]>>>,
     uvs: Option<Attribute<2>>,
     normals: Option<Attribute<3>>,
     colors: Option<Arc<Vec<[f32; 3]>>>,
@@ -61,6 +62,7 @@ impl Mesh {
             topology,
             positions: Arc::new(positions),
             origin: [0.0; 3],
+            exact_positions: None,
             uvs: None,
             normals: None,
             colors: None,
@@ -74,7 +76,7 @@ impl Mesh {
     /// Moves the vertices. The topology is shared, and the normals stay as they are.
     pub fn with_positions(self, positions: Vec<[f32; 3]>) -> Result<Self, Error> {
         check_count("positions", positions.len(), self.positions.len())?;
-        Ok(Self { positions: Arc::new(positions), ..self })
+        Ok(Self { positions: Arc::new(positions), exact_positions: None, ..self })
     }
 
     /// Replaces the topology with one of as many vertices, faces and corners: the same with other creases, say.
@@ -88,7 +90,11 @@ impl Mesh {
 
     /// Sets the point that the positions are measured from.
     pub fn with_origin(self, origin: [f64; 3]) -> Self {
-        Self { origin, ..self }
+        Self { origin, exact_positions: None, ..self }
+    }
+
+    pub(crate) fn keeping_exact_positions(self, points: Option<Vec<[f64; 3]>>) -> Self {
+        Self { exact_positions: points.map(Arc::new), ..self }
     }
 
     /// Replaces or removes the UVs.
@@ -161,6 +167,24 @@ impl Mesh {
     /// Zero, except for a model so far off that `f32` would lose its detail.
     pub fn origin(&self) -> [f64; 3] {
         self.origin
+    }
+
+    /// Each vertex's place in the world, for a mesh that was merged from some too far apart for one origin.
+    pub fn exact_positions(&self) -> Option<&[[f64; 3]]> {
+        self.exact_positions.as_deref().map(Vec::as_slice)
+    }
+
+    /// Whether its places in the world take more digits than `f32` has.
+    pub fn is_far(&self) -> bool {
+        self.origin != [0.0; 3] || self.exact_positions.is_some()
+    }
+
+    /// A vertex's place in the world.
+    pub fn world_position(&self, vertex: usize) -> [f64; 3] {
+        match &self.exact_positions {
+            Some(points) => points[vertex],
+            None => std::array::from_fn(|axis| self.origin[axis] + f64::from(self.positions[vertex][axis])),
+        }
     }
 
     /// The UVs, if any corner has one.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 /// What a file says about a run of faces or an element.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Labels {
     /// The object's name.
     pub object: Option<Arc<str>>,
@@ -19,7 +18,6 @@ pub struct Labels {
 /// A run of faces with the same labels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Part {
     /// Which faces.
     pub faces: Range<usize>,
@@ -36,8 +34,6 @@ impl Part {
 
 /// Whether an [`Element`] joins its vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ElementKind {
     /// A polyline, OBJ's `l`.
     Line,
@@ -48,7 +44,6 @@ pub enum ElementKind {
 /// A polyline or some points. Subdivision keeps them, on the vertices that they name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Element {
     /// A polyline or points.
     pub kind: ElementKind,

@@ -47,6 +47,8 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         if let Error::OutOfMemory { .. } = error {
             Self::new("too-large", format!("{error}; try a lower level"))
+        } else if let Error::TooSpread { .. } = error {
+            Self::new("too-spread", error)
         } else {
             Self::new("bad-mesh", error)
         }

@@ -72,3 +72,19 @@ impl NewFaces {
             .with_elements(mesh.elements().iter().map(element).collect())
     }
 }
+
+impl Mesh {
+    /// The mesh without the faces that are holes. Its vertices keep their numbers.
+    pub fn without_holes(&self) -> Result<Self, Error> {
+        let topology = self.topology();
+        if topology.holes().is_empty() {
+            return Ok(self.clone());
+        }
+        let mut faces = NewFaces::default();
+        for face in 0..topology.face_count() {
+            let is_hole = topology.holes().binary_search(&(face as u32)).is_ok();
+            faces.add(if is_hole { 0..0 } else { topology.face_corners(face) });
+        }
+        faces.rebuild(self, &Vec::from_iter(0..topology.vertex_count() as u32))
+    }
+}

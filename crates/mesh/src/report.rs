@@ -156,21 +156,13 @@ impl Topology {
     }
 }
 
-/// Counts the sets of vertices that faces join, by union-find. An unused vertex is a set of its own.
+/// Counts the sets of vertices that faces join. An unused vertex is a set of its own.
 fn components(topology: &Topology) -> usize {
-    fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-        while parents[vertex as usize] != vertex {
-            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-            vertex = parents[vertex as usize];
-        }
-        vertex
-    }
-    let mut parents: Vec<u32> = (0..topology.vertex_count() as u32).collect();
+    let mut sets = crate::sets::Sets::new(topology.vertex_count());
     for side in topology.faces().flat_map(|face| face.windows(2)) {
-        let (a, b) = (root(&mut parents, side[0]), root(&mut parents, side[1]));
-        parents[a.max(b) as usize] = a.min(b);
+        sets.join(side[0], side[1]);
     }
-    parents.iter().zip(0..).filter(|&(&parent, vertex)| parent == vertex).count()
+    (0..topology.vertex_count() as u32).filter(|&vertex| sets.leader(vertex) == vertex).count()
 }
 
 /// Floods each sheet of faces, noting which are wound like the first, and counts the smaller party.

@@ -1,7 +1,6 @@
 /// How a cage asks to be subdivided. The defaults are the rules of Blender's modifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Rules {
     /// The subdivision scheme.
     pub scheme: Scheme,
@@ -17,8 +16,6 @@ pub struct Rules {
 
 /// A subdivision scheme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scheme {
     /// Smooth quads from any polygons (Catmull and Clark 1978).
     #[default]
@@ -31,8 +28,6 @@ pub enum Scheme {
 
 /// What happens at open edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Boundary {
     /// Open edges are infinitely sharp creases.
     #[default]
@@ -45,8 +40,6 @@ pub enum Boundary {
 
 /// How sharpness falls from level to level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum CreaseMethod {
     /// By one.
     #[default]
@@ -57,8 +50,6 @@ pub enum CreaseMethod {
 
 /// Which UVs stay linear. Each mode pins what the one before it pins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum UvLinear {
     /// Smooth wherever the seams allow.
     None,
@@ -77,8 +68,6 @@ pub enum UvLinear {
 
 /// How Catmull-Clark weighs triangles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum TriangleRule {
     /// Like any other polygon.
     #[default]

@@ -11,6 +11,7 @@ use crate::tag::{self, Tag};
 #[derive(Debug, Default)]
 pub(crate) struct Gathered {
     pub positions: Vec<[f32; 3]>,
+    pub exact_positions: Vec<[f64; 3]>,
     colors: Vec<[f32; 3]>,
     painted: Vec<[f32; 3]>,
     uvs: Vec<[f32; 2]>,
@@ -111,6 +112,7 @@ impl Gathered {
             self.highest[field] = self.highest[field].max(piece.highest[field]);
         }
         append(&mut self.positions, totals[0], [0.0; 3], &piece.positions)?;
+        append(&mut self.exact_positions, totals[0], [0.0; 3], &piece.exact_positions)?;
         append(&mut self.colors, totals[0], WHITE, &piece.colors)?;
         append(&mut self.uvs, totals[1], [0.0; 2], &piece.uvs)?;
         append(&mut self.normals, totals[2], [0.0; 3], &piece.normals)?;

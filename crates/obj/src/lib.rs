@@ -44,5 +44,5 @@ pub use write::{write, write_with_libraries};
 /// What `planish-pipeline` reads with. It is not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::read::{parse_within, read_within};
+    pub use crate::read::{Unplaced, parse_within, read_within};
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use planish_mesh::{Material, Texture, TextureSlot};
+use planish_mesh::{Material, Texture, TextureSlot, Wrap};
 
 use crate::problem::{Code, Warnings, quoted};
 use crate::text::{before_lone_hash, name, number, numbers, split_word, take_statement, words};
@@ -54,6 +54,9 @@ const MAPS: [(&str, TextureSlot); 20] = [
     ("map_refl", TextureSlot::Reflection),
     ("map_ao", TextureSlot::Occlusion),
 ];
+
+/// The names of red, green, blue and alpha, which MTL calls the matte.
+const CHANNELS: [&str; 4] = ["r", "g", "b", "m"];
 
 fn lookup<T: Copy>(table: &[(&str, T)], keyword: &str) -> Option<T> {
     table.iter().find(|entry| entry.0.eq_ignore_ascii_case(keyword)).map(|entry| entry.1)
@@ -174,10 +177,14 @@ fn texture(mut text: &str) -> (Texture, &str) {
             rest = split_word(rest).1;
         }
         let pair = |default| [0, 1].map(|i| values.get(i).and_then(|word| value(word)).unwrap_or(default));
+        let channel = CHANNELS.iter().position(|name| name.eq_ignore_ascii_case(values[0]));
         match option.to_ascii_lowercase().as_str() {
             "-o" => texture.offset = pair(0.0),
             "-s" => texture.scale = pair(1.0),
-            "-clamp" => texture.clamp = values[0].eq_ignore_ascii_case("on"),
+            "-clamp" if values[0].eq_ignore_ascii_case("on") => texture.wrap = [Wrap::Clamp; 2],
+            "-clamp" => texture.wrap = [Wrap::Repeat; 2],
+            "-bm" => texture.strength = pair(1.0)[0],
+            "-imfchan" if channel.is_some() => texture.channel = channel,
             option => texture.other.push(format!("{option} {}", values.join(" "))),
         }
         text = rest;
@@ -185,26 +192,67 @@ fn texture(mut text: &str) -> (Texture, &str) {
     (texture, file)
 }
 
+/// A material in the words that MTL has.
+fn spelled_out(mut material: Material) -> Material {
+    /// Black beside a texture, or no opacity at all, would be read as "not set".
+    const NEARLY_ZERO: f32 = 1e-6;
+    if material.is_literal {
+        if material.textures.contains_key(&TextureSlot::Diffuse) && material.diffuse == Some([0.0; 3]) {
+            material.diffuse = Some([NEARLY_ZERO; 3]);
+        }
+        material.opacity = material.opacity.map(|opacity| opacity.max(NEARLY_ZERO));
+    }
+    if material.is_unlit {
+        material.other.push("illum 0".to_owned());
+    }
+    material
+}
+
+/// What follows a map's keyword.
+fn texture_text(texture: &Texture, folder: &Path) -> String {
+    let Texture { offset, scale, strength, .. } = *texture;
+    let mut words = texture.other.clone();
+    if strength != 1.0 {
+        words.push(format!("-bm {strength}"));
+    }
+    if let Some(name) = texture.channel.and_then(|channel| CHANNELS.get(channel)) {
+        words.push(format!("-imfchan {name}"));
+    }
+    if offset != [0.0; 2] {
+        words.push(format!("-o {} {} 0", offset[0], offset[1]));
+    }
+    if scale != [1.0; 2] {
+        words.push(format!("-s {} {} 1", scale[0], scale[1]));
+    }
+    if texture.wrap == [Wrap::Clamp; 2] {
+        words.push("-clamp on".to_owned());
+    }
+    words.push(name_from(folder, &texture.path));
+    words.join(" ")
+}
+
 /// Writes materials as an MTL file that will lie in `folder`. Textures are named by their way from there.
 pub fn write_mtl(materials: &[Material], folder: &Path, mut out: impl Write) -> io::Result<()> {
-    for mut material in materials.iter().cloned() {
+    for mut material in materials.iter().cloned().map(spelled_out) {
         out.write_all(&statement("newmtl ", &material.name))?;
         for (keyword, field) in COLORS {
-            field(&mut material).map_or(Ok(()), |[r, g, b]| writeln!(out, "{keyword} {r} {g} {b}"))?;
+            if let Some([red, green, blue]) = field(&mut material) {
+                writeln!(out, "{keyword} {red} {green} {blue}")?;
+            }
         }
         for (keyword, field) in SCALARS {
-            field(&mut material).map_or(Ok(()), |value| writeln!(out, "{keyword} {value}"))?;
+            if let Some(value) = field(&mut material) {
+                writeln!(out, "{keyword} {value}")?;
+            }
         }
-        material.other.iter().try_for_each(|text| out.write_all(&statement("", text)))?;
+        for text in &material.other {
+            out.write_all(&statement("", text))?;
+        }
         let reflections = material.other_reflections.into_iter().map(|texture| ("refl", texture));
         let maps =
             MAPS.iter().filter_map(|(keyword, slot)| Some((*keyword, material.textures.remove(slot)?)));
-        for (keyword, Texture { path, offset, scale, clamp, mut other, .. }) in reflections.chain(maps) {
-            other.extend((offset != [0.0; 2]).then(|| format!("-o {} {} 0", offset[0], offset[1])));
-            other.extend((scale != [1.0; 2]).then(|| format!("-s {} {} 1", scale[0], scale[1])));
-            other.extend(clamp.then(|| "-clamp on".to_owned()));
-            other.push(name_from(folder, &path));
-            out.write_all(&statement(&format!("{keyword} "), &other.join(" ")))?;
+        for (keyword, texture) in reflections.chain(maps) {
+            out.write_all(&statement(&format!("{keyword} "), &texture_text(&texture, folder)))?;
         }
         writeln!(out)?;
     }

@@ -9,8 +9,8 @@ use crate::text::{continued, split_line, take_statement};
 /// What a second reading knows from the first.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hindsight {
-    /// What to subtract from each position.
-    pub origin: Option<[f64; 3]>,
+    /// Whether positions are wanted in double precision too.
+    pub is_exact: bool,
     /// How many positions, UVs and normals the file has.
     pub totals: Option<[usize; 3]>,
 }
@@ -45,6 +45,8 @@ pub(crate) enum Event {
 pub(crate) struct Piece {
     pub hindsight: Hindsight,
     pub positions: Vec<[f32; 3]>,
+    /// Only if hindsight asks for them.
+    pub exact_positions: Vec<[f64; 3]>,
     /// As far as the last position that has one.
     pub colors: Vec<[f32; 3]>,
     /// ZBrush's colours, which come in comments.
@@ -71,6 +73,7 @@ impl Piece {
     pub(crate) fn bytes(&self) -> u64 {
         let points = self.positions.len() + self.colors.len() + self.painted.len() + self.normals.len();
         let words = 3 * points
+            + 16 * self.exact_positions.len()
             + 2 * (self.uvs.len() + self.face_sizes.len())
             + self.indices.iter().map(Vec::len).sum::<usize>();
         let event = |(event, ..): &(Event, usize, usize)| match event {
@@ -116,6 +119,7 @@ impl Piece {
         }
         self.indices.iter_mut().chain([&mut self.face_sizes]).for_each(Vec::clear);
         self.uvs.clear();
+        self.exact_positions.clear();
         self.relatives.clear();
         (self.hindsight, self.highest, self.lines) = (hindsight, [0; 3], 0);
         loop {

@@ -183,8 +183,7 @@ impl Piece {
         } else if cursor.skip(b'n') {
             self.normals.push(cursor.numbers().filter(|&(_, count)| count == 3)?.0);
         } else {
-            let is_plain =
-                |&(_, count): &(_, usize)| matches!(count, 3 | 6) && self.hindsight.origin.is_none();
+            let is_plain = |&(_, count): &(_, usize)| matches!(count, 3 | 6) && !self.hindsight.is_exact;
             let ([x, y, z, red, green, blue], count) = cursor.numbers().filter(is_plain)?;
             self.positions.push([x, y, z]);
             if count == 6 {

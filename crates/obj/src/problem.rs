@@ -15,6 +15,8 @@ pub enum Code {
     NotObj,
     /// The file is past the size limit, or past the memory that there is.
     TooLarge,
+    /// The mesh spreads too far for 32-bit positions to keep its detail.
+    TooSpread,
     /// A statement cannot be understood.
     Malformed,
     /// A face, line or point uses a vertex that does not exist.
@@ -48,6 +50,7 @@ impl Code {
             Self::Io => "io",
             Self::NotObj => "not-obj",
             Self::TooLarge => "too-large",
+            Self::TooSpread => "too-spread",
             Self::Malformed => "malformed",
             Self::BadIndex => "bad-index",
             Self::MissingAttribute => "missing-attribute",

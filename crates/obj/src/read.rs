@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use planish_mesh::Mesh;
-use planish_mesh::internal::{ALWAYS_NEAR, far_origin, pipeline};
+use planish_mesh::internal::{may_have_lost_detail, pipeline};
 
 use crate::assemble::Gathered;
 use crate::file::read_bytes;
@@ -24,30 +24,51 @@ pub struct Obj {
     pub libraries: Vec<PathBuf>,
 }
 
+/// What an OBJ file holds, before its mesh has been given an origin.
+#[derive(Clone, Debug)]
+pub struct Unplaced {
+    /// Its positions are rounded to `f32` as they stand.
+    pub obj: Obj,
+    /// The same in double precision, if that rounding may have cost some detail.
+    pub exact_positions: Option<Vec<[f64; 3]>>,
+}
+
+impl Unplaced {
+    fn with_one_origin(self) -> Result<Obj, Problem> {
+        let Some(points) = self.exact_positions else { return Ok(self.obj) };
+        let mesh = self.obj.mesh.with_exact_positions(&points);
+        Ok(Obj {
+            mesh: mesh.map_err(|error| Problem::new(Code::TooSpread, None, error.to_string()))?,
+            ..self.obj
+        })
+    }
+}
+
 /// Reads an OBJ file and its MTL files. Textures are located but not opened.
 pub fn read(path: impl AsRef<Path>) -> Result<Obj, Problem> {
-    read_within(path.as_ref(), &|_| Ok(()))
+    let path = path.as_ref();
+    read_within(path, &|_| Ok(()))?.with_one_origin().map_err(|error| error.in_file(Some(path)))
 }
 
 /// Says why so many bytes of memory cannot be had, if they cannot.
 pub type Allowance<'a> = &'a (dyn Fn(u64) -> Result<(), String> + Sync);
 
 /// Like [`read`]. A file that takes too much is still gone through, so that the refusal is for all of it.
-pub fn read_within(path: &Path, allow: Allowance) -> Result<Obj, Problem> {
-    let obj = read_bytes(path, MAX_FILE_BYTES).and_then(|bytes| parse_within(&bytes, path.parent(), allow));
-    let mut obj = obj.map_err(|error| error.in_file(Some(path)))?;
-    obj.warnings = obj.warnings.into_iter().map(|warning| warning.in_file(Some(path))).collect();
-    Ok(obj)
+pub fn read_within(path: &Path, allow: Allowance) -> Result<Unplaced, Problem> {
+    let read = read_bytes(path, MAX_FILE_BYTES).and_then(|bytes| parse_within(&bytes, path.parent(), allow));
+    let mut read = read.map_err(|error| error.in_file(Some(path)))?;
+    read.obj.warnings = read.obj.warnings.into_iter().map(|warning| warning.in_file(Some(path))).collect();
+    Ok(read)
 }
 
 /// Reads an OBJ file from memory. MTL files are looked for from `folder`; without one, no file is opened and
 /// materials have only their names.
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
-    parse_within(bytes, folder, &|_| Ok(()))
+    parse_within(bytes, folder, &|_| Ok(()))?.with_one_origin()
 }
 
 /// Like [`parse`], and like [`read_within`].
-pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Result<Obj, Problem> {
+pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Result<Unplaced, Problem> {
     let text = crate::text::text_of(bytes);
     let is_copied = matches!(text, std::borrow::Cow::Owned(_));
     let allow = |more: u64| {
@@ -67,13 +88,13 @@ pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Re
         let is_mtl = gathered.warnings.0.iter().any(|warning| warning.message.contains("\"newmtl\""));
         return Err(not_obj(if is_mtl { "an MTL file" } else { "text with no vertices" }));
     }
-    // Both are rare, so a second reading is cheaper than having the first keep `f64`s and line numbers.
+    // Second readings are rare, and so cheaper than having the first keep line numbers and `f64`s.
     let totals = gathered.has_index_past_end().then(|| gathered.totals());
-    let origin = origin_of(&gathered.positions);
-    if totals.is_some() || origin.is_some() {
+    if totals.is_some() {
         drop(gathered);
-        gathered = assemble(&text, Hindsight { origin, totals }, &allow)?;
+        gathered = assemble(&text, Hindsight { is_exact: false, totals }, &allow)?;
     }
+    let held = gathered.bytes;
     let libraries = Libraries::load(&gathered.libraries, folder, &mut gathered.warnings, &|more| {
         allow(gathered.bytes + more)
     })?;
@@ -81,11 +102,12 @@ pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Re
     let (mesh, warnings) =
         gathered.finish(materials).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
     log::debug!("read {} vertices and {} faces", mesh.positions().len(), mesh.topology().face_count());
-    Ok(Obj {
-        mesh: mesh.with_origin(origin.unwrap_or_default()),
-        warnings: warnings.0,
-        libraries: libraries.paths,
-    })
+    let mut exact_positions = None;
+    if may_have_lost_detail(&mesh) {
+        let again = assemble(&text, Hindsight { is_exact: true, totals }, &|more| allow(held + more))?;
+        exact_positions = Some(again.exact_positions);
+    }
+    Ok(Unplaced { obj: Obj { mesh, warnings: warnings.0, libraries: libraries.paths }, exact_positions })
 }
 
 fn assemble(
@@ -100,16 +122,4 @@ fn assemble(
     };
     pipeline(pieces(text), |text, piece: &mut Piece| piece.parse(text, hindsight), add)?;
     allow(gathered.bytes).map(|()| gathered)
-}
-
-/// Most models are told to be near by their first point.
-fn origin_of(positions: &[[f32; 3]]) -> Option<[f64; 3]> {
-    let mut points = positions
-        .iter()
-        .filter(|point| point.iter().all(|x| x.is_finite()))
-        .map(|point| point.map(f64::from));
-    let first = points.next().filter(|first| first.iter().any(|x| x.abs() > ALWAYS_NEAR))?;
-    far_origin(points.fold([first; 2], |[low, high], point| {
-        [std::array::from_fn(|i| low[i].min(point[i])), std::array::from_fn(|i| high[i].max(point[i]))]
-    }))
 }

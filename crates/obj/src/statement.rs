@@ -50,12 +50,12 @@ impl Piece {
 
     fn vertex(&mut self, text: &str, line: usize) -> Result<(), Failure> {
         let values: Vec<f32> = numbers(text, line, &mut self.warnings).map_err(malformed)?;
-        let Some(&(mut position)) = values.first_chunk::<3>() else {
+        let Some(&position) = values.first_chunk::<3>() else {
             return Err(malformed(format!("a vertex needs 3 numbers, and this has {}", values.len())));
         };
-        if let Some(origin) = self.hindsight.origin {
+        if self.hindsight.is_exact {
             let exact: Vec<f64> = numbers(text, line, &mut Default::default()).map_err(malformed)?;
-            position = std::array::from_fn(|axis| (exact[axis] - origin[axis]) as f32);
+            self.exact_positions.extend(exact.first_chunk::<3>());
         }
         if !position.iter().all(|x| x.is_finite()) {
             self.warnings.add(

@@ -68,11 +68,16 @@ fn push_values<const K: usize, const N: usize>(keyword: &[u8; K], values: &[[f32
 }
 
 fn push_vertices(mesh: &Mesh, vertices: Range<usize>, text: &mut Text) {
-    let (positions, colors) = (&mesh.positions()[vertices.clone()], mesh.colors().map(|all| &all[vertices]));
+    let first = vertices.start;
+    let positions = &mesh.positions()[vertices.clone()];
+    let colors = mesh.colors().map(|all| &all[vertices]);
     match colors {
-        _ if mesh.origin() != [0.0; 3] => {
+        _ if mesh.is_far() => {
             for (slot, position) in positions.iter().enumerate() {
-                let [x, y, z] = [0, 1, 2].map(|axis| far_number(position[axis], mesh.origin()[axis]));
+                let [x, y, z] = match mesh.exact_positions() {
+                    Some(points) => points[first + slot].map(|x| x.to_string()),
+                    None => [0, 1, 2].map(|axis| far_number(position[axis], mesh.origin()[axis])),
+                };
                 text.push(format!("v {x} {y} {z}").as_bytes());
                 match colors {
                     Some(colors) => push_values(b"", &colors[slot..=slot], text),

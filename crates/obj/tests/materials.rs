@@ -29,7 +29,11 @@ fn a_material_has_its_values_and_finds_its_texture() {
         (Some([0.5, 0.25, 1.0]), [250., 0.75, 1.].map(Some))
     );
     let texture = &textures[&TextureSlot::Diffuse];
-    assert!(texture.path.is_file() && texture.clamp && texture.scale == [2.0, 3.0]);
+    assert!(
+        texture.path.is_file()
+            && texture.wrap == [planish_mesh::Wrap::Clamp; 2]
+            && texture.scale == [2.0, 3.0]
+    );
     assert_eq!(obj.warnings, []);
 }
 

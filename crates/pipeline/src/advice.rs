@@ -71,10 +71,11 @@ pub(crate) fn closing_distance(assembly: &Assembly) -> Option<f32> {
     format!("1e{}", exponent?).parse().ok()
 }
 
-/// Exporters disagree on whether zero means clear or solid, and nobody saves a model to not see it.
+/// Exporters of MTL and FBX disagree on whether zero means clear or solid, and nobody saves a model to not see it.
 pub(crate) fn show_invisible_materials(assembly: &mut Assembly) -> Result<Option<Problem>, Problem> {
-    let is_invisible =
-        |material: &planish_mesh::Material| material.opacity.is_some_and(|opacity| opacity <= 0.0);
+    let is_invisible = |material: &planish_mesh::Material| {
+        !material.is_literal && material.opacity.is_some_and(|opacity| opacity <= 0.0)
+    };
     let mut names = Vec::new();
     for mesh in assembly
         .prototypes

@@ -50,8 +50,10 @@ fn labels(mesh: &Mesh) -> u64 {
 
 /// What some cages take once they have been read.
 pub(crate) fn held(assembly: &Assembly) -> u64 {
-    let contents =
-        materials(assembly).flat_map(|own| own.textures.values()).filter_map(|own| own.content.as_deref());
+    let contents = materials(assembly)
+        .flat_map(|own| own.textures.values())
+        .flat_map(|own| &own.packed)
+        .map(|tile| &*tile.bytes);
     let packed: HashSet<_> = contents.map(|bytes| (bytes.as_ptr(), count(bytes))).collect();
     // The allocator keeps some of what reading has freed.
     let meshes = each_once(assembly, |mesh| mesh.bytes() + mesh.bytes() / 2 + labels(mesh));
@@ -89,7 +91,11 @@ pub(crate) fn preparing(cage: &Mesh, subdivision: &Subdivision, is_smoothed: boo
     ];
     corners(cage) * per_corner.iter().filter(|own| own.0).map(|own| own.1).sum::<u64>()
         + labels(cage)
-        + if subdivision.interpolate { surface_bytes(cage) + 100 * corners(cage) } else { 0 }
+        + if subdivision.interpolate {
+            surface_bytes(cage) + planish_surface::LimitSurface::interpolating_bytes(cage)
+        } else {
+            0
+        }
 }
 
 /// What a writer takes for the names, materials and images of some cages, however fine their meshes are.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use planish_import::{Imported, Options};
 use planish_mesh::{Assembly, Problem};
-use planish_obj::internal::{parse_within, read_within};
+use planish_obj::internal::{Unplaced, parse_within, read_within};
 use planish_obj::{MAX_FILE_BYTES, Obj};
 
 use crate::budget::{Budget, size_at_least, size_text};
@@ -49,24 +49,29 @@ pub(crate) struct Contents {
     pub warnings: Vec<Problem>,
     /// The MTL files of an OBJ.
     pub libraries: Vec<PathBuf>,
-    /// The layers and buffers of any other.
-    pub parts: Vec<PathBuf>,
+    /// The layers of a USD stage.
+    pub layers: Vec<PathBuf>,
+    /// The other files whose bytes are in the assembly.
+    pub sources: Vec<PathBuf>,
 }
 
-impl From<Obj> for Contents {
-    fn from(Obj { mesh, warnings, libraries, .. }: Obj) -> Self {
-        Self {
-            assembly: mesh.into(),
-            warnings: warnings.into_iter().map(Into::into).collect(),
-            libraries,
-            parts: Vec::new(),
-        }
+impl TryFrom<Unplaced> for Contents {
+    type Error = Problem;
+
+    fn try_from(Unplaced { obj, exact_positions }: Unplaced) -> Result<Self, Problem> {
+        let Obj { mesh, warnings, libraries, .. } = obj;
+        let meshes = match exact_positions {
+            Some(points) => mesh.split_at_exact_positions(&points)?,
+            None => vec![mesh],
+        };
+        let warnings = warnings.into_iter().map(Into::into).collect();
+        Ok(Self { assembly: meshes.into(), warnings, libraries, layers: Vec::new(), sources: Vec::new() })
     }
 }
 
 impl From<Imported> for Contents {
-    fn from(Imported { assembly, warnings, files, .. }: Imported) -> Self {
-        Self { assembly, warnings, libraries: Vec::new(), parts: files }
+    fn from(Imported { assembly, warnings, layers, sources, .. }: Imported) -> Self {
+        Self { assembly, warnings, libraries: Vec::new(), layers, sources }
     }
 }
 
@@ -78,10 +83,10 @@ fn pieces(size: u64) -> u64 {
 fn obj(
     budget: &Budget,
     size: u64,
-    read: impl FnOnce(&(dyn Fn(u64) -> Result<(), String> + Sync)) -> Result<Obj, planish_obj::Problem>,
+    read: impl FnOnce(&(dyn Fn(u64) -> Result<(), String> + Sync)) -> Result<Unplaced, planish_obj::Problem>,
 ) -> Result<Contents, Problem> {
-    Ok(read(&|bytes| budget.check("reading it", bytes + pieces(size)).map_err(|problem| problem.message))?
-        .into())
+    read(&|bytes| budget.check("reading it", bytes + pieces(size)).map_err(|problem| problem.message))?
+        .try_into()
 }
 
 /// The parsers stop when they reach the limit, so how far they would have gone is a guess.

@@ -24,8 +24,10 @@
 //! - A file appears whole or not at all, and never in an input's place unless that is forced.
 //! - It prints nothing. Warnings, notes and times go in a [`Journal`].
 
+mod access;
 mod advice;
 mod budget;
+mod companions;
 mod cost;
 mod creasing;
 mod inputs;
@@ -47,6 +49,7 @@ mod table;
 mod tessellate;
 mod unfinished;
 
+pub use access::{Outside, Role};
 pub use inputs::{ENDINGS, files_in};
 pub use journal::{Journal, Stage, grouped};
 pub use model::Model;

@@ -1,14 +1,19 @@
 //! Makes the meshes that are to be saved, after refusing whatever can be known to fail.
 
+use std::collections::BTreeSet;
+
 use planish_export::MAX_GLB_BYTES;
+use planish_export::internal::Map;
 use planish_mesh::{Assembly, Material, Mesh, Texture, TextureSlot};
 use planish_normals::{Shading, Source};
 use planish_subdiv::Size;
 use planish_subdiv::internal::check_finite;
 
+use crate::access;
 use crate::budget::{Budget, size_text};
+use crate::companions::needs_file;
 use crate::cost::{self, Load, Purpose};
-use crate::output::sides;
+use crate::output::{center, sides};
 use crate::refine::{Refine, on_cpu};
 use crate::sides::with_one_sided_twins;
 use crate::unfinished::refuse_inputs;
@@ -54,8 +59,50 @@ impl Model {
         if !output.force {
             refuse_inputs(&output.path, self.files().chain(output.texture.as_deref()))?;
         }
-        self.make(refine, output, subdivision, normals, journal)
+        let has_hidden = output.format.is_usd() && !self.assembly.hidden.is_empty();
+        let with_hidden =
+            has_hidden.then(|| self.with_assembly(self.assembly.clone().with_hidden_included()));
+        let model = with_hidden.as_ref().unwrap_or(self);
+        model
+            .refuse_outside(output.format)
+            .and_then(|()| model.make(refine, output, subdivision, normals, journal))
             .map_err(|problem| problem.in_file(&self.path))
+    }
+
+    /// Fails if an output of some format would take in a file that does not belong to the model.
+    fn refuse_outside(&self, format: Format) -> Result<(), Problem> {
+        let mut taken = Vec::new();
+        for mesh in self
+            .assembly
+            .prototypes
+            .iter()
+            .map(|prototype| &prototype.mesh)
+            .filter(|_| !self.outside.is_empty())
+        {
+            match format {
+                Format::Glb | Format::Usdz => {
+                    let used =
+                        mesh.labels().filter_map(|labels| labels.material).filter(|_| mesh.uvs().is_some());
+                    for material in
+                        BTreeSet::from_iter(used).into_iter().map(|number| &mesh.materials()[number as usize])
+                    {
+                        taken.extend(
+                            material
+                                .textures
+                                .iter()
+                                .filter(|(slot, _)| Map::takes(**slot))
+                                .map(|(_, texture)| texture),
+                        );
+                    }
+                }
+                Format::Obj | Format::Usda | Format::Usdc => {
+                    let textures = mesh.materials().iter().flat_map(|material| material.textures.values());
+                    taken.extend(textures.filter(|texture| needs_file(texture, format)));
+                }
+                Format::Stl | Format::Ply => {}
+            }
+        }
+        access::refuse(&self.outside, !matches!(format, Format::Stl | Format::Ply), taken.into_iter())
     }
 
     /// All the instances as one mesh, if that fits in memory.
@@ -164,6 +211,11 @@ impl Model {
         };
         let [cages, mut made] =
             self.shaped(refine, output, Purpose::Writing(output.format), subdivision, &normals, journal)?;
+        if !output.format.holds_cages() {
+            for prototype in &mut made.prototypes {
+                prototype.mesh = prototype.mesh.without_holes()?;
+            }
+        }
         let has_faces = cages.total(|mesh| mesh.topology().face_count() as u64) > 0;
         if made.total(|mesh| (mesh.topology().face_count() + mesh.elements().len()) as u64) == 0
             && (has_faces || subdivision.level > 0 || made.bounds().is_none())
@@ -193,7 +245,11 @@ impl Model {
             return Err(Problem::new("bad-scale", "the scaled model is too small for 32-bit numbers"));
         }
         output.transform(&mut made, scale)?;
+        if output.center {
+            center(&mut made)?;
+        }
         if output.format == Format::Stl && has_faces {
+            planish_export::check_stl_precision(&made).map_err(|error| Problem::new("too-far", error))?;
             self.check_for_printing(&made, scale, output, subdivision, journal)?;
         }
         Ok(made)
@@ -202,7 +258,7 @@ impl Model {
     /// Gives an image to the faces whose material names none.
     fn textured(&self, mesh: &Mesh, path: &std::path::Path, journal: &mut Journal) -> Result<Mesh, Problem> {
         let texture = Texture::new(path);
-        if !planish_export::internal::is_present(&texture) {
+        if !texture.is_present() {
             return Err(
                 Problem::new("bad-texture", "cannot read this texture: there is no such file").in_file(path)
             );

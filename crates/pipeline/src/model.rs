@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use planish_mesh::internal::tiles;
 use planish_mesh::{Assembly, Mesh, Prototype, Report, Topology};
 
+use crate::access::{self, Outside, Role};
 use crate::budget::Budget;
 use crate::inputs::{Contents, read_file, read_stdin};
 use crate::stamp::{Stamp, stamp};
@@ -18,6 +18,10 @@ pub struct Model {
     pub(crate) libraries: Vec<PathBuf>,
     /// Its layers, buffers and textures.
     pub(crate) others: Vec<PathBuf>,
+    /// Those of its files that no output may take in.
+    pub(crate) outside: Vec<Outside>,
+    /// The folders that have been allowed beside its own.
+    pub(crate) allowed: Vec<PathBuf>,
     pub(crate) journal: Journal,
     pub(crate) reading: Reading,
     stamp: Stamp,
@@ -41,6 +45,7 @@ impl Model {
         let start = std::time::Instant::now();
         let mut read = || -> Result<Contents, Problem> {
             let mut contents = if is_stdin { read_stdin(&budget) } else { read_file(path, &budget) }?;
+            contents.assembly = contents.assembly.with_hidden_included();
             if !patterns.is_empty() {
                 contents.assembly = crate::select::selected(&contents.assembly, patterns)?;
             }
@@ -49,17 +54,39 @@ impl Model {
                     .into_iter()
                     .map(|note| format!("{}: {note}", name.display())),
             );
+            contents.assembly = contents.assembly.with_hidden_apart();
             contents.warnings.extend(advice::show_invisible_materials(&mut contents.assembly)?);
             contents.warnings.extend(advice::wrong_ways(&contents.assembly));
             Ok(contents)
         };
-        let Contents { assembly, warnings, libraries, parts } =
+        let Contents { assembly, warnings, libraries, layers, sources } =
             read().map_err(|problem| problem.in_file(name))?;
         journal.add_time(Stage::Read, start.elapsed());
         journal.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(name)));
         let mut model = Self { libraries, journal, stamp, ..Self::of_assembly(name, assembly, reading) };
-        model.others.extend(parts);
+        let roles =
+            [(&sources, Role::Data), (&model.libraries, Role::Materials), (&model.others, Role::Image)];
+        let files = roles.into_iter().flat_map(|(paths, role)| paths.iter().map(move |path| (path, role)));
+        model.outside = access::outside(path.parent().filter(|_| !is_stdin), files);
+        model.others.extend(layers.into_iter().chain(sources));
         Ok(model)
+    }
+
+    /// Lets its outputs take in the files that it names under some more folders than its own.
+    pub fn allowing(mut self, folders: &[PathBuf]) -> Result<Self, Problem> {
+        access::allow(&mut self.outside, folders)?;
+        self.allowed.extend_from_slice(folders);
+        Ok(self)
+    }
+
+    /// The files that it names and that no output may take in.
+    pub fn outside(&self) -> &[Outside] {
+        &self.outside
+    }
+
+    /// The same with other such files.
+    pub fn with_outside(self, outside: Vec<Outside>) -> Self {
+        Self { outside, ..self }
     }
 
     /// A cage that is already in memory, under a name.
@@ -69,15 +96,11 @@ impl Model {
 
     /// Several cages that are already in memory, under a name.
     pub fn of_assembly(name: &Path, assembly: Assembly, reading: &Reading) -> Self {
-        let materials = assembly.prototypes.iter().flat_map(|prototype| prototype.mesh.materials());
-        let textures = materials
-            .flat_map(|material| material.textures.values())
-            .filter(|texture| texture.content.is_none());
-        let paths: std::collections::BTreeSet<&Path> =
-            textures.map(|texture| texture.path.as_path()).collect();
         Self {
             path: name.to_owned(),
-            others: paths.into_iter().flat_map(tiles).map(|tile| tile.1).collect(),
+            others: access::texture_files(&assembly),
+            outside: Vec::new(),
+            allowed: Vec::new(),
             held: cost::held(&assembly),
             assembly,
             libraries: Vec::new(),
@@ -98,6 +121,8 @@ impl Model {
             assembly,
             libraries,
             others,
+            outside: self.outside.clone(),
+            allowed: self.allowed.clone(),
             journal: self.journal.clone(),
             merged: Box::default(),
             ..*self

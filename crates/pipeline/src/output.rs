@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use planish_mesh::{Assembly, Axis, Choice, Problem, Prototype};
 
 /// A file format that meshes are saved in.
@@ -30,6 +30,20 @@ impl Format {
     #[doc(hidden)]
     pub fn is_usd(self) -> bool {
         matches!(self, Self::Usda | Self::Usdc | Self::Usdz)
+    }
+
+    /// Whether it has words for creases, holes and rules.
+    pub(crate) fn holds_cages(self) -> bool {
+        self == Self::Obj || self.is_usd()
+    }
+
+    /// The unit that its readers take it to be in, if there is one.
+    fn meters_per_unit(self) -> Option<f64> {
+        match self {
+            Self::Glb => Some(1.0),
+            Self::Stl => Some(0.001),
+            Self::Obj | Self::Ply | Self::Usda | Self::Usdc | Self::Usdz => None,
+        }
     }
 
     /// Whether a mesh that is placed many times is written once.
@@ -66,6 +80,25 @@ pub(crate) fn sides(assembly: &Assembly) -> DVec3 {
     assembly.bounds().map_or(DVec3::ZERO, |[low, high]| DVec3::from(high) - DVec3::from(low))
 }
 
+/// Moves the middle of a model's bounds to the origin.
+pub(crate) fn center(model: &mut Assembly) -> Result<(), Problem> {
+    let Some([low, high]) = model.bounds() else { return Ok(()) };
+    let middle = DVec3::from(low).midpoint(high.into());
+    for Prototype { mesh, instances, .. } in &mut model.prototypes {
+        // A mesh that stands as it is stored goes on doing so.
+        if matches!(&instances[..], [only] if only.affine() == DAffine3::IDENTITY) {
+            let moved = |vertex| (DVec3::from(mesh.world_position(vertex)) - middle).to_array();
+            let points: Vec<[f64; 3]> = (0..mesh.positions().len()).map(moved).collect();
+            *mesh = mesh.clone().with_exact_positions(&points)?;
+            continue;
+        }
+        for instance in instances {
+            instance.matrix[3] = (DVec3::from(instance.matrix[3]) - middle).into();
+        }
+    }
+    Ok(())
+}
+
 /// Where and how a mesh is saved.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -80,6 +113,8 @@ pub struct Output {
     pub fit: Option<f64>,
     /// Turns the model from the first up axis to the second.
     pub turn: [Axis; 2],
+    /// Moves the middle of its bounds to the origin.
+    pub center: bool,
     /// Allows the file to replace an input.
     pub force: bool,
     /// In place of a level: triangles that keep this close to the limit surface.
@@ -99,6 +134,7 @@ impl Output {
             scale: 1.0,
             fit: None,
             turn: [Axis::Y; 2],
+            center: false,
             force: false,
             accuracy: None,
             max_edge: None,
@@ -115,13 +151,14 @@ impl Output {
         Self { turn: [from, output_up.unwrap_or(if stays { from } else { Axis::Y })], ..self }
     }
 
-    /// What a model whose longest side is `longest()` is multiplied by. GLB is in metres.
+    /// What a model whose longest side is `longest()` is multiplied by. GLB is in metres, and STL in millimetres.
     pub(crate) fn scale_for(
         &self,
         model: &Assembly,
         longest: impl FnOnce() -> Result<f64, Problem>,
     ) -> Result<f64, Problem> {
-        let unit = model.meters_per_unit.filter(|_| self.format == Format::Glb).unwrap_or(1.0);
+        let unit =
+            model.meters_per_unit.zip(self.format.meters_per_unit()).map_or(1.0, |(from, to)| from / to);
         let scale = self.fit.map_or(Ok(self.scale * unit), |fit| longest().map(|longest| fit / longest))?;
         if scale.is_finite() {
             Ok(scale)
@@ -136,8 +173,7 @@ impl Output {
         if scale == 1.0 && self.turn[0] == self.turn[1] {
             return Ok(());
         }
-        let [from, to] = self.turn.map(|axis| DMat3::from_cols_array_2d(&axis.basis()));
-        let turn = to * from.transpose();
+        let turn = self.turn[0].turn_onto(self.turn[1]);
         let moved = |point: [f32; 3], scale: f64| {
             (turn * Vec3::from(point).as_dvec3() * scale + 0.0).as_vec3().to_array()
         };

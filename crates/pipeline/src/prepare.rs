@@ -90,7 +90,11 @@ impl Model {
     #[doc(hidden)]
     pub fn as_one(&self, cages: &Assembly) -> Result<Mesh, Problem> {
         match under_one_rule(cages, true)? {
-            (alike, true) => self.merged(&alike),
+            (alike, true) => {
+                let mesh = self.merged(&alike)?;
+                mesh.check_positions_hold_detail()?;
+                Ok(mesh)
+            }
             _ => Err(Problem::new(
                 "mixed-rules",
                 "its meshes have rules that one surface cannot; choose some with --object, or give --scheme and --boundary",

@@ -1,7 +1,7 @@
 //! Something to measure distances from: another version of a cage, or a scan.
 
 use glam::{DVec3, Vec3A};
-use planish_mesh::{Assembly, Mesh};
+use planish_mesh::{Assembly, Mesh, Space};
 use planish_surface::LimitSurface;
 use planish_surface::internal::Boxes;
 
@@ -42,10 +42,12 @@ fn closest_in_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Vec3A {
 }
 
 impl Reference {
-    /// It is smoothed as `model` is, unless it is points, or triangles where the model has polygons or far fewer.
+    /// It counts as its limit surface, at any level, unless it is points, or triangles where the model has polygons or
+    /// far fewer. Distances are in `space`.
     pub fn new(
         other: &Model,
         model: &Assembly,
+        space: Space,
         subdivision: &Subdivision,
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
@@ -58,11 +60,11 @@ impl Reference {
         let ([faces, triangles], [own_faces, own_triangles]) = (counts(other.assembly()), counts(model));
         let is_scan =
             faces == 0 || faces == triangles && (own_faces < own_triangles || faces > 2 * own_faces);
-        let is_smooth = subdivision.level > 0 && !is_scan;
+        let is_smooth = !is_scan;
         let mesh = if is_smooth {
-            other.as_one(&other.prepared(subdivision, &mut Journal::default())?)
+            other.as_one(&other.prepared(subdivision, &mut Journal::default())?.in_space(space))
         } else {
-            other.merged(other.assembly())
+            other.merged(&other.assembly().in_space(space))
         }?;
         planish_subdiv::internal::check_finite(&mesh)?;
         let what = if is_smooth {

@@ -7,6 +7,7 @@ use planish_mesh::internal::pipeline;
 use planish_mesh::{Attribute, Mesh, Topology};
 use planish_surface::{Derivatives, Error, LimitSurface, Place, Points};
 
+use crate::access;
 use crate::budget::Budget;
 use crate::table::{self, bad_row};
 use crate::tessellate::{plain_problem, rounded_up};
@@ -87,6 +88,8 @@ impl Model {
         if !sampling.force {
             refuse_inputs(&sampling.path, self.files().chain(input))?;
         }
+        access::refuse(&self.outside, false, [].into_iter())
+            .map_err(|problem| problem.in_file(&self.path))?;
         let samples =
             self.samples(sampling, subdivision, journal).map_err(|problem| problem.in_file(&self.path))?;
         if let Some((distances, input)) = samples.distances.as_ref().zip(input) {
@@ -121,9 +124,10 @@ impl Model {
         journal: &mut Journal,
     ) -> Result<Samples, Problem> {
         let left = self.budget().taking(self.surfaces_bytes(subdivision, true));
+        let bytes_for =
+            |count: usize| (count as u64).saturating_mul(80 + 60 * u64::from(sampling.derivatives));
         let fits = |count: usize| {
-            let bytes = (count as u64).saturating_mul(80 + 60 * u64::from(sampling.derivatives));
-            left.check(&format!("sampling {} points", grouped(count as u64)), bytes)
+            left.check(&format!("sampling {} points", grouped(count as u64)), bytes_for(count))
         };
         // First, so that the figure of a refusal is enough for the points too.
         if let Places::Scattered(count, _) = sampling.places {
@@ -132,11 +136,12 @@ impl Model {
         let budget = self.beside_surfaces(self.budget(), subdivision, true)?;
         let cages = self.prepared(subdivision, journal)?;
         let cage = self.as_one(&cages)?;
-        let surface = journal.time(Stage::Sample, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-        self.advise(&cages, journal);
-        let values = |places: Vec<Place>, distances: Option<Vec<f32>>| {
-            Samples::new(&surface, sampling, places, distances)
+        let surface = |count: usize| {
+            LimitSurface::new(&cage)
+                .map(|own| own.keeping_at_most(budget.bytes.saturating_sub(bytes_for(count))))
         };
+        self.advise(&cages, journal);
+
         match &sampling.places {
             Places::At(path) => {
                 let rows = journal.time(Stage::Read, || {
@@ -149,24 +154,38 @@ impl Model {
                         Place::new(face as u32, corner as u32, [u as f32, v as f32])
                     })
                     .collect();
-                journal.time(Stage::Sample, || values(places, None)).map_err(|error| {
-                    let Error::BadPlace { index, cause } = error else { return plain_problem(error) };
-                    bad_row(path, rows[index].1, format!("this row is not on the surface: {cause}"))
-                })
+                journal
+                    .time(Stage::Sample, || Samples::new(&surface(rows.len())?, sampling, places, None))
+                    .map_err(|error| {
+                        let Error::BadPlace { index, cause } = error else { return plain_problem(error) };
+                        bad_row(path, rows[index].1, format!("this row is not on the surface: {cause}"))
+                    })
             }
             Places::ClosestTo(path) => {
                 let targets = self.targets(path, cage.origin(), &budget, journal)?;
                 fits(targets.len())?;
                 let found = journal.time(Stage::Sample, || {
-                    surface.closest(&targets).and_then(|found| values(found.places, Some(found.distances)))
+                    let surface = surface(targets.len())?;
+                    let found = surface.closest(&targets)?;
+                    Samples::new(&surface, sampling, found.places, Some(found.distances))
                 });
                 found.map_err(|error| {
+                    if let Error::IndexTooLarge { bytes } = error {
+                        return budget.refusal(
+                            "finding closest points",
+                            bytes + bytes_for(targets.len()),
+                            "",
+                        );
+                    }
                     let Error::BadPoint { index } = error else { return plain_problem(error) };
                     Problem::from(planish_subdiv::Error::NotFinite { vertex: index }).in_file(path)
                 })
             }
             &Places::Scattered(count, seed) => journal
-                .time(Stage::Sample, || values(surface.scatter(count, seed)?, None))
+                .time(Stage::Sample, || {
+                    let surface = surface(count)?;
+                    Samples::new(&surface, sampling, surface.scatter(count, seed)?, None)
+                })
                 .map_err(plain_problem),
         }
     }
@@ -191,15 +210,14 @@ impl Model {
         }
         let mut reading = self.reading;
         (reading.weld, reading.quads) = (None, false);
-        let other = Self::read(path, &reading)?;
+        let other = Self::read(path, &reading)?.allowing(&self.allowed)?;
+        access::refuse(&other.outside, false, [].into_iter()).map_err(|problem| problem.in_file(path))?;
         journal.merge(&other.journal);
-        let other = other.merged(&other.assembly)?;
+        let other = other.merged(&other.assembly.in_space(self.assembly.space()))?;
         if other.positions().is_empty() {
             return Err(Problem::new("empty", "it has no vertices").in_file(path));
         }
-        let world =
-            |point: &[f32; 3]| std::array::from_fn(|axis| f64::from(point[axis]) + other.origin()[axis]);
-        Ok(other.positions().iter().map(world).map(local).collect())
+        Ok((0..other.positions().len()).map(|vertex| local(other.world_position(vertex))).collect())
     }
 }
 

@@ -1,17 +1,15 @@
 //! Writes a mesh, and what goes beside it.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::Path;
 
-use planish_export::internal::ending_of;
 use planish_export::{Loss, UsdForm};
-use planish_mesh::{Assembly, Choice, Material, Mesh, Topology};
+use planish_mesh::{Assembly, Choice, Material, Mesh, Topology, Wrap};
 
+use crate::companions::{Companions, beside};
 use crate::prepare::under_one_rule;
 use crate::select::by_object;
-use crate::unfinished::{Unfinished, is_same_file, refuse_inputs, write_failure};
+use crate::unfinished::{Unfinished, is_same_file, write_failure};
 use crate::{Format, Journal, Model, Output, Problem, Stage, grouped};
 
 /// Files that are written but not yet in their places. Dropping this leaves the old ones.
@@ -45,33 +43,6 @@ impl Write for Counted<'_> {
     }
 }
 
-/// A file beside an output and named after it, as far as a line of OBJ or MTL can name that.
-fn beside(output: &Path, ending: &str) -> PathBuf {
-    let stem = output.file_stem().unwrap_or_default();
-    let text = stem.to_string_lossy();
-    let words = text.replace(|c: char| c.is_control() || matches!(c, '\\' | '"' | '@'), "_");
-    let words = words.split_whitespace().map(|word| if word == "#" { "_" } else { word });
-    let mut plain = Vec::from_iter(words).join(" ");
-    if plain.starts_with('-') {
-        plain.replace_range(..1, "_");
-    }
-    output.with_file_name(OsString::from_iter([
-        if plain == text { stem } else { plain.as_ref() },
-        ending.as_ref(),
-    ]))
-}
-
-/// Whether the start of an OBJ file names a library.
-fn names(obj: &Path, library: &Path) -> bool {
-    let (mut start, name) = (Vec::new(), library.file_name().unwrap_or_default().to_string_lossy());
-    let _ = std::fs::File::open(obj).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
-    let is_it = |rest: &str| rest.trim().trim_start_matches("./") == name;
-    String::from_utf8_lossy(&start)
-        .lines()
-        .filter_map(|line| line.trim_start().strip_prefix("mtllib"))
-        .any(is_it)
-}
-
 impl Model {
     /// Writes a mesh made from this model, and an MTL file beside an OBJ. `progress` is told of the bytes as they go.
     pub fn save(
@@ -97,12 +68,13 @@ impl Model {
         journal: &mut Journal,
         progress: impl Fn(u64) + Sync,
     ) -> Result<Saved, Problem> {
-        let (mut file, mut files, start) =
-            (Unfinished::create(&output.path)?, Vec::new(), std::time::Instant::now());
+        let start = std::time::Instant::now();
+        let mut file = Unfinished::create(&output.path)?;
+        let mut companions = Companions::new(&output.path);
         let (format, is_file, mut assembly) = (output.format, file.is_file(), assembly.clone());
         let folder = output.path.parent().filter(|_| is_file).unwrap_or(Path::new(""));
         if is_file && matches!(format, Format::Obj | Format::Usda | Format::Usdc) {
-            self.unpack_images(&mut assembly, output, &mut files)?;
+            companions.add_images(&mut assembly, format)?;
         }
         let name = format.name().to_uppercase();
         if format == Format::Obj {
@@ -111,14 +83,13 @@ impl Model {
             journal.notes.extend((!is_exact).then_some(note));
             assembly = alike;
         } else if format.is_usd() {
-            assembly = by_object(&assembly)?.unwrap_or(assembly);
+            assembly = by_object(assembly)?;
         }
         let out = Counted(&mut *file.writer, &progress);
         let written = match format {
-            Format::Obj => self
-                .write_obj(&self.merged(&assembly)?, &output.path, is_file, out, &mut files, journal)?
-                .map(|()| Vec::new())
-                .map_err(Into::into),
+            Format::Obj => {
+                self.write_obj(&self.merged(&assembly)?, output, is_file.then_some(&mut companions), out)?
+            }
             Format::Stl => planish_export::write_stl(&self.merged(&assembly)?, out),
             Format::Ply => planish_export::write_ply(&self.merged(&assembly)?, out),
             Format::Glb => planish_export::write_glb_assembly(&assembly, planish_normals::tangents, out),
@@ -127,10 +98,12 @@ impl Model {
             Format::Usdz => planish_export::write_usd(&assembly, UsdForm::Archive, out),
         };
         journal.add_time(Stage::Write, start.elapsed());
-        let losses = written.map_err(|error| match matches!(error, planish_export::Error::Empty { .. }) {
-            true => Problem::new("empty", error).in_file(&self.path),
-            false => write_failure(&output.path, error),
-        })?;
+        let mut losses =
+            written.map_err(|error| match matches!(error, planish_export::Error::Empty { .. }) {
+                true => Problem::new("empty", error).in_file(&self.path),
+                false => write_failure(&output.path, error),
+            })?;
+        losses.extend((!assembly.hidden.is_empty() && !format.is_usd()).then_some(Loss::Hidden));
         // Once a cage is refined, its tags have done their work.
         let has_cage =
             assembly.prototypes.iter().any(|own| !own.mesh.topology().is_refined() && !own.is_polygonal);
@@ -154,69 +127,42 @@ impl Model {
             grouped(count),
             if count == 1 { "" } else { "s" }
         ));
-        files.push(file);
-        Ok(Saved(files))
+        companions.files.push(file);
+        Ok(Saved(companions.files))
     }
 
-    /// Gives each packed image a file, named after the output.
-    fn unpack_images(
-        &self,
-        assembly: &mut Assembly,
-        output: &Output,
-        files: &mut Vec<Unfinished>,
-    ) -> Result<(), Problem> {
-        let mut paths = HashMap::<PathBuf, PathBuf>::new();
-        for mesh in assembly.prototypes.iter_mut().map(|own| &mut own.mesh) {
-            let mut materials = mesh.materials().to_vec();
-            for texture in materials.iter_mut().flat_map(|material| material.textures.values_mut()) {
-                let Some(content) = texture.content.take() else { continue };
-                if !paths.contains_key(&texture.path) {
-                    let ending = ending_of(&content)
-                        .or(texture.path.extension().and_then(|ending| ending.to_str()))
-                        .unwrap_or("image");
-                    let path = beside(&output.path, &format!("-texture{}.{ending}", paths.len() + 1));
-                    refuse_inputs(&path, self.files().filter(|_| !output.force))?;
-                    let mut file = Unfinished::create(&path)?;
-                    file.writer.write_all(&content).map_err(|error| write_failure(&path, error))?;
-                    files.push(file);
-                    paths.insert(texture.path.clone(), path);
-                }
-                texture.path.clone_from(&paths[&texture.path]);
-            }
-            *mesh = mesh.clone().with_materials(materials)?;
-        }
-        Ok(())
-    }
-
-    /// Where it cannot have an MTL file of its own without touching the input's, the OBJ names the input's.
+    /// An OBJ file names the input's MTL files if it can have no companions, or if its own would be one of those.
     fn write_obj(
         &self,
         mesh: &Mesh,
-        path: &Path,
-        is_file: bool,
+        output: &Output,
+        companions: Option<&mut Companions>,
         out: Counted,
-        files: &mut Vec<Unfinished>,
-        journal: &mut Journal,
-    ) -> Result<io::Result<()>, Problem> {
-        let (own, folder) =
-            (beside(path, ".mtl"), path.parent().filter(|_| is_file).unwrap_or(Path::new("")));
+    ) -> Result<Result<Vec<Loss>, planish_export::Error>, Problem> {
+        let folder = output.path.parent().filter(|_| companions.is_some()).unwrap_or(Path::new(""));
         let has_definitions =
             mesh.materials().iter().any(|material| *material != Material::new(&material.name));
-        if !is_file || !has_definitions || own == path || self.files().any(|input| is_same_file(input, &own))
-        {
-            return Ok(planish_obj::write_with_libraries(mesh, &self.libraries, folder, out));
+        let usual = beside(&output.path, ".mtl");
+        let is_inputs =
+            output.texture.is_none() && self.libraries.iter().any(|library| is_same_file(library, &usual));
+        let (mut libraries, mut losses) = (self.libraries.clone(), Vec::new());
+        match companions {
+            Some(companions) if has_definitions && !is_inputs => {
+                let mut text = Vec::new();
+                planish_obj::write_mtl(mesh.materials(), folder, &mut text)
+                    .map_err(|error| write_failure(&usual, error))?;
+                libraries = vec![companions.add("", "mtl", &text)?];
+            }
+            None if has_definitions && libraries.is_empty() => losses.push(Loss::Materials),
+            Some(_) | None => {}
         }
-        if own.exists() && !names(path, &own) {
-            let message = format!(
-                "it is being replaced, and did not belong to {}; to keep such a file, choose another name or add --strict",
-                path.display()
-            );
-            journal.warn(Problem::new("replaces-other", message).in_file(&own));
+        for texture in mesh.materials().iter().flat_map(|material| material.textures.values()) {
+            if texture.rotation != 0.0 || ![[Wrap::Repeat; 2], [Wrap::Clamp; 2]].contains(&texture.wrap) {
+                losses.push(Loss::Wrap { path: texture.path.clone() });
+            }
         }
-        let mut library = Unfinished::create(&own)?;
-        planish_obj::write_mtl(mesh.materials(), folder, io::BufWriter::new(&mut library.writer))
-            .map_err(|error| write_failure(&own, error))?;
-        files.push(library);
-        Ok(planish_obj::write_with_libraries(mesh, &[own], folder, out))
+        Ok(planish_obj::write_with_libraries(mesh, &libraries, folder, out)
+            .map(|()| losses)
+            .map_err(Into::into))
     }
 }

@@ -39,33 +39,41 @@ pub(crate) fn selected(all: &Assembly, patterns: &[String]) -> Result<Assembly, 
     if chosen.prototypes.is_empty() { Err(Problem::new("empty", message)) } else { Ok(chosen) }
 }
 
-/// A file of one mesh as a mesh for each of its objects, unless some share vertices and so are one surface.
-pub(crate) fn by_object(all: &Assembly) -> Result<Option<Assembly>, Problem> {
-    let Some(mesh) = all.sole_mesh().filter(|mesh| mesh.elements().is_empty()) else { return Ok(None) };
-    let (mut objects, mut numbers) = (Vec::<(&str, Vec<_>)>::new(), std::collections::HashMap::new());
-    let mut owners = vec![usize::MAX; mesh.positions().len()];
+/// The meshes of a file that has no nodes, with one for each of their objects.
+pub(crate) fn by_object(mut all: Assembly) -> Result<Assembly, Problem> {
+    for prototype in std::mem::take(&mut all.prototypes) {
+        let is_unnamed = matches!(&prototype.instances[..], [only] if only.path.is_empty());
+        let objects =
+            if is_unnamed && prototype.mesh.elements().is_empty() { objects(&prototype)? } else { None };
+        all.prototypes.extend(objects.unwrap_or(vec![prototype]));
+    }
+    Ok(all)
+}
+
+/// `None` if some share vertices, and so are one surface.
+fn objects(prototype: &Prototype) -> Result<Option<Vec<Prototype>>, Problem> {
+    let mesh = &prototype.mesh;
+    let mut objects = Vec::<(&str, Vec<_>)>::new();
+    let mut numbers = std::collections::HashMap::new();
+    let mut owners = vec![None; mesh.positions().len()];
     for part in mesh.parts() {
         let name = part.labels.object.as_deref().or(part.labels.group.as_deref()).unwrap_or("mesh");
         let number = *numbers.entry(name).or_insert(objects.len());
-        objects.extend((number == objects.len()).then_some((name, Vec::new())));
+        if number == objects.len() {
+            objects.push((name, Vec::new()));
+        }
         objects[number].1.push(part);
         let mut vertices = part.faces.clone().flat_map(|face| mesh.topology().face(face));
-        if vertices.any(|&vertex| {
-            ![number, usize::MAX].contains(&std::mem::replace(&mut owners[vertex as usize], number))
-        }) {
+        if vertices.any(|&vertex| *owners[vertex as usize].get_or_insert(number) != number) {
             return Ok(None);
         }
     }
-    let (mut split, excerpts) = (all.clone(), Excerpts::new(mesh));
+    let excerpts = Excerpts::new(mesh);
     let object = |(name, parts): &(&str, Vec<_>)| {
-        let mut own = all.prototypes[0].with_mesh(if objects.len() == 1 {
-            mesh.clone()
-        } else {
-            excerpts.of(parts, &[])?
-        });
-        own.instances[0].path = format!("/{}", name.replace('/', "_"));
-        Ok(own)
+        let mut object =
+            prototype.with_mesh(if objects.len() == 1 { mesh.clone() } else { excerpts.of(parts, &[])? });
+        object.instances[0].path = format!("/{}", name.replace('/', "_"));
+        Ok(object)
     };
-    split.prototypes = objects.iter().map(object).collect::<Result<_, Problem>>()?;
-    Ok(Some(split))
+    objects.iter().map(object).collect::<Result<_, Problem>>().map(Some)
 }

@@ -63,8 +63,25 @@ fn number(cell: &str, delimiter: u8, is_count: bool) -> Result<f64, &'static str
     }
 }
 
-/// The delimiter, which cell each column is, and how many records come before the numbers.
-fn layout<const N: usize>(text: &str, columns: [Column; N]) -> Option<(u8, [usize; N], usize)> {
+/// Whether a record that should have so many cells is a comment. One that starts with `#` may also be a row: its first
+/// cell may be an id such as `#2`, or a spreadsheet's `#N/A`. Dropping that would put all later results out of line.
+fn is_comment(record: &StringRecord, delimiter: u8, width: usize) -> bool {
+    let Some(rest) = record.get(0).and_then(|first| first.trim_start().strip_prefix('#')) else {
+        return false;
+    };
+    let count = cells(record, delimiter).filter(|cell| !cell.is_empty()).count();
+    let numbers = cells(record, delimiter).skip(1).filter(|cell| number(cell, b';', false).is_ok()).count();
+    if rest.is_empty() && delimiter == b' ' {
+        true
+    } else if rest.starts_with([' ', '#', '-', '=']) || rest.is_empty() {
+        count < width || numbers == 0
+    } else {
+        numbers == 0 && rest.contains(char::is_lowercase) && (count < width || delimiter == b' ')
+    }
+}
+
+/// The delimiter, which cell each column is, which record is the first, and whether that is a header.
+fn layout<const N: usize>(text: &str, columns: [Column; N]) -> Option<(u8, [usize; N], usize, bool)> {
     let records = |delimiter: u8| {
         reader(text, delimiter)
             .into_records()
@@ -76,14 +93,15 @@ fn layout<const N: usize>(text: &str, columns: [Column; N]) -> Option<(u8, [usiz
     let mut all = b",;\t| ".iter().flat_map(|&delimiter| records(delimiter));
     let headed = |(delimiter, (row, record)): (u8, (usize, StringRecord))| {
         let places = columns.map(|column| cells(&record, delimiter).position(|cell| names(cell, column.0)));
-        (!places.contains(&None)).then(|| (delimiter, places.map(Option::unwrap_or_default), row + 1))
+        (!places.contains(&None)).then(|| (delimiter, places.map(Option::unwrap_or_default), row, true))
     };
     // With no header, only a first row of just these columns leaves no doubt.
     let bare = |&delimiter: &u8| {
-        let (_, (_, record)) = records(delimiter).next()?;
+        let (_, (row, record)) =
+            records(delimiter).find(|(_, (_, record))| !is_comment(record, delimiter, N))?;
         let is_numbers = cells(&record, delimiter).all(|cell| number(cell, b';', false).is_ok());
         (is_numbers && cells(&record, delimiter).count() == N)
-            .then(|| (delimiter, std::array::from_fn(|column| column), 0))
+            .then(|| (delimiter, std::array::from_fn(|column| column), row, false))
     };
     all.find_map(headed).or_else(|| b";\t, ".iter().find_map(bare))
 }
@@ -110,7 +128,7 @@ pub(crate) fn read<const N: usize>(
 }
 
 fn parse<const N: usize>(text: &str, path: &Path, columns: [Column; N]) -> Result<Vec<Row<N>>, Problem> {
-    let Some((delimiter, places, skipped)) = layout(text, columns) else {
+    let Some((delimiter, places, first, has_header)) = layout(text, columns) else {
         let header = columns.map(|column| column.0).join(",");
         return Err(
             Problem::new("bad-row", format!("it has no header with the columns {header}")).in_file(path)
@@ -129,14 +147,14 @@ fn parse<const N: usize>(text: &str, path: &Path, columns: [Column; N]) -> Resul
         if !reader.read_record(&mut record).map_err(|error| bad_row(path, line, error))? {
             break;
         }
-        width = if index + 1 == skipped.max(1) { record.len() } else { width };
+        width = if index == first { record.len() } else { width };
         let is_blank = record
             .iter()
             .all(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c.is_control()).is_empty());
         let cell = |column: usize| cells(&record, delimiter).nth(places[column]).unwrap_or_default();
-        if index < skipped
+        if index < first + usize::from(has_header)
             || is_blank
-            || record[0].trim_start().starts_with('#')
+            || is_comment(&record, delimiter, N)
             || (0..N).all(|column| names(cell(column), columns[column].0))
         {
             continue;
@@ -196,6 +214,21 @@ mod tests {
         for text in texts {
             let rows = parsed(text).unwrap().into_iter().map(|row| row.0);
             assert_eq!(rows.collect::<Vec<_>>(), [[3.0, 0.25], [10.0, -1.5]], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_row_may_start_with_a_hash() {
+        for text in [
+            "id,face,u\n#1,3,0.25\n# 2,10,-1.5\n#done\n",
+            "# from NumPy\n3 0.25\n# 7 8\n#two more words\n10 -1.5",
+        ] {
+            let rows = parsed(text).unwrap().into_iter().map(|row| row.0);
+            assert_eq!(rows.collect::<Vec<_>>(), [[3.0, 0.25], [10.0, -1.5]], "{text}");
+        }
+        for row in ["#N/A,#N/A", "#N/A,1", "#DIV/0!,", "#WERT!", "#3,0.5"] {
+            let fault = parsed(&format!("face,u\n1,0\n{row}\n2,0\n")).unwrap_err();
+            assert!(fault.starts_with("a.csv:3: the face of this row, \"#"), "{fault}");
         }
     }
 

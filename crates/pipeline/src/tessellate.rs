@@ -1,5 +1,8 @@
 //! A mesh to a tolerance or a budget, both in the output's own unit.
 
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
 use planish_mesh::{Assembly, Mesh};
 use planish_surface::internal::{BYTES_PER_TRIANGLE, surface_bytes};
 use planish_surface::{Error, LimitSurface, Target};
@@ -10,6 +13,9 @@ use crate::{Accuracy, Journal, Model, Output, Problem, Stage, Subdivision, cost,
 
 /// The tolerance of the mesh that `--fit` is first measured on, as a share of the cage's diagonal.
 const TRIAL: f64 = 2e-3;
+
+/// The most that surfaces take while they wait for another try.
+const MOST_KEPT: u64 = 256 << 20;
 
 /// A number to three digits, rounded up.
 pub(crate) fn rounded_up(x: f64) -> String {
@@ -37,8 +43,10 @@ pub fn plain_problem(error: Error) -> Problem {
 /// The surfaces of a model's cages. Lengths are in the world's unit.
 struct Surfaces<'a> {
     cages: &'a Assembly,
-    /// `None` for a cage that is left as it is.
-    surfaces: Vec<Option<LimitSurface>>,
+    /// Those that are kept from one try to the next, by their cages' numbers.
+    kept: RefCell<HashMap<usize, LimitSurface>>,
+    /// How much more they may take.
+    room_to_keep: Cell<u64>,
     budget: Budget,
     /// The share of that which is for the meshes.
     memory: u64,
@@ -59,8 +67,14 @@ impl Surfaces<'_> {
         scale: f64,
     ) -> Result<(Assembly, f64), Problem> {
         let (mut made, mut tolerance, mut left) = (self.cages.clone(), 0.0, self.memory);
-        for (own, surface) in made.prototypes.iter_mut().zip(&self.surfaces) {
-            let Some(surface) = surface else { continue };
+        for (number, own) in made.prototypes.iter_mut().enumerate().filter(|(_, cage)| !cage.is_polygonal) {
+            let surface = match self.kept.borrow_mut().remove(&number) {
+                Some(surface) => {
+                    self.room_to_keep.update(|room| room + surface.kept_bytes() + surface_bytes(&own.mesh));
+                    surface
+                }
+                None => LimitSurface::new(&own.mesh).map_err(plain_problem)?,
+            };
             let (stretch, copies) =
                 (own.stretch(), if self.is_merged { 1 + own.instances.len() as u64 } else { 1 });
             let target = target(stretch)
@@ -76,6 +90,12 @@ impl Surfaces<'_> {
             })?;
             tolerance = (f64::from(tessellation.tolerance) * stretch).max(tolerance);
             left = left.saturating_sub(copies * tessellation.mesh.bytes());
+            if let Some(room) =
+                self.room_to_keep.get().checked_sub(surface.kept_bytes() + surface_bytes(&own.mesh))
+            {
+                self.room_to_keep.set(room);
+                self.kept.borrow_mut().insert(number, surface);
+            }
             (own.mesh, own.is_polygonal) = (tessellation.mesh, true);
         }
         Ok((made, tolerance))
@@ -93,7 +113,7 @@ impl Surfaces<'_> {
         max_edge: Option<f64>,
         scale: f64,
     ) -> Result<(Assembly, f64), Problem> {
-        if self.cages.instances().count() == 1 && self.surfaces[0].is_some() {
+        if self.cages.instances().count() == 1 && !self.cages.prototypes[0].is_polygonal {
             return self.tessellate(|_| Target::triangles(most), max_edge, scale);
         }
         let mut best = self.within(size, max_edge, scale)?;
@@ -107,7 +127,7 @@ impl Surfaces<'_> {
             ));
         }
         let (mut tolerance, mut too_fine, mut enough) = (TRIAL * size, 0.0, size);
-        for _ in 0..if self.surfaces.iter().any(Option::is_some) { 16 } else { 0 } {
+        for _ in 0..if self.cages.prototypes.iter().any(|cage| !cage.is_polygonal) { 16 } else { 0 } {
             let made = self.within(tolerance, max_edge, scale)?;
             let count = triangles(&made.0);
             if count > most {
@@ -137,7 +157,10 @@ impl Model {
         if are_merged {
             self.assembly.total(of)
         } else {
-            self.assembly.prototypes.iter().map(|own| of(&own.mesh)).sum()
+            // They are made one at a time.
+            let cages = self.assembly.prototypes.iter().map(|own| &own.mesh);
+            let largest = cages.clone().map(surface_bytes).max().unwrap_or(0);
+            largest + cages.map(|cage| of(cage) - surface_bytes(cage)).sum::<u64>()
         }
     }
 
@@ -172,21 +195,21 @@ impl Model {
             return Err(plain_problem(Error::NoSurface));
         }
         let (made, tolerance, scale) = journal.time(Stage::Subdivide, || -> Result<_, Problem> {
-            let surfaces = cages.prototypes.iter().map(|cage| {
-                (!cage.is_polygonal).then(|| LimitSurface::new(&cage.mesh).map_err(plain_problem)).transpose()
-            });
-            let (surfaces, is_whole) = (surfaces.collect::<Result<_, _>>()?, output.format.has_instances());
+            let is_whole = output.format.has_instances();
             // A file that is put together in memory takes about as much again as making the mesh did.
             let memory = if is_whole {
                 (budget.bytes / 2).min(4 * planish_export::MAX_GLB_BYTES)
             } else {
                 budget.bytes
             };
+            let is_tried_again = output.fit.is_some() || matches!(accuracy, Accuracy::Triangles(_));
+            let room_to_keep = if is_tried_again { MOST_KEPT.min(memory / 8) } else { 0 };
             let surfaces = Surfaces {
                 cages,
-                surfaces,
+                kept: RefCell::default(),
+                room_to_keep: room_to_keep.into(),
                 budget,
-                memory,
+                memory: memory - room_to_keep,
                 is_merged: !is_whole && cages.sole_mesh().is_none(),
             };
             let scale = output

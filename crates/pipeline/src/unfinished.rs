@@ -76,6 +76,7 @@ pub struct Unfinished {
     path: PathBuf,
     /// `None` for standard output, a pipe or a device, which are written directly.
     temporary: Option<TempPath>,
+    may_replace: bool,
 }
 
 impl Unfinished {
@@ -84,9 +85,17 @@ impl Unfinished {
         Self::open(path).map_err(|error| write_failure(path, error))
     }
 
+    /// Starts a file that fails to be finished if another has taken its place by then.
+    pub(crate) fn create_new(path: &Path) -> Result<Self, Problem> {
+        let mut file = Self::create(path)?;
+        file.may_replace = false;
+        Ok(file)
+    }
+
     fn open(path: &Path) -> io::Result<Self> {
-        let (old, direct) =
-            (path.metadata().ok(), |writer| Ok(Self { writer, path: path.to_owned(), temporary: None }));
+        let (old, direct) = (path.metadata().ok(), |writer| {
+            Ok(Self { writer, path: path.to_owned(), temporary: None, may_replace: true })
+        });
         let path = match followed(path)? {
             Target::Stdout => return direct(Box::new(io::stdout()) as Box<dyn Write + Send>),
             Target::File(path) if old.as_ref().is_none_or(|old| old.is_file()) => path,
@@ -104,7 +113,7 @@ impl Unfinished {
         let (file, temporary) = made?.into_parts();
         old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
         paths.push(temporary.to_path_buf());
-        Ok(Self { writer: Box::new(file), path, temporary: Some(temporary) })
+        Ok(Self { writer: Box::new(file), path, temporary: Some(temporary), may_replace: true })
     }
 
     /// Whether it will be a regular file, which can have others beside it.
@@ -112,14 +121,25 @@ impl Unfinished {
         self.temporary.is_some()
     }
 
-    /// Puts it in its place.
-    pub fn finish(mut self) -> Result<(), Problem> {
+    /// Ends the writing, and lets go of the file, since a process can have only so many open.
+    pub(crate) fn close(&mut self) -> Result<(), Problem> {
         self.writer.flush().map_err(|error| write_failure(&self.path, error))?;
         self.writer = Box::new(io::sink());
+        Ok(())
+    }
+
+    /// Puts it in its place.
+    pub fn finish(mut self) -> Result<(), Problem> {
+        self.close()?;
         let Some(temporary) = self.temporary.take() else { return Ok(()) };
         let mut paths = unfinished();
         paths.retain(|path| *path != *temporary);
-        temporary.persist(&self.path).map_err(|error| write_failure(&self.path, error.error))
+        let placed = if self.may_replace {
+            temporary.persist(&self.path)
+        } else {
+            temporary.persist_noclobber(&self.path)
+        };
+        placed.map_err(|error| write_failure(&self.path, error.error))
     }
 }
 

@@ -43,18 +43,25 @@ fn instances_stay_instances_in_glb_and_usd_and_are_merged_elsewhere() {
         ("a.ply", 1, 1),
     ] {
         let saved = folder.save(&model, name, 0).0;
-        let (assembly, unit) = (saved.assembly(), if name == "a.glb" { 0.01f64 } else { 1.0 });
+        let (assembly, unit) = (
+            saved.assembly(),
+            match name {
+                "a.glb" => 0.01f64,
+                "a.stl" => 10.0,
+                _ => 1.0,
+            },
+        );
         assert_eq!((assembly.prototypes.len(), assembly.instances().count()), (meshes, instances), "{name}");
         assert_near([(Report::of_assembly(assembly).unwrap().volume / unit.powi(3)) as f32], [72.0], 1e-3);
     }
 }
 
 #[test]
-fn only_glb_is_turned_and_scaled_unasked() {
+fn glb_is_in_metres_with_y_up_and_stl_in_millimetres() {
     let folder = Folder::new();
     let model = folder.model("tall.usda", files::usda().replace("-2, 2, 2", "1, 1, 10"));
     assert_near(sides(&folder.save(&model, "a.glb", 0).0), [0.08, 0.2, 0.02], 1e-6);
-    assert_near(sides(&folder.save(&model, "a.stl", 0).0), [8.0, 2.0, 20.0], 1e-6);
+    assert_near(sides(&folder.save(&model, "a.stl", 0).0), [80.0, 20.0, 200.0], 1e-6);
     let usd = folder.save(&model, "a.usdc", 0).0;
     assert_eq!(
         (sides(&usd), usd.assembly().up, usd.assembly().meters_per_unit),
@@ -175,7 +182,10 @@ fn packed_images_go_from_format_to_format() {
         let (saved, journal) = folder.save(&model, name, 0);
         let texture = &saved.assembly().prototypes[0].mesh.materials()[0].textures[&TextureSlot::Diffuse];
         assert_eq!(
-            texture.content.as_deref().map_or_else(|| std::fs::read(&texture.path).unwrap(), Vec::from),
+            texture
+                .packed
+                .first()
+                .map_or_else(|| std::fs::read(&texture.path).unwrap(), |tile| tile.bytes.to_vec()),
             png,
             "{name}"
         );

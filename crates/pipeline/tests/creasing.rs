@@ -72,7 +72,9 @@ fn a_file_takes_the_creases_of_another_in_place_of_its_own() {
 fn a_cage_is_measured_from_its_limit_and_a_scan_as_it_is() {
     let distance = |other: Mesh, point: [f64; 3]| {
         let other = Model::new("other".as_ref(), other, &Default::default());
-        let reference = Reference::new(&other, &cube().into(), &level(2), &mut Default::default()).unwrap();
+        let reference =
+            Reference::new(&other, &cube().into(), Default::default(), &level(0), &mut Default::default())
+                .unwrap();
         reference.distances(&[DVec3::from(point)], &[Vec3A::ONE.normalize()]).unwrap()[0]
     };
     let triangles = cube()

@@ -106,9 +106,7 @@ fn roughness_and_metal_are_packed_and_heights_become_normals() {
     let (saved, journal) = folder.save(&model, "a.glb", 0);
     let material = &saved.assembly().prototypes[0].mesh.materials()[0];
     let pixel = |slot| {
-        image::load_from_memory(material.textures[&slot].content.as_ref().unwrap()).unwrap().into_rgb8()
-            [(100, 1)]
-            .0
+        image::load_from_memory(&material.textures[&slot].packed[0].bytes).unwrap().into_rgb8()[(100, 1)].0
     };
     assert_eq!(
         (&pixel(TextureSlot::Roughness)[1..], material.roughness, material.metallic),

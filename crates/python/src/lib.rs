@@ -7,6 +7,7 @@ mod mesh;
 mod picture;
 mod plan;
 mod state;
+mod stored;
 mod surface;
 
 use pyo3::prelude::*;

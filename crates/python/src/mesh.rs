@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use planish_flags::{FinenessFlags, MemoryFlag, NormalFlags, OutputFlags, ReadingFlags, SubdivisionFlags};
-use planish_mesh::internal::{Faces, far_origin};
+use planish_flags::{
+    AccessFlag, FinenessFlags, MemoryFlag, NormalFlags, OutputFlags, ReadingFlags, SubdivisionFlags,
+};
+use planish_mesh::internal::Faces;
 use planish_mesh::{Attribute, Crease, SharpVertex, Topology, VertexBuffer};
 use planish_pipeline::{Model, Normals, Output, Problem, Subdivision};
 use planish_scene::internal::on_backend;
@@ -45,14 +47,17 @@ struct WriteKeywords {
     smooth: SmoothKeywords,
     #[command(flatten)]
     output: OutputFlags,
+    #[command(flatten)]
+    access: AccessFlag,
 }
 
 /// The arrays of the Python constructor, with their shapes checked.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Given<'py> {
-    origin: [f64; 3],
     vertices: Bound<'py, PyAny>,
+    /// The same as float64, if they are that and lie far from zero.
+    exact: Option<Bound<'py, PyAny>>,
     indices: Bound<'py, PyAny>,
     sizes: Bound<'py, PyAny>,
     creases: Bound<'py, PyAny>,
@@ -67,6 +72,14 @@ pub struct Given<'py> {
 
 fn invalid(error: impl std::fmt::Display) -> Problem {
     Problem::new("bad-mesh", error)
+}
+
+/// A mesh with the origin that its exact positions call for, if it has some.
+fn placed(mesh: planish_mesh::Mesh, exact: Option<Vec<[f64; 3]>>) -> Result<planish_mesh::Mesh, Problem> {
+    Ok(match exact {
+        Some(points) => mesh.with_exact_positions(&points)?,
+        None => mesh.with_origin([0.0; 3]),
+    })
 }
 
 fn attribute<const N: usize>(
@@ -137,7 +150,8 @@ impl Mesh {
             items::<u32, _>(&given.corners)?.into_iter().zip(items::<f32, _>(&given.corner_sharpness)?);
         let (holes, uvs, normals) =
             (items::<u32, _>(&given.holes)?, attribute(given.uvs)?, attribute(given.normals)?);
-        let (colors, origin) = (given.colors.as_ref().map(items::<f32, _>).transpose()?, given.origin);
+        let colors = given.colors.as_ref().map(items::<f32, _>).transpose()?;
+        let exact = given.exact.as_ref().map(items::<f64, _>).transpose()?;
         let reading = parse::<ReadingFlags>(keywords)?.settings();
         run(py, |journal| {
             let topology = Topology::new(positions.len(), indices, &sizes)?
@@ -153,7 +167,7 @@ impl Mesh {
                 .with_normals(normals)?
                 .with_colors(colors)?;
             planish_subdiv::internal::check_finite(&mesh).map_err(invalid)?;
-            let model = Model::new(NAME.as_ref(), mesh.with_origin(origin), &reading).mended()?;
+            let model = Model::new(NAME.as_ref(), placed(mesh, exact)?, &reading).mended()?;
             journal.merge(model.journal());
             Ok(Self(model))
         })
@@ -167,11 +181,6 @@ impl Mesh {
         run(py, |journal| {
             flags.read(&path, &reading).inspect(|model| journal.merge(model.journal())).map(Self)
         })
-    }
-
-    #[staticmethod]
-    fn far_origin(low: [f64; 3], high: [f64; 3]) -> [f64; 3] {
-        far_origin([low, high]).unwrap_or_default()
     }
 
     #[staticmethod]
@@ -202,17 +211,23 @@ impl Mesh {
         })
     }
 
-    fn with_vertices(&self, py: Python, vertices: &Bound<PyAny>, origin: [f64; 3]) -> PyResult<Self> {
+    fn with_vertices(
+        &self,
+        py: Python,
+        vertices: &Bound<PyAny>,
+        exact: Option<&Bound<PyAny>>,
+    ) -> PyResult<Self> {
+        let exact = exact.map(items::<f64, _>).transpose()?;
         let (positions, mesh) = (items::<f32, _>(vertices)?, self.merged(py)?.clone());
         run(py, |_| {
-            let mesh = mesh.with_positions(positions)?.with_normals(None)?.with_origin(origin);
+            let mesh = placed(mesh.with_positions(positions)?.with_normals(None)?, exact)?;
             planish_subdiv::internal::check_finite(&mesh).map_err(invalid)?;
             Ok(Self(self.0.of_one(mesh)))
         })
     }
 
     fn write(&self, py: Python, path: PathBuf, keywords: &Bound<PyDict>) -> PyResult<()> {
-        let WriteKeywords { smooth, output: flags } = parse(keywords)?;
+        let WriteKeywords { smooth, output: flags, access } = parse(keywords)?;
         let (format, subdivision) = (
             flags.format_of(&path).map_err(misused)?,
             smooth.subdivision.beside(&smooth.fineness).map_err(misused)?,
@@ -223,7 +238,7 @@ impl Mesh {
                 own.mesh = own.mesh.clone().with_uvs(None)?;
             }
             let output = flags.applied(Output::new(path, format), &smooth.fineness, &cages);
-            let model = self.0.derived(cages, smooth.memory.max_memory);
+            let model = self.0.derived(cages, smooth.memory.max_memory).allowing(&access.allowed)?;
             let made = model.assembly_by(
                 &on_backend(),
                 &output,
@@ -248,8 +263,16 @@ impl Mesh {
         (total(Topology::vertex_count), total(Topology::face_count))
     }
 
-    fn vertices(&self, py: Python) -> PyResult<(Array, [f64; 3])> {
-        self.merged(py).map(|mesh| (Array::within(mesh.clone(), |own| own.positions()), mesh.origin()))
+    /// As float32; or as float64, which it then says, for a mesh that is far from zero.
+    fn vertices(&self, py: Python) -> PyResult<(Array, bool)> {
+        let mesh = self.merged(py)?;
+        if !mesh.is_far() {
+            return Ok((Array::within(mesh.clone(), |own| own.positions()), false));
+        }
+        Ok((
+            Vec::from_iter((0..mesh.positions().len()).map(|vertex| mesh.world_position(vertex))).into(),
+            true,
+        ))
     }
 
     fn faces(&self, py: Python) -> PyResult<(Array, usize, Option<Array>)> {

@@ -1,17 +1,16 @@
 //! A model as bytes, for `pickle`: CBOR, with arrays as their little-endian bytes.
 //!
 //! People keep pickles, so the names of these fields, and of those in the types that they hold, never change. A new one
-//! needs a default. `tests/stored.pickle` holds us to that.
+//! needs a default. `tests/stored` holds us to that.
 
 use std::borrow::Cow;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
-use planish_mesh::{
-    Assembly, Attribute, Axis, Crease, Element, Instance, Material, Mesh, Part, Prototype, Rules,
-    SharpVertex, Topology,
-};
-use planish_pipeline::{Model, Problem, Reading};
+use planish_mesh::{Assembly, Attribute, Crease, Mesh, Prototype, SharpVertex, Topology};
+use planish_pipeline::{Model, Outside, Problem, Reading};
 use serde::{Deserialize, Serialize};
+
+use crate::stored::{Axis, Element, Instance, Material, Part, Role, Rules};
 
 #[derive(Serialize, Deserialize)]
 struct Bytes<'a>(
@@ -67,11 +66,11 @@ struct Cage<'a> {
     uvs: Option<Values<'a>>,
     normals: Option<Values<'a>>,
     colors: Option<Bytes<'a>>,
-    parts: Cow<'a, [Part]>,
-    elements: Cow<'a, [Element]>,
-    materials: Cow<'a, [Material]>,
+    parts: Vec<Part>,
+    elements: Vec<Element>,
+    materials: Vec<Material>,
     rules: Rules,
-    instances: Cow<'a, [Instance]>,
+    instances: Vec<Instance>,
     is_polygonal: bool,
     level: u32,
 }
@@ -90,11 +89,11 @@ impl<'a> Cage<'a> {
             uvs: mesh.uvs().map(|own| Values::of(own, topology)),
             normals: mesh.normals().map(|own| Values::of(own, topology)),
             colors: mesh.colors().map(Bytes::of),
-            parts: mesh.parts().into(),
-            elements: mesh.elements().into(),
-            materials: mesh.materials().into(),
-            rules: mesh.rules(),
-            instances: instances.into(),
+            parts: mesh.parts().iter().map(Into::into).collect(),
+            elements: mesh.elements().iter().map(Into::into).collect(),
+            materials: mesh.materials().iter().map(Into::into).collect(),
+            rules: mesh.rules().into(),
+            instances: instances.iter().map(Into::into).collect(),
             is_polygonal: *is_polygonal,
             level: *level,
         }
@@ -121,14 +120,14 @@ impl<'a> Cage<'a> {
             .with_holes(self.holes)?;
         let mesh = Mesh::new(positions, topology)?
             .with_origin(self.origin)
-            .with_rules(self.rules)
+            .with_rules(self.rules.into())
             .with_uvs(self.uvs.map(Values::attribute).transpose()?)?
             .with_normals(self.normals.map(Values::attribute).transpose()?)?
             .with_colors(self.colors.map(Bytes::items))?
-            .with_materials(self.materials.into())?
-            .with_parts(self.parts.into())?
-            .with_elements(self.elements.into())?;
-        let mut prototype = Prototype::new(mesh, self.instances.into());
+            .with_materials(self.materials.into_iter().map(Into::into).collect())?
+            .with_parts(self.parts.into_iter().map(Into::into).collect())?
+            .with_elements(self.elements.into_iter().map(Into::into).collect())?;
+        let mut prototype = Prototype::new(mesh, self.instances.into_iter().map(Into::into).collect());
         (prototype.is_polygonal, prototype.level) = (self.is_polygonal, self.level);
         Ok(prototype)
     }
@@ -141,12 +140,23 @@ struct State<'a> {
     up: Option<Axis>,
     meters_per_unit: Option<f64>,
     max_memory: Option<u64>,
+    /// The files that it names and that no output may take in.
+    #[serde(default)]
+    outside: Vec<(std::path::PathBuf, Role)>,
 }
 
 pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
-    let (&Assembly { ref prototypes, up, meters_per_unit, .. }, mut bytes) = (model.assembly(), Vec::new());
-    let (cages, max_memory) = (prototypes.iter().map(Cage::of).collect(), model.reading().max_memory);
-    ciborium::into_writer(&State { name: model.name(), cages, up, meters_per_unit, max_memory }, &mut bytes)
+    let assembly = model.assembly();
+    let state = State {
+        name: model.name(),
+        cages: assembly.prototypes.iter().chain(&assembly.hidden).map(Cage::of).collect(),
+        up: assembly.up.map(Into::into),
+        meters_per_unit: assembly.meters_per_unit,
+        max_memory: model.reading().max_memory,
+        outside: model.outside().iter().map(|file| (file.path.clone(), file.role.into())).collect(),
+    };
+    let mut bytes = Vec::new();
+    ciborium::into_writer(&state, &mut bytes)
         .map_err(|error| Problem::new("not-carried", format!("cannot pickle this mesh: {error}")))?;
     Ok(bytes)
 }
@@ -157,6 +167,7 @@ pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
     let (mut assembly, mut reading) = (Assembly::default(), Reading::default());
     assembly.prototypes = state.cages.into_iter().map(Cage::prototype).collect::<Result<_, _>>()?;
     (assembly.up, assembly.meters_per_unit, reading.max_memory) =
-        (state.up, state.meters_per_unit, state.max_memory);
-    Ok(Model::of_assembly(state.name.as_ref(), assembly, &reading))
+        (state.up.map(Into::into), state.meters_per_unit, state.max_memory);
+    let outside = state.outside.into_iter().map(|(path, role)| Outside { path, role: role.into() }).collect();
+    Ok(Model::of_assembly(state.name.as_ref(), assembly.with_hidden_apart(), &reading).with_outside(outside))
 }

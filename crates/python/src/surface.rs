@@ -55,7 +55,9 @@ impl Surface {
         run(py, |journal| {
             let budget = model.beside_surfaces(model.budget(), &rules, true)?;
             let surface = LimitSurface::new(&prepared(&model, &rules, journal)?).map_err(plain_problem)?;
-            Ok(Self { surface, model, budget })
+            // The other half is for the points that it is asked about.
+            let kept = budget.bytes / 2;
+            Ok(Self { surface: surface.keeping_at_most(kept), model, budget: budget.taking(kept) })
         })
     }
 

@@ -191,10 +191,10 @@ def painted(folder):
     return planish.read(folder / "cage.obj")
 
 
-@pytest.mark.parametrize("stored", [None, "stored.pickle"])
+@pytest.mark.parametrize("stored", [None, "stored/56da23b/painted.pickle"])
 def test_a_pickle_holds_all_that_is_written(tmp_path, stored):
     mesh = painted(tmp_path)
-    again = pickle.loads(pathlib.Path(__file__).with_name(stored).read_bytes() if stored else pickle.dumps(mesh))
+    again = pickle.loads((pathlib.Path(__file__).parent / stored).read_bytes() if stored else pickle.dumps(mesh))
     for name, own in [("before", mesh), ("after", again)]:
         (tmp_path / name).mkdir()
         own.write(tmp_path / name / "out.obj", level=1)

@@ -206,7 +206,8 @@ impl<'a> DrawList<'a> {
                     [red, green, blue, look.opacity],
                     maps.map(|map| map.map(|map| map.packed()).unwrap_or_default()),
                 );
-                let flags = placed.flags + u32::from(look.blends) * BLENDS;
+                let flags =
+                    placed.flags | (u32::from(look.blends) * BLENDS) | (u32::from(look.is_unlit) * UNLIT);
                 let uniforms = self.number(Uniforms {
                     color,
                     emissive,

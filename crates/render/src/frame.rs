@@ -1,5 +1,6 @@
 use glam::{DMat3, DMat4, DVec3, Mat4, Vec3};
 use planish_gpu::GpuMesh;
+use planish_mesh::Wrap;
 
 use crate::{Camera, Display, Segments, Texture};
 
@@ -172,16 +173,12 @@ pub struct Look<'a> {
     pub roughness: f32,
     /// From 0 to 1.
     pub metallic: f32,
-    /// Its alpha cuts the surface out at a half, or [`blends`](Self::blends).
-    pub texture: Option<&'a Texture>,
-    /// Multiplies the UVs.
-    pub uv_scale: [f32; 2],
-    /// Is then added to them.
-    pub uv_offset: [f32; 2],
-    /// The texture does not repeat.
-    pub clamp: bool,
-    /// Turns the UVs counter-clockwise, in radians, before the offset is added.
-    pub uv_rotation: f32,
+    /// It multiplies the colour. Its alpha cuts the surface out at a half, or [`blends`](Self::blends).
+    pub color_map: Option<Map<'a>>,
+    /// What lies past the edges of all its maps, along `u` and along `v`.
+    pub wrap: [Wrap; 2],
+    /// It shows its colour as it is, whatever the light.
+    pub is_unlit: bool,
     /// The texture's alpha multiplies the opacity.
     pub blends: bool,
     /// The backs of faces are not drawn.
@@ -222,13 +219,7 @@ impl<'a> Map<'a> {
 impl<'a> Look<'a> {
     /// In the order of the shader's bindings.
     pub(crate) fn maps(&self) -> [Option<Map<'a>>; 5] {
-        let color = self.texture.map(|texture| Map {
-            scale: self.uv_scale,
-            rotation: self.uv_rotation,
-            offset: self.uv_offset,
-            ..Map::new(texture)
-        });
-        [color, self.emissive_map, self.normal_map, self.finish_map, self.occlusion_map]
+        [self.color_map, self.emissive_map, self.normal_map, self.finish_map, self.occlusion_map]
     }
 }
 
@@ -241,11 +232,9 @@ impl Default for Look<'_> {
             emissive: [0.0; 3],
             roughness: 0.45,
             metallic: 0.0,
-            texture: None,
-            uv_scale: [1.0; 2],
-            uv_offset: [0.0; 2],
-            clamp: false,
-            uv_rotation: 0.0,
+            color_map: None,
+            wrap: [Wrap::Repeat; 2],
+            is_unlit: false,
             blends: false,
             one_sided: false,
             emissive_map: None,

@@ -111,9 +111,8 @@ impl Renderer {
                     arrays.into_iter().zip(0..).for_each(|(array, slot)| {
                         pass.set_vertex_buffer(slot, array.unwrap_or(&chunk.normals).slice(..))
                     });
-                    let (maps, sampler) =
-                        (look.maps(), BindingResource::Sampler(&self.samplers[usize::from(look.clamp)]));
-                    let images = (maps.map(|map| map.map(|map| map.texture)), look.clamp);
+                    let (maps, sampler) = (look.maps(), BindingResource::Sampler(self.sampler(look.wrap)));
+                    let images = (maps.map(|map| map.map(|map| map.texture)), look.wrap);
                     if has_maps && bound.replace(images) != Some(images) {
                         let views = images
                             .0

@@ -43,8 +43,8 @@ pub struct Renderer {
     pub(crate) device: Device,
     pub(crate) queue: Queue,
     pub(crate) pipelines: Pipelines,
-    /// One that repeats and one that clamps.
-    pub(crate) samplers: [wgpu::Sampler; 2],
+    /// By the ways in which they wrap along `u` and along `v`.
+    pub(crate) samplers: [[wgpu::Sampler; 3]; 3],
     pub(crate) white: Option<Texture>,
     /// By [`Attachment`].
     pub(crate) attachments: [Option<TextureView>; 11],
@@ -54,18 +54,26 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    pub(crate) fn sampler(&self, [along_u, along_v]: [planish_mesh::Wrap; 2]) -> &wgpu::Sampler {
+        &self.samplers[along_u as usize][along_v as usize]
+    }
+
     /// A renderer on the caller's device.
     pub fn new(device: &Device, queue: &Queue) -> Self {
-        let samplers = [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| {
+        // In the order of `Wrap`.
+        let modes =
+            [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::MirrorRepeat];
+        let sampler = |address_mode_u, address_mode_v| {
             device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: mode,
-                address_mode_v: mode,
+                address_mode_u,
+                address_mode_v,
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
                 ..Default::default()
             })
-        });
+        };
+        let samplers = modes.map(|along_u| modes.map(|along_v| sampler(along_u, along_v)));
         let pipelines = Pipelines::new(device);
         Self {
             device: device.clone(),
@@ -194,7 +202,7 @@ impl Renderer {
     }
 
     pub(crate) fn bind_image(&self, view: &TextureView) -> BindGroup {
-        let sampler = BindingResource::Sampler(&self.samplers[1]);
+        let sampler = BindingResource::Sampler(self.sampler([planish_mesh::Wrap::Clamp; 2]));
         self.bind(&self.pipelines.texture, &[BindingResource::TextureView(view), sampler])
     }
 

@@ -22,6 +22,8 @@ pub enum Error {
     TooFewTriangles { fewest: usize },
     #[error(transparent)]
     Subdiv(#[from] planish_subdiv::Error),
+    #[error("finding closest points needs {bytes} bytes")]
+    IndexTooLarge { bytes: u64 },
 }
 
 impl From<planish_mesh::Error> for Error {

@@ -1,75 +1,61 @@
 //! One set of values over the whole surface: its positions, its UVs or its colours.
 
 use std::ops::Deref;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec4;
 use planish_mesh::internal::{Faces, OutOfMemory, filled};
 use planish_mesh::{Mesh, Scheme};
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::internal::Endless;
 
 use crate::cell::hub::Hub;
 use crate::cell::root::Cage;
 use crate::cell::star::Star;
+use crate::ledger::Ledger;
 use crate::tree::Node;
 
-/// About how many bytes of trees are kept. Past that, a domain's tree lasts only while it is in use.
-const MOST_KEPT: usize = 384 << 20;
 /// A star with more faces than this is always kept, since each of them would otherwise make it again.
 const LARGE_VALENCE: usize = 12;
+/// What a small star comes to, with the levels below it.
+const STAR_BYTES: usize = 4000;
 
-/// What a domain's tree comes to, from the valences at its corners. Each is 4 where the surface is regular.
-fn tree_bytes(valences: impl Iterator<Item = usize>) -> usize {
-    let bytes = |valence| match valence {
-        4 => 0,
-        ..=LARGE_VALENCE => 7500,
-        _ => 42_000,
-    };
-    300 + valences.map(bytes).sum::<usize>()
-}
-
-/// About the most that a cage's surface takes once all of it has been looked at. It needs only counts.
+/// What a cage's surface takes beside the patches that it keeps, from its counts.
 pub fn surface_bytes(cage: &Mesh) -> u64 {
-    const PER_CORNER: usize = 120;
-    /// Its tiles, for finding areas or closest points.
-    const PER_DOMAIN: usize = 350;
+    const PER_SURFACE: usize = 2500;
+    /// Its edges, its rules, and the slots for its trees and stars.
+    const PER_CORNER: usize = 64;
     /// For each face of a large star, at all its levels.
-    const PER_RAY: usize = 5000;
-    let (topology, is_loop) = (cage.topology(), cage.rules().scheme == Scheme::Loop);
+    const PER_RAY: usize = 2400;
+    let topology = cage.topology();
     let mut valences = vec![0; topology.vertex_count()];
-    topology.indices().iter().for_each(|&vertex| valences[vertex as usize] += 1u32);
-    let rays = valences.iter().map(|&own| own as usize).chain(topology.faces().map(<[u32]>::len));
-    let rays: usize = rays.filter(|&own| own > LARGE_VALENCE).sum();
-    valences.iter_mut().filter(|_| is_loop).for_each(|own| *own = as_among_quads(*own as usize) as u32);
-    let tagged = topology
-        .creases()
-        .iter()
-        .flat_map(|own| own.vertices)
-        .chain(topology.sharp_vertices().iter().map(|own| own.vertex));
-    tagged.for_each(|vertex| valences[vertex as usize] = valences[vertex as usize].max(5));
-    let (mut trees, mut domains) = (0, 0);
-    for face in topology.faces() {
-        let own = face.iter().map(|&vertex| valences[vertex as usize] as usize);
-        let is_whole = face.len() == 4 || is_loop;
-        trees += if is_whole {
-            tree_bytes(own)
-        } else {
-            own.map(|own| tree_bytes([own, face.len()].into_iter())).sum()
-        };
-        domains += if is_whole { 1 } else { face.len() };
+    for &vertex in topology.indices() {
+        valences[vertex as usize] += 1u32;
     }
-    (PER_CORNER * topology.indices().len() + PER_DOMAIN * domains + PER_RAY * rays + trees.min(MOST_KEPT))
-        as u64
+    let rays = valences.iter().map(|&valence| valence as usize).chain(topology.faces().map(<[u32]>::len));
+    let rays: usize = rays.filter(|&count| count > LARGE_VALENCE).sum();
+    (PER_SURFACE + PER_CORNER * topology.indices().len() + PER_RAY * rays) as u64
 }
 
-/// A valence among triangles, where six is regular.
-fn as_among_quads(valence: usize) -> usize {
-    match valence {
-        6 => 4,
-        4 => 6,
-        _ => valence,
+/// About what the patches of a cage's surface come to in a picture, which is what is worth keeping of them.
+pub fn likely_kept_bytes(cage: &Mesh) -> u64 {
+    const PER_FACE: u64 = 300;
+    /// For a corner at a vertex that is irregular.
+    const PER_POLE: u64 = 7500;
+    const MOST: u64 = 384 << 20;
+    let topology = cage.topology();
+    let (sides, valence) = if cage.rules().scheme == Scheme::Loop { (3, 6) } else { (4, 4) };
+    let mut valences = vec![0; topology.vertex_count()];
+    for &vertex in topology.indices() {
+        valences[vertex as usize] += 1u64;
     }
+    let creased = topology.creases().iter().flat_map(|crease| crease.vertices);
+    for vertex in creased.chain(topology.sharp_vertices().iter().map(|sharp| sharp.vertex)) {
+        valences[vertex as usize] = valences[vertex as usize].max(valence + 1);
+    }
+    let at_vertices: u64 = valences.into_iter().filter(|&count| count != valence).sum();
+    let at_centres: usize = topology.faces().map(<[u32]>::len).filter(|&size| size != sides).sum();
+    (PER_FACE * topology.face_count() as u64 + PER_POLE * (at_vertices + at_centres as u64)).min(MOST)
 }
 
 #[derive(Debug)]
@@ -82,7 +68,7 @@ pub(crate) struct Field {
     trees: Vec<OnceLock<Node>>,
     /// Those of the vertices, then those of the faces' centres.
     stars: Vec<OnceLock<Arc<Star<Vec4>>>>,
-    kept: AtomicUsize,
+    pub ledger: Arc<Ledger>,
 }
 
 /// A domain's tree.
@@ -106,6 +92,7 @@ impl Deref for Tree<'_> {
 impl Field {
     pub(crate) fn new(
         rules: &Arc<Endless>,
+        ledger: &Arc<Ledger>,
         value: impl Fn(usize) -> Vec4 + Sync,
     ) -> Result<Self, OutOfMemory> {
         let (net, is_whole) = (rules.net(), rules.has_only_whole_faces());
@@ -123,7 +110,7 @@ impl Field {
             rules: rules.clone(),
             values,
             face_points,
-            kept: AtomicUsize::new(0),
+            ledger: ledger.clone(),
         })
     }
 
@@ -135,33 +122,20 @@ impl Field {
         slot.get().map_or_else(|| self.plant(slot, faces.start(face) + domain), Tree::Kept)
     }
 
+    /// The same for a survey of the whole surface, of which little will be wanted again.
+    pub(crate) fn passing_tree(&self, face: usize, domain: usize) -> Tree<'_> {
+        let corner = self.rules.net().faces.start(face) + domain;
+        Tree::Passing(Node::new(&self.rules, self.root(corner), None))
+    }
+
+    /// Once the ledger is full, a domain's tree lasts only while it is in use.
     #[inline(never)]
     fn plant<'a>(&self, slot: &'a OnceLock<Node>, corner: usize) -> Tree<'a> {
-        let node = Node::new(&self.rules, self.root(corner));
-        if self.is_full() {
-            return Tree::Passing(node);
+        if self.ledger.is_full() {
+            return Tree::Passing(Node::new(&self.rules, self.root(corner), None));
         }
-        let (net, is_loop) = (self.rules.net(), self.rules.shape == Shape::Triangle);
-        let corners = net.faces.corners(net.faces.face_of(corner));
-        let valence = |corner: usize| net.adjacency.rings.at(net.indices[corner] as usize).len();
-        let bytes = match corners.len() {
-            _ if matches!(node, Node::Patch(_)) => tree_bytes([].into_iter()),
-            _ if is_loop => tree_bytes(corners.map(valence).map(as_among_quads)),
-            4 => tree_bytes(corners.map(valence)),
-            size => tree_bytes([valence(corner), size].into_iter()),
-        };
-        // A crease makes a tree as a pole does.
-        self.kept.fetch_add(bytes.max(tree_bytes(node.is_split().then_some(5).into_iter())), Relaxed);
+        let node = Node::new(&self.rules, self.root(corner), Some(&self.ledger));
         Tree::Kept(slot.get_or_init(|| node))
-    }
-
-    fn is_full(&self) -> bool {
-        self.kept.load(Relaxed) > MOST_KEPT
-    }
-
-    /// About the most memory that its trees will take.
-    pub(crate) fn most_bytes(&self) -> u64 {
-        (self.trees.len() * 10_000).min(MOST_KEPT) as u64
     }
 }
 
@@ -185,9 +159,15 @@ impl Cage<Vec4> for Field {
             Hub::Vertex(vertex) => &self.stars[vertex],
             Hub::Centre(face) => &self.stars[self.values.len() + face],
         };
-        match slot.get().is_none() && self.is_full() && hub.valence(&self.rules) <= LARGE_VALENCE {
+        match slot.get().is_none() && self.ledger.is_full() && hub.valence(&self.rules) <= LARGE_VALENCE {
             true => Arc::new(make()),
-            false => slot.get_or_init(|| Arc::new(make())).clone(),
+            false => {
+                let keep = || {
+                    self.ledger.add(STAR_BYTES);
+                    Arc::new(make())
+                };
+                slot.get_or_init(keep).clone()
+            }
         }
     }
 }

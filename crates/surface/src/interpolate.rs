@@ -5,10 +5,10 @@
 
 use glam::{DVec3, Vec3};
 use planish_mesh::internal::gathered;
-use planish_subdiv::internal::Shape;
+use planish_mesh::{Mesh, Topology};
 
-use crate::cell::corner_place;
-use crate::{Error, LimitSurface, Place};
+use crate::weights::{Term, limit_weights};
+use crate::{Error, LimitSurface};
 
 /// More steps than this only chase what is nearly singular, with moves far larger than what they mend.
 const MOST_STEPS: usize = 200;
@@ -17,31 +17,87 @@ const CLOSE_ENOUGH: f64 = 1e-7;
 /// A miss that shrinks by less than this share of a move is one that no cage mends.
 const WEAKEST: f64 = 1e-3;
 
-/// A weight of the system: the vertex whose limit it is in, the vertex that it weighs, and how much.
-type Entry = (u32, u32, f32);
+/// A weight of the system: the vertex whose limit it is in, what it weighs, and how much.
+type Entry = (u32, Term, f32);
+
+/// The linear map from a cage's vertices to their limits.
+struct Limits<'a> {
+    topology: &'a Topology,
+    entries: Vec<Entry>,
+    /// The faces whose points are among the terms.
+    large_faces: Vec<usize>,
+}
+
+impl Limits<'_> {
+    /// For each large face, the mean of some values at its vertices.
+    fn face_points(&self, values: &[DVec3]) -> Vec<DVec3> {
+        let mut points = vec![DVec3::ZERO; self.large_faces.last().map_or(0, |last| last + 1)];
+        for &face in &self.large_faces {
+            let vertices = self.topology.face(face);
+            points[face] =
+                vertices.iter().map(|&vertex| values[vertex as usize]).sum::<DVec3>() / vertices.len() as f64;
+        }
+        points
+    }
+
+    /// The sum of each row, of its weights times `term(row, value)`.
+    fn sums(&self, values: &[DVec3], term: impl Fn(usize, DVec3) -> DVec3) -> Vec<DVec3> {
+        let face_points = self.face_points(values);
+        let mut sums = vec![DVec3::ZERO; values.len()];
+        for &(row, column, weight) in &self.entries {
+            let value = match column {
+                Term::Vertex(vertex) => values[vertex as usize],
+                Term::FacePoint(face) => face_points[face as usize],
+            };
+            sums[row as usize] += f64::from(weight) * term(row as usize, value);
+        }
+        sums
+    }
+
+    fn transposed_times(&self, values: &[DVec3]) -> Vec<DVec3> {
+        let mut sums = vec![DVec3::ZERO; values.len()];
+        let mut face_sums = vec![DVec3::ZERO; self.large_faces.last().map_or(0, |last| last + 1)];
+        for &(row, column, weight) in &self.entries {
+            let sum = match column {
+                Term::Vertex(vertex) => &mut sums[vertex as usize],
+                Term::FacePoint(face) => &mut face_sums[face as usize],
+            };
+            *sum += f64::from(weight) * values[row as usize];
+        }
+        for &face in &self.large_faces {
+            let vertices = self.topology.face(face);
+            for &vertex in vertices {
+                sums[vertex as usize] += face_sums[face] / vertices.len() as f64;
+            }
+        }
+        sums
+    }
+}
+
+fn square(values: &[DVec3]) -> f64 {
+    values.iter().map(|value| value.length_squared()).sum()
+}
+
+fn longest(values: &[DVec3]) -> f64 {
+    values.iter().map(|value| value.length()).fold(0.0, f64::max)
+}
 
 impl LimitSurface {
+    /// The most that [`interpolating`](Self::interpolating) holds at once, beside the surface.
+    pub fn interpolating_bytes(cage: &Mesh) -> u64 {
+        let entries = (2 * cage.topology().indices().len() + cage.positions().len()) * size_of::<Entry>();
+        let vectors = 6 * cage.positions().len() * size_of::<DVec3>();
+        (entries + vectors) as u64
+    }
+
     /// Positions for the cage whose surface passes through its present vertices, and the most that it misses one by.
     pub fn interpolating(&self) -> Result<(Vec<[f32; 3]>, f32), Error> {
-        let (entries, count) = (self.limit_weights()?, self.cage.positions().len());
-        let times = |values: &[DVec3], is_transposed: bool| {
-            let mut sums = vec![DVec3::ZERO; count];
-            for &(row, column, weight) in &entries {
-                let (to, from) = if is_transposed { (column, row) } else { (row, column) };
-                sums[to as usize] += f64::from(weight) * values[from as usize];
-            }
-            sums
-        };
-        let square = |values: &[DVec3]| values.iter().map(|value| value.length_squared()).sum::<f64>();
-        let longest = |values: &[DVec3]| values.iter().map(|value| value.length()).fold(0.0, f64::max);
+        let limits = self.limits();
+        let [low, high] = self.cage.bounds().unwrap_or_default().map(|corner| Vec3::from(corner).as_dvec3());
         let mut points: Vec<DVec3> =
             self.cage.positions().iter().map(|&point| Vec3::from(point).as_dvec3()).collect();
-        let mut misses = vec![DVec3::ZERO; count];
-        for &(row, column, weight) in &entries {
-            misses[row as usize] += f64::from(weight) * (points[row as usize] - points[column as usize]);
-        }
-        let [low, high] = self.cage.bounds().unwrap_or_default().map(|corner| Vec3::from(corner).as_dvec3());
-        let mut direction = times(&misses, true);
+        let mut misses = limits.sums(&points, |row, point| points[row] - point);
+        let mut direction = limits.transposed_times(&misses);
         let mut slope = square(&direction);
         for _ in 0..MOST_STEPS {
             if slope <= WEAKEST * WEAKEST * square(&misses)
@@ -49,48 +105,37 @@ impl LimitSurface {
             {
                 break;
             }
-            let change = times(&direction, false);
+            let change = limits.sums(&direction, |_, way| way);
             let step = slope / square(&change);
-            points.iter_mut().zip(&direction).for_each(|(point, way)| *point += step * way);
-            misses.iter_mut().zip(&change).for_each(|(miss, change)| *miss -= step * change);
-            let downhill = times(&misses, true);
-            let kept = square(&downhill) / std::mem::replace(&mut slope, square(&downhill));
-            direction.iter_mut().zip(&downhill).for_each(|(way, downhill)| *way = downhill + kept * *way);
+            for vertex in 0..points.len() {
+                points[vertex] += step * direction[vertex];
+                misses[vertex] -= step * change[vertex];
+            }
+            let downhill = limits.transposed_times(&misses);
+            let kept = square(&downhill) / slope;
+            slope = square(&downhill);
+            for (way, downhill) in direction.iter_mut().zip(&downhill) {
+                *way = downhill + kept * *way;
+            }
         }
         Ok((points.into_iter().map(|point| point.as_vec3().into()).collect(), longest(&misses) as f32))
     }
 
-    /// Of each vertex that is on the surface.
-    fn limit_weights(&self) -> Result<Vec<Entry>, Error> {
-        let (rules, topology) = (self.rules(), self.cage.topology());
-        let mut places = vec![None; topology.vertex_count()];
-        for (face, vertices) in topology.faces().enumerate().filter(|face| !rules.is_hole[face.0]) {
-            for (corner, &vertex) in vertices.iter().enumerate() {
-                places[vertex as usize].get_or_insert_with(|| {
-                    match rules.shape == Shape::Triangle || vertices.len() == 4 {
-                        true => Place::new(face as u32, 0, corner_place(rules.shape, corner).into()),
-                        false => Place::new(face as u32, corner as u32, [0.0; 2]),
-                    }
-                });
+    /// With a row for each vertex that is on the surface.
+    fn limits(&self) -> Limits<'_> {
+        const JOB: usize = 256;
+        let (rules, topology) = (self.rules(), &**self.cage.topology());
+        let is_on_surface = |&vertex: &usize| {
+            let mut corners = rules.net().adjacency.rings.at(vertex).iter();
+            corners.any(|&corner| !rules.is_hole[topology.layout().face_of(corner as usize)])
+        };
+        let entries = gathered((0..topology.vertex_count()).step_by(JOB), |first, entries| {
+            for vertex in (first..topology.vertex_count().min(first + JOB)).filter(is_on_surface) {
+                let weights = limit_weights(rules, vertex).into_iter();
+                entries.extend(weights.map(|(term, weight)| (vertex as u32, term, weight as f32)));
             }
-        }
-        let rows = gathered(places.chunks(256).zip((0..).step_by(256)), |(places, first), rows| {
-            rows.extend(
-                places
-                    .iter()
-                    .zip(first..)
-                    .filter_map(|(place, row)| Some((row, self.weights(place.as_ref()?)))),
-            );
         });
-        let mut entries = Vec::new();
-        for (row, weights) in rows {
-            entries.extend(
-                weights?
-                    .iter()
-                    .filter(|weight| weight.position != 0.0)
-                    .map(|weight| (row, weight.vertex, weight.position)),
-            );
-        }
-        Ok(entries)
+        let large_faces = (0..topology.face_count()).filter(|&face| topology.face(face).len() > 4).collect();
+        Limits { topology, entries, large_faces }
     }
 }

@@ -40,6 +40,7 @@ mod closest;
 mod error;
 mod field;
 mod interpolate;
+mod ledger;
 mod level_places;
 mod patch;
 mod place;
@@ -64,7 +65,7 @@ pub use weights::Weight;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::closest::boxes::Boxes;
-    pub use crate::field::surface_bytes;
+    pub use crate::field::{likely_kept_bytes, surface_bytes};
     pub use crate::level_places::level_places;
     pub use crate::sketch::level::Level;
     pub use crate::sketch::lines::{CLOSEST_LINES, Course, Line};

@@ -39,7 +39,7 @@ impl LimitSurface {
         let (tolerance, is_quad) = ((TOLERANCE * self.size()).max(1e-6), rules.shape == Shape::Quad);
         let survey = |face: usize, found: &mut Vec<Plot>| {
             for domain in 0..rules.domain_count(face) {
-                let tiler = Tiler::new(field, face, domain);
+                let tiler = Tiler::passing(field, face, domain);
                 tiler.cover(
                     Tile::whole(domain),
                     &mut |gauged| (gauged.error() > tolerance).then_some(gauged.axis),

@@ -59,6 +59,10 @@ impl Strips {
         Some(Self { side, patches })
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.patches.capacity() * size_of::<Patch>()
+    }
+
     /// The patch at a place, the place in that, and how much faster it moves there.
     #[inline(always)]
     pub(crate) fn at(&self, place: Vec2) -> (&Patch, Vec2, Vec2) {

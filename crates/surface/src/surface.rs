@@ -11,6 +11,7 @@ use planish_subdiv::internal::{Endless, Shape, check_finite};
 use crate::cell::inside;
 use crate::closest::Index;
 use crate::field::Field;
+use crate::ledger::Ledger;
 use crate::tree::Node;
 use crate::{Error, Place};
 
@@ -36,6 +37,8 @@ pub struct LimitSurface {
     /// These do not depend on the pose, so all poses share them.
     attributes: Arc<Attributes>,
     pub(crate) index: OnceLock<Index>,
+    /// The most that the index may take.
+    pub(crate) index_limit: u64,
 }
 
 #[derive(Debug, Default)]
@@ -79,6 +82,28 @@ impl LimitSurface {
             &self.positions.rules,
             self.attributes.clone(),
         )
+        .map(|moved| {
+            moved.positions.ledger.set_limit(self.positions.ledger.limit());
+            Self { index_limit: self.index_limit, ..moved }
+        })
+    }
+
+    /// Holds what it keeps between calls to about so many bytes. A quarter is for patches, of which any more are
+    /// made again each time. The rest is for the index of [`closest`](Self::closest), which fails if that is too little.
+    pub fn keeping_at_most(self, bytes: u64) -> Self {
+        self.positions.ledger.set_limit(bytes / 4);
+        Self { index_limit: bytes - self.positions.ledger.limit(), ..self }
+    }
+
+    /// Holds the patches alone to about so many bytes.
+    pub fn keeping_patches(self, bytes: u64) -> Self {
+        self.positions.ledger.set_limit(bytes);
+        self
+    }
+
+    /// The memory of the patches that it has kept.
+    pub fn kept_bytes(&self) -> u64 {
+        self.positions.ledger.kept()
     }
 
     fn of_pose(cage: Mesh, rules: &Arc<Endless>, attributes: Arc<Attributes>) -> Result<Self, Error> {
@@ -89,7 +114,9 @@ impl LimitSurface {
         let [low, high] = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
         let reach = low.abs().max(high.abs()).max_element();
         let unit = (-reach.log2().round().clamp(-126.0, 126.0)).exp2();
-        let positions = Field::new(rules, |vertex| Vec3::from(cage.positions()[vertex]).extend(0.0) * unit)?;
+        let positions = Field::new(rules, &Arc::new(Ledger::new(u64::MAX)), |vertex| {
+            Vec3::from(cage.positions()[vertex]).extend(0.0) * unit
+        })?;
         Ok(Self {
             cage,
             positions,
@@ -98,6 +125,7 @@ impl LimitSurface {
             size: (high * unit).distance(low * unit),
             attributes,
             index: OnceLock::new(),
+            index_limit: u64::MAX,
         })
     }
 
@@ -161,14 +189,16 @@ impl LimitSurface {
                 NO_INDEX => Vec4::ZERO,
                 index => Vec2::from(uvs.values()[index as usize]).extend(0.0).extend(0.0),
             };
-            Ok(Field::new(&Arc::new(rules), value)?)
+            Ok(Field::new(&Arc::new(rules), &self.positions.ledger, value)?)
         })
         .map(Some)
     }
 
     pub(crate) fn color_field(&self) -> Result<Option<&Field>, Error> {
         let field = |colors: &[[f32; 3]]| {
-            Ok(Field::new(&self.positions.rules, |vertex| Vec3::from(colors[vertex]).extend(0.0))?)
+            Ok(Field::new(&self.positions.rules, &self.positions.ledger, |vertex| {
+                Vec3::from(colors[vertex]).extend(0.0)
+            })?)
         };
         self.cage.colors().map(|colors| once(&self.attributes.colors, || field(colors))).transpose()
     }

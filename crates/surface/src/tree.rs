@@ -7,11 +7,14 @@ use planish_subdiv::internal::{Endless, Shape};
 
 use crate::cell::star::Star;
 use crate::cell::{Cell, Parent, child_at, corner_place};
+use crate::ledger::Ledger;
 use crate::patch::{Jet, Patch};
 use crate::strips::Strips;
 
 /// Deeper nodes are made afresh each time. Few places lie in them, since those beside poles do not.
 const DEEPEST_KEPT: u32 = 22;
+/// For a single place, nodes are kept only to this level. Closest points fall beside poles, each at a place of its own.
+const DEEPEST_KEPT_FOR_PLACE: u32 = 10;
 /// A place that is still in an irregular cell at this level is nearer to the pole than `f32` can tell.
 pub(crate) const DEEPEST: u32 = 48;
 /// A pole has no derivatives, so it is given those of the place that is this far toward the middle.
@@ -32,6 +35,8 @@ pub(crate) struct Split {
     /// The children's.
     level: u32,
     parent: Parent<Vec4>,
+    /// Where its children are counted, unless its tree is not kept.
+    ledger: Option<Arc<Ledger>>,
 }
 
 /// A patch, a place in it, and how much faster that moves than the place in the domain.
@@ -46,7 +51,33 @@ enum Deep {
 }
 
 impl Node {
-    pub(crate) fn new(rules: &Endless, cell: Cell<Vec4>) -> Self {
+    /// A node that is kept has a ledger to be counted in.
+    pub(crate) fn new(rules: &Endless, cell: Cell<Vec4>, ledger: Option<&Arc<Ledger>>) -> Self {
+        let node = Self::of_cell(rules, cell, ledger);
+        if let Some(ledger) = ledger {
+            ledger.add(node.bytes());
+        }
+        node
+    }
+
+    /// What it takes without its children, with its share of the stars at its corners.
+    fn bytes(&self) -> usize {
+        /// What the allocator adds to each block.
+        const OVERHEAD: usize = 32;
+        const SHARE_OF_STAR: usize = 130;
+        OVERHEAD
+            + match self {
+                Self::Patch(_) => size_of::<Patch>(),
+                Self::Strips(strips) => strips.bytes(),
+                Self::Split(split) => {
+                    size_of::<Split>()
+                        + SHARE_OF_STAR
+                            * split.parent.corners.iter().filter(|corner| corner.star.is_some()).count()
+                }
+            }
+    }
+
+    fn of_cell(rules: &Endless, cell: Cell<Vec4>, ledger: Option<&Arc<Ledger>>) -> Self {
         if cell.is_regular() {
             return Self::Patch(Box::new(Patch::new(rules.shape, &cell)));
         }
@@ -56,6 +87,7 @@ impl Node {
                 children: Default::default(),
                 level: cell.level + 1,
                 parent: cell.refined(rules),
+                ledger: ledger.cloned(),
             })),
         }
     }
@@ -89,10 +121,31 @@ impl Node {
     /// The patch at a place, unless that is a pole or too deep to keep.
     #[inline(always)]
     pub(crate) fn find(&self, rules: &Endless, shape: Shape, place: Vec2) -> Option<Found<'_>> {
+        self.find_if(rules, shape, place, |split| split.level <= DEEPEST_KEPT)
+    }
+
+    /// The same for a caller that gets the same answer without it, so that it need not be kept.
+    #[inline(always)]
+    fn find_if_worth_keeping(&self, rules: &Endless, shape: Shape, place: Vec2) -> Option<Found<'_>> {
+        self.find_if(rules, shape, place, |split| match &split.ledger {
+            Some(ledger) => split.level <= DEEPEST_KEPT_FOR_PLACE && !ledger.is_full(),
+            None => split.level <= DEEPEST_KEPT,
+        })
+    }
+
+    #[inline(always)]
+    fn find_if(
+        &self,
+        rules: &Endless,
+        shape: Shape,
+        place: Vec2,
+        may_grow: impl Fn(&Split) -> bool,
+    ) -> Option<Found<'_>> {
         loop {
             match self.walk(shape, place) {
                 Ok(found) => return Some(found),
-                Err((split, place, _)) => split.grow(rules, place)?,
+                Err((split, place, _)) if may_grow(split) => split.grow(rules, place)?,
+                Err(_) => return None,
             }
         }
     }
@@ -116,7 +169,7 @@ impl Node {
             let (point, normal) = star.pole(rules, *corner);
             return Deep::Pole(point, normal);
         }
-        match Self::new(rules, split.parent.child(rules.shape, k)).deep(rules, inner) {
+        match Self::new(rules, split.parent.child(rules.shape, k), None).deep(rules, inner) {
             Deep::Patch(patch, place, deeper) => Deep::Patch(patch, place, deeper * (rate * factor)),
             pole @ Deep::Pole(..) => pole,
         }
@@ -143,10 +196,10 @@ impl Node {
     #[inline(always)]
     fn kept_jet(&self, rules: &Endless, place: Vec2) -> Option<Jet> {
         if rules.shape == Shape::Quad {
-            let (patch, place, rate) = self.find(rules, Shape::Quad, place)?;
+            let (patch, place, rate) = self.find_if_worth_keeping(rules, Shape::Quad, place)?;
             Some(patch.jet(Shape::Quad, place, rate))
         } else {
-            let (patch, place, rate) = self.find(rules, Shape::Triangle, place)?;
+            let (patch, place, rate) = self.find_if_worth_keeping(rules, Shape::Triangle, place)?;
             Some(patch.jet(Shape::Triangle, place, rate))
         }
     }
@@ -207,13 +260,16 @@ impl Split {
         }
     }
 
-    /// Makes the child that a place lies in, unless the place is a pole or the child too deep to keep.
+    /// Makes the child that a place lies in, unless the place is a pole.
     #[cold]
     fn grow(&self, rules: &Endless, place: Vec2) -> Option<()> {
         let (k, ..) = child_at(rules.shape, place);
-        let is_kept = self.level <= DEEPEST_KEPT && self.pole(rules.shape, k, place).is_none();
-        is_kept
-            .then(|| _ = self.children[k].get_or_init(|| Node::new(rules, self.parent.child(rules.shape, k))))
+        if self.pole(rules.shape, k, place).is_some() {
+            return None;
+        }
+        self.children[k]
+            .get_or_init(|| Node::new(rules, self.parent.child(rules.shape, k), self.ledger.as_ref()));
+        Some(())
     }
 }
 

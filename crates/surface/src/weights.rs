@@ -90,7 +90,67 @@ struct TracedCage<'a> {
     tape: &'a Tape,
     vertices: RefCell<BTreeMap<usize, Traced<'a>>>,
     face_points: RefCell<BTreeMap<usize, Traced<'a>>>,
+    /// The point of a face of more corners than this is taken as given, and not as the mean of its vertices.
+    largest_face: usize,
     stars: RefCell<BTreeMap<usize, Arc<Star<Traced<'a>>>>>,
+}
+
+impl<'a> TracedCage<'a> {
+    fn new(rules: &'a Endless, tape: &'a Tape, largest_face: usize) -> Self {
+        tape.replace(vec![[(0, 0.0); 2]]);
+        let (vertices, face_points, stars) = Default::default();
+        Self { rules, tape, vertices, face_points, largest_face, stars }
+    }
+
+    /// A new entry that is the sum of no others.
+    fn given(&self) -> Traced<'a> {
+        Traced { tape: Some(self.tape), entry: 0 } * 0.0
+    }
+
+    /// How much each entry counts in up to three values, by reading the tape backward.
+    fn shares(&self, values: &[Traced]) -> Vec<DVec3> {
+        let sums = self.tape.borrow();
+        let mut shares = vec![DVec3::ZERO; sums.len()];
+        for (value, share) in values.iter().zip(DVec3::AXES) {
+            shares[value.entry] += share;
+        }
+        for (entry, terms) in sums.iter().enumerate().skip(1).rev() {
+            for &(earlier, factor) in terms {
+                let share = shares[entry];
+                shares[earlier] += share * factor;
+            }
+        }
+        shares
+    }
+}
+
+/// What a vertex's limit is a sum of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Term {
+    Vertex(u32),
+    /// The mean of the vertices of a face that is no triangle or quad. Spelled out, each of those would be in the limit
+    /// of every other.
+    FacePoint(u32),
+}
+
+/// The weights of the limit of a vertex that has faces. The time is in proportion to its valence.
+pub(crate) fn limit_weights(rules: &Endless, vertex: usize) -> Vec<(Term, f64)> {
+    let tape = Tape::default();
+    let cage = TracedCage::new(rules, &tape, 4);
+    let hub = Hub::Vertex(vertex);
+    let star = Star::new(
+        hub,
+        0,
+        cage.value(vertex),
+        hub.corners(rules).map(|corner| cage.offsets(corner)).collect(),
+    );
+    let shares = cage.shares(&[star.at_limit(rules, |_, limit| limit)]);
+    let vertices =
+        cage.vertices.take().into_iter().map(|(vertex, value)| (Term::Vertex(vertex as u32), value));
+    let faces =
+        cage.face_points.take().into_iter().map(|(face, value)| (Term::FacePoint(face as u32), value));
+    let weights = vertices.chain(faces).map(|(term, value)| (term, shares[value.entry].x));
+    weights.filter(|&(_, weight)| weight != 0.0).collect()
 }
 
 impl<'a> Cage<Traced<'a>> for TracedCage<'a> {
@@ -99,16 +159,15 @@ impl<'a> Cage<Traced<'a>> for TracedCage<'a> {
     }
 
     fn value(&self, vertex: usize) -> Traced<'a> {
-        *self
-            .vertices
-            .borrow_mut()
-            .entry(vertex)
-            .or_insert_with(|| Traced { tape: Some(self.tape), entry: 0 } * 0.0)
+        *self.vertices.borrow_mut().entry(vertex).or_insert_with(|| self.given())
     }
 
     fn face_point(&self, face: usize) -> Traced<'a> {
         let corners = self.rules.net().faces.corners(face);
         let mean = || {
+            if corners.len() > self.largest_face {
+                return self.given();
+            }
             corners.clone().fold(Traced::default(), |sum, corner| sum + self.at(corner))
                 / corners.len() as f32
         };
@@ -146,28 +205,16 @@ impl LimitSurface {
     /// so they are what a caller needs to fit the cage to points, or to differentiate through the surface.
     pub fn weights(&self, place: &Place) -> Result<Vec<Weight>, Error> {
         self.refusal(&[*place], 0)?;
-        let (rules, uv, tape) =
-            (self.rules(), self.check(place).unwrap_or_default(), RefCell::new(vec![[(0, 0.0); 2]]));
-        let cage = TracedCage {
-            rules,
-            tape: &tape,
-            vertices: RefCell::default(),
-            face_points: RefCell::default(),
-            stars: RefCell::default(),
-        };
+        let (rules, uv) = (self.rules(), self.check(place).unwrap_or_default());
+        let tape = Tape::default();
+        let cage = TracedCage::new(rules, &tape, usize::MAX);
         let root = cage.root(rules.net().faces.start(place.face as usize) + place.corner as usize);
         let [position, du, dv, ..] = jet(rules, root.clone(), uv).unwrap_or_else(|limit| {
             let [_, du, dv, ..] = jet(rules, root, beside_pole(rules.shape, uv)).unwrap_or_default();
             [limit, du, dv, du, du, dv]
         });
 
-        let sums = tape.borrow();
-        let mut shares = vec![DVec3::ZERO; sums.len()];
-        [position, du, dv].iter().zip(DVec3::AXES).for_each(|(value, share)| shares[value.entry] += share);
-        for (entry, terms) in sums.iter().enumerate().skip(1).rev() {
-            let share = shares[entry];
-            terms.iter().for_each(|&(earlier, factor)| shares[earlier] += share * factor);
-        }
+        let shares = cage.shares(&[position, du, dv]);
         let weights = cage.vertices.take().into_iter().map(|(vertex, value)| {
             let [position, du, dv] = shares[value.entry].as_vec3().into();
             Weight { vertex: vertex as u32, position, du, dv }

@@ -107,6 +107,7 @@ impl SceneArgs {
         )?;
         (settings.objects, settings.creases) =
             (self.reading.input.objects.clone(), self.reading.input.creases.clone());
+        settings.allowed.clone_from(&self.reading.input.access.allowed);
         settings.reading = self.reading.start()?;
         Ok(settings)
     }

@@ -28,7 +28,23 @@ fn quieten_mesa() {
     }
 }
 
+/// glibc sets aside 64 MB of addresses for each thread's heap, and twice that while it does. `ulimit -v` counts those,
+/// and no estimate of ours can. So under such a limit, all threads share one heap.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+fn share_heap_if_addresses_are_limited() {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: `getrlimit` only fills in `limit`, and `main` calls this while no other thread allocates.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
+}
+
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_heap_if_addresses_are_limited();
     #[cfg(target_os = "linux")]
     quieten_mesa();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();

@@ -21,7 +21,9 @@ fn die_of(signal: libc::c_int) {
 /// A signal that is ignored already stays so, which is how `nohup` and a shell's `&` protect a process.
 #[cfg(unix)]
 pub fn listen() -> anyhow::Result<()> {
-    use libc::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+    use libc::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
+    // Once this is caught, a write past `ulimit -f` fails as one to a full disk does.
+    signal_hook::flag::register(SIGXFSZ, std::sync::Arc::new(false.into()))?;
     let wanted = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGXCPU]
         .into_iter()
         .filter(|&signal| !is_ignored(signal));

@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use planish_mesh::internal::Palette;
-use planish_mesh::{Alpha, Material};
+use planish_mesh::{Alpha, Material, Wrap};
 use serde_json::{Value, json};
 
 use super::list::List;
 use crate::Loss;
-use crate::maps::{Map, Recipe, RecipeKey, is_present};
+use crate::maps::{Map, Recipe, RecipeKey};
 use crate::texture::{Image, placed};
 
 const REPEAT: u32 = 10497;
 const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
 
 #[derive(Clone, Copy)]
 struct Embedded {
@@ -67,11 +68,11 @@ impl Materials {
 
     fn convert(&mut self, material: &Material, has_uvs: bool) -> Value {
         let recipes =
-            Map::ALL.map(|map| Recipe::new(material, map, |texture| has_uvs && is_present(texture)));
+            Map::ALL.map(|map| Recipe::new(material, map, |texture| has_uvs && texture.is_present()));
         for (slot, texture) in
             material.textures.iter().filter(|own| !recipes.iter().flatten().any(|recipe| recipe.uses(own.1)))
         {
-            let cause = match (has_uvs, is_present(texture)) {
+            let cause = match (has_uvs, texture.is_present()) {
                 (false, _) => "the mesh has no UVs".to_owned(),
                 (true, false) => "there is no such file".to_owned(),
                 (true, true) => format!("{slot:?} maps are not written to GLB"),
@@ -92,16 +93,18 @@ impl Materials {
             Some(Alpha::Cutoff(cutoff)) => {
                 (out["alphaMode"], out["alphaCutoff"]) = (json!("MASK"), json!(cutoff.max(0.0)))
             }
-            Some(Alpha::Opaque) | None | Some(_) => out["alphaMode"] = json!("OPAQUE"),
+            Some(Alpha::Opaque) | None => out["alphaMode"] = json!("OPAQUE"),
         }
         let emissive = material.glow(glow.is_some());
         let strength = emissive.into_iter().fold(1.0, f32::max);
         out["emissiveFactor"] = json!(emissive.map(|channel| channel / strength));
-        if strength > 1.0 {
+        if material.is_unlit {
+            out["extensions"] = self.extension("KHR_materials_unlit", json!({}));
+        } else if strength > 1.0 {
             out["extensions"] =
                 self.extension("KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
         }
-        let strength = |map: usize| recipes[map].map_or(1.0, |recipe| recipe.lead.strength());
+        let strength = |map: usize| recipes[map].map_or(1.0, |recipe| recipe.lead.strength);
         color.into_iter().for_each(|(texture, _)| pbr["baseColorTexture"] = texture);
         finish.into_iter().for_each(|(texture, _)| pbr["metallicRoughnessTexture"] = texture);
         glow.into_iter().for_each(|(texture, _)| out["emissiveTexture"] = texture);
@@ -141,9 +144,13 @@ impl Materials {
             Some(Embedded { number, tiles: image.tiles, alpha: alpha_of(&image) })
         };
         let Embedded { number, tiles, alpha } = (*self.embedded.entry(recipe.key()).or_insert_with(embed))?;
-        let wrap = if texture.clamp { CLAMP_TO_EDGE } else { REPEAT };
+        let [wrap_s, wrap_t] = texture.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => REPEAT,
+            Wrap::Clamp => CLAMP_TO_EDGE,
+            Wrap::Mirror => MIRRORED_REPEAT,
+        });
         self.textures.push(json!({ "source": number, "sampler": self.samplers.count }));
-        self.samplers.push(json!({ "wrapS": wrap, "wrapT": wrap }));
+        self.samplers.push(json!({ "wrapS": wrap_s, "wrapT": wrap_t }));
         let (mut info, [scale, offset]) =
             (json!({ "index": self.textures.count - 1 }), placed(texture, tiles));
         if (offset, scale, texture.rotation) != ([0.0; 2], [1.0; 2], 0.0) {

@@ -132,7 +132,7 @@ pub(super) fn objects<'a>(
             ElementKind::Line => {
                 element.vertices.windows(2).for_each(|segment| add(&element.labels, LINES, segment))
             }
-            ElementKind::Points | _ => add(&element.labels, POINTS, &element.vertices),
+            ElementKind::Points => add(&element.labels, POINTS, &element.vertices),
         }
     }
     let mut numbers = vec![NO_INDEX; sources.len()];

@@ -8,6 +8,9 @@ use openusd::usdc::{CrateFile, CrateWriter};
 
 use super::specs::Specs;
 
+/// Where the header has the version, and the one that we give. USD refuses a newer one than its own, and 0.8.0, of
+/// 2018, has all that we write.
+const VERSION: (usize, [u8; 3]) = (8, [0, 8, 0]);
 /// Where the header says where the table of sections is.
 const TABLE: usize = 16;
 /// A value is known by 64 bits. These say that it is a vector of tokens, that it is compressed, and where it is.
@@ -68,5 +71,6 @@ pub(super) fn binary(data: &Specs) -> io::Result<Vec<u8>> {
     table[24 + 32 * slot..][..16].copy_from_slice(&[word(start), word(section.len())].concat());
     bytes[TABLE..TABLE + 8].copy_from_slice(&word(start + section.len()));
     bytes.extend([added, section, table].concat());
+    bytes[VERSION.0..][..3].copy_from_slice(&VERSION.1);
     Ok(bytes)
 }

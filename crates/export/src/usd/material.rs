@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::Vec4;
 use openusd::gf::{vec2f, vec3f, vec4f};
 use openusd::sdf::{AssetPath, Value};
 use planish_mesh::internal::{Palette, name_from};
-use planish_mesh::{Alpha, Material, Texture, TextureSlot};
+use planish_mesh::{Alpha, Material, Texture, TextureSlot, Wrap};
 
 use super::layer::{Layer, identifier, token};
 use crate::Loss;
@@ -68,10 +69,10 @@ impl<'a> Materials<'a> {
 
     fn image(&mut self, texture: &Texture) -> Option<Named> {
         let name = || {
-            let image = Image::read(texture);
+            let image = Image::read_unconverted(texture);
             let (is_grey, has_alpha) =
                 image.as_ref().map_or((false, false), |image| (image.is_grey(), image.has_alpha()));
-            if let Some(folder) = self.folder.filter(|_| texture.content.is_none()) {
+            if let Some(folder) = self.folder.filter(|_| !texture.is_packed()) {
                 let name = name_from(folder, &texture.path);
                 if name.contains(char::is_control) || name.contains("@@@") || name.ends_with('@') {
                     let cause = "USD cannot hold its name".to_owned();
@@ -122,9 +123,18 @@ impl<'a> Materials<'a> {
         let own_alpha =
             color.clone().filter(|color| color.1.has_alpha && material.alpha != Some(Alpha::Opaque));
         let [roughness, metallic] = material.finish(has_uvs);
+        let is_tinted = has_colors && color.is_some();
+        let mut lit = ("diffuseColor", material.tint(color.is_some()), color);
+        let mut glowing = ("emissiveColor", material.glow(glow.is_some()), glow);
+        if material.is_unlit {
+            // All its light is its own.
+            glowing = (glowing.0, lit.1, lit.2);
+            lit = (lit.0, [0.0; 3], None);
+        }
+        let painted = if material.is_unlit { glowing.0 } else { lit.0 };
         let inputs = [
-            ("diffuseColor", material.tint(color.is_some()), color),
-            ("emissiveColor", material.glow(glow.is_some()), glow),
+            lit,
+            glowing,
             ("roughness", [roughness; 3], map(TextureSlot::Roughness)),
             ("metallic", [metallic; 3], map(TextureSlot::Metallic)),
             ("opacity", [material.opacity.unwrap_or(1.0); 3], map(TextureSlot::Opacity).or(own_alpha)),
@@ -149,6 +159,9 @@ impl<'a> Materials<'a> {
                 self.losses.push(Loss::Texture { path: texture.path.clone(), cause });
             }
         }
+        if is_tinted {
+            self.losses.push(Loss::TintedTexture { material: material.name.clone() });
+        }
         let mut uvs = None;
         for (name, [x, y, z], source) in inputs {
             let (input, is_color) = (format!("inputs:{name}"), name.ends_with("Color"));
@@ -162,7 +175,7 @@ impl<'a> Materials<'a> {
             let Some((texture, image)) = source else {
                 match name {
                     "normal" | "occlusion" => {}
-                    "diffuseColor" if has_colors => {
+                    _ if name == painted && has_colors => {
                         let colors = reader(layer, &path, "displayColor", "float3");
                         layer.connect(&surface, kind, &input, colors);
                     }
@@ -177,21 +190,30 @@ impl<'a> Materials<'a> {
             };
             let uvs = uvs.get_or_insert_with(|| reader(layer, &path, "st", "float2")).clone();
             let sampler = sampler(layer, &path, name, texture, &image, uvs);
+            let is_srgb = texture.conversion.map_or(is_color, |conversion| conversion.from_srgb);
             layer.attribute(
                 &sampler,
                 "token",
                 "inputs:sourceColorSpace",
-                token(if is_color { "sRGB" } else { "raw" }),
+                token(if is_srgb { "sRGB" } else { "raw" }),
             );
-            let (mut scale, strength) =
-                (vec4f(x, y, z, if kind == "float" { x } else { 1.0 }), texture.strength());
-            if name == "normal" {
-                scale = vec4f(2.0 * strength, 2.0 * strength, 2.0, 1.0);
-                layer.attribute(&sampler, "float4", "inputs:bias", vec4f(-strength, -strength, -1.0, 0.0));
+            let (mut scale, mut bias) = match name {
+                // A normal map's numbers go from 0..1 to -1..1.
+                "normal" => {
+                    let strength = Vec4::new(texture.strength, texture.strength, 1.0, 0.0);
+                    ((2.0 * strength).with_w(1.0), -strength + 0.0)
+                }
+                _ => (Vec4::new(x, y, z, if kind == "float" { x } else { 1.0 }), Vec4::ZERO),
+            };
+            if let Some(conversion) = texture.conversion {
+                bias += scale * Vec4::from(conversion.bias);
+                scale *= Vec4::from(conversion.scale);
             }
-            layer.attribute(&sampler, "float4", "inputs:scale", scale);
-            let channel =
-                texture.channel().unwrap_or(if name == "opacity" && image.has_alpha { 3 } else { 0 });
+            if bias != Vec4::ZERO {
+                layer.attribute(&sampler, "float4", "inputs:bias", vec4f(bias.x, bias.y, bias.z, bias.w));
+            }
+            layer.attribute(&sampler, "float4", "inputs:scale", vec4f(scale.x, scale.y, scale.z, scale.w));
+            let channel = texture.channel.unwrap_or(if name == "opacity" && image.has_alpha { 3 } else { 0 });
             let output =
                 format!("outputs:{}", if kind == "float" { ["r", "g", "b", "a"][channel] } else { "rgb" });
             layer.declare(&sampler, if kind == "float" { kind } else { "float3" }, &output);
@@ -225,8 +247,13 @@ fn sampler(
     let sampler = shader(layer, material, &format!("{input}Texture"), "UsdUVTexture");
     layer.attribute(&sampler, "asset", "inputs:file", Value::AssetPath(AssetPath::new(&image.name)));
     layer.connect(&sampler, "float2", "inputs:st", uvs);
-    for wrap in ["inputs:wrapS", "inputs:wrapT"] {
-        layer.attribute(&sampler, "token", wrap, token(if texture.clamp { "clamp" } else { "repeat" }));
+    for (input, wrap) in ["inputs:wrapS", "inputs:wrapT"].into_iter().zip(texture.wrap) {
+        let word = match wrap {
+            Wrap::Repeat => "repeat",
+            Wrap::Clamp => "clamp",
+            Wrap::Mirror => "mirror",
+        };
+        layer.attribute(&sampler, "token", input, token(word));
     }
     sampler
 }

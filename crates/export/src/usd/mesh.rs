@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
 use openusd::gf::{vec2f, vec3f};
 use openusd::sdf::Value;
 use planish_mesh::internal::is_closed;
-use planish_mesh::{Attribute, Boundary, Mesh, Scheme, TriangleRule, UvLinear, linear_color};
+use planish_mesh::{Attribute, Boundary, Mesh, Part, Scheme, TriangleRule, UvLinear, linear_color};
 
 use super::layer::{Layer, token};
 use super::material::Materials;
@@ -16,6 +17,34 @@ fn integers(values: impl IntoIterator<Item = u32>) -> Value {
 
 fn vectors(values: impl IntoIterator<Item = [f32; 3]>) -> Value {
     Value::Vec3fVec(values.into_iter().map(|[x, y, z]| vec3f(x, y, z)).collect())
+}
+
+/// USD says this of a mesh, and not of its materials. Where they do not say, an open mesh shows its back.
+fn is_two_sided(mesh: &Mesh) -> bool {
+    let stated = |part: &Part| mesh.materials()[part.labels.material? as usize].two_sided;
+    mesh.parts().iter().any(|part| stated(part) == Some(true))
+        || mesh.parts().iter().any(|part| stated(part).is_none()) && !is_closed(mesh.topology())
+}
+
+/// The vertex colours as linear light, times those of their materials, since USD's shaders cannot multiply.
+fn display_colors(mesh: &Mesh, colors: &[[f32; 3]]) -> Attribute<3> {
+    let tint_of = |part: &Part| {
+        let material = part.labels.material.map(|number| &mesh.materials()[number as usize]);
+        Vec3::from(material.map_or([1.0; 3], |material| material.tint(true)))
+    };
+    let tinted = |vertex: usize, tint: Vec3| (Vec3::from(linear_color(colors[vertex])) * tint).to_array();
+    let first = mesh.parts().first().map_or(Vec3::ONE, tint_of);
+    if mesh.parts().iter().all(|part| tint_of(part) == first) {
+        return Attribute::per_vertex((0..colors.len()).map(|vertex| tinted(vertex, first)).collect());
+    }
+    let mut values = Vec::new();
+    for part in mesh.parts() {
+        let vertices = part.faces.clone().flat_map(|face| mesh.topology().face(face));
+        let tint = tint_of(part);
+        values.extend(vertices.map(|&vertex| tinted(vertex as usize, tint)));
+    }
+    let indices = (0..values.len() as u32).collect();
+    Attribute::trusted(values, indices)
 }
 
 pub(super) fn add_mesh(
@@ -35,7 +64,7 @@ pub(super) fn add_mesh(
         integers(topology.faces().map(|face| face.len() as u32)),
     );
     layer.attribute(prim, "int[]", "faceVertexIndices", integers(topology.indices().iter().copied()));
-    layer.attribute(prim, "uniform bool", "doubleSided", !is_closed(topology));
+    layer.attribute(prim, "uniform bool", "doubleSided", is_two_sided(mesh));
     add_rules(layer, prim, mesh, is_polygonal);
     if let Some(uvs) = mesh.uvs() {
         primvar(layer, prim, ["texCoord2f[]", "st"], uvs, mesh, |values| {
@@ -47,14 +76,7 @@ pub(super) fn add_mesh(
         primvar(layer, prim, ["normal3f[]", "normals"], normals, mesh, vectors);
     }
     if let Some(colors) = mesh.colors() {
-        primvar(
-            layer,
-            prim,
-            ["color3f[]", "displayColor"],
-            &Attribute::per_vertex(colors.iter().copied().map(linear_color).collect()),
-            mesh,
-            vectors,
-        );
+        primvar(layer, prim, ["color3f[]", "displayColor"], &display_colors(mesh, colors), mesh, vectors);
     }
 
     let mut subsets = BTreeMap::<_, Vec<_>>::new();
@@ -96,7 +118,7 @@ fn add_rules(layer: &mut Layer, prim: &str, mesh: &Mesh, is_polygonal: bool) {
         _ if is_polygonal => "none",
         Scheme::Loop => "loop",
         Scheme::Bilinear => "bilinear",
-        Scheme::CatmullClark | _ => "catmullClark",
+        Scheme::CatmullClark => "catmullClark",
     };
     layer.attribute(prim, "uniform token", "subdivisionScheme", token(scheme));
     if !topology.holes().is_empty() {
@@ -108,7 +130,7 @@ fn add_rules(layer: &mut Layer, prim: &str, mesh: &Mesh, is_polygonal: bool) {
     let boundary = match rules.boundary {
         Boundary::None => "none",
         Boundary::EdgeAndCorner => "edgeAndCorner",
-        Boundary::EdgeOnly | _ => "edgeOnly",
+        Boundary::EdgeOnly => "edgeOnly",
     };
     let uv_linear = match rules.uv_linear {
         UvLinear::None => "none",
@@ -116,7 +138,7 @@ fn add_rules(layer: &mut Layer, prim: &str, mesh: &Mesh, is_polygonal: bool) {
         UvLinear::CornersPlus1 => "cornersPlus1",
         UvLinear::CornersPlus2 => "cornersPlus2",
         UvLinear::All => "all",
-        UvLinear::Boundaries | _ => "boundaries",
+        UvLinear::Boundaries => "boundaries",
     };
     layer.attribute(prim, "token", "interpolateBoundary", token(boundary));
     layer.attribute(prim, "token", "faceVaryingLinearInterpolation", token(uv_linear));

@@ -13,7 +13,7 @@ use glam::{DAffine3, DMat4};
 use openusd::gf::Matrix4d;
 use openusd::sdf::{ListOp, Reference, Specifier, Value};
 use openusd::usdz;
-use planish_mesh::{Assembly, Axis, CreaseMethod, Prototype};
+use planish_mesh::{Assembly, Axis, CreaseMethod, Instance, Mesh, Prototype, Visibility};
 
 use self::bytes::{binary, write_text};
 use self::layer::{Layer, token};
@@ -41,7 +41,14 @@ pub fn write_usd(assembly: &Assembly, form: UsdForm, mut out: impl Write) -> Res
     write(assembly, form, &mut out)
 }
 
-fn place(layer: &mut Layer, prim: &str, matrix: DAffine3) {
+fn place(layer: &mut Layer, prim: &str, instance: &Instance, mesh: &Mesh) {
+    match instance.visibility {
+        Visibility::Shown => {}
+        Visibility::Hidden => drop(layer.attribute(prim, "token", "visibility", token("invisible"))),
+        Visibility::Guide => drop(layer.attribute(prim, "uniform token", "purpose", token("guide"))),
+        Visibility::Proxy => drop(layer.attribute(prim, "uniform token", "purpose", token("proxy"))),
+    }
+    let matrix = instance.to_world(mesh);
     if matrix != DAffine3::IDENTITY {
         layer.attribute(prim, "matrix4d", "xformOp:transform", Matrix4d(DMat4::from(matrix).to_cols_array()));
         layer.attribute(
@@ -54,6 +61,7 @@ fn place(layer: &mut Layer, prim: &str, matrix: DAffine3) {
 }
 
 fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>, Error> {
+    let assembly = &assembly.clone().with_hidden_included();
     if assembly.total(|mesh| mesh.topology().face_count() as u64) == 0 {
         return Err(Error::Empty { format: "USD", needs: "a face" });
     }
@@ -89,7 +97,7 @@ fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<
         let (Some(first), 1..) = (instances.first(), topology.face_count()) else { continue };
         if instances.len() == 1 {
             let prim = layer.prim(&root, names[0], "Mesh");
-            place(&mut layer, &prim, first.to_world(mesh));
+            place(&mut layer, &prim, first, mesh);
             add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
             continue;
         }
@@ -106,7 +114,7 @@ fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<
             );
             layer.set(&prim, "instanceable", true);
             layer.set(&prim, "references", Value::ReferenceListOp(ListOp::prepended([reference])));
-            place(&mut layer, &prim, instance.to_world(mesh));
+            place(&mut layer, &prim, instance, mesh);
         }
     }
     let (data, mut out) = (layer.finish(), BufWriter::new(out));

@@ -10,12 +10,13 @@ use planish_mesh::Problem;
 
 use crate::context::{Context, malformed};
 
+pub(super) fn missing(kind: &str, index: usize, count: usize) -> Problem {
+    Problem::new("bad-index", format!("it uses {kind} {index}, and has only {count}"))
+}
+
 /// What an index names.
-pub(super) fn item<T>(all: &[T], index: Index<T>) -> Result<&T, Problem> {
-    let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default().to_lowercase();
-    all.get(index.value()).ok_or_else(|| {
-        Problem::new("bad-index", format!("it uses {kind} {index}, and has only {}", all.len()))
-    })
+pub(super) fn item<'a, T>(kind: &str, all: &'a [T], index: usize) -> Result<&'a T, Problem> {
+    all.get(index).ok_or_else(|| missing(kind, index, all.len()))
 }
 
 /// The bytes in a `data:` URI, or else the name of a file.
@@ -44,7 +45,7 @@ impl<'a> Data<'a> {
                 let path = context.find(&name).map_err(|_| {
                     Problem::new("io", format!("its buffer {name:?} was not found beside it"))
                 })?;
-                context.files.push(path.clone());
+                context.sources.push(path.clone());
                 context.load(&path).map(Cow::Owned)
             }
         };
@@ -52,7 +53,7 @@ impl<'a> Data<'a> {
     }
 
     pub(super) fn view(&self, index: Index<buffer::View>) -> Result<&[u8], Problem> {
-        let view = item(&self.root.buffer_views, index)?;
+        let view = item("buffer view", &self.root.buffer_views, index.value())?;
         let bytes = self
             .buffers
             .get(view.buffer.value())
@@ -71,8 +72,10 @@ impl<'a> Data<'a> {
         is_normalized: bool,
     ) -> Result<impl Iterator<Item = [f64; N]>, Problem> {
         let size = width * kind.size();
-        let stride =
-            item(&self.root.buffer_views, view)?.byte_stride.map_or(size, |stride| stride.0).max(size);
+        let stride = item("buffer view", &self.root.buffer_views, view.value())?
+            .byte_stride
+            .map_or(size, |stride| stride.0)
+            .max(size);
         let needed =
             count.checked_sub(1).map_or(0, |steps| steps.saturating_mul(stride).saturating_add(size));
         let bytes = self.view(view)?.get(offset as usize..).and_then(|bytes| bytes.get(..needed));
@@ -92,6 +95,14 @@ impl<'a> Data<'a> {
         Ok(items.map(move |item| std::array::from_fn(|k| number(&item[k * kind.size()..]))))
     }
 
+    /// How many numbers each of an accessor's values has.
+    pub(super) fn width(&self, index: Index<Accessor>) -> usize {
+        match self.root.accessors.get(index.value()).map(|accessor| accessor.type_) {
+            Some(Valid(shape)) => shape.multiplicity(),
+            _ => 0,
+        }
+    }
+
     /// An accessor's values, of any type that they are stored in, and with its sparse ones in their places.
     pub(super) fn array<const N: usize, T>(
         &self,
@@ -99,7 +110,7 @@ impl<'a> Data<'a> {
         context: &mut Context,
         convert: impl Fn([f64; N]) -> T,
     ) -> Result<Vec<T>, Problem> {
-        let (accessor, wrong) = (item(&self.root.accessors, index)?, || {
+        let (accessor, wrong) = (item("accessor", &self.root.accessors, index.value())?, || {
             malformed(format!("accessor {index} is of the wrong type"))
         });
         let (Valid(kind), Valid(shape)) = (accessor.component_type, accessor.type_) else {

@@ -2,15 +2,21 @@
 
 use std::collections::HashMap;
 
-use gltf::json::Index;
-use planish_mesh::{Alpha, Material, Problem, Texture, TextureSlot};
+use gltf::json::texture::WrappingMode;
+use gltf::json::validation::Checked;
+use planish_mesh::{Alpha, Material, Problem, Texture, TextureSlot, Tile, Wrap};
 use serde_json::Value;
 
 use super::data::{Data, decoded, item};
 use crate::context::Context;
 
-const CLAMP_TO_EDGE: u32 = 33071;
-const MIRRORED_REPEAT: u32 = 33648;
+fn wrap(mode: Checked<WrappingMode>) -> Wrap {
+    match mode {
+        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        Checked::Valid(WrappingMode::Repeat) | Checked::Invalid => Wrap::Repeat,
+    }
+}
 
 fn number(value: &Value, default: f32) -> f32 {
     value.as_f64().map(|number| number as f32).filter(|number| number.is_finite()).unwrap_or(default)
@@ -56,10 +62,10 @@ pub(super) fn material(
     };
     let [color @ .., mut opacity] = numbers::<4>(color, 1.0);
     let strength = number(&extension("emissive_strength")["emissiveStrength"], 1.0);
-    let (mut emissive, mut glow) = (
-        numbers::<3>(&source["emissiveFactor"], 0.0).map(|channel| strength * channel),
-        &source["emissiveTexture"],
-    );
+    material.is_literal = true;
+    material.is_unlit = extension("unlit").is_object();
+    let strength = if material.is_unlit { 0.0 } else { strength };
+    let emissive = numbers::<3>(&source["emissiveFactor"], 0.0).map(|channel| strength * channel);
     let mut alpha = match source["alphaMode"].as_str() {
         Some("BLEND") => Alpha::Blend,
         Some("MASK") => Alpha::Cutoff(number(&source["alphaCutoff"], 0.5)),
@@ -73,11 +79,6 @@ pub(super) fn material(
     }
     (material.diffuse, material.roughness, material.metallic) =
         (Some(color), Some(roughness), Some(metallic));
-    if extension("unlit").is_object() {
-        // All its light is its own. Pure black beside a texture would mean the texture alone.
-        (emissive, glow, material.diffuse, material.metallic, material.roughness) =
-            (color, base, Some([1e-6; 3]), Some(1.0), Some(1.0));
-    }
     (material.emissive, material.opacity) =
         ((emissive != [0.0; 3]).then_some(emissive), (opacity < 1.0).then_some(opacity));
     (material.alpha, material.two_sided) = (Some(alpha), Some(source["doubleSided"] == true));
@@ -85,7 +86,7 @@ pub(super) fn material(
     let packed = &pbr["metallicRoughnessTexture"];
     let maps = [
         (TextureSlot::Diffuse, base, None, true),
-        (TextureSlot::Emissive, glow, None, emissive != [0.0; 3]),
+        (TextureSlot::Emissive, &source["emissiveTexture"], None, emissive != [0.0; 3]),
         (TextureSlot::Normal, &source["normalTexture"], None, true),
         (TextureSlot::Roughness, packed, Some(1), roughness > 0.0 && !glossy.is_object()),
         (TextureSlot::Metallic, packed, Some(2), metallic > 0.0),
@@ -95,40 +96,36 @@ pub(super) fn material(
     for (slot, info, channel, _) in maps.into_iter().filter(|map| map.3 && map.1.is_object()) {
         if *set.get_or_insert(uv_set(info)) != uv_set(info) {
             context.skip("textures on a second set of UVs", 1);
-        } else if let Some(texture) = images.texture(info, context)? {
-            let texture = texture.with_strength(number(&info["scale"], number(&info["strength"], 1.0)));
-            material.textures.insert(slot, channel.into_iter().fold(texture, Texture::with_channel));
+        } else if let Some(mut texture) = images.texture(info, context)? {
+            texture.strength = number(&info["scale"], number(&info["strength"], 1.0));
+            texture.channel = channel;
+            material.textures.insert(slot, texture);
         }
     }
     Ok((material, set.unwrap_or(0)))
 }
 
 pub(super) struct Images<'a> {
-    pub data: &'a Data<'a>,
-    pub loaded: HashMap<usize, Texture>,
+    data: &'a Data<'a>,
+    loaded: HashMap<usize, Texture>,
 }
 
-impl Images<'_> {
+impl<'a> Images<'a> {
+    pub(super) fn new(data: &'a Data<'a>) -> Self {
+        Self { data, loaded: HashMap::new() }
+    }
+
     fn texture(&mut self, info: &Value, context: &mut Context) -> Result<Option<Texture>, Problem> {
         let root = self.data.root;
-        let source = item(&root.textures, Index::new(number(&info["index"], 0.0) as u32))?;
+        let source = item("texture", &root.textures, number(&info["index"], 0.0) as usize)?;
         let Some(mut texture) = self.image(source.source.value(), context)? else {
             context.skip("WebP and KTX textures", 1);
             return Ok(None);
         };
-        let sampler = source.sampler.map(|sampler| item(&root.samplers, sampler)).transpose()?;
-        let wraps =
-            sampler.iter().flat_map(|sampler| [sampler.wrap_s, sampler.wrap_t]).filter_map(
-                |wrap| match wrap {
-                    gltf::json::validation::Checked::Valid(wrap) => Some(wrap.as_gl_enum()),
-                    gltf::json::validation::Checked::Invalid => None,
-                },
-            );
-        texture.clamp = wraps.clone().eq([CLAMP_TO_EDGE; 2]);
-        context.skip(
-            "mirrored repeats of textures",
-            usize::from(wraps.into_iter().any(|wrap| wrap == MIRRORED_REPEAT)),
-        );
+        if let Some(sampler) = source.sampler {
+            let sampler = item("sampler", &root.samplers, sampler.value())?;
+            texture.wrap = [sampler.wrap_s, sampler.wrap_t].map(wrap);
+        }
         let transform = &info["extensions"]["KHR_texture_transform"];
         (texture.scale, texture.rotation) =
             (numbers(&transform["scale"], 1.0), number(&transform["rotation"], 0.0));
@@ -154,7 +151,7 @@ impl Images<'_> {
                         "{number}/{}",
                         image.name.as_deref().filter(|name| !name.is_empty()).unwrap_or("image")
                     ),
-                    bytes.into(),
+                    vec![Tile { place: [0; 2], bytes: bytes.into() }],
                 )
             }
             Err(name) => context.texture(&name),

@@ -2,13 +2,38 @@
 
 use std::collections::HashMap;
 
+use glam::{DAffine3, DVec3, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use planish_mesh::{Element, ElementKind, Material, Mesh, NO_INDEX, Problem, srgb_color};
 
-use super::data::Data;
+use super::data::{Data, item};
 use crate::context::{Context, malformed};
 use crate::polygons::{Indexed, Polygons, with_material};
+use crate::pose::{blended, size_of_points, snapped, turned};
+
+/// How a mesh's morph targets and joints are set.
+pub(super) struct Pose {
+    weights: Vec<f32>,
+    /// Where a skinned mesh stands as a whole: as its first joint puts it.
+    pub base: Option<DAffine3>,
+    /// What each joint does beside that.
+    joints: Vec<DAffine3>,
+}
+
+impl Pose {
+    /// Each of the `joints` goes from the mesh as it is stored to the world.
+    pub(super) fn new(weights: Vec<f32>, joints: Vec<DAffine3>) -> Self {
+        let base =
+            joints.first().map(|&first| if first.inverse().is_finite() { first } else { DAffine3::IDENTITY });
+        let back = base.unwrap_or_default().inverse();
+        Self { weights, base, joints: joints.into_iter().map(|joint| back * joint).collect() }
+    }
+
+    fn moves(&self) -> bool {
+        !self.joints.is_empty() || self.weights.iter().any(|&weight| weight != 0.0)
+    }
+}
 
 /// Where a primitive's own values start among the mesh's, and how many it has.
 type Span = Option<[u32; 2]>;
@@ -37,6 +62,76 @@ impl Joiner<'_> {
         }
         Ok(Some(self.spans[&key]))
     }
+
+    /// Adds a primitive's morph targets to its positions and normals.
+    fn morph(
+        &mut self,
+        primitive: &Primitive,
+        weights: &[f32],
+        mut arrays: [&mut [[f32; 3]]; 2],
+    ) -> Result<(), Problem> {
+        for (target, &weight) in
+            primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0)
+        {
+            for (accessor, values) in [target.positions, target.normals].into_iter().zip(&mut arrays) {
+                let Some(accessor) = accessor else { continue };
+                let offsets =
+                    self.data.array(accessor, self.context, |offset| DVec3::from(offset).as_vec3())?;
+                for (value, offset) in values.iter_mut().zip(offsets) {
+                    *value = (Vec3::from(*value) + weight * offset).into();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves a primitive's positions and normals with its joints.
+    fn skin(
+        &mut self,
+        primitive: &Primitive,
+        joints: &[DAffine3],
+        [positions, normals]: [&mut [[f32; 3]]; 2],
+    ) -> Result<(), Problem> {
+        let size = size_of_points(positions.iter().map(|&point| Vec3::from(point).as_dvec3()));
+        let joints: Vec<DAffine3> = joints.iter().map(|&joint| snapped(joint, size)).collect();
+        if joints.iter().all(|&joint| joint == DAffine3::IDENTITY) {
+            return Ok(());
+        }
+        let mut sets = Vec::new();
+        let accessor = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
+        for (numbers, weights) in
+            (0..).map_while(|set| accessor(Semantic::Joints(set)).zip(accessor(Semantic::Weights(set))))
+        {
+            let numbers = self
+                .data
+                .array(numbers, self.context, |four: [f64; 4]| four.map(|number| number as usize))?;
+            let weights = self.data.array(weights, self.context, |four: [f64; 4]| four)?;
+            sets.push((numbers, weights));
+        }
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            let mut influences = Vec::new();
+            for (numbers, weights) in
+                sets.iter().filter_map(|(numbers, weights)| numbers.get(vertex).zip(weights.get(vertex)))
+            {
+                for (&joint, &weight) in numbers.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                    influences.push((*item("joint", &joints, joint)?, weight));
+                }
+            }
+            let matrix = blended(influences.into_iter());
+            *position = matrix.transform_point3(Vec3::from(*position).as_dvec3()).as_vec3().into();
+            if let Some(normal) = normals.get_mut(vertex) {
+                *normal = turned(*normal, matrix);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some of a primitive's vertex colours are not solid.
+    fn has_vertex_alpha(&mut self, primitive: &Primitive) -> Result<bool, Problem> {
+        let colors = primitive.attributes.get(&Valid(Semantic::Colors(0)));
+        let Some(&colors) = colors.filter(|&&colors| self.data.width(colors) == 4) else { return Ok(false) };
+        Ok(self.data.array(colors, self.context, |[_, _, _, alpha]| alpha < 1.0)?.contains(&true))
+    }
 }
 
 fn triangles(mode: Mode, indices: Vec<u32>) -> Vec<u32> {
@@ -56,6 +151,7 @@ fn triangles(mode: Mode, indices: Vec<u32>) -> Vec<u32> {
 pub(super) fn mesh(
     source: &gltf::json::Mesh,
     name: &str,
+    pose: &Pose,
     data: &Data,
     materials: &[(Material, u32)],
     context: &mut Context,
@@ -68,6 +164,10 @@ pub(super) fn mesh(
         .iter()
         .all(|primitive| primitive.mode == Valid(Mode::Points) && primitive.indices.is_none());
     for primitive in &source.primitives {
+        if pose.moves() {
+            // Primitives that share an array may move it in different ways.
+            joiner.spans.clear();
+        }
         let Some([first, count]) =
             joiner.add(&mut polygons.positions, primitive, Semantic::Positions, |point| point)?
         else {
@@ -103,6 +203,17 @@ pub(super) fn mesh(
                 "bad-index",
                 format!("{name} uses vertex {index}, and has only {count}"),
             ));
+        }
+        if pose.moves() {
+            let positions = &mut polygons.positions[first as usize..];
+            let normals = spans[1].map_or(&mut [][..], |[start, _]| &mut normals.0[start as usize..]);
+            joiner.morph(primitive, &pose.weights, [positions, normals])?;
+            joiner.skin(primitive, &pose.joints, [positions, normals])?;
+        }
+        let heeds_alpha =
+            material.is_some_and(|material| material.0.alpha != Some(planish_mesh::Alpha::Opaque));
+        if heeds_alpha && joiner.has_vertex_alpha(primitive)? {
+            joiner.context.skip("alphas of vertex colours", 1);
         }
         let labels = with_material(primitive.material.zip(material).map(|(index, material)| {
             *own_materials.entry(index.value()).or_insert_with(|| {

@@ -3,202 +3,142 @@
 mod data;
 mod material;
 mod mesh;
+mod nodes;
 
-use std::collections::HashMap;
-
-use glam::{DAffine3, DMat4, DQuat, DVec3};
-use gltf::json::{Index, Node, Root};
-use planish_mesh::{Assembly, Axis, Instance, Problem, Prototype};
+use gltf::json::Root;
+use planish_mesh::{Assembly, Axis, Problem, Prototype};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::data::{Data, item};
+use self::data::Data;
 use self::material::{Images, material};
-use crate::context::{Context, MAX_DEPTH, malformed, too_deep};
+use self::nodes::{Placed, Tree};
+use crate::context::{Context, malformed};
 
 const COMPRESSIONS: [(&str, &str); 3] = [
     ("KHR_draco_mesh_compression", "Draco"),
     ("EXT_meshopt_compression", "meshopt"),
     ("KHR_meshopt_compression", "meshopt"),
 ];
-const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
+fn too_old() -> Problem {
+    Problem::new("not-obj", "this is glTF 1, and only glTF 2 is read")
+}
 
 pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
-    let damaged =
-        |cause: &dyn std::fmt::Display| malformed(format!("this glTF file is damaged or cut off: {cause}"));
-    let old = || Problem::new("not-obj", "this is glTF 1, and only glTF 2 is read");
     let glb = match bytes.strip_prefix(b"glTF") {
-        Some([1, ..]) => return Err(old()),
-        Some(_) => Some(gltf::Glb::from_slice(bytes).map_err(|error| damaged(&error))?),
+        Some([1, ..]) => return Err(too_old()),
+        Some(_) => Some(gltf::Glb::from_slice(bytes).map_err(|_| {
+            malformed("this GLB file is cut off, or its chunks are not of the lengths that it states")
+        })?),
         None => None,
     };
-    let text = encoding_rs::UTF_8.decode(glb.as_ref().map_or(bytes, |glb| &glb.json)).0;
-    // Each member of an object takes far more than its text.
-    context.spend((4 * text.len() + 220 * text.matches(':').count()) as u64)?;
-    let mut json: Value =
-        serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| damaged(&error))?;
-    if !json["asset"].is_object() {
-        return Err(Problem::new("not-obj", "this is JSON, but not glTF"));
-    } else if json["meshes"].is_object() {
-        return Err(old());
-    }
-    let required = json["extensionsRequired"].as_array().cloned().unwrap_or_default();
-    if let Some((_, name)) = COMPRESSIONS.iter().find(|known| required.contains(&known.0.into())) {
-        return Err(Problem::new(
-            "unsupported",
-            format!(
-                "its meshes are compressed with {name}, which cannot be read; export it without compression"
-            ),
-        ));
-    }
-    let mut take = |key: &str| {
-        json.as_object_mut()
-            .and_then(|root| serde_json::from_value(root.remove(key)?).ok())
-            .unwrap_or_default()
+    let mut json = parse_json(glb.as_ref().map_or(bytes, |glb| &glb.json), context)?;
+    let tree = Tree {
+        nodes: take(&mut json, "nodes")?,
+        scenes: take(&mut json, "scenes")?,
+        skins: take(&mut json, "skins")?,
     };
-    let [materials, scenes, skins, animations, cameras]: [Vec<Value>; 5] =
-        ["materials", "scenes", "skins", "animations", "cameras"].map(&mut take);
-    let lights = json["extensions"]["KHR_lights_punctual"]["lights"].as_array().map_or(0, Vec::len);
-    let root: Root = serde_json::from_value(json).map_err(|error| damaged(&error))?;
-    let morphs = root
-        .meshes
-        .iter()
-        .flat_map(|mesh| &mesh.primitives)
-        .filter(|primitive| primitive.targets.is_some())
-        .count();
-    for (kind, count) in [
-        ("skins", skins.len()),
-        ("animations", animations.len()),
-        ("blend shapes", morphs),
-        ("cameras", cameras.len()),
-        ("lights", lights),
-    ] {
-        context.skip(kind, count);
-    }
+    let materials: Vec<Value> = take(&mut json, "materials")?;
+    let root = Root {
+        accessors: take(&mut json, "accessors")?,
+        buffers: take(&mut json, "buffers")?,
+        buffer_views: take(&mut json, "bufferViews")?,
+        images: take(&mut json, "images")?,
+        meshes: take(&mut json, "meshes")?,
+        samplers: take(&mut json, "samplers")?,
+        textures: take(&mut json, "textures")?,
+        scene: json["scene"].as_u64().map(|scene| gltf::json::Index::new(scene as u32)),
+        ..Root::default()
+    };
+    let count = |list: &Value| list.as_array().map_or(0, Vec::len);
+    let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    context.skip("skins", tree.skins.len());
+    context.skip("animations", count(&json["animations"]));
+    context.skip("blend shapes", primitives.filter(|primitive| primitive.targets.is_some()).count());
+    context.skip("cameras", count(&json["cameras"]));
+    context.skip("lights", count(&json["extensions"]["KHR_lights_punctual"]["lights"]));
 
-    let data =
-        Data::new(&root, glb.as_ref().and_then(|glb| glb.bin.as_deref()).unwrap_or_default(), context)?;
-    let mut images = Images { data: &data, loaded: HashMap::new() };
+    let chunk = glb.as_ref().and_then(|glb| glb.bin.as_deref()).unwrap_or_default();
+    let data = Data::new(&root, chunk, context)?;
+    let mut images = Images::new(&data);
     let materials =
         materials.iter().enumerate().map(|(place, source)| material(source, place, &mut images, context));
     let materials: Vec<_> = materials.collect::<Result<_, _>>()?;
-    let mut walk = Walk {
-        data: &data,
-        context,
-        instances: vec![Vec::new(); root.meshes.len()],
-        is_seen: vec![false; root.nodes.len()],
-    };
-    for node in top_nodes(&root, &scenes) {
-        walk.visit(node, "", DAffine3::IDENTITY, 0)?;
-    }
     let mut assembly = Assembly::default();
-    (assembly.up, assembly.meters_per_unit) = (Some(Axis::Y), Some(1.0));
-    for (source, mut instances) in root.meshes.iter().zip(walk.instances) {
-        // A file with no nodes is a library of meshes.
-        instances.extend(root.nodes.is_empty().then(Instance::default));
+    assembly.up = Some(Axis::Y);
+    assembly.meters_per_unit = Some(1.0);
+    for Placed { mesh, pose, instances } in tree.placed(&data, context)? {
         let Some(first) = instances.first() else { continue };
-        let mesh =
-            mesh::mesh(source, source.name.as_deref().unwrap_or(&first.path), &data, &materials, context)?;
-        assembly.prototypes.extend((!mesh.positions().is_empty()).then(|| Prototype::new(mesh, instances)));
+        let source = &root.meshes[mesh];
+        let name = source.name.as_deref().unwrap_or(&first.path);
+        let mesh = mesh::mesh(source, name, &pose, &data, &materials, context)?;
+        if !mesh.positions().is_empty() {
+            assembly.prototypes.push(Prototype::new(mesh, instances));
+        }
     }
     Ok(assembly)
 }
 
-/// Those of the chosen scene, or with no scenes all that have no parent.
-fn top_nodes(root: &Root, scenes: &[Value]) -> Vec<Index<Node>> {
-    if let Some(scene) = scenes.get(root.scene.map_or(0, |scene| scene.value())) {
-        return serde_json::from_value(scene["nodes"].clone()).unwrap_or_default();
+/// The JSON of a file that can be read.
+fn parse_json(bytes: &[u8], context: &mut Context) -> Result<Value, Problem> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // Each member of an object takes far more than its text.
+    context.spend((4 * text.len() + 220 * text.matches(':').count()) as u64)?;
+    let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
+        let mut problem = malformed(if error.is_eof() {
+            "this glTF file is cut off".to_owned()
+        } else {
+            format!("the JSON of this glTF file cannot be read at column {}", error.column())
+        });
+        problem.line = Some(error.line());
+        problem
+    })?;
+    if !json["asset"].is_object() {
+        return Err(Problem::new("not-obj", "this is JSON, but not glTF"));
+    } else if json["meshes"].is_object() {
+        return Err(too_old());
     }
-    let children: std::collections::HashSet<usize> =
-        root.nodes.iter().flat_map(|node| node.children.iter().flatten()).map(Index::value).collect();
-    (0..root.nodes.len())
-        .filter(|node| !children.contains(node))
-        .map(|node| Index::new(node as u32))
-        .collect()
+    let required = json["extensionsRequired"].as_array().cloned().unwrap_or_default();
+    if let Some((_, name)) = COMPRESSIONS.iter().find(|known| required.contains(&known.0.into())) {
+        let message = format!(
+            "its meshes are compressed with {name}, which cannot be read; export it without compression"
+        );
+        return Err(Problem::new("unsupported", message));
+    }
+    make_integers(&mut json);
+    Ok(json)
 }
 
-struct Walk<'a> {
-    data: &'a Data<'a>,
-    context: &'a mut Context,
-    /// Of each mesh.
-    instances: Vec<Vec<Instance>>,
-    is_seen: Vec<bool>,
-}
-
-fn transform(scale: Option<[f64; 3]>, rotation: Option<[f64; 4]>, translation: Option<[f64; 3]>) -> DAffine3 {
-    let rotation = rotation
-        .and_then(|rotation| glam::DVec4::from(rotation).try_normalize())
-        .map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    DAffine3::from_scale_rotation_translation(
-        scale.map_or(DVec3::ONE, DVec3::from),
-        rotation,
-        translation.unwrap_or_default().into(),
-    )
-}
-
-impl Walk<'_> {
-    fn visit(
-        &mut self,
-        index: Index<Node>,
-        above: &str,
-        parent: DAffine3,
-        depth: usize,
-    ) -> Result<(), Problem> {
-        let (root, node) = (self.data.root, item(&self.data.root.nodes, index)?);
-        if depth > MAX_DEPTH || std::mem::replace(&mut self.is_seen[index.value()], true) {
-            return Err(too_deep());
-        }
-        let mesh = node.mesh.map(|mesh| item(&root.meshes, mesh)).transpose()?;
-        let name =
-            node.name.clone().or(mesh.and_then(|mesh| mesh.name.clone())).filter(|name| !name.is_empty());
-        let path = format!("{above}/{}", name.unwrap_or(format!("node{index}")));
-        let wide = |values: [f32; 3]| values.map(f64::from);
-        let parts = || {
-            transform(
-                node.scale.map(wide),
-                node.rotation.map(|rotation| rotation.0.map(f64::from)),
-                node.translation.map(wide),
-            )
-        };
-        let world = parent
-            * node.matrix.map_or_else(parts, |matrix| {
-                DAffine3::from_mat4(DMat4::from_cols_array(&matrix.map(f64::from)))
-            });
-        if let Some(mesh) = node.mesh {
-            let copies = node.extensions.as_ref().and_then(|extensions| extensions.others.get(INSTANCING));
-            let places = match copies {
-                Some(copies) => Vec::from_iter(
-                    self.copies(&copies["attributes"])?
-                        .into_iter()
-                        .zip(0..)
-                        .map(|(own, number)| (format!("{path}_{number}"), world * own)),
-                ),
-                None => vec![(path.clone(), world)],
-            };
-            for (path, matrix) in places {
-                self.instances[mesh.value()].push(self.context.instance(path, matrix)?);
+/// JSON has one kind of number, so a count may be written `4.0` or `4e0`.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(members) => members.values_mut().for_each(make_integers),
+        Value::Number(number) => {
+            if let Some(whole) = number.as_f64().filter(|&x| x == f64::from(x as u32)) {
+                *number = (whole as u32).into();
             }
         }
-        node.children.iter().flatten().try_for_each(|&child| self.visit(child, &path, world, depth + 1))
+        Value::Null | Value::Bool(_) | Value::String(_) => {}
     }
+}
 
-    fn copies(&mut self, attributes: &Value) -> Result<Vec<DAffine3>, Problem> {
-        let (scales, rotations, translations) = (
-            self.column(&attributes["SCALE"])?,
-            self.column(&attributes["ROTATION"])?,
-            self.column(&attributes["TRANSLATION"])?,
-        );
-        let count = scales.len().max(rotations.len()).max(translations.len());
-        self.context.spend(160 * count as u64)?;
-        Ok((0..count)
-            .map(|i| {
-                transform(scales.get(i).copied(), rotations.get(i).copied(), translations.get(i).copied())
-            })
-            .collect())
-    }
-
-    fn column<const N: usize>(&mut self, accessor: &Value) -> Result<Vec<[f64; N]>, Problem> {
-        accessor.as_u64().map_or(Ok(Vec::new()), |index| {
-            self.data.array(Index::new(index as u32), self.context, |value| value)
+/// Takes one of the file's lists out of it.
+fn take<T: DeserializeOwned>(json: &mut Value, name: &str) -> Result<Vec<T>, Problem> {
+    let items = match json[name].take() {
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        Value::Bool(_) | Value::Number(_) | Value::String(_) | Value::Object(_) => {
+            return Err(malformed(format!("the {name} of this glTF file are not a list")));
+        }
+    };
+    let parsed = |(number, item): (usize, Value)| {
+        serde_json::from_value(item).map_err(|_| {
+            malformed(format!(
+                "{name}[{number}] of this glTF file lacks a property, or has one of the wrong type"
+            ))
         })
-    }
+    };
+    items.into_iter().enumerate().map(parsed).collect()
 }

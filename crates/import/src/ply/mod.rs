@@ -74,7 +74,7 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
         polygons.labels.push(with_material(Some(number)));
     }
     polygons.face_labels.resize(polygons.sizes.len(), 0);
-    Ok(polygons.finish("the mesh", context)?.into())
+    Ok(polygons.finish_apart("the mesh", context)?.into())
 }
 
 fn add_faces(table: &Table, list: &Column, polygons: &mut Polygons) {

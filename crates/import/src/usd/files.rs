@@ -8,11 +8,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
-use planish_mesh::Problem;
+use planish_mesh::internal::tile_names;
+use planish_mesh::{Problem, Texture, Tile};
 use zip::ZipArchive;
 
 use super::counts::{table_bytes, value_bytes};
-use super::syntax::check_text;
+use super::syntax::{fault, mended};
 use crate::Format;
 use crate::context::{Context, malformed};
 
@@ -21,11 +22,26 @@ const BYTES_PER_TEXT_BYTE: u64 = 5;
 /// And for each value that it sets.
 const BYTES_PER_VALUE: u64 = 1800;
 
+/// The latest minor version of binary layers that the parser knows.
+const LATEST_VERSION: u8 = 12;
+
+/// The archive that a name is in, and its entry there. `openusd` cannot look into an archive within another, so it is
+/// shown that as a folder: `outer.usdz[inner.usdz/layer.usda]`.
+fn split_entry(name: &str) -> Option<(String, String)> {
+    let (archive, entry) = ar::split_package_relative_path_outer(name)?;
+    Some(match entry.rsplit_once(".usdz/") {
+        Some((inner, rest)) => (format!("{archive}[{inner}.usdz]"), rest.to_owned()),
+        None => (archive, entry),
+    })
+}
+
 pub(super) struct Shelf {
     pub context: Context,
     /// The first refusal that must end the reading, whatever the stage makes of it.
     pub failure: Option<Problem>,
-    pub loaded: HashMap<String, Arc<[u8]>>,
+    loaded: HashMap<String, Arc<[u8]>>,
+    /// The layers that have been opened.
+    layers: indexmap::IndexSet<String>,
     archives: HashMap<String, ZipArchive<Cursor<Arc<[u8]>>>>,
 }
 
@@ -35,6 +51,7 @@ impl Shelf {
             context,
             failure: None,
             loaded: [(root.to_owned(), bytes.into())].into(),
+            layers: Default::default(),
             archives: HashMap::new(),
         }
     }
@@ -42,7 +59,7 @@ impl Shelf {
     /// A regular file, or `archive[entry]`.
     pub(super) fn bytes(&mut self, name: &str) -> Result<Arc<[u8]>, Problem> {
         if !self.loaded.contains_key(name) {
-            let bytes = match ar::split_package_relative_path_outer(name) {
+            let bytes = match split_entry(name) {
                 Some((archive, entry)) => self.unpack(&archive, &entry)?,
                 None if Path::new(name).is_file() => self.context.load(name.as_ref())?,
                 None => return Err(Problem::new("io", format!("{name} is not a regular file"))),
@@ -54,7 +71,9 @@ impl Shelf {
 
     fn archive(&mut self, name: &str) -> Result<ZipArchive<Cursor<Arc<[u8]>>>, Problem> {
         if !self.archives.contains_key(name) {
-            let damaged = |error| malformed(format!("this USDZ file is damaged or cut off: {error}"));
+            let damaged = |error| {
+                malformed(format!("this USDZ file is cut off, or is no archive that we can read: {error}"))
+            };
             let mut archive = ZipArchive::new(Cursor::new(self.bytes(name)?)).map_err(damaged)?;
             for entry in 0..archive.len() {
                 self.context.spend(archive.by_index_raw(entry).map_err(damaged)?.size())?;
@@ -78,14 +97,62 @@ impl Shelf {
         }
     }
 
+    /// An image, which may be a set of tiles and may lie in an archive.
+    pub(super) fn texture(&mut self, name: &str) -> Texture {
+        let Some((archive, entry)) = split_entry(name) else {
+            return self.context.texture(name);
+        };
+        let tile = |(place, name): ([u32; 2], String)| Some(Tile { place, bytes: self.bytes(&name).ok()? });
+        let tiles: Vec<Tile> = tile_names(name).into_iter().filter_map(tile).collect();
+        if tiles.is_empty() {
+            return self.context.texture(&entry);
+        }
+        let file = ar::split_package_relative_path_outer(name).unwrap_or_default().0;
+        if !self.layers.contains(&file) {
+            self.context.sources.push(file.into());
+        }
+        self.context.packed_texture(&format!("{archive}/{entry}"), tiles)
+    }
+
+    /// The first fault that the parser finds in the layers of text, in the file that has it.
+    pub(super) fn text_fault(&mut self) -> Option<Problem> {
+        self.layers.clone().into_iter().enumerate().find_map(|(number, name)| {
+            let bytes = self.layer(&name).ok()?;
+            let text = str::from_utf8(&bytes)
+                .ok()
+                .filter(|text| text.starts_with('#') && !name.ends_with(".mtlx"))?;
+            fault(text).map(|problem| if number == 0 { problem } else { problem.in_file(name.as_ref()) })
+        })
+    }
+
+    /// The name of the layer that an archive within another stands for: its first.
+    fn first_layer(&mut self, name: &str) -> Option<String> {
+        let archive = self.archive(name).ok()?;
+        let is_layer =
+            |entry: &&str| Format::of(entry.as_ref()) == Some(Format::Usd) && !entry.ends_with(".usdz");
+        let first = archive.file_names().find(is_layer)?;
+        Some(format!("{}/{first}]", name.strip_suffix(']')?))
+    }
+
     /// A layer in the form that its parser can be trusted with.
-    pub(super) fn layer(&mut self, name: &str) -> Result<Vec<u8>, Problem> {
+    fn layer(&mut self, name: &str) -> Result<Vec<u8>, Problem> {
         let bytes = self.bytes(name)?;
+        self.layers.insert(name.to_owned());
         if bytes.starts_with(b"PK") {
             self.archive(name)?;
         } else if bytes.starts_with(openusd::usdc::MAGIC) {
             self.context.spend(bytes.len() as u64)?;
-            let damaged = || malformed("this USD file is damaged or cut off");
+            if let Some(&[major, minor]) =
+                bytes.get(8..10).filter(|version| **version > [0, LATEST_VERSION][..])
+            {
+                return Err(Problem::new(
+                    "unsupported",
+                    format!(
+                        "this is binary USD of version {major}.{minor}, and only those up to 0.{LATEST_VERSION} are read; save it as .usda"
+                    ),
+                ));
+            }
+            let damaged = super::unreadable;
             self.context.spend(table_bytes(&bytes).ok_or_else(damaged)?)?;
             self.context.spend(value_bytes(&bytes).ok_or_else(damaged)?)?;
         } else {
@@ -101,7 +168,7 @@ impl Shelf {
             // The parser takes a first line with spaces at its end for a comment.
             let end = text.find('\n').unwrap_or(text.len());
             let text = [text[..end].trim_end(), &text[end..]].concat();
-            return check_text(&text).map(|()| text.into_bytes());
+            return mended(&text).map(String::into_bytes);
         }
         Ok(bytes.to_vec())
     }
@@ -116,10 +183,13 @@ impl Resolver for Files {
         // On Windows, even asking whether `//host/file` exists would contact that host.
         let is_remote = anchor.is_some() && name.starts_with("//") || name.contains("://");
         let name = if is_remote { name.rsplit('/').next().unwrap_or_default() } else { &name };
-        match self.0.borrow().loaded.contains_key(name) {
-            true => name.to_owned(),
-            false => DefaultResolver::new().create_identifier(name, anchor),
+        let shelf = &mut *self.0.borrow_mut();
+        if shelf.loaded.contains_key(name) {
+            return name.to_owned();
         }
+        let identifier = DefaultResolver::new().create_identifier(name, anchor);
+        let is_nested = identifier.ends_with(".usdz]");
+        is_nested.then(|| shelf.first_layer(&identifier)).flatten().unwrap_or(identifier)
     }
 
     /// What is not a layer resolves even if it is missing, since that is how to learn where it should have been.
@@ -129,12 +199,12 @@ impl Resolver for Files {
             Format::of(name.trim_end_matches(']').as_ref()) == Some(Format::Usd) || name.ends_with(".mtlx");
         if shelf.loaded.contains_key(name) || !is_layer {
             return (!name.is_empty()).then(|| ResolvedPath::new(name));
-        } else if let Some((archive, entry)) = ar::split_package_relative_path_outer(name) {
+        } else if let Some((archive, entry)) = split_entry(name) {
             return shelf.archive(&archive).ok()?.index_for_name(&entry).map(|_| ResolvedPath::new(name));
         }
         let found = shelf.context.locator.find(Path::new(name).parent()?, name);
         let (Ok(path) | Err(path)) = found.clone();
-        shelf.context.files.push(path);
+        shelf.context.layers.push(path);
         found.ok().map(ResolvedPath::new)
     }
 

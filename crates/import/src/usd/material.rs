@@ -1,10 +1,10 @@
 //! `UsdPreviewSurface` and its textures.
 
 use anyhow::Result;
-use openusd::ar::split_package_relative_path_outer;
-use openusd::schemas::shade::MaterialBindingAPI;
+use glam::Vec4;
+
 use openusd::sdf::{Path, Value};
-use planish_mesh::{Alpha, Material, Texture, TextureSlot};
+use planish_mesh::{Alpha, Conversion, Material, Texture, TextureSlot, Wrap};
 
 use super::files::Files;
 use super::values::{Timed, numbers};
@@ -18,16 +18,6 @@ pub(super) struct Shading {
     pub colors: Option<String>,
 }
 
-/// The material that is bound to a prim itself, or by the rules of binding if it says that it follows them.
-pub(super) fn bound(prim: &Timed) -> Result<Option<Path>> {
-    if let Some(api) = MaterialBindingAPI::get(prim.prim.stage(), prim.prim.path())? {
-        return api
-            .compute_bound_material("preview")?
-            .map_or_else(|| api.compute_bound_material("full"), |path| Ok(Some(path)));
-    }
-    Ok(prim.prim.relationship("material:binding").targets()?.into_iter().next())
-}
-
 enum Input {
     Plain(Option<Value>),
     /// A shader, and the name of its output.
@@ -39,7 +29,7 @@ fn follow(prim: &Timed, name: &str) -> Result<Input> {
     let (mut prim, mut name, mut value) = (prim.clone(), name.to_owned(), None);
     for _ in 0..32 {
         value = prim.value(&name)?.or(value);
-        let sources = prim.prim.attribute(name.as_str()).connections()?;
+        let sources = prim.attribute(&name)?.connections()?;
         let Some((path, property)) = sources.first().and_then(Path::split_property) else { break };
         (prim, name) = (prim.at(prim.prim.stage().prim(path)), property.to_owned());
         if let Some(output) =
@@ -73,21 +63,37 @@ impl Shading {
         }
         let mut shading =
             Self { material: Material::new(prim.prim.path().name().unwrap_or_default()), ..Self::default() };
+        let is_specular = floats(plain(&surface, "useSpecularWorkflow")?) == Some([1.0]);
         let mut input = |name, slot| shading.input(&surface, name, slot, files);
         let (diffuse, emissive) =
             (input("diffuseColor", TextureSlot::Diffuse)?, input("emissiveColor", TextureSlot::Emissive)?);
-        let (roughness, metallic) =
-            (input("roughness", TextureSlot::Roughness)?, input("metallic", TextureSlot::Metallic)?);
+        let (roughness, metallic) = (
+            input("roughness", TextureSlot::Roughness)?,
+            if is_specular { Some([0.0; 3]) } else { input("metallic", TextureSlot::Metallic)? },
+        );
         let (opacity, _, _) = (
             input("opacity", TextureSlot::Opacity)?,
             input("normal", TextureSlot::Normal)?,
             input("occlusion", TextureSlot::Occlusion)?,
         );
         let material = &mut shading.material;
-        (material.diffuse, material.emissive) =
-            (diffuse.or(Some([0.18; 3])), emissive.filter(|&color| color != [0.0; 3]));
+        material.is_literal = true;
+        material.specular = floats(plain(&surface, "specularColor")?).filter(|_| is_specular);
+        material.clearcoat =
+            floats(plain(&surface, "clearcoat")?).map(|[amount]| amount).filter(|&amount| amount > 0.0);
+        material.clearcoat_roughness = floats(plain(&surface, "clearcoatRoughness")?)
+            .map(|[roughness]| roughness)
+            .filter(|_| material.clearcoat.is_some());
+        (material.diffuse, material.emissive) = (
+            diffuse.or(Some([0.18; 3])),
+            emissive
+                .filter(|&color| color != [0.0; 3] || material.textures.contains_key(&TextureSlot::Emissive)),
+        );
         [material.roughness, material.metallic, material.opacity] =
             [roughness, metallic, opacity].map(|value| value.map(|value| value[0]));
+        if material.is_unlit {
+            material.diffuse = material.emissive.take();
+        }
         let is_clear = material.textures.contains_key(&TextureSlot::Opacity)
             || material.opacity.is_some_and(|opacity| opacity < 1.0);
         material.alpha = Some(match floats(plain(&surface, "opacityThreshold")?) {
@@ -111,7 +117,10 @@ impl Shading {
             Input::From(shader, output) => (shader, output),
         };
         let id = shader.word("info:id")?;
-        if id.starts_with("UsdPrimvarReader") && slot == TextureSlot::Diffuse {
+        if id.starts_with("UsdPrimvarReader") && matches!(slot, TextureSlot::Diffuse | TextureSlot::Emissive)
+        {
+            // A surface that glows with its own colours is one that takes no light.
+            self.material.is_unlit = slot == TextureSlot::Emissive && self.colors.is_none();
             self.colors = word(&shader, "varname")?;
             return Ok(Some([1.0; 3]));
         }
@@ -119,11 +128,9 @@ impl Shading {
             files.0.borrow_mut().context.skip("shaders other than UsdPreviewSurface and its textures", 1);
             return Ok(None);
         };
-        let (mut texture, scale) = (
-            texture(file.resolved_path().unwrap_or(file.asset_path()), files),
-            floats(plain(&shader, "scale")?),
-        );
-        texture.clamp = word(&shader, "wrapS")?.as_deref() == Some("clamp");
+        let mut texture = files.0.borrow_mut().texture(file.resolved_path().unwrap_or(file.asset_path()));
+        texture.wrap = [wrap(&shader, "wrapS")?, wrap(&shader, "wrapT")?];
+        texture.channel = ["r", "g", "b", "a"].iter().position(|&name| name == output);
         let mut source = follow(&shader, "inputs:st")?;
         if let Input::From(transform, _) = &source
             && transform.word("info:id")? == "UsdTransform2d"
@@ -137,25 +144,45 @@ impl Shading {
         if let (Input::From(reader, _), None) = (source, &self.uvs) {
             self.uvs = word(&reader, "varname")?;
         }
-        // A normal map's scale is two, to bring its numbers from 0..1 to -1..1.
-        let strength =
-            scale.filter(|_| slot == TextureSlot::Normal).map_or(1.0, |[x, _, z, _]: [f32; 4]| x / z);
-        let (channel, scale) =
-            (["r", "g", "b", "a"].iter().position(|&name| name == output), scale.unwrap_or([1.0; 4]));
-        let texture = texture.with_strength(if strength.is_finite() { strength } else { 1.0 });
-        self.material.textures.insert(slot, channel.into_iter().fold(texture, Texture::with_channel));
-        Ok(Some([0, 1, 2].map(|own| scale[channel.unwrap_or(own)])))
+        let factor = take_scale_and_bias(&shader, slot, &mut texture)?;
+        let factor = [0, 1, 2].map(|channel| factor[texture.channel.unwrap_or(channel)]);
+        self.material.textures.insert(slot, texture);
+        Ok(Some(factor))
     }
 }
 
-fn texture(name: &str, files: &Files) -> Texture {
-    let shelf = &mut *files.0.borrow_mut();
-    match split_package_relative_path_outer(name).map(|(archive, entry)| (shelf.bytes(name), archive, entry))
-    {
-        Some((Ok(bytes), archive, entry)) => {
-            shelf.context.packed_texture(&format!("{archive}/{entry}"), bytes)
-        }
-        Some((Err(_), _, entry)) => shelf.context.texture(&entry),
-        None => shelf.context.texture(name),
+fn wrap(shader: &Timed, input: &str) -> Result<Wrap> {
+    Ok(match word(shader, input)?.as_deref() {
+        Some("clamp") => Wrap::Clamp,
+        Some("mirror") => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    })
+}
+
+/// Parts what a `UsdUVTexture` does to its numbers into what any material can say, which is returned as a factor or
+/// becomes the texture's strength, and a conversion of the image for the rest.
+fn take_scale_and_bias(shader: &Timed, slot: TextureSlot, texture: &mut Texture) -> Result<[f32; 4]> {
+    let mut scale = floats(plain(shader, "scale")?).map_or(Vec4::ONE, Vec4::from);
+    let mut bias = floats(plain(shader, "bias")?).map_or(Vec4::ZERO, Vec4::from);
+    let mut factor = Vec4::ONE;
+    if slot == TextureSlot::Normal {
+        // Scale and bias take the numbers from 0..1 to -1..1. A file that gives none means the usual ones.
+        let strength = (scale.x / scale.z).abs();
+        texture.strength = if strength.is_finite() { strength } else { 1.0 };
+        let is_flipped = scale.cmplt(Vec4::ZERO);
+        scale = Vec4::select(is_flipped, Vec4::NEG_ONE, Vec4::ONE);
+        bias = Vec4::select(is_flipped, Vec4::ONE, Vec4::ZERO);
+    } else if bias == Vec4::ZERO && scale.min_element() >= 0.0 {
+        factor = std::mem::replace(&mut scale, Vec4::ONE);
     }
+    let to_srgb = matches!(slot, TextureSlot::Diffuse | TextureSlot::Emissive);
+    let from_srgb = match word(shader, "sourceColorSpace")?.as_deref() {
+        Some("raw") => false,
+        Some("sRGB") => slot != TextureSlot::Normal && texture.channel != Some(3),
+        _ => to_srgb,
+    };
+    if from_srgb != to_srgb || scale != Vec4::ONE || bias != Vec4::ZERO {
+        texture.conversion = Some(Conversion { from_srgb, scale: scale.into(), bias: bias.into(), to_srgb });
+    }
+    Ok(factor.into())
 }

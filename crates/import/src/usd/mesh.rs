@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use glam::DVec3;
-use openusd::sdf::Value;
-use planish_mesh::{
-    Boundary, Crease, Material, Prototype, Scheme, SharpVertex, TriangleRule, UvLinear, srgb_color,
-};
+use planish_mesh::internal::is_closed;
+use planish_mesh::{Boundary, Crease, Scheme, SharpVertex, TriangleRule, UvLinear, srgb_color};
 
 use super::material::Shading;
+use super::paint::{Paint, Unpainted};
 use super::values::Timed;
+use super::{shapes, skin};
 use crate::context::{Context, malformed};
 use crate::polygons::{Indexed, Polygons, with_material};
 
@@ -26,46 +26,76 @@ pub(super) struct Subset {
 /// The warnings of one mesh. They wait, since a stage may need the context for as long as it is asked for values.
 type Faults = Vec<(&'static str, String)>;
 
+/// A mesh as it is read once, for all its places.
+pub(super) struct Cage {
+    pub unpainted: Unpainted,
+    pub is_polygonal: bool,
+    pub level: u32,
+}
+
 /// A mesh whose arrays have been read.
+#[derive(Default)]
 pub(super) struct Unchecked {
     polygons: Polygons,
     path: String,
     is_polygonal: bool,
+    is_two_sided: bool,
+    paint: Paint,
+    /// The materials that show the display colour.
+    painted: Vec<String>,
+    has_varying_opacity: bool,
     faults: Faults,
 }
 
+/// The one value of a primvar that has no other.
+fn sole_value<const N: usize>((values, _): &Indexed<N>) -> Option<[f32; N]> {
+    values.first().copied().filter(|first| values.iter().all(|value| value == first))
+}
+
 impl Unchecked {
-    /// `None` if it has no faces. `color` is the display colour that it inherits.
-    pub(super) fn read(prim: &Timed, subsets: &[Subset], color: Option<[f32; 3]>) -> Result<Option<Self>> {
-        let (points, path) = (prim.vectors("points")?, prim.prim.path().to_string());
-        let mut polygons = Polygons {
-            indices: prim.indices("faceVertexIndices")?,
-            sizes: prim.indices("faceVertexCounts")?,
-            ..Polygons::default()
-        };
+    /// A prim of some kind. `None` if it has no faces.
+    pub(super) fn read(
+        prim: &Timed,
+        kind: &str,
+
+        subsets: &[Subset],
+        skeleton: Option<&Timed>,
+    ) -> Result<Option<Self>> {
+        let mut mesh = Self { path: prim.prim.path().to_string(), ..Self::default() };
+        mesh.is_two_sided = prim.number("doubleSided")? == Some(1.0);
+        if kind != "Mesh" {
+            (mesh.polygons, mesh.is_polygonal) = shapes::shape(prim, kind)?;
+            mesh.read_looks(prim, subsets)?;
+            return Ok(Some(mesh));
+        }
+        let points: Vec<DVec3> = prim.vectors("points")?.into_iter().map(DVec3::from).collect();
+        let polygons = &mut mesh.polygons;
+        polygons.indices = prim.indices("faceVertexIndices")?;
+        polygons.sizes = prim.indices("faceVertexCounts")?;
         if points.is_empty() || polygons.sizes.is_empty() {
             return Ok(None);
         } else if polygons.sizes.iter().map(|&size| u64::from(size)).sum::<u64>()
             != polygons.indices.len() as u64
         {
-            return Err(malformed(format!(
-                "the faceVertexCounts of {path} do not add up to its faceVertexIndices"
-            ))
-            .into());
+            let message =
+                format!("the faceVertexCounts of {} do not add up to its faceVertexIndices", mesh.path);
+            return Err(malformed(message).into());
         }
-        polygons.set_positions(points.iter().copied().map(DVec3::from));
-        let mut mesh = Self {
-            polygons,
-            path,
-            is_polygonal: prim.word("subdivisionScheme")? == "none",
-            faults: Vec::new(),
-        };
+        polygons.set_positions(points.iter().copied());
+        mesh.is_polygonal = prim.word("subdivisionScheme")? == "none";
         mesh.read_rules(prim)?;
         mesh.read_tags(prim)?;
-        mesh.read_looks(prim, subsets, color)?;
-        mesh.polygons.normals = mesh
-            .primvar(prim, "primvars:normals", "constant")?
-            .map_or_else(|| mesh.primvar(prim, "normals", "vertex"), |normals| Ok(Some(normals)))?;
+        mesh.read_uvs(prim, subsets)?;
+        mesh.read_looks(prim, subsets)?;
+        mesh.polygons.normals = match mesh.primvar(prim, "primvars:normals", "constant")? {
+            None => mesh.primvar(prim, "normals", "vertex")?,
+            normals => normals,
+        };
+        if let Some(matrices) =
+            skeleton.map(|skeleton| skin::matrices(prim, skeleton, &points)).transpose()?.flatten()
+        {
+            mesh.polygons.set_skinned_positions(&points, &matrices);
+        }
         if prim.word("orientation")? == "leftHanded" {
             let Polygons { indices, sizes, uvs, normals, colors, .. } = &mut mesh.polygons;
             let arrays = [
@@ -150,36 +180,46 @@ impl Unchecked {
         Ok(())
     }
 
-    fn read_looks(&mut self, prim: &Timed, subsets: &[Subset], inherited: Option<[f32; 3]>) -> Result<()> {
-        let shadings = || subsets.iter().filter_map(|subset| subset.shading.as_ref());
-        let typed = |name: &String| {
-            prim.prim
-                .attribute(name.as_str())
-                .type_name()
-                .is_ok_and(|kind| kind.is_some_and(|kind| kind.as_str().starts_with("texCoord2")))
+    /// The UVs that its materials read, or else some of a usual name, or else any.
+    fn read_uvs(&mut self, prim: &Timed, subsets: &[Subset]) -> Result<()> {
+        let names = prim.names()?;
+        let is_typed = |name: &&String| {
+            let kind = prim.prim.attribute(name.as_str()).type_name();
+            name.starts_with("primvars:")
+                && kind.is_ok_and(|kind| kind.is_some_and(|kind| kind.as_str().starts_with("texCoord")))
         };
-        let names = shadings()
-            .filter_map(|shading| shading.uvs.as_deref())
-            .chain(UV_NAMES)
-            .map(|name| format!("primvars:{name}"));
-        for name in names.chain(prim.prim.property_names()?.into_iter().map(String::from).filter(typed)) {
+        let wanted = subsets.iter().filter_map(|subset| subset.shading.as_ref()?.uvs.as_deref());
+        let wanted = wanted.map(|name| format!("primvars:{name}"));
+        let usual =
+            UV_NAMES.iter().map(|name| format!("primvars:{name}")).filter(|name| names.contains(name));
+        for name in wanted.chain(usual).chain(names.iter().filter(is_typed).cloned()) {
             self.polygons.uvs = self.primvar(prim, &name, "constant")?;
-            if self.polygons.uvs.is_some() {
-                break;
+            if self.polygons.uvs.is_none() {
+                continue;
             }
+            // Only UVs by corner have a rule of their own.
+            match prim.interpolation(&name)?.as_deref() {
+                Some("vertex") => self.polygons.rules.uv_linear = UvLinear::None,
+                Some("varying") => self.polygons.rules.uv_linear = UvLinear::All,
+                _ => {}
+            }
+            break;
         }
+        Ok(())
+    }
 
+    fn read_looks(&mut self, prim: &Timed, subsets: &[Subset]) -> Result<()> {
         // A display colour shows where there is no material, and where one asks for it.
         let is_painted =
             |subset: &Subset| subset.shading.as_ref().is_none_or(|shading| shading.colors.is_some());
-        let name = shadings().find_map(|shading| shading.colors.as_deref()).unwrap_or("displayColor");
-        let colors: Option<Indexed<3>> = self.primvar(prim, &format!("primvars:{name}"), "constant")?;
-        let color = colors.as_ref().map_or(inherited, |colors| {
-            colors.0.first().copied().filter(|first| colors.0.iter().all(|color| color == first))
-        });
-        let opacity = Some(prim.numbers("primvars:displayOpacity")?)
-            .filter(|own| own.len() == 1 && own[0] < 1.0)
-            .map(|own| own[0] as f32);
+        let name = subsets.iter().find_map(|subset| subset.shading.as_ref()?.colors.as_deref());
+        let colors =
+            self.primvar::<3>(prim, &format!("primvars:{}", name.unwrap_or("displayColor")), "constant")?;
+        let opacities = self.primvar::<1>(prim, "primvars:displayOpacity", "constant")?;
+        let color = colors.as_ref().and_then(sole_value);
+        self.paint =
+            Paint { color, opacity: opacities.as_ref().and_then(sole_value).map(|[opacity]| opacity) };
+        self.has_varying_opacity = opacities.is_some() && self.paint.opacity.is_none();
         let polygons = &mut self.polygons;
         polygons.face_labels = vec![0; polygons.sizes.len()];
         for (subset, number) in subsets.iter().zip(0..) {
@@ -190,19 +230,10 @@ impl Unchecked {
         let mut is_used = vec![false; subsets.len()];
         polygons.face_labels.iter().for_each(|&number| is_used[number as usize] = true);
         for (subset, is_used) in subsets.iter().zip(is_used) {
-            let mut plain = Material::new("displayColor");
-            plain.opacity = opacity;
-            let mut material = subset
-                .shading
-                .as_ref()
-                .map(|shading| shading.material.clone())
-                .or((color.is_some() || opacity.is_some()).then_some(plain));
-            if let Some(material) =
-                material.as_mut().filter(|_| is_painted(subset) && (color.is_some() || colors.is_none()))
-            {
-                material.diffuse = color;
-            }
-            let material = material.filter(|_| is_used);
+            let material =
+                subset.shading.as_ref().filter(|_| is_used).map(|shading| shading.material.clone());
+            self.painted
+                .extend(material.iter().filter(|_| is_painted(subset)).map(|material| material.name.clone()));
             let mut labels = with_material(material.as_ref().map(|_| polygons.materials.len() as u32));
             labels.group = subset.name.as_deref().map(Into::into);
             polygons.materials.extend(material);
@@ -241,11 +272,7 @@ impl Unchecked {
         }
         let (own, Polygons { indices, sizes, positions, .. }) =
             (prim.indices(&format!("{name}:indices"))?, &self.polygons);
-        let interpolation = prim
-            .prim
-            .attribute(name)
-            .get_metadata::<Value>("interpolation")?
-            .and_then(|value| value.cast::<String>().ok());
+        let interpolation = prim.interpolation(name)?;
         let (count, slots): (usize, Vec<u32>) = match interpolation.as_deref().unwrap_or(usual) {
             "faceVarying" => (indices.len(), (0..indices.len() as u32).collect()),
             "vertex" | "varying" => (positions.len(), indices.clone()),
@@ -272,23 +299,29 @@ impl Unchecked {
         )))
     }
 
-    pub(super) fn finish(self, context: &mut Context) -> Result<Prototype> {
-        self.faults.into_iter().for_each(|(code, message)| context.warn(code, message));
-        let mut prototype = Prototype::new(self.polygons.finish(&self.path, context)?, Vec::new());
-        let (mesh, topology) = (&prototype.mesh, prototype.mesh.topology());
+    pub(super) fn finish(self, context: &mut Context) -> Result<Cage> {
+        for (code, message) in self.faults {
+            context.warn(code, message);
+        }
+        context.skip("opacities that vary over a mesh", usize::from(self.has_varying_opacity));
+        let has_colors = self.polygons.colors.is_some();
+        let mesh = self.polygons.finish(&self.path, context)?;
+        let topology = mesh.topology();
         let is_unfit =
             mesh.rules().scheme == Scheme::Loop && topology.triangle_count() > topology.face_count();
         if is_unfit {
+            let advice = "--scheme catmull-clark smooths it";
             context.warn(
                 "bad-tag",
-                format!(
-                    "{} asks for Loop's scheme but is not all triangles; --scheme catmull-clark smooths it",
-                    self.path
-                ),
+                format!("{} asks for Loop's scheme but is not all triangles; {advice}", self.path),
             );
         }
-        (prototype.is_polygonal, prototype.level) =
-            (self.is_polygonal, if self.is_polygonal || is_unfit { 0 } else { LEVEL });
-        Ok(prototype)
+        // An open mesh shows its back in any case.
+        let is_two_sided = self.is_two_sided && is_closed(topology);
+        Ok(Cage {
+            unpainted: Unpainted { mesh, paint: self.paint, has_colors, painted: self.painted, is_two_sided },
+            is_polygonal: self.is_polygonal,
+            level: if self.is_polygonal || is_unfit { 0 } else { LEVEL },
+        })
     }
 }

@@ -1,23 +1,33 @@
 //! USD, as text, binary or an archive. `openusd` composes the stage.
 
+mod binding;
 mod counts;
 mod files;
 mod material;
 mod mesh;
+mod paint;
+mod places;
+mod shapes;
+mod skin;
 mod syntax;
+mod transform;
 mod values;
 mod walk;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use openusd::pcp;
 use openusd::usd::Stage;
 use planish_mesh::{Assembly, Axis, Problem};
 
 use self::files::{Files, Shelf};
-use self::values::Timed;
-use self::walk::{Inherited, Walk};
 use crate::context::{Context, malformed};
+
+/// For a failure of which the parser says nothing that a person could use.
+fn unreadable() -> Problem {
+    malformed("this USD file cannot be read: it is cut off, or has something that our parser does not know")
+}
 
 pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
     // The parser is chosen by the ending, so the root gets the one that its bytes call for. Brackets would mean an archive.
@@ -40,49 +50,42 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
     let shelf = &mut *files.0.borrow_mut();
     let result = match (shelf.failure.take(), result) {
         (Some(failure), _) => Err(failure),
-        (None, Err(error)) => Err(error
-            .downcast()
-            .unwrap_or_else(|error| explained(&error, shelf.layer(&root).ok().filter(|_| ending == "usda")))),
+        (None, Err(error)) => Err(error.downcast().unwrap_or_else(|error| {
+            log::info!("{error:#}");
+            shelf.text_fault().unwrap_or_else(unreadable)
+        })),
         (None, Ok(assembly)) => Ok(assembly),
     };
     *context = std::mem::take(&mut shelf.context);
-    context.files.sort();
-    context.files.dedup();
+    for files in [&mut context.layers, &mut context.sources] {
+        files.sort();
+        files.dedup();
+    }
     result
 }
 
-/// Finds the line of a fault in the root's own text.
-fn explained(error: &anyhow::Error, text: Option<Vec<u8>>) -> Problem {
-    let mut problem = malformed(format!("this USD file is damaged or cut off: {}", error.root_cause()));
-    problem.line = text.as_deref().and_then(|text| {
-        let mut parser = openusd::usda::parser::Parser::new(str::from_utf8(text).ok()?);
-        parser.parse().err().and(parser.last_error_highlight()).map(|highlight| highlight.line)
-    });
-    problem
-}
-
+#[allow(clippy::wildcard_enum_match_arm, reason = "the other errors are in plain words")]
 fn read(root: &str, files: &Files) -> anyhow::Result<Assembly> {
-    let (stage, mut walk) = (Stage::builder().resolver(files.clone()).open(root)?, Walk::new(files.clone()));
-    for name in stage.root_prims()? {
-        walk.visit(
-            &Timed { prim: stage.prim(format!("/{name}")), time: stage.start_time_code() },
-            &Inherited::default(),
-        )?;
-    }
+    let stage = Stage::builder().resolver(files.clone()).open(root)?;
+    let prototypes = walk::prototypes(&stage, files)?;
     let mut assembly = Assembly::default();
     let up = stage.stage_metadata("upAxis")?.and_then(|up| up.cast::<String>().ok());
     let unit = stage.stage_metadata("metersPerUnit")?.and_then(|unit| unit.cast::<f64>().ok());
     assembly.up = Some(if up.as_deref() == Some("Z") { Axis::Z } else { Axis::Y });
     assembly.meters_per_unit = Some(unit.filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01));
-    walk.found.into_iter().for_each(|(number, instance)| walk.prototypes[number].instances.push(instance));
-    assembly.prototypes =
-        walk.prototypes.into_iter().filter(|prototype| !prototype.instances.is_empty()).collect();
+    assembly.prototypes = prototypes;
+    let shelf = &mut *files.0.borrow_mut();
+    let mut fault = None;
     for error in stage.composition_errors() {
-        files
-            .0
-            .borrow_mut()
-            .context
-            .warn("missing-layer", format!("part of the stage was left out: {error}"));
+        let cause = match &error {
+            pcp::Error::MalformedLayer { asset_path, .. }
+            | pcp::Error::MalformedSublayer { asset_path, .. } => {
+                let fault = fault.get_or_insert_with(|| shelf.text_fault());
+                fault.as_ref().map_or(format!("the layer @{asset_path}@ cannot be read"), Problem::to_string)
+            }
+            _ => error.to_string(),
+        };
+        shelf.context.warn("missing-layer", format!("part of the stage was left out: {cause}"));
     }
     Ok(assembly)
 }

@@ -1,15 +1,20 @@
 //! A prim's attributes at the stage's start, in whatever precision they were written.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use anyhow::Result;
 use openusd::sdf::Value;
-use openusd::usd::{Prim, TimeCode};
+use openusd::usd::{Attribute, Prim, TimeCode};
 
-use super::syntax::check_name;
+use super::syntax::{ascii_name, check_name};
 
 #[derive(Clone)]
 pub(super) struct Timed {
     pub prim: Prim,
     pub time: f64,
+    /// Those of its properties. Asking the stage for one takes long, and most that we ask for are not there.
+    names: OnceCell<Rc<[String]>>,
 }
 
 /// Numbers of any type, one after another. A quaternion's real part comes last.
@@ -26,6 +31,9 @@ pub(super) fn numbers(value: Value) -> Vec<f64> {
                 Value::HalfVec(items) => items.into_iter().map(f64::from).collect(),
                 Value::FloatVec(items) => items.into_iter().map(f64::from).collect(),
                 Value::DoubleVec(items) => items,
+                Value::Matrix4d(matrix) => matrix.0.to_vec(),
+                Value::Matrix4dVec(items) => items.iter().flat_map(|matrix| matrix.0).collect(),
+                Value::Bool(flag) => vec![f64::from(flag)],
                 other => other.cast::<f64>().into_iter().collect(),
             }
         };
@@ -38,9 +46,46 @@ pub(super) fn numbers(value: Value) -> Vec<f64> {
     }
 }
 
+/// The value of a spline, as the text parser gives one. Between two knots it is that of the first if that is held,
+/// and otherwise on the line between them. `None` if it is on a curve there.
+fn on_spline(spline: &Value, time: f64) -> Option<f64> {
+    let member = |value: &Value, name: &str| value.try_as_dictionary_ref()?.get(name).cloned();
+    let knot = |knot: &Value| {
+        let [time, value] = ["time", "value"].map(|name| member(knot, name)?.cast::<f64>().ok());
+        Some((time?, value?, member(knot, "nextInterpolationMode")?.cast::<String>().ok()?))
+    };
+    let mut knots: Vec<_> = member(spline, "knots")?.try_as_value_vec()?.iter().filter_map(knot).collect();
+    knots.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let next = knots.partition_point(|knot| knot.0 <= time);
+    let (start, value, mode) = knots.get(next.saturating_sub(1))?;
+    match knots.get(next).filter(|_| next > 0 && *start < time && mode != "held") {
+        None => Some(*value),
+        Some((end, last, _)) => {
+            (mode == "linear").then(|| value + (last - value) * (time - start) / (end - start))
+        }
+    }
+}
+
 impl Timed {
+    pub(super) fn new(prim: Prim, time: f64) -> Self {
+        Self { prim, time, names: OnceCell::new() }
+    }
+
     pub(super) fn at(&self, prim: Prim) -> Self {
-        Self { prim, time: self.time }
+        Self::new(prim, self.time)
+    }
+
+    /// Those of its properties.
+    pub(super) fn names(&self) -> Result<&[String]> {
+        if let Some(names) = self.names.get() {
+            return Ok(names);
+        }
+        let names = self.prim.property_names()?.into_iter().map(String::from).collect();
+        Ok(self.names.get_or_init(|| names))
+    }
+
+    pub(super) fn has(&self, name: &str) -> Result<bool> {
+        Ok(self.names()?.iter().any(|own| own == name))
     }
 
     /// Its type. This is the first thing asked of any prim, so its name is checked here.
@@ -49,9 +94,60 @@ impl Timed {
         Ok(self.prim.type_name()?.map(String::from).unwrap_or_default())
     }
 
-    pub(super) fn value(&self, name: &str) -> Result<Option<Value>> {
+    pub(super) fn attribute(&self, name: &str) -> Result<Attribute> {
         check_name(name)?;
-        self.prim.attribute(name).get_at(TimeCode::from(self.time))
+        let attribute = self.prim.attribute(name);
+        let is_respelled = !name.is_ascii() && !self.has(name)?;
+        Ok(if is_respelled { self.prim.attribute(ascii_name(name)) } else { attribute })
+    }
+
+    pub(super) fn value(&self, name: &str) -> Result<Option<Value>> {
+        if name.is_ascii() && !self.has(name)? {
+            return Ok(None);
+        }
+        self.attribute(name)?.get_at(TimeCode::from(self.time))
+    }
+
+    /// Some metadata of an attribute.
+    pub(super) fn note(&self, name: &str, key: &str) -> Result<Option<Value>> {
+        self.attribute(name)?.get_metadata(key)
+    }
+
+    /// How a primvar is laid out, if it says.
+    pub(super) fn interpolation(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.note(name, "interpolation")?.and_then(|value| value.cast().ok()))
+    }
+
+    /// Whether an attribute is a spline, and if so its value, where that can be worked out.
+    pub(super) fn spline(&self, name: &str) -> Result<Option<Option<f64>>> {
+        Ok(self.note(name, "spline")?.map(|spline| on_spline(&spline, self.time)))
+    }
+
+    /// Each layer's opinion of some metadata of the prim, the strongest first.
+    pub(super) fn opinions(&self, key: &str) -> Result<Vec<Value>> {
+        let opinion = |(layer, path): (String, openusd::sdf::Path)| {
+            Some(self.prim.stage().layer(&layer)?.data().try_field(&path, key).ok()??.into_owned())
+        };
+        Ok(self.prim.prim_stack()?.into_iter().filter_map(opinion).collect())
+    }
+
+    pub(super) fn number(&self, name: &str) -> Result<Option<f64>> {
+        Ok(self.numbers(name)?.first().copied())
+    }
+
+    /// An array of tokens or strings.
+    pub(super) fn words(&self, name: &str) -> Result<Vec<String>> {
+        Ok(match self.value(name)? {
+            Some(Value::TokenVec(words)) => words.into_iter().map(String::from).collect(),
+            Some(Value::StringVec(words)) => words,
+            _ => Vec::new(),
+        })
+    }
+
+    /// The prim that a relationship names first.
+    pub(super) fn target(&self, name: &str) -> Result<Option<Self>> {
+        let path = self.prim.relationship(name).targets()?.into_iter().next();
+        Ok(path.map(|path| self.at(self.prim.stage().prim(path))))
     }
 
     /// A token or a string, or nothing.
@@ -63,8 +159,16 @@ impl Timed {
         Ok(self.value(name)?.map(numbers).unwrap_or_default())
     }
 
+    /// The first `N` numbers of each value, which may have more, as a UV with a depth has.
+    #[allow(clippy::wildcard_enum_match_arm, reason = "the others are as wide as is asked")]
     pub(super) fn vectors<const N: usize>(&self, name: &str) -> Result<Vec<[f64; N]>> {
-        Ok(self.numbers(name)?.as_chunks().0.to_vec())
+        let Some(value) = self.value(name)? else { return Ok(Vec::new()) };
+        let width = match value {
+            Value::Vec3hVec(_) | Value::Vec3fVec(_) | Value::Vec3dVec(_) => N.max(3),
+            Value::Vec4hVec(_) | Value::Vec4fVec(_) | Value::Vec4dVec(_) => N.max(4),
+            _ => N,
+        };
+        Ok(numbers(value).chunks_exact(width).filter_map(|value| value.first_chunk().copied()).collect())
     }
 
     /// A negative one becomes one past any end, and is reported with those.

@@ -94,7 +94,8 @@ impl Model {
     ///
     /// They go by index where the faces are the same, and otherwise by position. The journal counts any that are lost.
     pub fn with_creases_of(mut self, path: &Path) -> Result<Self, Problem> {
-        let source = Creasing::of(Self::read(path, &self.reading)?.assembly());
+        let source =
+            Creasing::of(&Self::read(path, &self.reading)?.assembly().in_space(self.assembly.space()));
         let (carried, lost) = source.carried_to(&self.assembly)?;
         match source.account(lost, &self.path) {
             _ if source.sharpness.is_empty() => self

@@ -90,12 +90,10 @@ def each(name: str, values: ArrayLike, count: int) -> Floats:
     return np.full(count, array, np.float32)
 
 
-def origin_of(points: NDArray[Any]) -> Origin:
-    """Zero, but for points so far off that float32 would lose detail that they have."""
-    if points.itemsize <= 4 or points.size == 0 or not np.abs(points[0]).max() > 90:
-        return (0.0, 0.0, 0.0)
-    origin = _native.Mesh.far_origin(points.min(axis=0).tolist(), points.max(axis=0).tolist())
-    return origin if np.isfinite(origin).all() else (0.0, 0.0, 0.0)
+def exact(points: NDArray[Any]) -> NDArray[np.float64] | None:
+    """The points as float64, if they have more digits than float32 and some are far enough off to need them."""
+    is_far = points.itemsize > 4 and points.size > 0 and max(points.max(), -float(points.min())) > 100
+    return np.require(points, np.float64, ["C", "A"]) if is_far else None
 
 
 def from_origin(name: str, points: object, origin: Origin) -> Floats:

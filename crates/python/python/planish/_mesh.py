@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any, NamedTuple, Self, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arrays, _native, _options, _picture
@@ -65,7 +66,6 @@ class Mesh:
         points = _arrays.numbers("vertices", vertices, 3)
         indices, sizes = _arrays.polygons("faces", faces)
         edges, sharp = _arrays.indices("creases", creases, 2), _arrays.indices("corners", corners).reshape(-1)
-        origin = _arrays.origin_of(points)
 
         def attribute(name: str, values: ArrayLike | None, own: FacesLike | None, width: int) -> object:
             if values is None and own is not None:
@@ -76,8 +76,8 @@ class Mesh:
             return None if values is None else (_arrays.finite(f"{name}s", values, width), listed and listed[0])
 
         given = {
-            "origin": origin,
-            "vertices": _arrays.from_origin("vertices", points, origin),
+            "vertices": _arrays.floats("vertices", points, 3),
+            "exact": _arrays.exact(points),
             "indices": indices,
             "sizes": sizes,
             "creases": edges,
@@ -109,8 +109,7 @@ class Mesh:
     def with_vertices(self, vertices: ArrayLike) -> Self:
         """The same faces, creases, UVs and materials in another pose. Instances become one mesh."""
         points = _arrays.numbers("vertices", vertices, 3)
-        origin = _arrays.origin_of(points)
-        return self._of(self._own.with_vertices(_arrays.from_origin("vertices", points, origin), origin))
+        return self._of(self._own.with_vertices(_arrays.floats("vertices", points, 3), _arrays.exact(points)))
 
     def write(self, path: _options.Path, **options: Unpack[_options.Writing]) -> None:
         """Saves it as OBJ, STL, PLY, GLB or USD, by the name's ending. The file appears whole or not at all."""
@@ -120,7 +119,8 @@ class Mesh:
     @cached_property
     def vertices(self) -> Positions:
         """(n, 3) float32. For a model so far from zero that this would lose its detail, it is a float64 copy."""
-        return _arrays.as_positions(*self._own.vertices())
+        memory, is_far = self._own.vertices()
+        return np.asarray(memory).view(np.float64).reshape(-1, 3) if is_far else as_floats(memory, 3)
 
     @cached_property
     def faces(self) -> Faces:
@@ -189,7 +189,7 @@ class Mesh:
         """Triangles with one index for position, normal and UV."""
         sources, positions, triangles, normals, uvs = self._lit.buffers()
         return Buffers(
-            _arrays.as_positions(positions, self._lit.vertices()[1]),
+            as_floats(positions, 3) if self.vertices.dtype == np.float32 else self.vertices[as_indices(sources)],
             as_indices(triangles, 3),
             None if self.normals is None else as_floats(normals, 3),
             None if self.uvs is None else as_floats(uvs, 2),

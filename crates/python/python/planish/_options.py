@@ -19,7 +19,11 @@ class Mending(Memory, total=False):
     quads: bool
 
 
-class Reading(Mending, total=False):
+class Access(TypedDict, total=False):
+    allow_path: Path | Sequence[Path] | None
+
+
+class Reading(Mending, Access, total=False):
     object: str | Sequence[str] | None
     creases: Path | None
     no_uvs: bool
@@ -65,11 +69,12 @@ class Tessellating(Normals, Fineness, total=False):
     pass
 
 
-class Writing(Smoothing, total=False):
+class Writing(Smoothing, Access, total=False):
     level: int | None
     format: Literal["obj", "stl", "ply", "glb", "usda", "usdc", "usdz"] | None
     scale: float | None
     fit: float | None
+    center: bool
     up: Axis | None
     output_up: Axis | None
     texture: Path | None

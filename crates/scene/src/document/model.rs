@@ -38,7 +38,8 @@ impl Model {
     /// Reads files that are to be drawn, or with no paths makes the built-in scene.
     pub(crate) fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
         let read = |path: &std::path::PathBuf| {
-            let model = planish_pipeline::Model::read_objects(path, &settings.reading, &settings.objects)?;
+            let model = planish_pipeline::Model::read_objects(path, &settings.reading, &settings.objects)?
+                .allowing(&settings.allowed)?;
             if model.assembly().total(|mesh| mesh.positions().len() as u64) == 0 {
                 return Err(Problem::new("empty", "there is nothing to draw: it has no vertices")
                     .in_file(model.path()));

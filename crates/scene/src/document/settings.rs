@@ -30,6 +30,8 @@ pub struct Settings {
     pub detail: Detail,
     /// If there are any, only the objects whose name or path matches one are read.
     pub objects: Vec<String>,
+    /// Exports may also take in the files under these folders that a model names.
+    pub allowed: Vec<PathBuf>,
     /// Opening files goes to the level that they show themselves at, if they have one.
     pub takes_level: bool,
     /// Opening files stands them on the axis that the first says is up, if it says.

@@ -8,7 +8,7 @@ use planish_mesh::{Labels, Mesh, linear_color};
 use planish_pipeline::internal::{Budget, Load, Purpose, on_cpu, plain_problem, site};
 use planish_render::{Mode, Placement};
 use planish_surface::LimitSurface;
-use planish_surface::internal::{CLOSEST_LINES, Course};
+use planish_surface::internal::{CLOSEST_LINES, Course, likely_kept_bytes, surface_bytes};
 
 use crate::document::Document;
 use crate::view::contour::Contours;
@@ -109,7 +109,9 @@ impl Drawn {
             } else {
                 (2.0 * sight.height, sight.coarsest / 2.0)
             };
-            let surface = LimitSurface::new(&level(subdivision).cage(cage)?).map_err(plain_problem)?;
+            let surface = LimitSurface::new(&level(subdivision).cage(cage)?)
+                .map_err(plain_problem)?
+                .keeping_patches(likely_kept_bytes(cage));
             let (sketch, spacing) =
                 (sketch_of(&surface, settings, &sight, budget, journal)?, Some(refined_spacing(cage, 1)[1]));
             for (part, line) in sketch
@@ -201,7 +203,7 @@ impl<'a> Gathered<'a> {
                 if is_refined { settings.subdivision.level } else { 0 },
             );
             let surface = if wanted.is_sketched(settings) {
-                planish_surface::internal::surface_bytes(wanted.cage())
+                surface_bytes(wanted.cage()) + likely_kept_bytes(wanted.cage())
             } else {
                 0
             };
@@ -220,7 +222,8 @@ impl<'a> Gathered<'a> {
                 model.source.advise(&prepared, journal);
             }
             for wanted in cages {
-                let cage = &prepared.prototypes[wanted.number].mesh;
+                let cage = &prepared.prototypes[wanted.number];
+                let cage = &if cage.is_polygonal { cage.mesh.without_holes()? } else { cage.mesh.clone() };
                 let drawn = Drawn::new(wanted, cage, &wanted.settings(settings), &viewpoint, journal)
                     .map_err(in_file)?;
                 bytes += figure_bytes(wanted, drawn.mesh.topology().triangle_count() as u64);

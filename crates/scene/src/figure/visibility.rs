@@ -21,8 +21,8 @@ const OVERLAP: f64 = 1e-6;
 /// In pixels: how far past the picture lines go on, and how much of one is asked about at a time.
 const MARGIN: f64 = 8.0;
 const STRIDE: f64 = 12.0;
-/// How many triangles all the lines together may be tried against, and how many each of them may be in any case.
-const TRIALS: [usize; 2] = [200_000_000, 1024];
+/// How many triangles a line may be tried against: its share of so many, or in any case the second number.
+const TRIALS: [usize; 2] = [4_000_000, 1024];
 
 /// What is left of a stretch where a value that goes evenly from `a` to `b` is not negative.
 fn clipped([low, high]: Stretch, [a, b]: [f64; 2]) -> Option<Stretch> {

@@ -106,19 +106,23 @@ impl Scene {
         self.shown.objects.first()?.top
     }
 
-    /// A name to save an object's cage under: `NAME-creased.obj`, in the current folder.
+    /// A name to save an object's cage under: `NAME-creased.obj`, or `.usda` if it has a unit, which OBJ would lose.
     pub fn cage_name(&self, id: ObjectId) -> Option<PathBuf> {
-        let stem = self.document.objects.get(id)?.model.path().file_stem()?.to_string_lossy();
-        Some(format!("{}-creased.obj", stem.strip_suffix("-creased").unwrap_or(&stem)).into())
+        let model = &self.document.objects.get(id)?.model;
+        let stem = model.path().file_stem()?.to_string_lossy();
+        let ending = if model.assembly().meters_per_unit.is_some() { "usda" } else { "obj" };
+        Some(format!("{}-creased.{ending}", stem.strip_suffix("-creased").unwrap_or(&stem)).into())
     }
 
-    /// A name to export an object under: `NAME-level3.obj`, beside its file.
+    /// A name to export an object under, beside its file: `NAME-level3.obj`, or `.glb` if it has a unit.
     pub fn export_name(&self, id: ObjectId) -> Option<PathBuf> {
-        let path = &self.document.objects.get(id)?.model.path();
-        Some(path.with_file_name(format!(
-            "{}-level{}.obj",
-            path.file_stem()?.to_string_lossy(),
-            self.shown.settings.subdivision.level
-        )))
+        let model = &self.document.objects.get(id)?.model;
+        let stem = model.path().file_stem()?.to_string_lossy();
+        let ending = if model.assembly().meters_per_unit.is_some() { "glb" } else { "obj" };
+        Some(
+            model
+                .path()
+                .with_file_name(format!("{stem}-level{}.{ending}", self.shown.settings.subdivision.level)),
+        )
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use planish_export::internal::{Map, Needs, Recipe, RecipeKey, is_present, placed};
+use planish_export::internal::{Map, Needs, Recipe, RecipeKey, placed};
 use planish_gpu::Gpu;
 use planish_mesh::{Alpha, Material, Mesh, TextureSlot};
 use planish_pipeline::internal::Budget;
@@ -42,7 +42,7 @@ fn key(recipe: &Recipe, map: Map, material: &Material) -> Key {
     let least = match material.alpha.filter(|_| map == Map::Color) {
         Some(Alpha::Opaque) => Some(0),
         Some(Alpha::Cutoff(cutoff)) => Some((255.0 * cutoff / material.opacity.unwrap_or(1.0)).ceil() as u8),
-        Some(Alpha::Blend) | None | Some(_) => None,
+        Some(Alpha::Blend) | None => None,
     };
     (recipe.key(), least)
 }
@@ -70,7 +70,7 @@ impl Appearance {
         let files =
             materials.flat_map(|material| material.textures.values()).map(|texture| (&texture.path, texture));
         // The reader has warned of those that are missing.
-        let missing = HashMap::<_, _>::from_iter(files).into_values().filter(|texture| !is_present(texture));
+        let missing = HashMap::<_, _>::from_iter(files).into_values().filter(|texture| !texture.is_present());
         Self {
             missing: missing.map(|texture| texture.path.clone()).collect(),
             fallback: fallback.map(planish_mesh::Texture::new),
@@ -185,7 +185,7 @@ impl Appearance {
             let (texture, tiles) = self.textures.get(&key(&recipe, Map::ALL[slot], &material))?;
             let mut map = planish_render::Map::new(texture);
             ([map.scale, map.offset], map.rotation, map.strength) =
-                (placed(recipe.lead, *tiles), recipe.lead.rotation, recipe.lead.strength());
+                (placed(recipe.lead, *tiles), recipe.lead.rotation, recipe.lead.strength);
             Some(map)
         });
         let has_color =
@@ -193,13 +193,11 @@ impl Appearance {
         if has_color || material.diffuse.is_some() {
             look.color = material.tint(has_color);
         }
-        if let Some(map) = color {
-            (look.texture, look.uv_scale, look.uv_rotation, look.uv_offset) =
-                (Some(map.texture), map.scale, map.rotation, map.offset);
-        }
+        look.color_map = color;
+        look.is_unlit = material.is_unlit;
         (look.emissive_map, look.normal_map, look.finish_map, look.occlusion_map) =
             (emissive, normal, finish, occlusion);
-        look.clamp = recipes.iter().flatten().next().is_some_and(|recipe| recipe.lead.clamp);
+        look.wrap = recipes.iter().flatten().next().map(|recipe| recipe.lead.wrap).unwrap_or_default();
         (look.blends, look.one_sided) =
             (matches!(material.alpha, None | Some(Alpha::Blend)), material.two_sided == Some(false));
         look.opacity = material.opacity.filter(|_| look.blends).unwrap_or(1.0).clamp(0.0, 1.0);

@@ -150,10 +150,12 @@ impl Builder<'_> {
         let subdivision = at_any_level(self.settings.subdivision);
         self.layer(wanted, Layer::Prepared(subdivision), |journal| {
             let mut cages = wanted.model.source.prepared(&subdivision, journal)?;
-            cages
-                .prototypes
-                .iter_mut()
-                .try_for_each(|cage| with_one_sided_twins(&cage.mesh).map(|mesh| cage.mesh = mesh))?;
+            for cage in &mut cages.prototypes {
+                if cage.is_polygonal {
+                    cage.mesh = cage.mesh.without_holes()?;
+                }
+                cage.mesh = with_one_sided_twins(&cage.mesh)?;
+            }
             // Most arrays are shared with the model.
             let bytes = cages.prototypes.iter().map(|cage| cage.mesh.bytes() / 4).sum();
             Ok((cages, bytes))

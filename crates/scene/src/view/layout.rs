@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
-use planish_mesh::Assembly;
+use planish_mesh::{Assembly, Space};
 use planish_render::{Axis, Placement};
 
 use crate::view::overlay::Stroke;
@@ -19,6 +19,8 @@ pub(crate) struct Layout {
     pub placements: Vec<Vec<Arc<[Placement]>>>,
     /// Enough of the cages' points, in the world, to frame them by.
     pub points: Vec<[f64; 3]>,
+    /// The axis and the unit that all are brought to: those of the first that states them.
+    pub space: Space,
     bounds: [DVec3; 2],
 }
 
@@ -56,6 +58,8 @@ impl Layout {
     pub(crate) fn new<'a>(models: impl Iterator<Item = &'a Assembly>, is_arranged: bool, up: Axis) -> Self {
         let (mut layout, mut end, [right, up, _]) = (Self::default(), 0.0, up.basis().map(DVec3::from));
         for model in models {
+            layout.space = layout.space.or(model.space());
+            let model = &model.in_space(layout.space);
             let (points, mut scale, mut offset) = (drawn_points(model), 1.0, DVec3::ZERO);
             if is_arranged {
                 let [low, high] = bounds(points.iter().copied());

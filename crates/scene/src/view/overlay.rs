@@ -220,7 +220,7 @@ pub(crate) fn elements(mesh: &Mesh) -> Vec<Stroke> {
             ElementKind::Line => segments.extend(
                 element.vertices.windows(2).map(|pair| segment(mesh, [pair[0], pair[1]], color, 1.5)),
             ),
-            ElementKind::Points | _ => {
+            ElementKind::Points => {
                 segments.extend(element.vertices.iter().map(|&vertex| segment(mesh, [vertex; 2], color, DOT)))
             }
         }

@@ -2,7 +2,7 @@
 
 use planish_mesh::{Material, TextureSlot};
 use planish_pipeline::internal::{Budget, Load, Purpose};
-use planish_surface::internal::surface_bytes;
+use planish_surface::internal::{likely_kept_bytes, surface_bytes};
 
 use crate::view::appearance::Appearance;
 use crate::view::builder::Builder;
@@ -58,7 +58,7 @@ impl Builder<'_> {
             let (cage, corners) = (object.cage(), object.cage().topology().indices().len() as u64);
             PER_DOT * dots(cage)
                 + if object.is_sketched(settings) {
-                    surface_bytes(cage) + PER_SKETCHED_CORNER * corners
+                    surface_bytes(cage) + likely_kept_bytes(cage) + PER_SKETCHED_CORNER * corners
                 } else {
                     0
                 }

@@ -118,7 +118,7 @@ impl Shown {
         let (mut frame, tints) = (Frame::new(camera, display), tints(document));
         if let Some((quantity, first)) = quantity.zip(self.objects.first()) {
             (frame.legend, frame.legend_title) =
-                (first.top, quantity.title(first.wanted.model.assembly().meters_per_unit));
+                (first.top, quantity.title(first.wanted.space.meters_per_unit));
         }
         frame.is_rigid = true;
         frame

@@ -51,7 +51,8 @@ impl Builder<'_> {
                 let cage = level(&subdivision).cage(cage)?;
                 let surface =
                     journal.time(Stage::Subdivide, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-                Ok((surface, planish_surface::internal::surface_bytes(&cage)))
+                let kept = planish_surface::internal::likely_kept_bytes(&cage);
+                Ok((surface.keeping_patches(kept), planish_surface::internal::surface_bytes(&cage) + kept))
             })?;
             journal.merge(&surface.1);
             let sketch = sketch_of(
@@ -175,13 +176,13 @@ impl Builder<'_> {
                     4 * refined.0.positions().len() as u64,
                 ));
             };
-            let mut rules = at_any_level(*subdivision);
-            rules.level = subdivision.level.min(1);
+            let rules = at_any_level(*subdivision);
             let reference = self.layer(wanted, Layer::Reference(rules, path.clone()), |journal| {
                 let other = planish_pipeline::Model::read(&path, reading)?;
                 journal.merge(other.journal());
-                let reference = Reference::new(&other, wanted.model.assembly(), &rules, journal)
-                    .map_err(|problem| problem.in_file(&path))?;
+                let reference =
+                    Reference::new(&other, wanted.model.assembly(), wanted.space, &rules, journal)
+                        .map_err(|problem| problem.in_file(&path))?;
                 Ok((reference, 4 * other.assembly().total(Mesh::bytes)))
             })?;
             journal.merge(&reference.1);

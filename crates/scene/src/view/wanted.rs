@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
-use planish_mesh::{Labels, Mesh, Prototype};
+use glam::{DAffine3, Vec3, Vec4};
+use planish_mesh::{Labels, Mesh, Prototype, Space};
 use planish_render::Placement;
 
 use crate::document::Document;
@@ -24,8 +24,10 @@ pub(crate) struct Wanted {
     pub placements: Arc<[Placement]>,
     /// Of all the instances of all the model's cages.
     pub all_corners: u64,
-    /// The diagonal of all that is open, in its file's unit.
+    /// The diagonal of all that is open, before it is arranged.
     pub scene_size: f64,
+    /// That which all that is open is brought to.
+    pub space: Space,
 }
 
 impl Wanted {
@@ -47,6 +49,7 @@ impl Wanted {
                     placements: placements.clone(),
                     all_corners,
                     scene_size,
+                    space: layout.space,
                 };
                 match is_apart {
                     true => all.extend(placements.iter().enumerate().map(|(first, &own)| Self {
@@ -77,9 +80,10 @@ impl Wanted {
         })
     }
 
-    /// The first instance as it stands in its own file, however the files are arranged.
+    /// The first instance as it stands in the common space, however the files are arranged.
     pub(crate) fn in_file(&self) -> Placement {
-        let matrix = self.prototype().instances[self.first].to_world(self.cage());
+        let matrix = DAffine3::from_mat3(self.model.assembly().space().to(self.space))
+            * self.prototype().instances[self.first].to_world(self.cage());
         let mut placement = Placement::new(1.0, matrix.translation.into());
         placement.axes = matrix.matrix3.to_cols_array_2d();
         placement

@@ -35,7 +35,7 @@ impl UvPlan {
         let by_mode = || channel(cut.sharpness(net, sharpness, &rules, level)?);
         let (channel, sliding) = match rules.scheme {
             Scheme::Bilinear => (channel(Sharpness::linear(&cut.net)?)?, limit.then(by_mode).transpose()?),
-            Scheme::CatmullClark | Scheme::Loop | _ => (by_mode()?, None),
+            Scheme::CatmullClark | Scheme::Loop => (by_mode()?, None),
         };
         Ok(Self { channel, sliding, values, is_bare })
     }

@@ -53,7 +53,7 @@ pub(crate) fn sharpness(
     }
     let creases = match rules.crease_method {
         CreaseMethod::Chaikin => Creases::chaikin(edges, net, levels)?,
-        CreaseMethod::Uniform | _ => Creases::uniform(edges),
+        CreaseMethod::Uniform => Creases::uniform(edges),
     };
     let tags: Vec<_> =
         cage.sharp_vertices().iter().filter(|tag| vertices[tag.vertex as usize] == 0.0).collect();

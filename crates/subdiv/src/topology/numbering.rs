@@ -21,7 +21,7 @@ impl Shape {
     pub fn of(scheme: Scheme) -> Self {
         match scheme {
             Scheme::Loop => Self::Triangle,
-            Scheme::CatmullClark | Scheme::Bilinear | _ => Self::Quad,
+            Scheme::CatmullClark | Scheme::Bilinear => Self::Quad,
         }
     }
 

@@ -19,6 +19,8 @@ use crate::{Error, LimitSurface, Place};
 
 /// How far a tile may be from flat: as a share of the cage's diagonal, and of its own.
 const FLATNESS: [f32; 2] = [2e-4, 0.03];
+/// A slab, its box, and its share of the hierarchy.
+const BYTES_PER_SLAB: u64 = (size_of::<Slab>() + size_of::<Boxed>() + 150) as u64;
 const JOB: usize = 1024;
 /// The bits of a sorting key that say which point it is.
 const SLOT: u64 = (1 << 40) - 1;
@@ -96,30 +98,49 @@ impl Slab {
 }
 
 impl Index {
-    fn new(field: &Field, size: f32) -> Result<Self, Error> {
+    fn new(field: &Field, size: f32, limit: u64) -> Result<Self, Error> {
         let (rules, mut slabs, mut boxes) = (&*field.rules, Vec::new(), Vec::<Boxed>::new());
         let is_not_flat = |gauged: &Gauged| {
-            let is_bent = || gauged.error() > (FLATNESS[1] * gauged.measure.longest().0).max(8.0 * NOISE);
-            (gauged.error() > (FLATNESS[0] * size).max(8.0 * NOISE) || is_bent()).then_some(gauged.axis)
+            let error =
+                gauged.measure.stray_sideways().map_or(gauged.error(), |stray| stray.min(gauged.error()));
+            let is_bent = || error > (FLATNESS[1] * gauged.measure.longest().0).max(8.0 * NOISE);
+            (error > (FLATNESS[0] * size).max(8.0 * NOISE) || is_bent()).then_some(gauged.axis)
         };
-        let cover = |first: usize, found: &mut Vec<(Slab, [Vec3A; 2])>| {
-            for face in (first..rules.is_hole.len().min(first + 32)).filter(|&face| !rules.is_hole[face]) {
-                for domain in 0..rules.domain_count(face) {
-                    let tiler = Tiler::new(field, face, domain);
-                    tiler.cover(Tile::whole(domain), &mut { is_not_flat }, &mut |gauged| {
-                        let point = tiler.tree.value(rules, gauged.tile.at(crate::tree::middle(rules.shape)));
-                        found.push(Slab::new(face, gauged, point));
-                    });
-                }
+        let faces = (0..rules.is_hole.len()).filter(|&face| !rules.is_hole[face]);
+        let mut domains =
+            faces.flat_map(|face| (0..rules.domain_count(face)).map(move |domain| (face, domain)));
+        let jobs = std::iter::from_fn(|| {
+            Some(Vec::from_iter(domains.by_ref().take(32))).filter(|job| !job.is_empty())
+        });
+        let cover = |job: Vec<(usize, usize)>, found: &mut Vec<(Slab, [Vec3A; 2])>| {
+            for (face, domain) in job {
+                let tiler = Tiler::passing(field, face, domain);
+                tiler.cover(Tile::whole(domain), &mut { is_not_flat }, &mut |gauged| {
+                    let point = tiler.tree.value(rules, gauged.tile.at(crate::tree::middle(rules.shape)));
+                    found.push(Slab::new(face, gauged, point));
+                });
             }
         };
-        pipeline((0..rules.is_hole.len()).step_by(32), cover, |found| {
-            for (slab, bounds) in found.drain(..) {
+        // Past the limit the slabs are only counted, so that the refusal is for all of them.
+        let mut bytes = 0;
+        pipeline(jobs, cover, |found| {
+            bytes += BYTES_PER_SLAB * found.len() as u64;
+            // Doubling would set aside far more addresses than are counted.
+            if bytes <= limit && slabs.capacity() < slabs.len() + found.len() {
+                slabs.reserve_exact(found.len() + slabs.len() / 8);
+                boxes.reserve_exact(found.len() + boxes.len() / 8);
+            }
+            for (slab, bounds) in found.drain(..).filter(|_| bytes <= limit) {
                 boxes.push((bounds, slabs.len() as u32));
                 slabs.push(slab);
             }
             Ok::<_, Error>(())
         })?;
+        if bytes > limit {
+            return Err(Error::IndexTooLarge {
+                bytes: bytes + (bytes / 3 + 1).min(crate::ledger::MOST_KEPT),
+            });
+        }
         if slabs.is_empty() { Err(Error::NoSurface) } else { Ok(Self { slabs, boxes: Boxes::new(boxes) }) }
     }
 
@@ -142,9 +163,12 @@ impl Index {
             reach
         });
         let (mut best, mut score) = ((Place::default(), f32::INFINITY), f32::INFINITY);
-        while let Some(nearest) = (0..candidates.len()).min_by_key(|&slot| candidates[slot].0.to_bits()) {
-            let Slab { turn, middle, guess: [x, y, offset], face, tile, .. } =
-                self.slabs[candidates.swap_remove(nearest).1 as usize];
+        candidates.sort_unstable_by_key(|&(gap, number)| (gap.to_bits(), number));
+        for &(gap, number) in candidates.iter() {
+            if gap >= best.1 * best.1 {
+                break;
+            }
+            let Slab { turn, middle, guess: [x, y, offset], face, tile, .. } = self.slabs[number as usize];
             let local = turn * (target - middle);
             let tree = field.tree(face as usize, tile.domain as usize);
             let (uv, distance, is_free) =
@@ -154,7 +178,6 @@ impl Index {
             if own < score || score == f32::INFINITY {
                 (best, score) = ((Place::new(face, tile.domain, uv.into()), distance), own);
             }
-            candidates.retain(|candidate| candidate.0 < best.1 * best.1);
         }
         best
     }
@@ -171,7 +194,7 @@ impl LimitSurface {
         }
         in_pool(|| {
             let (index, order) = join(
-                || once(&self.index, || Index::new(&self.positions, self.size())),
+                || once(&self.index, || Index::new(&self.positions, self.size(), self.index_limit)),
                 || neighborly(points),
             );
             let (index, order) = (index?, order?);

@@ -115,8 +115,8 @@ impl LimitSurface {
         if !self.rules().is_hole.contains(&false) {
             return Err(Error::NoSurface);
         }
-        let room = target.max_memory.saturating_sub(field.most_bytes().min(target.max_memory / 4))
-            / BYTES_PER_TRIANGLE;
+        field.ledger.set_limit(field.ledger.limit().min(target.max_memory / 4));
+        let room = (target.max_memory - field.ledger.limit()) / BYTES_PER_TRIANGLE;
         let (room, coarse) = (room.min(u64::from(u32::MAX / 4)) as f64, (COARSE * self.size()).max(finest));
         let refusal = |triangles: Option<f64>| {
             let forecast = Forecast::new(field, coarse, 20_000);

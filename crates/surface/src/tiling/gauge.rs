@@ -245,6 +245,15 @@ impl Measure {
         if self.shape == Shape::Quad { self.bends[0] + self.bends[1] } else { self.bends[0] }
     }
 
+    /// How far the surface can be from the chords, but for sliding along the tile's length. That matters only if it
+    /// may turn back, and then this is `None`.
+    pub(crate) fn stray_sideways(&self) -> Option<f32> {
+        let stray = self.stray() + in_frame(&self.frame, self.chords.twist).abs();
+        let across = if self.longer_axis() == 0 { stray.y } else { stray.z };
+        let length = self.chords.a.length().max(self.chords.b.length());
+        (stray.xyw().length() < 0.25 * length).then(|| stray.x.hypot(across))
+    }
+
     /// No two points of the outline are further apart. Also gives the axis along which the tile is longer.
     pub(crate) fn longest(&self) -> (f32, usize) {
         let ([p, q, r, s], stray) = (self.corners(), self.stray());

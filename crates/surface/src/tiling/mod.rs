@@ -55,11 +55,20 @@ pub(crate) struct Tiler<'a> {
 
 impl<'a> Tiler<'a> {
     pub(crate) fn new(field: &'a Field, face: usize, domain: usize) -> Self {
+        Self::of_tree(field, field.tree(face, domain), face, domain)
+    }
+
+    /// One that keeps none of the patches that it makes.
+    pub(crate) fn passing(field: &'a Field, face: usize, domain: usize) -> Self {
+        Self::of_tree(field, field.passing_tree(face, domain), face, domain)
+    }
+
+    fn of_tree(field: &'a Field, tree: Tree<'a>, face: usize, domain: usize) -> Self {
         let (rules, net) = (&*field.rules, field.rules.net());
         let (corners, is_whole) = (net.faces.corners(face), rules.domain_count(face) == 1);
         let mut tiler = Self {
             rules,
-            tree: field.tree(face, domain),
+            tree,
             narrowest: NARROWEST,
             sharp_sides: 0,
             semi_sharp_sides: 0,

@@ -85,6 +85,56 @@ fn star(count: usize, inner: f64) -> String {
     vertices(&Vec::from_iter((0..count).map(point)), "v")
 }
 
+/// A prism on a ring of so many sides, whose every other pair is `inner` times as far out, with an n-gon at each end.
+fn prism(count: usize, inner: f64) -> String {
+    let point = |number: usize| {
+        let (sin, cos) = (std::f64::consts::TAU * (number % count) as f64 / count as f64).sin_cos();
+        let radius = if number % 4 < 2 { 100.0 } else { 100.0 * inner };
+        [radius * cos, radius * sin, 50.0 * (number / count) as f64]
+    };
+    let side = |step: usize, text: &mut String| {
+        let [from, to] = [step + 1, (step + 1) % count + 1];
+        writeln!(text, "f {from} {to} {} {}", to + count, from + count)
+    };
+    let bottom = lines(count, |step, text| write!(text, " {}", count - step));
+    let top = lines(count, |step, text| write!(text, " {}", count + step + 1));
+    vertices(&Vec::from_iter((0..2 * count).map(point)), "v")
+        + &lines(count, side)
+        + &format!("f{bottom}\nf{top}\n")
+}
+
+fn cone(count: usize) -> String {
+    let faces =
+        lines(count, |number, text| writeln!(text, "f {} {} -1", number + 1, (number + 1) % count + 1));
+    star(count, 1.0) + "v 0 0 50\n" + &faces
+}
+
+/// Cubes that lie apart.
+fn cubes(count: usize) -> String {
+    let cube = |number: usize, text: &mut String| {
+        let [x, y] = [number % count.isqrt(), number / count.isqrt()];
+        for bits in 0..8 {
+            writeln!(text, "v {} {} {}", 2 * x + (bits & 1), 2 * y + (bits >> 1 & 1), bits >> 2)?;
+        }
+        writeln!(
+            text,
+            "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3"
+        )
+    };
+    lines(count, cube)
+}
+
+/// A stage of so many prims, each moved a little. `prim` takes a number and the lines that move it.
+fn stage(count: usize, prim: impl Fn(usize, String) -> String) -> String {
+    let moved = |number: usize| {
+        let [x, y] = [number % 100 * 3, number / 100 * 3];
+        format!(
+            "double3 xformOp:translate = ({x}, {y}, 0)\nuniform token[] xformOpOrder = [\"xformOp:translate\"]"
+        )
+    };
+    "#usda 1.0\n".to_owned() + &lines(count, |number, text| writeln!(text, "{}", prim(number, moved(number))))
+}
+
 const fn growth(
     name: &'static str,
     size: usize,
@@ -116,10 +166,35 @@ pub const ALL: &[Growth] = &[
     growth("corners of one face", 10_000, |count, _| {
         Ok(("in.obj", star(count, 0.5) + "f" + &lines(count, |number, text| write!(text, " {}", number + 1))))
     }),
-    growth("faces at one vertex", 10_000, |count, _| {
-        let faces =
-            lines(count, |number, text| writeln!(text, "f {} {} -1", number + 1, (number + 1) % count + 1));
-        Ok(("in.obj", star(count, 1.0) + "v 0 0 50\n" + &faces))
+    growth("faces at one vertex", 10_000, |count, _| Ok(("in.obj", cone(count)))),
+    growth("faces at a pole", 500, |count, _| Ok(("in.obj", cone(count)))),
+    growth("faces on one edge", 500, |count, _| {
+        let pages =
+            lines(count, |number, text| writeln!(text, "f -2 {} {} -1", number + 1, count + number + 1));
+        let rims = prism(count, 1.0).lines().take(2 * count).collect::<Vec<_>>().join("\n");
+        Ok(("in.obj", rims + "\nv 0 0 0\nv 0 0 50\n" + &pages))
+    }),
+    growth("sides of a cap", 500, |count, _| Ok(("in.obj", prism(count, 1.0)))),
+    growth("sides of a gear", 500, |count, _| Ok(("in.obj", prism(count, 0.9)))),
+    growth("cubes", 1500, |count, _| Ok(("in.obj", cubes(count)))),
+    growth("USD meshes", 1000, |count, _| {
+        let mesh = planish_cages::files::usd_mesh();
+        Ok((
+            "in.usda",
+            stage(count, |number, moved| format!("def Mesh \"m{number}\" {{\n{moved}\n{mesh}\n}}")),
+        ))
+    }),
+    growth("USD levels of nesting", 25, |count, _| {
+        let mesh = format!("def Mesh \"mesh\" {{\n{}\n}}", planish_cages::files::usd_mesh());
+        let opened = stage(count, |number, moved| format!("def Xform \"n{number}\" {{\n{moved}\n{mesh}"));
+        Ok(("in.usda", opened + &"}\n".repeat(count)))
+    }),
+    growth("USD instanced references", 1000, |count, _| {
+        let arcs = "(\ninstanceable = true\nreferences = </part>\n)";
+        let instances =
+            stage(count, |number, moved| format!("def Xform \"n{number}\" {arcs} {{\n{moved}\n}}"));
+        let mesh = planish_cages::files::usd_mesh();
+        Ok(("in.usda", format!("{instances}class \"part\" {{\ndef Mesh \"mesh\" {{\n{mesh}\n}}\n}}\n")))
     }),
     growth("points", 100_000, |count, _| Ok(("in.obj", vertices(&torus(count).0, "v")))),
     growth("lines", 20_000, |count, _| {

@@ -49,6 +49,16 @@ const OTHERS: &[(&[&str], &[&str])] = &[
     ),
     (&["triangles with UVs and normals"], &["info IN --quads"]),
     (
+        &["faces at a pole", "faces on one edge", "sides of a cap", "sides of a gear", "cubes"],
+        &[
+            "subdivide IN -l 1 --interpolate -o fine.ply",
+            "sample IN --closest-to IN -o out.csv",
+            "subdivide IN --tolerance 0.1% -o fine.ply",
+            "subdivide IN --triangles N00 -o fine.ply",
+        ],
+    ),
+    (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
+    (
         &["creases"],
         &[
             "subdivide IN -l 1 --interpolate -o fine.obj",

@@ -1,65 +1,20 @@
 //! `planish subdivide`, `sample` and `info`, as a script meets them.
 
-use std::fs;
-use std::process::{Command, Output};
+mod assets;
+mod companions;
+mod coordinates;
+mod folder;
+mod formats;
+mod leaks;
+mod stored;
 
-use planish_assets::{CUBE, JUG};
+use std::fs;
+use std::process::Output;
+
+use planish_assets::CUBE;
 use serde_json::{Value, json};
 
-/// A folder with `cube.obj` and `jug.obj`.
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("cube.obj", CUBE);
-        folder.write("jug.obj", JUG);
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn file_count(&self) -> usize {
-        fs::read_dir(self.0.path()).unwrap().count()
-    }
-
-    fn run(&self, arguments: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_planish"));
-        command.current_dir(&self.0).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        command.args(arguments.split_whitespace()).output().unwrap()
-    }
-
-    /// Runs a script in which `$0` is the command.
-    #[cfg(unix)]
-    fn shell(&self, script: &str) -> Output {
-        let arguments = ["-o", "pipefail", "-c", script, env!("CARGO_BIN_EXE_planish")];
-        Command::new("bash").current_dir(&self.0).args(arguments).output().unwrap()
-    }
-
-    /// The rows of numbers that a command prints as CSV.
-    fn table(&self, arguments: &str) -> Vec<Vec<f64>> {
-        let output = self.run(arguments);
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        let row = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
-        str::from_utf8(&output.stdout).unwrap().lines().skip(1).map(row).collect()
-    }
-
-    fn info(&self, name: &str) -> Value {
-        serde_json::from_slice(&self.run(&format!("info --json {name}")).stdout).unwrap()
-    }
-}
-
-#[track_caller]
-fn expect(output: Output, status: i32, message: &str) {
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(status) && said.contains(message), "{}: {said}", output.status);
-}
+use self::folder::{Folder, expect};
 
 #[test]
 fn subdividing_writes_the_level_and_times_its_stages() {
@@ -102,7 +57,7 @@ fn a_failure_gives_one_message_and_leaves_the_old_output() {
     let folder = Folder::new();
     folder.write("out.obj", "old");
     folder.write("bad.obj", "v 0 0 0\n\nf 1 1 4\n");
-    folder.write("odd.obj", &format!("{CUBE}vp 1\n"));
+    folder.write("odd.obj", format!("{CUBE}vp 1\n"));
     folder.write("nan.obj", "v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n");
     let cases = [
         ("gone.obj -l 1", 1, "gone.obj: cannot read it"),
@@ -127,7 +82,7 @@ fn a_failure_gives_one_message_and_leaves_the_old_output() {
 fn the_input_and_its_materials_are_never_replaced_unasked() {
     let (folder, library) = (Folder::new(), "# mine\nnewmtl clay\nKd 1 0.5 0\n");
     folder.write("skin.mtl", library);
-    folder.write("a.obj", &format!("mtllib skin.mtl\nusemtl clay\n{CUBE}"));
+    folder.write("a.obj", format!("mtllib skin.mtl\nusemtl clay\n{CUBE}"));
     expect(folder.run("subdivide a.obj -l 1 -o ./a.obj"), 1, "--force");
     fs::create_dir(folder.0.path().join("far")).unwrap();
     for output in ["skin.obj", "far/b.obj", "a.obj"] {
@@ -140,7 +95,7 @@ fn the_input_and_its_materials_are_never_replaced_unasked() {
 #[test]
 fn names_stay_text_on_the_terminal() {
     let folder = Folder::new();
-    folder.write("a.obj", &format!("g \"a\x1b[2J\u{9b}\n\x1b]0;b\x07 1\n{}", CUBE.replace("\no ", "\n# ")));
+    folder.write("a.obj", format!("g \"a\x1b[2J\u{9b}\n\x1b]0;b\x07 1\n{}", CUBE.replace("\no ", "\n# ")));
     for output in [folder.run("info a.obj"), folder.run("info a.obj --json")] {
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(text.contains("[2J") && !text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
@@ -211,7 +166,7 @@ fn it_behaves_as_a_unix_tool() {
 
 #[test]
 #[cfg(unix)]
-fn whatever_name_is_written_is_read_back_and_anothers_library_gets_a_warning() {
+fn whatever_name_is_written_is_read_back() {
     let folder = Folder::new();
     folder.write("red.mtl", "newmtl red\nKd 1 0 0\n");
     folder.write("red.obj", "mtllib red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
@@ -230,12 +185,7 @@ fn whatever_name_is_written_is_read_back_and_anothers_library_gets_a_warning() {
         );
         expect(folder.shell(&format!("{twice}; $0 info '{name}' --strict --json | tr -d ' \\n' | grep -F '\"diffuse\":[1.0,0.0,0.0]'")), 0, "");
     }
-    folder.write("out.mtl", "newmtl precious\n");
-    expect(
-        folder.shell("$0 subdivide red.obj -l 1 -o out.obj --strict; grep -q precious out.mtl"),
-        0,
-        "did not belong to out.obj",
-    );
+
     expect(folder.run("subdivide cube.obj -l 1 --scale 1e-46 -o tiny.obj"), 1, "too small");
 }
 
@@ -244,7 +194,7 @@ fn a_refusal_names_a_limit_that_does() {
     let folder = Folder::new();
     let tiles =
         (0..3000).map(|tile| format!("o part{tile}\nv {tile} 0 0\nv {tile} 1 0\nv {tile} 0 1\nf -3 -2 -1\n"));
-    folder.write("many.obj", &String::from_iter(tiles));
+    folder.write("many.obj", String::from_iter(tiles));
     let commands = [
         "info many.obj",
         "subdivide many.obj -l 0 -o a.glb",
@@ -346,7 +296,7 @@ fn a_bad_row_is_named() {
         ("0,0,x,0", "not a number"),
         ("0,2,0,0", "corner"),
     ] {
-        folder.write("places.csv", &format!("face,corner,u,v\n0,0,0,0\n\n{row}\n"));
+        folder.write("places.csv", format!("face,corner,u,v\n0,0,0,0\n\n{row}\n"));
         for said in ["places.csv:4:", cause] {
             expect(folder.run("sample square.obj --at places.csv -o out.csv"), 1, said);
         }
@@ -407,5 +357,5 @@ fn any_format_comes_through_standard_input_and_what_stl_never_holds_is_no_failur
         0,
         "the UVs are left out",
     );
-    assert_eq!(folder.info("out.stl")["bounds"], json!({ "min": [2.0, -1.0, -1.0], "max": [4.0, 1.0, 1.0] }));
+    assert_eq!(folder.info("out.stl")["bounds"], json!({ "min": [2e3, -1e3, -1e3], "max": [4e3, 1e3, 1e3] }));
 }
