@@ -219,6 +219,22 @@ impl Node {
         self.kept_jet(rules, place).unwrap_or_else(|| self.deep_jet(rules, place, true).0)
     }
 
+    /// The same for finding a way downhill. At a pole, its derivatives are from as near as nodes are kept.
+    #[inline]
+    pub(crate) fn rough_jet(&self, rules: &Endless, place: Vec2) -> Jet {
+        if let Some(jet) = self.kept_jet(rules, place) {
+            return jet;
+        }
+        let (jet, pole_normal) = self.deep_jet(rules, place, false);
+        if pole_normal.is_none() {
+            return jet;
+        }
+        let step = (beside_pole(rules.shape, place) - place) / BESIDE_POLE;
+        let mut beside = self.jet(rules, place + step * 1.5 / (1 << (DEEPEST_KEPT_FOR_PLACE - 1)) as f32);
+        beside[0] = jet[0];
+        beside
+    }
+
     /// The position and the unit normal.
     #[inline(always)]
     pub(crate) fn point(&self, rules: &Endless, place: Vec2) -> (Vec4, Vec3A) {

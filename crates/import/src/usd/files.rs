@@ -184,7 +184,9 @@ impl Resolver for Files {
         let is_remote = anchor.is_some() && name.starts_with("//") || name.contains("://");
         let name = if is_remote { name.rsplit('/').next().unwrap_or_default() } else { &name };
         let shelf = &mut *self.0.borrow_mut();
-        if shelf.loaded.contains_key(name) {
+        let file =
+            ar::split_package_relative_path_outer(name).map_or(name.to_owned(), |(archive, _)| archive);
+        if shelf.loaded.contains_key(&file) && !name.ends_with(".usdz]") {
             return name.to_owned();
         }
         let identifier = DefaultResolver::new().create_identifier(name, anchor);

@@ -77,6 +77,7 @@ fn read(root: &str, files: &Files) -> anyhow::Result<Assembly> {
     let shelf = &mut *files.0.borrow_mut();
     let mut fault = None;
     for error in stage.composition_errors() {
+        log::info!("{error}");
         let cause = match &error {
             pcp::Error::MalformedLayer { asset_path, .. }
             | pcp::Error::MalformedSublayer { asset_path, .. } => {

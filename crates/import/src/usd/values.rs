@@ -85,6 +85,7 @@ impl Timed {
     }
 
     pub(super) fn has(&self, name: &str) -> Result<bool> {
+        check_name(name)?;
         Ok(self.names()?.iter().any(|own| own == name))
     }
 
@@ -180,9 +181,10 @@ impl Timed {
             .collect())
     }
 
-    /// Whether it is a definition, and is switched on.
+    /// Whether it is a definition, and is switched on. Those above it are not asked, which the stage would do.
     pub(super) fn is_present(&self) -> Result<bool> {
-        Ok(self.prim.specifier()? == Some(openusd::sdf::Specifier::Def) && self.prim.is_active()?)
+        let is_active = self.opinions("active")?.first() != Some(&Value::Bool(false));
+        Ok(is_active && self.prim.specifier()? == Some(openusd::sdf::Specifier::Def))
     }
 
     /// The path that all its instances share.

@@ -67,7 +67,7 @@ pub(super) fn descend(
     let (shape, size) = (rules.shape, uv(tile.size));
     let in_domain = |place: Vec2| inside(shape, tile.at(place));
     let bowl = |place: Vec2| {
-        let [point, du, dv, duu, duv, dvv] = tree.jet(rules, in_domain(place)).map(Vec3A::from_vec4);
+        let [point, du, dv, duu, duv, dvv] = tree.rough_jet(rules, in_domain(place)).map(Vec3A::from_vec4);
         let (offset, squares) =
             (point - target, Vec3A::new(size.x * size.x, size.x * size.y, size.y * size.y));
         let metric = Vec3A::new(du.dot(du), du.dot(dv), dv.dot(dv)) * squares;

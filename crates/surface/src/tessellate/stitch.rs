@@ -1,4 +1,9 @@
 //! Tiles every face, lets the faces at each edge agree on its points, and mends what then lies badly.
+//!
+//! Each face is tiled by itself. The corners that its tiles put on an edge of the cage become *marks* of that edge, and
+//! every face there uses all the marks, so no crack can open. A mark on a thin tile's side can turn one of its
+//! triangles over. Such a tile is halved, which may give its neighbour new marks, so this goes in rounds until no face
+//! changes.
 
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -79,89 +84,122 @@ pub(crate) struct Stitched {
     pub(super) level: Option<Level>,
 }
 
-impl Stitched {
-    /// `None` if there would be too many tiles.
-    pub(super) fn new(field: &Field, pinches: &Pinches, demand: &Demand) -> Option<Self> {
-        let (rules, net, count) = (&*field.rules, field.rules.net(), AtomicUsize::new(0));
-        let mut faces: Vec<FaceMesh> = (0..net.face_count()).map(|_| FaceMesh::default()).collect();
-        let (mut marks, mut scratch) = (
-            vec![Vec::new(); net.edge_count()],
-            Vec::from_iter((0..thread_count()).map(|_| Scratch::default())),
-        );
-        let job = (faces.len() / 256).clamp(1, 64);
-        // A tile that must be halved, and then as `demand` says.
-        let cover = |tiler: &Tiler,
-                     face: usize,
-                     mesh: &mut FaceMesh,
-                     tile: Tile,
-                     forced: &dyn Fn(&Tile) -> Option<usize>| {
-            let (mut visits, is_pinched) = (0, pinches.faces[face]);
-            let mut visit = |gauged: &Gauged| {
-                visits += 1;
-                let is_hopeless = visits % 2048 == 0 && count.fetch_add(1024, Relaxed) > demand.most_tiles
-                    || count.load(Relaxed) > demand.most_tiles;
-                forced(&gauged.tile)
-                    .or_else(|| {
-                        demand.axis(
-                            tiler,
-                            face,
-                            gauged,
-                            if is_pinched { gauged.errors.max_element() } else { gauged.error() },
-                        )
-                    })
-                    .filter(|_| !is_hopeless)
-            };
-            tiler.cover(tile, &mut visit, &mut |gauged| {
-                let diagonal = demand.diagonal(rules, face, gauged).filter(|_| !is_pinched);
-                mesh.tiles.push((gauged.tile, diagonal));
-                mesh.error = mesh.error.max(if diagonal.is_none() {
-                    gauged.errors.max_element()
-                } else {
-                    gauged.error()
-                });
-            });
-            count.fetch_add(visits % 2048 / 2, Relaxed);
+/// Tiles faces as a demand says, and counts the tiles.
+struct Tiling<'a> {
+    field: &'a Field,
+    pinches: &'a Pinches,
+    demand: &'a Demand<'a>,
+    /// About how many tiles all threads have made.
+    count: AtomicUsize,
+}
+
+impl Tiling<'_> {
+    fn is_hopeless(&self) -> bool {
+        self.count.load(Relaxed) > self.demand.most_tiles
+    }
+
+    /// Adds the parts of a tile to a face's mesh. `forced` gives the axis of any that must be halved.
+    fn cover(&self, face: usize, mesh: &mut FaceMesh, tile: Tile, forced: &dyn Fn(&Tile) -> Option<usize>) {
+        /// How many visits are counted at once. Half of all visits are to tiles that are kept.
+        const BATCH: usize = 2048;
+        let tiler = self.demand.tiler(self.field, face, tile.domain as usize);
+        // A pinched face cannot choose its diagonals.
+        let is_pinched = self.pinches.faces[face];
+        let mut visits = 0;
+        let mut visit = |gauged: &Gauged| {
+            visits += 1;
+            if visits % BATCH == 0 {
+                self.count.fetch_add(BATCH / 2, Relaxed);
+            }
+            if self.is_hopeless() {
+                return None;
+            }
+            let error = if is_pinched { gauged.errors.max_element() } else { gauged.error() };
+            forced(&gauged.tile).or_else(|| self.demand.axis(&tiler, face, gauged, error))
         };
-        for_each(faces.chunks_mut(job).enumerate(), |(first, meshes)| {
-            for (mesh, face) in meshes.iter_mut().zip(first * job..).filter(|&(_, face)| !rules.is_hole[face])
+        tiler.cover(tile, &mut visit, &mut |gauged| {
+            let diagonal = self.demand.diagonal(&self.field.rules, face, gauged).filter(|_| !is_pinched);
+            let error = if diagonal.is_some() { gauged.error() } else { gauged.errors.max_element() };
+            mesh.tiles.push((gauged.tile, diagonal));
+            mesh.error = mesh.error.max(error);
+        });
+        self.count.fetch_add(visits % BATCH / 2, Relaxed);
+    }
+
+    fn cover_faces(&self) -> Vec<FaceMesh> {
+        let rules = &*self.field.rules;
+        let mut faces: Vec<FaceMesh> = (0..rules.net().face_count()).map(|_| FaceMesh::default()).collect();
+        let job = job_size(faces.len());
+        for_each(faces.chunks_mut(job).enumerate(), |(number, meshes)| {
+            for (mesh, face) in
+                meshes.iter_mut().zip(number * job..).filter(|&(_, face)| !rules.is_hole[face])
             {
-                let is_quartered = pinches.faces[face] && rules.domain_count(face) == 1;
+                let is_quartered = self.pinches.faces[face] && rules.domain_count(face) == 1;
                 let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
                 for domain in 0..rules.domain_count(face) {
-                    cover(&demand.tiler(field, face, domain), face, mesh, Tile::whole(domain), &forced);
+                    self.cover(face, mesh, Tile::whole(domain), &forced);
                 }
             }
         });
+        faces
+    }
 
-        let (mut is_stale, level) = (vec![true; faces.len()], demand.picture.map(|picture| picture.0));
+    /// Halves the tiles of a face that have a triangle turned over.
+    fn mend(&self, face: usize, mesh: &mut FaceMesh) {
+        for (slot, axis) in mesh.faults.clone().into_iter().rev() {
+            let (faulty, _) = mesh.tiles.swap_remove(slot);
+            self.cover(face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
+        }
+    }
+}
+
+/// How many of so many faces a thread takes at once.
+fn job_size(faces: usize) -> usize {
+    (faces / 256).clamp(1, 64)
+}
+
+fn tile_count(faces: &[FaceMesh]) -> usize {
+    faces.iter().map(|face| face.tiles.len()).sum()
+}
+
+impl Stitched {
+    /// `None` if there would be too many tiles.
+    pub(super) fn new(field: &Field, pinches: &Pinches, demand: &Demand) -> Option<Self> {
+        let rules = &*field.rules;
+        let level = demand.picture.map(|(level, _)| level);
+        let tiling = Tiling { field, pinches, demand, count: AtomicUsize::new(0) };
+        let mut faces = tiling.cover_faces();
+        // Pleats that are far finer than the tolerance would take several times the tiles to lie well.
+        let most_to_mend = tile_count(&faces) * 6 / 5 + 20_000;
+        let mut marks = vec![Vec::new(); rules.net().edge_count()];
+        let mut scratch = Vec::from_iter((0..thread_count()).map(|_| Scratch::default()));
+        let mut is_stale = vec![true; faces.len()];
         for round in 0.. {
-            if count.load(Relaxed) > demand.most_tiles {
+            if tiling.is_hopeless() {
                 return None;
             }
             mark_edges(rules, &faces, &mut is_stale, &mut marks);
-            let stale =
-                faces.iter_mut().enumerate().filter(|&(face, _)| is_stale[face] && !rules.is_hole[face]);
-            let mut stale: Vec<_> = stale.collect();
-            let job = (stale.len() / 256).clamp(1, 64);
+            let is_last = round == demand.mendings || tile_count(&faces) > most_to_mend;
             let fold = (round > 1).then_some(demand.tolerance);
             let shared = Round { field, marks: &marks, is_shared: &pinches.corners, fold, level };
+            let mut stale: Vec<_> = faces
+                .iter_mut()
+                .enumerate()
+                .filter(|&(face, _)| is_stale[face] && !rules.is_hole[face])
+                .collect();
+            let job = job_size(stale.len());
             for_each_with(stale.chunks_mut(job), &mut scratch, |scratch, meshes| {
                 for (face, mesh) in meshes {
                     mesh.build(*face, &shared, scratch);
                     // Halving in a fold would double the faults each time, to no end.
-                    if round == demand.mendings
-                        || round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1))
-                    {
+                    let is_folded = round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1));
+                    if is_last || is_folded {
                         mesh.faults.clear();
                     }
-                    for (slot, axis) in mesh.faults.clone().into_iter().rev() {
-                        let (faulty, _) = mesh.tiles.swap_remove(slot);
-                        let tiler = demand.tiler(field, *face, faulty.domain as usize);
-                        cover(&tiler, *face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
-                    }
+                    tiling.mend(*face, mesh);
                 }
             });
-            is_stale.iter_mut().zip(&faces).for_each(|(is_stale, mesh)| *is_stale = !mesh.faults.is_empty());
+            is_stale = faces.iter().map(|mesh| !mesh.faults.is_empty()).collect();
             if !is_stale.contains(&true) {
                 break;
             }

@@ -12,9 +12,15 @@ use planish_subdiv::internal::Shape;
 
 use crate::patch::Patch;
 
-/// How much higher the surface may rise between samples than at them: in a rectangle, in a triangle, and in a
-/// triangle that has an abrupt side.
-const BETWEEN_SAMPLES: [f32; 3] = [1.06, 1.12, 1.5];
+/// How much higher the surface may rise between samples than at them. `cargo xtask conformance --tolerances` holds
+/// these to the truth.
+const BETWEEN_SAMPLES: f32 = 1.15;
+/// Likewise in a rectangle that has an abrupt side.
+const BESIDE_ABRUPT_SIDE: f32 = 1.3;
+/// Likewise where two abrupt sides meet, and in a triangle that has one.
+const BESIDE_ABRUPT_CORNER: f32 = 1.5;
+/// The tile beside a side is trusted to cover a bulge of up to this share of a half width.
+const COVERED_BULGE: f32 = 0.2;
 /// How much of its height a tile is allowed for each half width that its surface slides.
 const SLOPE: f32 = 0.6;
 /// The greatest size of `x³ - x` from -1 to 1.
@@ -110,15 +116,39 @@ fn quadratic_bound(sides: Vec3A) -> f32 {
     (next + (last - next - sides + sides * way) * way).abs().max_element().max(longest)
 }
 
+/// Where the line or the parabola through three samples gets to, one step past the `near` one.
+#[inline(always)]
+fn continued(near: Vec4, middle: Vec4, far: Vec4) -> [Vec4; 2] {
+    [2.0 * near - middle, 3.0 * (near - middle) + far]
+}
+
 /// How far a line of samples is from its chord. Beside an abrupt end, that may go on growing up to the end.
 #[inline(always)]
 fn bend([start, first, middle, last, end]: [Vec4; 5], is_abrupt: [bool; 2]) -> Vec4 {
-    let [first, middle, last] =
-        [first - start.lerp(end, 0.25), middle - start.midpoint(end), last - start.lerp(end, 0.75)];
-    let reach = |near: Vec4, is_abrupt: bool| {
-        if is_abrupt { near.abs().max((near + near - middle).abs()) } else { near.abs() }
-    };
-    reach(first, is_abrupt[0]).max(reach(last, is_abrupt[1])).max(middle.abs())
+    let first = first - start.lerp(end, 0.25);
+    let middle = middle - start.midpoint(end);
+    let last = last - start.lerp(end, 0.75);
+    let mut greatest = first.abs().max(middle.abs()).max(last.abs());
+    for (near, far, is_abrupt) in [(first, last, is_abrupt[0]), (last, first, is_abrupt[1])] {
+        if is_abrupt {
+            let [line, parabola] = continued(near, middle, far);
+            greatest = greatest.max(line.abs()).max(parabola.abs());
+        }
+    }
+    greatest
+}
+
+/// What the samples of a tile are multiplied by, to bound the surface between them.
+#[inline(always)]
+fn margin(shape: Shape, is_abrupt: [bool; 4]) -> f32 {
+    let has_abrupt_corner = (is_abrupt[0] || is_abrupt[2]) && (is_abrupt[1] || is_abrupt[3]);
+    if !is_abrupt.contains(&true) {
+        BETWEEN_SAMPLES
+    } else if has_abrupt_corner || shape == Shape::Triangle {
+        BESIDE_ABRUPT_CORNER
+    } else {
+        BESIDE_ABRUPT_SIDE
+    }
 }
 
 /// The heights over a rectangle's two diagonals, from its samples' heights over its chords.
@@ -151,12 +181,13 @@ fn sampled_heights(strays: &Lattice, twist: f32, is_abrupt: [bool; 4]) -> Vec2 {
                 over[4 - along][across],
             ][side]
         };
-        (0..5).for_each(|along| greatest = greatest.max(at(along, 1) * 2.0 - at(along, 2)));
-        greatest = greatest.max(if is_abrupt[(side + 3) % 4] {
-            at(1, 1) * 2.5 - at(2, 2) * 1.625
-        } else {
-            greatest
-        });
+        for along in 0..5 {
+            let [line, parabola] = continued(at(along, 1), at(along, 2), at(along, 3));
+            greatest = greatest.max(line).max(parabola);
+        }
+        if is_abrupt[(side + 3) % 4] {
+            greatest = greatest.max(at(1, 1) * 2.5 - at(2, 2) * 1.625);
+        }
     }
     greatest.max(greatest.yxwz()).xz()
 }
@@ -199,6 +230,7 @@ impl Measure {
                 strays[i] = in_frame(&frame, points[i] - start - step * i as f32);
             }
         }
+        let margin = margin(shape, is_abrupt);
         if is_quad {
             for (k, &row) in strays.iter().enumerate() {
                 let column = [strays[0][k], strays[1][k], strays[2][k], strays[3][k], strays[4][k]];
@@ -207,14 +239,8 @@ impl Measure {
                     bends[1].max(bend(column, [is_abrupt[0], is_abrupt[2]])),
                 ];
             }
-            let heights = sampled_heights(&strays, in_frame(&frame, twist).x, is_abrupt) * BETWEEN_SAMPLES[0];
-            return Self {
-                shape,
-                chords,
-                frame,
-                bends: [bends[0] * BETWEEN_SAMPLES[0], bends[1] * BETWEEN_SAMPLES[0]],
-                heights,
-            };
+            let heights = sampled_heights(&strays, in_frame(&frame, twist).x, is_abrupt) * margin;
+            return Self { shape, chords, frame, bends: [bends[0] * margin, bends[1] * margin], heights };
         }
         let range = |strays: &Lattice| {
             strays
@@ -222,8 +248,7 @@ impl Measure {
                 .iter()
                 .fold([Vec4::ZERO; 2], |[low, high], &stray| [low.min(stray), high.max(stray)])
         };
-        let ([low, high], margin) =
-            (range(&strays), BETWEEN_SAMPLES[1 + usize::from(is_abrupt.contains(&true))]);
+        let [low, high] = range(&strays);
         [strays[1][1], strays[1][2], strays[2][1]] = [Vec4::ZERO; 3];
         let [outline_low, outline_high] = range(&strays);
         let heights = Vec2::splat((high - outline_low).max(outline_high - low).x * margin);
@@ -277,36 +302,76 @@ impl Measure {
 
     /// The distance from the triangles for each diagonal, and the axis whose halving cuts it most. `is_sharp`
     /// says whether a side along `u`, and along `v`, is on a crease or a boundary.
+    ///
+    /// A point of the surface is at most its height and its slide away from the triangles' point of the same `u` and
+    /// `v`. That bound always holds, but a slide that stays over the triangles adds almost nothing to the distance, so
+    /// most tiles have a better one.
     #[inline(always)]
     pub(crate) fn errors(&self, is_sharp: [bool; 2]) -> (Vec2, usize) {
-        let (frame, [along_u, along_v]) = (&self.frame, self.bends);
-        // These are across `a`, and across `b`.
-        let widths = Vec2::new(in_frame(frame, self.chords.b).y, in_frame(frame, self.chords.a).z).abs();
-        let twist = in_frame(frame, self.chords.twist).abs();
-        let (slide, bulges) = (self.stray() + twist, Vec2::new(along_u.y, along_v.z));
-        let whole = self.heights * self.heights + slide.yw().length_squared();
-        // The slide, as a share of the tile's half widths. It carries points over triangles that slope a little.
-        let distortion = (slide.yz() / widths).element_sum();
-        // A side that bulges is covered by the tile beside it, unless that one turns away, or is too thin to.
-        let is_exposed = glam::BVec2::from(is_sharp) | bulges.cmpgt(widths * 0.5);
-        let bulges = match is_exposed.any() {
-            // In a twisted tile the sides are askew, so some of a slide along the tile is across them.
-            true => {
-                let skews =
-                    (twist.yz() / Vec2::new(self.chords.a.length(), self.chords.b.length())).min(Vec2::ONE);
-                let bulges = bulges + skews * Vec2::new(along_u.yw().length(), along_v.yw().length());
-                Vec2::select(is_exposed, bulges * bulges, Vec2::ZERO)
-            }
-            false => Vec2::ZERO,
-        };
-        let (squares, costs) = if distortion < 1.0 && (self.shape == Shape::Quad || !is_exposed.any()) {
-            let (heights, bends) =
-                (self.heights * (1.0 + SLOPE * distortion), Vec2::new(along_u.x, along_v.x));
-            ((heights * heights + bulges.max_element()).min(whole), bends * bends + bulges)
-        } else {
-            (whole, Vec2::new(along_u.xyw().length_squared(), along_v.xyw().length_squared()))
-        };
+        let [along_u, along_v] = self.bends;
+        let twist = in_frame(&self.frame, self.chords.twist).abs();
+        let slide = self.stray() + twist;
+        let worst = self.heights * self.heights + slide.yw().length_squared();
+        let bound = self.bound_if_wide(is_sharp, twist).or_else(|| self.bound_if_sliver(is_sharp, slide));
+        let Bound { squares, costs } = bound.unwrap_or_else(|| Bound {
+            squares: worst,
+            costs: Vec2::new(along_u.xyw().length_squared(), along_v.xyw().length_squared()),
+        });
+        let squares = squares.min(worst);
         let is_only_twisted = costs.max_element() < 0.02 * squares.min_element();
         (squares.sqrt(), if is_only_twisted { self.longer_axis() } else { usize::from(costs.y > costs.x) })
     }
+
+    /// For a tile that slides by less than its half widths. Only its height counts, and the bulges of its bare sides.
+    #[inline(always)]
+    fn bound_if_wide(&self, is_sharp: [bool; 2], twist: Vec4) -> Option<Bound> {
+        let [along_u, along_v] = self.bends;
+        let Chords { a, b, .. } = self.chords;
+        // Each pair is across `a`, and across `b`.
+        let widths = Vec2::new(in_frame(&self.frame, b).y, in_frame(&self.frame, a).z).abs();
+        let bulges = Vec2::new(along_u.y, along_v.z);
+        // The slide carries points over triangles that slope a little.
+        let distortion = ((self.stray() + twist).yz() / widths).element_sum();
+        // A side that bulges is covered by the tile beside it, unless that one turns away, or is too thin to.
+        let is_bare = glam::BVec2::from(is_sharp) | bulges.cmpgt(widths * COVERED_BULGE);
+        let holds = distortion < 1.0 && (self.shape == Shape::Quad || !is_bare.any());
+        if !holds {
+            return None;
+        }
+        let mut bare_squares = Vec2::ZERO;
+        if is_bare.any() {
+            // In a twisted tile the sides are askew, so some of a slide along the tile is across them.
+            let skews = (twist.yz() / Vec2::new(a.length(), b.length())).min(Vec2::ONE);
+            let bulges = bulges + skews * Vec2::new(along_u.yw().length(), along_v.yw().length());
+            bare_squares = Vec2::select(is_bare, bulges * bulges, Vec2::ZERO);
+        }
+        let heights = self.heights * (1.0 + SLOPE * distortion);
+        let bends = Vec2::new(along_u.x, along_v.x);
+        Some(Bound {
+            squares: heights * heights + bare_squares.max_element(),
+            costs: bends * bends + bare_squares,
+        })
+    }
+
+    /// For a tile that slides by less than its length, and has other tiles at both its ends. Its height counts, and
+    /// all its slide to the sides.
+    fn bound_if_sliver(&self, is_sharp: [bool; 2], slide: Vec4) -> Option<Bound> {
+        let axis = self.longer_axis();
+        let distortion = slide.xyw().length() / self.chords.a.length().max(self.chords.b.length());
+        let holds = distortion < 2.0 && self.shape == Shape::Quad && !is_sharp[1 - axis];
+        let square_across = |vector: Vec4| vector[1 + axis].powi(2);
+        holds.then(|| Bound {
+            squares: (self.heights * self.heights + square_across(slide))
+                * (1.0 + SLOPE * distortion).powi(2),
+            costs: Vec2::from(self.bends.map(|bend| bend.x.powi(2) + square_across(bend))),
+        })
+    }
+}
+
+/// A bound on the distance of a tile's surface from its triangles.
+struct Bound {
+    /// Its square, for each diagonal.
+    squares: Vec2,
+    /// The parts of that which the bends along `u` and along `v` cause.
+    costs: Vec2,
 }

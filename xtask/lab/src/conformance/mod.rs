@@ -5,6 +5,7 @@ mod children;
 mod exemptions;
 mod levels;
 mod surface;
+mod tolerance;
 mod verdict;
 
 use std::path::PathBuf;
@@ -26,6 +27,9 @@ pub struct Args {
     /// Where to subdivide; the GPU takes only Catmull-Clark cages
     #[arg(long, value_parser = ["cpu", "gpu"], default_value = "cpu")]
     backend: String,
+    /// In place of that, hold meshes of so many random creased cages to their tolerances
+    #[arg(long, value_name = "N")]
+    tolerances: Option<u64>,
 }
 
 /// The share of all limit normals, and of all places, that must be compared. `exemptions.rs` says why the rest
@@ -33,6 +37,9 @@ pub struct Args {
 const FLOORS: [f64; 2] = [0.85, 0.5];
 
 pub fn run(args: &Args) -> Result<()> {
+    if let Some(count) = args.tolerances {
+        return tolerance::sweep(&Vec::from_iter(0..count), &opensubdiv_surface()?);
+    }
     let gpu = (args.backend == "gpu").then(Gpu::open).transpose()?;
     let mut cases = args.dir.as_deref().map_or_else(|| cases::own(args.random), cases::in_folder)?;
     cases.retain(|case| gpu.is_none() || case.cage.rules().scheme == Scheme::CatmullClark);
@@ -60,11 +67,11 @@ pub fn run(args: &Args) -> Result<()> {
 #[test]
 #[ignore = "needs OpenSubdiv and a C++ compiler"]
 fn own_and_random_cages_match_opensubdiv() -> Result<()> {
-    run(&Args { dir: None, random: 600, backend: "cpu".to_owned() })
+    run(&Args { dir: None, random: 600, backend: "cpu".to_owned(), tolerances: None })
 }
 
 #[test]
 #[ignore = "needs OpenSubdiv, a C++ compiler and an adapter"]
 fn the_gpu_matches_opensubdiv() -> Result<()> {
-    run(&Args { dir: None, random: 30, backend: "gpu".to_owned() })
+    run(&Args { dir: None, random: 30, backend: "gpu".to_owned(), tolerances: None })
 }

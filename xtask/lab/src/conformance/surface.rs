@@ -19,7 +19,7 @@ use super::verdict::{Tally, largest, worse};
 use crate::programs::{opensubdiv, opensubdiv_flags, output, save, save_places};
 
 /// OpenSubdiv is exact only further than 2^-10 from a pole or a semi-sharp crease.
-const MARGIN: f32 = 1.0 / 500.0;
+pub const MARGIN: f32 = 1.0 / 500.0;
 /// About how many places a cage gets.
 const PLACES: usize = 600;
 /// The error that is allowed in UVs.
