@@ -20,7 +20,6 @@ pub fn field_size<S, F>(_: impl Fn(&S) -> &F) -> usize {
 }
 
 /// Fails unless the WGSL struct has just these fields of the Rust one, at the same offsets and of the same sizes.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! assert_mirrors {
     ($module:expr, $name:literal, $kind:path { $($field:ident),+ }) => {

@@ -7,7 +7,6 @@
 //! Their bindings and entry points belong to `planish-render` and `planish-subdiv-gpu`, and change with them.
 
 #[cfg(feature = "layout")]
-#[doc(hidden)]
 pub mod layout;
 
 /// Joins files into one module, since WGSL has no imports.
@@ -20,8 +19,7 @@ pub const SURFACE: &str =
     module!("draw/frame.wgsl", "draw/light.wgsl", "draw/maps.wgsl", "draw/surface.wgsl", "draw/layers.wgsl");
 /// A mesh's edges, and free segments.
 pub const LINES: &str = module!("draw/frame.wgsl", "draw/light.wgsl", "draw/lines.wgsl");
-/// Silhouettes, found in a depth image.
-pub const SILHOUETTE: &str = module!("draw/frame.wgsl", "draw/silhouette.wgsl");
+
 /// Antialiasing after the fact.
 pub const SMOOTH: &str = module!("draw/frame.wgsl", "draw/smooth.wgsl");
 /// Ambient occlusion, and the shadow on the ground.

@@ -5,8 +5,8 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 #[test]
 fn every_entry_point_is_valid_with_no_optional_capability_and_translates_to_hlsl_and_metal() {
-    use planish_shaders::{LINES, SILHOUETTE, SKY, SMOOTH, SUBDIVIDE, SURFACE};
-    for source in [SURFACE, LINES, SILHOUETTE, SKY, SMOOTH, SUBDIVIDE] {
+    use planish_shaders::{LINES, SKY, SMOOTH, SUBDIVIDE, SURFACE};
+    for source in [SURFACE, LINES, SKY, SMOOTH, SUBDIVIDE] {
         let module = naga::front::wgsl::parse_str(source)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
         // Shading by sample is in WebGPU's core, and naga has a name for it only because WebGL lacks it.

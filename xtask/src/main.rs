@@ -80,7 +80,7 @@ fn cargo(words: &str) -> Command {
 /// Runs the lab, optimised, beside the binary that users install. One command builds both, or cargo would give
 /// the crates that they share different features, and build those twice.
 fn lab(task: &str, args: &[String]) -> anyhow::Result<()> {
-    run(&mut cargo("build --release --package planish --package lab"))?;
+    run(&mut cargo("build --release --package planish-viewer --package lab"))?;
     run(Command::new(in_target("release/lab")?).arg(task).args(args))
 }
 
@@ -91,11 +91,13 @@ fn demo() -> anyhow::Result<()> {
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
     eprintln!("Building Planish. The first time, that takes ten to fifteen minutes on two cores.");
     if has_display || !cfg!(target_os = "linux") {
-        return run(&mut cargo("run --release --package planish"));
+        return run(&mut cargo("run --release --package planish-viewer"));
     }
     for mode in ["solid", "wire", "line"] {
         let picture = in_target(&format!("demo-{mode}.png"))?;
-        run(cargo("run --release --package planish -- render --mode").args([mode, "-o"]).arg(&picture))?;
+        run(cargo("run --release --package planish-viewer -- render --mode")
+            .args([mode, "-o"])
+            .arg(&picture))?;
         eprintln!("There is no display, so the built-in scene is drawn in {}", picture.display());
     }
     Ok(())
@@ -122,10 +124,10 @@ fn main() -> anyhow::Result<()> {
         Task::Wheel => python::wheel("release").map(drop),
         Task::Golden { bless } => {
             install(&[DRAWING])?;
-            run(cargo("test --package planish --test golden -- --include-ignored")
+            run(cargo("test --package planish-viewer --test golden -- --include-ignored")
                 .envs(bless.then_some(("PLANISH_BLESS", "1"))))
         }
-        Task::Fuzz { seconds } => run(cargo("test --package planish-pipeline --test fuzz -- --nocapture")
+        Task::Fuzz { seconds } => run(cargo("test --package planish --test fuzz -- --nocapture")
             .env("PLANISH_FUZZ_SECONDS", seconds.to_string())),
         Task::Bench(Rest { args }) => {
             let has_peers = args.iter().any(|arg| arg == "--peers" || arg == "--docs");

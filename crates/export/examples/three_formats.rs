@@ -9,8 +9,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mesh = Mesh::new(corners.clone(), topology)?.with_colors(Some(corners))?;
 
     let [mut stl, mut ply, mut glb] = [const { Vec::new() }; 3];
-    let losses =
-        [write_stl(&mesh, &mut stl)?, write_ply(&mesh, &mut ply)?, write_glb(&mesh, None, &mut glb)?];
+    let losses = [
+        write_stl(&mesh, &mut stl)?,
+        write_ply(&mesh, &mut ply)?,
+        write_glb(&mesh.clone().into(), |_| None, &mut glb)?,
+    ];
     for ((format, bytes), losses) in [("STL", stl), ("PLY", ply), ("GLB", glb)].into_iter().zip(losses) {
         println!("{format}: {} bytes", bytes.len());
         losses.iter().for_each(|loss| println!("  {loss}"));

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use planish_mesh::internal::pipeline;
+use planish_parallel::pipeline;
 
 /// Encodes `count` records in blocks, on all threads, and writes the blocks in order.
 pub(crate) fn write_blocks(

@@ -11,7 +11,7 @@ pub enum Error {
     NotFinite { vertex: usize },
     #[error("it would have {found} {what}, and {format} holds at most {limit}")]
     TooLarge { format: &'static str, what: &'static str, found: u64, limit: u64 },
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] std::io::Error),
     #[error("a mesh is moved or scaled by more than 3e38, the most that GLB holds")]
     Transform,

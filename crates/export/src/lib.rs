@@ -29,16 +29,11 @@ mod texture;
 mod usd;
 
 pub use error::Error;
-pub use glb::{MAX_GLB_BYTES, write_glb, write_glb_assembly};
+pub use glb::{MAX_GLB_BYTES, glb_bytes, glb_label_bytes, write_glb};
 pub use loss::Loss;
-pub use ply::write_ply;
+pub use maps::{ImageKey, Map, Recipe, RecipeKey};
+pub use ply::{ply_bytes, write_ply};
 pub use stl::{check_stl_precision, write_stl};
+pub use texture::{Image, Needs, ending_of, placed};
 #[cfg(feature = "usd")]
-pub use usd::{UsdForm, write_usd};
-
-/// What `planish-scene` shares with the GLB writer. It is not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::maps::{ImageKey, Map, Recipe, RecipeKey};
-    pub use crate::texture::{Image, Needs, ending_of, placed};
-}
+pub use usd::{UsdForm, usd_bytes, usd_label_bytes, write_usd};

@@ -8,6 +8,16 @@ use crate::blocks::{push_floats, write_blocks};
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Loss, loss};
 
+/// The most that [`write_ply`] holds at once. It copies the vertices of a mesh that has seams.
+pub fn ply_bytes(mesh: &planish_mesh::Counts) -> u64 {
+    const PER_CORNER: u64 = 16;
+    if mesh.has_seams {
+        mesh.corners.saturating_mul(PER_CORNER).saturating_add(planish_mesh::VertexBuffer::split_bytes(mesh))
+    } else {
+        0
+    }
+}
+
 /// Writes binary PLY with the mesh's own vertices and polygons, and its normals, UVs and colours.
 ///
 /// UVs go on the vertices as `s` and `t`, which is what both Blender and MeshLab read, so a vertex on a seam gets a

@@ -1,8 +1,7 @@
 use std::io::Write;
 
 use glam::{DVec3, Vec3};
-use planish_mesh::internal::{Triangulator, vector_area};
-use planish_mesh::{Assembly, Mesh};
+use planish_mesh::{Assembly, Mesh, Triangulator, vector_area};
 
 use crate::blocks::{push_floats, write_blocks};
 use crate::error::{check_finite, check_limit};

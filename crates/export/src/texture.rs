@@ -63,6 +63,12 @@ fn span(tiles: &[([u32; 2], Stored)]) -> [u32; 2] {
 }
 
 impl Needs {
+    /// For images that are converted one at a time, and whose files are then held so many times.
+    pub(crate) fn total(images: &[Self], copies: u64) -> u64 {
+        let files: u64 = images.iter().map(|image| image.file).sum();
+        copies * files + images.iter().map(|image| image.peak).max().unwrap_or(0)
+    }
+
     /// Of a texture as it is.
     pub fn of(texture: &Texture) -> Self {
         fn header(reader: ImageReader<impl BufRead + Seek>, length: u64) -> Option<Needs> {

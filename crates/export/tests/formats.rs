@@ -1,7 +1,7 @@
 //! Each format, decoded here by its specification.
 
 use planish_cages::{cube, mesh};
-use planish_export::{Error, Loss, write_glb, write_glb_assembly, write_ply, write_stl};
+use planish_export::{Error, Loss, write_glb, write_ply, write_stl};
 use planish_mesh::{Assembly, Attribute, Labels, Material, Mesh, Part, Texture, TextureSlot};
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ fn ply(mesh: &Mesh) -> (String, Vec<u8>) {
 /// The JSON, and the bytes of each buffer view.
 fn glb(mesh: &Mesh) -> (Value, Vec<Vec<u8>>) {
     let mut bytes = Vec::new();
-    write_glb(mesh, None, &mut bytes).unwrap();
+    write_glb(&mesh.clone().into(), |_| None, &mut bytes).unwrap();
     let word = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize;
     assert_eq!((&bytes[..4], word(4), word(8), word(12) % 4), (&b"glTF"[..], 2, bytes.len(), 0));
     let root: Value = serde_json::from_slice(&bytes[20..][..word(12)]).unwrap();
@@ -112,7 +112,7 @@ fn the_gltf_crate_reads_each_corner_back() {
     let parts = vec![Part::new(0..2, labels), Part::new(2..6, Labels::default())];
     let cage = seamed_cube().with_normals(Some(normals)).unwrap().with_materials(vec![material]).unwrap();
     let cage = cage.with_parts(parts).unwrap();
-    write_glb(&cage, None, &mut bytes).unwrap();
+    write_glb(&cage.clone().into(), |_| None, &mut bytes).unwrap();
 
     let file = gltf::Gltf::from_slice(&bytes).unwrap();
     assert_eq!(file.nodes().map(|node| node.name().unwrap()).collect::<Vec<_>>(), ["lid", "mesh"]);
@@ -166,9 +166,11 @@ fn nothing_is_written_of_an_empty_or_broken_mesh() {
     let (empty, mut bytes) = (mesh(vec![], [[0; 3]; 0]), Vec::new());
     let broken = mesh(vec![[0.0; 3], [f32::NAN; 3], [1.0; 3]], [[0, 1, 2]]);
     for (mesh, is_empty) in [(empty, true), (broken, false)] {
-        for result in
-            [write_stl(&mesh, &mut bytes), write_ply(&mesh, &mut bytes), write_glb(&mesh, None, &mut bytes)]
-        {
+        for result in [
+            write_stl(&mesh, &mut bytes),
+            write_ply(&mesh, &mut bytes),
+            write_glb(&mesh.clone().into(), |_| None, &mut bytes),
+        ] {
             assert!(matches!(
                 (result, is_empty),
                 (Err(Error::Empty { .. }), true) | (Err(Error::NotFinite { vertex: 1 }), false)
@@ -185,7 +187,7 @@ fn glb_refuses_a_transform_that_its_readers_would_take_for_infinite() {
         for (size, fits) in [(1e38, true), (1e39, false), (-1e300, false)] {
             let (mut assembly, mut bytes) = (Assembly::from(cube()), Vec::new());
             assembly.prototypes[0].instances[0].matrix[column][row] = size;
-            let result = write_glb_assembly(&assembly, |_| None, &mut bytes);
+            let result = write_glb(&assembly, |_| None, &mut bytes);
             assert!(matches!((result, fits), (Ok(_), true) | (Err(Error::Transform), false)), "{size}");
             assert_eq!(bytes.is_empty(), !fits);
         }

@@ -1,3 +1,5 @@
+use planish_mesh::Code;
+
 /// Why the GPU cannot do something.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -18,6 +20,6 @@ pub enum Error {
 
 impl From<Error> for planish_mesh::Problem {
     fn from(error: Error) -> Self {
-        Self::new("gpu", error)
+        Self::new(Code::Gpu, error)
     }
 }

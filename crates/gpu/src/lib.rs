@@ -23,17 +23,9 @@ mod lines;
 mod mesh;
 mod upload;
 
-pub use device::Gpu;
+pub use device::{Gpu, buffer_of, checked, configure, instance, read_buffer, submit, surviving, wait};
 pub use error::Error;
-pub use mesh::{Buffers, GpuMesh};
-pub use upload::Edges;
+pub use lines::SpacedEdge;
+pub use mesh::{Buffers, Chunk, GpuMesh, PartRanges};
+pub use upload::{Edges, mean_edge_length, refined_spacing};
 pub use wgpu;
-
-/// What the renderer and the GPU subdivider share. It is not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::device::{buffer_of, checked, configure, instance, read_buffer, submit, surviving, wait};
-    pub use crate::lines::SpacedEdge;
-    pub use crate::mesh::{Chunk, PartRanges};
-    pub use crate::upload::{mean_edge_length, refined_spacing};
-}

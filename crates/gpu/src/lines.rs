@@ -23,7 +23,6 @@ pub struct SpacedEdge {
 
 impl GpuMesh {
     /// Adds edges to a mesh that was uploaded without. `parts` has the numbers of each part's edges.
-    #[doc(hidden)]
     pub fn add_edges(
         &mut self,
         device: &wgpu::Device,

@@ -40,19 +40,15 @@ pub struct Chunk {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GpuMesh {
-    #[doc(hidden)]
+    /// Its pieces, each of which fits the buffers of any device.
     pub chunks: Vec<Chunk>,
     /// The box round it, or round its cage.
-    #[doc(hidden)]
     pub bounds: [[f32; 3]; 2],
     /// The typical distance between edges, and between isolines.
-    #[doc(hidden)]
     pub spacing: [f32; 2],
     /// Each triangle is shaded with the normal of its first vertex.
-    #[doc(hidden)]
     pub is_faceted: bool,
     /// If its edges have their own spacings: the number of pixels at which they vanish.
-    #[doc(hidden)]
     pub closest_edges: Option<f32>,
 }
 
@@ -91,7 +87,15 @@ impl GpuMesh {
         })
     }
 
-    #[doc(hidden)]
+    /// The most that uploading a mesh holds at once. A software driver keeps the buffers in this memory, and twice.
+    pub fn peak_bytes(mesh: &planish_mesh::Counts) -> u64 {
+        const PER_CORNER: u64 = 36;
+        /// With flat shading, each corner is a vertex of its own.
+        const PER_FLAT_CORNER: u64 = 76;
+        mesh.corners.saturating_mul(if mesh.is_flat { PER_FLAT_CORNER } else { PER_CORNER })
+    }
+
+    /// From buffers that are already on the device.
     pub fn from_chunks(chunks: Vec<Chunk>, bounds: [[f32; 3]; 2], spacing: [f32; 2]) -> Self {
         Self { chunks, bounds, spacing, is_faceted: false, closest_edges: None }
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use planish_mesh::internal::{KnownSides, Triangulator, pipeline};
-use planish_mesh::{Mesh, NO_INDEX, linear_color};
+use planish_mesh::{KnownSides, Mesh, NO_INDEX, Triangulator, linear_color};
+use planish_parallel::pipeline;
 use wgpu::BufferUsages;
 
 use crate::device::buffer_of;

@@ -5,8 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use glam::DAffine3;
-use planish_mesh::internal::Locator;
-use planish_mesh::{Instance, Problem, Texture, Tile};
+use planish_mesh::{Code, Instance, Locator, Problem, Texture, Tile};
 
 /// The most that a file and all that it refers to may come to.
 const MAX_BYTES: u64 = 64 << 30;
@@ -16,7 +15,7 @@ const MAX_INSTANCES: u64 = 1 << 21;
 pub(crate) const MAX_DEPTH: usize = 256;
 
 pub(crate) fn malformed(message: impl Display) -> Problem {
-    Problem::new("malformed", message)
+    Problem::new(Code::Malformed, message)
 }
 
 pub(crate) fn too_deep() -> Problem {
@@ -25,7 +24,7 @@ pub(crate) fn too_deep() -> Problem {
 
 pub(crate) fn check_instance_count(count: u64) -> Result<(), Problem> {
     if count > MAX_INSTANCES {
-        return Err(Problem::new("too-large", format!("it has more than {MAX_INSTANCES} instances")));
+        return Err(Problem::new(Code::TooLarge, format!("it has more than {MAX_INSTANCES} instances")));
     }
     Ok(())
 }
@@ -58,18 +57,18 @@ impl Context {
     /// Counts memory that is about to be taken.
     pub(crate) fn spend(&mut self, bytes: u64) -> Result<(), Problem> {
         self.spent = self.spent.saturating_add(bytes);
-        let [needed, limit] = [self.spent, self.limit].map(|bytes| bytes as f64 / 1e6);
-        match self.spent <= self.limit {
-            true => Ok(()),
-            false => Err(Problem::new(
-                "too-large",
-                format!("reading it needs at least {needed:.1} MB, and {limit:.1} MB is allowed"),
-            )),
+        if self.spent <= self.limit {
+            return Ok(());
         }
+        let [needed, limit] = [self.spent, self.limit].map(|bytes| bytes as f64 / 1e6);
+        let message = format!("reading it needs at least {needed:.1} MB, and {limit:.1} MB is allowed");
+        let mut problem = Problem::new(Code::TooLarge, message);
+        problem.bytes_needed = Some(self.spent);
+        Err(problem)
     }
 
     pub(crate) fn load(&mut self, path: &Path) -> Result<Vec<u8>, Problem> {
-        let failed = |error| Problem::new("io", format!("cannot read it: {error}")).in_file(path);
+        let failed = |error| Problem::unreadable(error).in_file(path);
         let file = std::fs::File::open(path).map_err(failed)?;
         let size = file.metadata().map_err(failed)?.len();
         self.spend(size)?;
@@ -79,7 +78,7 @@ impl Context {
     }
 
     /// Problems of one code are one warning, with the first one's words.
-    pub(crate) fn warn(&mut self, code: &'static str, message: impl Display) {
+    pub(crate) fn warn(&mut self, code: Code, message: impl Display) {
         match self.warnings.iter_mut().find(|warning| warning.code == code) {
             Some(warning) => warning.count += 1,
             None => self.warnings.push(Problem::new(code, message)),
@@ -88,7 +87,7 @@ impl Context {
 
     /// Notes `count` things of a kind that is not read.
     pub(crate) fn skip(&mut self, kind: &str, count: usize) {
-        let mut problem = Problem::new("unsupported", format!("{kind} are not read, and were skipped"));
+        let mut problem = Problem::new(Code::Unsupported, format!("{kind} are not read, and were skipped"));
         match self.warnings.iter_mut().find(|warning| warning.message == problem.message) {
             Some(warning) => warning.count += count,
             None => {
@@ -118,7 +117,9 @@ impl Context {
         let found = self.find(name);
         Texture::new(
             found
-                .inspect_err(|_| self.warn("missing-texture", format!("the texture {name:?} was not found")))
+                .inspect_err(|_| {
+                    self.warn(Code::MissingTexture, format!("the texture {name:?} was not found"))
+                })
                 .unwrap_or_else(|path| path),
         )
     }

@@ -1,21 +1,25 @@
 use std::path::Path;
 
 use planish_mesh::Choice;
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// A format that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is named for its format")]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Format {
+    #[strum(to_string = "USD", serialize = "usda", serialize = "usdc", serialize = "usdz")]
     Usd,
+    #[strum(to_string = "FBX")]
     Fbx,
+    #[strum(to_string = "glTF", serialize = "glb")]
     Gltf,
+    #[strum(to_string = "STL")]
     Stl,
+    #[strum(to_string = "PLY")]
     Ply,
-}
-
-planish_mesh::choices! {
-    Format { Usd: "USD" | "usda" | "usdc" | "usdz", Fbx: "FBX", Gltf: "glTF" | "glb", Stl: "STL", Ply: "PLY" }
 }
 
 /// The size that a binary STL file would have, if this were one.

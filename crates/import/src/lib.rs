@@ -36,6 +36,7 @@ mod fbx;
 mod format;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod panics;
 #[cfg(feature = "ply")]
 mod ply;
 mod polygons;
@@ -49,6 +50,4 @@ mod text;
 mod usd;
 
 pub use format::Format;
-#[doc(hidden)]
-pub use read::THREAD;
 pub use read::{Imported, Options, parse, read};

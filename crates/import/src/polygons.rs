@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3, Vec3};
-use planish_mesh::internal::ALWAYS_NEAR;
 use planish_mesh::{
-    Attribute, Crease, Element, Labels, Material, Mesh, NO_INDEX, Part, Problem, Rules, SharpVertex,
-    Topology, linear_color,
+    ALWAYS_NEAR, Attribute, Code, Crease, Element, Labels, Material, Mesh, NO_INDEX, Part, Problem, Rules,
+    SharpVertex, Topology, linear_color,
 };
 
 use crate::context::Context;
@@ -92,11 +91,11 @@ impl Polygons {
     ) -> Result<Vec<Mesh>, Problem> {
         let broken = |error: planish_mesh::Error| {
             let code = if matches!(error, planish_mesh::Error::IndexOutOfRange { .. }) {
-                "bad-index"
+                Code::BadIndex
             } else if matches!(error, planish_mesh::Error::TooSpread { .. }) {
-                "too-spread"
+                Code::TooSpread
             } else {
-                "malformed"
+                Code::Malformed
             };
             Problem::new(code, format!("in {name}, {error}"))
         };
@@ -109,7 +108,7 @@ impl Polygons {
         self.drop_bad_tags(name, context);
         if self.sizes.iter().any(|&size| size < 3) {
             context.warn(
-                "short-face",
+                Code::ShortFace,
                 format!("{name} has faces of fewer than three corners, which were left out"),
             );
             self.drop_short_faces();
@@ -150,7 +149,7 @@ impl Polygons {
         };
         let meshes = build().map_err(broken)?;
         if meshes.iter().any(|mesh| mesh.first_non_finite().is_some()) {
-            context.warn("non-finite-position", format!("{name} has a position that is not finite"));
+            context.warn(Code::NonFinitePosition, format!("{name} has a position that is not finite"));
         }
         Ok(meshes)
     }
@@ -163,7 +162,7 @@ impl Polygons {
         self.holes.retain(|&face| face < faces);
         if count(self) < before {
             context.warn(
-                "bad-tag",
+                Code::BadTag,
                 format!("{name} has a crease, corner or hole that is not on it, which was skipped"),
             );
         }
@@ -219,7 +218,7 @@ impl Polygons {
         if is_mixed && self.paint_faces((0..topology.face_count()).map(face_color)).is_some() {
             return None;
         } else if is_mixed {
-            context.warn("mixed-colors", "colours that differ at one vertex were averaged there");
+            context.warn(Code::MixedColors, "colours that differ at one vertex were averaged there");
         }
         Some((0..self.positions.len() as u32).map(|vertex| means[place(vertex)].0.into()).collect())
     }
@@ -265,14 +264,14 @@ fn attribute<const N: usize>(
     for value in values.as_flattened_mut().iter_mut().filter(|value| !value.is_finite()) {
         *value = 0.0;
         context.warn(
-            "non-finite-attribute",
+            Code::NonFiniteAttribute,
             format!("{name} has a UV, normal or colour that is not finite, which was read as zero"),
         );
     }
     for index in indices.iter_mut().filter(|index| **index != NO_INDEX && **index as usize >= values.len()) {
         *index = NO_INDEX;
         context.warn(
-            "missing-attribute",
+            Code::MissingAttribute,
             format!("{name} has a corner whose UV, normal or colour does not exist"),
         );
     }

@@ -1,16 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use planish_mesh::{Assembly, Choice, Problem};
+use planish_mesh::{Assembly, Choice, Code, Problem};
 
 use crate::Format;
 use crate::context::{Context, malformed};
-
-/// The name of the thread that parses. A panic on it is a parser's way to say that a file is damaged.
-pub const THREAD: &str = "planish-import";
-/// Parsers recurse. Only as much of this as they reach is ever touched.
-const STACK_BYTES: usize = 8 << 20;
-/// That of USD goes deeper, and takes far more at each step.
-const USD_STACK_BYTES: usize = 64 << 20;
+use crate::panics::guarded;
 
 /// How files are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +43,7 @@ pub fn read(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Probl
 
 /// Reads a file from memory, as if it lay at `path`. Its bytes say what format it has, or failing that its name.
 pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, Problem> {
-    let unknown = || Problem::new("not-obj", "this is not USD, FBX, glTF, STL or PLY").in_file(path);
+    let unknown = || Problem::new(Code::NotObj, "this is not USD, FBX, glTF, STL or PLY").in_file(path);
     // A binary STL file may begin with any words at all.
     let named = Format::of(path);
     let format = match Format::of_bytes(bytes) {
@@ -69,7 +63,7 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
             return Err(malformed("the file is empty"));
         } else if bytes.starts_with(b"version https://git-lfs") {
             return Err(Problem::new(
-                "not-obj",
+                Code::NotObj,
                 "this is only a Git LFS pointer; `git lfs pull` fetches the model",
             ));
         }
@@ -77,21 +71,7 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
         let warnings = context.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
         Ok(Imported { assembly, warnings, layers: context.layers, sources: context.sources })
     };
-    let result = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .name(THREAD.to_owned())
-            .stack_size(if format == Format::Usd { USD_STACK_BYTES } else { STACK_BYTES })
-            .spawn_scoped(scope, work);
-        let thread =
-            thread.map_err(|error| Problem::new("too-large", format!("cannot start reading it: {error}")))?;
-        thread.join().unwrap_or_else(|_| {
-            Err(malformed(format!(
-                "this {} file cannot be read: it is cut off, or has something that our parser does not know",
-                format.name()
-            )))
-        })
-    });
-    result.map_err(|problem| problem.in_file(path))
+    guarded(format, work).map_err(|problem| problem.in_file(path))
 }
 
 #[allow(
@@ -112,7 +92,7 @@ fn parse_as(format: Format, bytes: &[u8], context: &mut Context) -> Result<Assem
         #[cfg(feature = "ply")]
         Format::Ply => crate::ply::parse(bytes, context),
         _ => Err(Problem::new(
-            "not-obj",
+            Code::NotObj,
             format!("this program was built without its reader of {}", format.name()),
         )),
     }

@@ -1,7 +1,7 @@
 //! STL: triangles that share nothing, as text or binary.
 
 use glam::DVec3;
-use planish_mesh::{Assembly, Labels, NO_INDEX, Problem};
+use planish_mesh::{Assembly, Code, Labels, NO_INDEX, Problem};
 
 use crate::context::{Context, malformed};
 use crate::format::binary_stl_size;
@@ -127,7 +127,7 @@ fn text(text: &str, context: &mut Context) -> Result<Polygons, Problem> {
         }
     }
     if polygons.labels.is_empty() && points.is_empty() {
-        return Err(Problem::new("not-obj", "this is not STL: it has no solid"));
+        return Err(Problem::new(Code::NotObj, "this is not STL: it has no solid"));
     } else if is_open || points.len() > first {
         return Err(malformed(format!(
             "this STL file is cut off after {} triangles: it has no endsolid",

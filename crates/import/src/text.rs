@@ -1,6 +1,6 @@
 //! The lines and numbers of STL and PLY as text.
 
-use planish_mesh::Problem;
+use planish_mesh::{Code, Problem};
 
 use crate::context::{Context, malformed};
 
@@ -24,7 +24,7 @@ pub(crate) fn number(word: &str, line: usize, context: &mut Context) -> Result<f
     fast_float2::parse(word).or_else(|_| {
         let shown = &word[..word.floor_char_boundary(40)];
         let number = fast_float2::parse(word.replace(',', ".")).ok().filter(|_| !word.ends_with(','));
-        context.warn("decimal-comma", "its numbers have decimal commas");
+        context.warn(Code::DecimalComma, "its numbers have decimal commas");
         number.ok_or_else(|| at_line(line, format!("{shown:?} is not a number")))
     })
 }

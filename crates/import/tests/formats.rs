@@ -69,7 +69,7 @@ fn a_file_that_is_cut_off_is_an_error() {
         for length in (1..8).map(|eighths| eighths * bytes.len() / 8) {
             let problem = read(name, &bytes[..length]).err().unwrap_or_else(|| panic!("{name} to {length}"));
             assert!(
-                problem.code == "malformed" && problem.file.as_deref() == Some(name.as_ref()),
+                problem.code.name() == "malformed" && problem.file.as_deref() == Some(name.as_ref()),
                 "{problem}"
             );
         }
@@ -80,7 +80,7 @@ fn a_file_that_is_cut_off_is_an_error() {
 fn a_file_past_the_memory_limit_is_refused() {
     for (name, bytes) in files::all() {
         let options = Options::default().max_memory(bytes.len() as u64 + 100);
-        assert_eq!(parse(&bytes, name.as_ref(), &options).unwrap_err().code, "too-large", "{name}");
+        assert_eq!(parse(&bytes, name.as_ref(), &options).unwrap_err().code.name(), "too-large", "{name}");
     }
 }
 
@@ -122,7 +122,10 @@ fn ply_has_clouds_strips_and_uvs_by_corner() {
     let faces = "element face 1\nproperty list uchar uint vertex_index\nproperty list uchar float texcoord\n";
     let mesh = first("a.ply", format!("{start}{faces}{points}3 0 1 2 6 0 0 .5 0 0 .25\n"));
     assert_eq!(mesh.uvs().unwrap().at(mesh.topology(), 2), Some([0.0, 0.25]));
-    assert_eq!(read("a.ply", format!("{start}{faces}{points}3 0 1 4 0\n")).unwrap_err().code, "bad-index");
+    assert_eq!(
+        read("a.ply", format!("{start}{faces}{points}3 0 1 4 0\n")).unwrap_err().code.name(),
+        "bad-index"
+    );
 }
 
 #[test]
@@ -193,7 +196,10 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
     let (mesh, material) = (&assembly.prototypes[0].mesh, &assembly.prototypes[0].mesh.materials()[0]);
     assert_eq!(mesh.positions(), [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, -1.0]]);
     assert_eq!((mesh.topology().indices(), files.len()), (&[0, 1, 2, 0, 2, 3][..], 1));
-    assert!(matches!(&warnings[..], [Problem { code: "unsupported", count: 2, .. }]), "{warnings:?}");
+    assert!(
+        matches!(&warnings[..], [Problem { code: planish_mesh::Code::Unsupported, count: 2, .. }]),
+        "{warnings:?}"
+    );
     assert_eq!((material.emissive, material.alpha), (Some([4.0, 2.0, 0.0]), Some(Alpha::Cutoff(0.5))));
     let normals = &material.textures[&TextureSlot::Normal];
     assert_eq!((normals.strength, &*normals.packed[0].bytes), (0.25, &[1, 2, 3][..]));
@@ -208,7 +214,7 @@ fn what_cannot_be_read_is_refused_by_name() {
         let text = format!(r#"{{"asset": {{"version": "2.0"}}, "extensionsRequired": ["{extension}"]}}"#);
         assert!(read("a.gltf", text).unwrap_err().message.contains(name));
     }
-    assert_eq!(read("a.blend", "BLENDER-v300").unwrap_err().code, "not-obj");
+    assert_eq!(read("a.blend", "BLENDER-v300").unwrap_err().code.name(), "not-obj");
     let circle = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"children": [0]}]}"#;
     assert!(read("a.gltf", circle).unwrap_err().message.contains("contains itself"));
 }

@@ -151,7 +151,7 @@ fn subsets_bind_preview_surfaces_with_their_textures() {
     );
     assert!(
         leaf.textures[&TextureSlot::Diffuse].path.ends_with("maps/leaf.png")
-            && warnings[0].code == "missing-texture"
+            && warnings[0].code.name() == "missing-texture"
     );
     for (corner, vertex) in cube().topology().indices().iter().enumerate() {
         assert_eq!(mesh.uvs().unwrap().at(mesh.topology(), corner), Some([(vertex % 2) as f32; 2]));
@@ -181,7 +181,7 @@ fn references_reach_only_regular_files_and_are_all_listed() {
     std::fs::write(&root, format!("#usda 1.0\n{}", String::from_iter(prims))).unwrap();
     let Imported { assembly, warnings, layers: files, .. } =
         planish_import::read(&root, &Options::default()).unwrap();
-    assert_eq!((paths(&assembly), warnings[0].code), (vec!["/p0", "/p1"], "missing-layer"));
+    assert_eq!((paths(&assembly), warnings[0].code.name()), (vec!["/p0", "/p1"], "missing-layer"));
     assert_eq!(
         Vec::from_iter(files.iter().map(|file| file.file_name().unwrap())),
         ["Cube.usda", "folder.usda", "later.usda"]
@@ -193,7 +193,7 @@ fn a_fault_is_an_error_that_says_where() {
     let read = |text: String| parse(text.as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap_err();
     assert_eq!(read("#usda 1.0\ndef Mesh \"a\" {\nint[] x = [1, ?]\n}".to_owned()).line, Some(3));
     let problem = read(files::usda().replace("faceVertexIndices = [0", "faceVertexIndices = [8"));
-    assert!(problem.code == "bad-index" && problem.message.contains("/left/cube"), "{problem}");
+    assert!(problem.code.name() == "bad-index" && problem.message.contains("/left/cube"), "{problem}");
     assert!(read(format!("#usda 1.0\n{}", "def \"a\" {".repeat(100_000))).message.contains("nests"));
 }
 
@@ -253,7 +253,7 @@ fn a_brace_in_a_binary_layers_default_prim_is_an_error() {
         )
     };
     assert_eq!(paths(&read("a").unwrap().assembly), ["/a", "/b"]);
-    assert!(read("a}").unwrap_err().code == "malformed");
+    assert!(read("a}").unwrap_err().code.name() == "malformed");
 }
 
 #[test]

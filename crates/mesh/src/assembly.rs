@@ -73,19 +73,17 @@ impl Instance {
         Self { path: path.into(), matrix, visibility: Visibility::Shown }
     }
 
-    #[doc(hidden)]
+    /// Its matrix.
     pub fn affine(&self) -> DAffine3 {
         DAffine3::from_cols_array_2d(&self.matrix)
     }
 
     /// From a mesh's positions, which are measured from its origin, to the world.
-    #[doc(hidden)]
     pub fn to_world(&self, mesh: &Mesh) -> DAffine3 {
         self.affine() * DAffine3::from_translation(mesh.origin().into())
     }
 
     /// The most that it lengthens anything by. That is exact unless it shears, and then it is too much.
-    #[doc(hidden)]
     pub fn stretch(&self) -> f64 {
         let linear = self.affine().matrix3;
         let bound = |square: DMat3| (square.abs() * glam::DVec3::ONE).max_element().sqrt();
@@ -100,13 +98,11 @@ impl Prototype {
     }
 
     /// The most that any instance lengthens anything by.
-    #[doc(hidden)]
     pub fn stretch(&self) -> f64 {
         self.instances.iter().map(Instance::stretch).fold(f64::MIN_POSITIVE, f64::max)
     }
 
     /// The same places for another mesh.
-    #[doc(hidden)]
     pub fn with_mesh(&self, mesh: Mesh) -> Self {
         Self { mesh, instances: self.instances.clone(), ..*self }
     }
@@ -168,7 +164,6 @@ impl Assembly {
     }
 
     /// Its mesh, if that is all there is to it.
-    #[doc(hidden)]
     pub fn sole_mesh(&self) -> Option<&Mesh> {
         match &self.prototypes[..] {
             [Prototype { mesh, instances, .. }] if *instances == [Instance::default()] => Some(mesh),
@@ -182,15 +177,59 @@ impl Assembly {
     }
 
     /// The sum of some count over all instances.
-    #[doc(hidden)]
     pub fn total(&self, count: impl Fn(&Mesh) -> u64) -> u64 {
         let counts =
             self.prototypes.iter().map(|own| count(&own.mesh).saturating_mul(own.instances.len() as u64));
         counts.fold(0, u64::saturating_add)
     }
 
+    /// The sum of some count over its meshes, however often each is placed.
+    pub fn each_once(&self, count: impl Fn(&Mesh) -> u64) -> u64 {
+        self.prototypes.iter().map(|prototype| count(&prototype.mesh)).fold(0, u64::saturating_add)
+    }
+
+    /// The vertices of all its instances.
+    pub fn vertex_count(&self) -> u64 {
+        self.total(|mesh| mesh.positions().len() as u64)
+    }
+
+    /// The faces of all its instances.
+    pub fn face_count(&self) -> u64 {
+        self.total(|mesh| mesh.topology().face_count() as u64)
+    }
+
+    /// The triangles that those faces come to.
+    pub fn triangle_count(&self) -> u64 {
+        self.total(|mesh| mesh.topology().triangle_count() as u64)
+    }
+
+    /// About the memory that it holds once it has been read, with its packed images.
+    pub fn bytes(&self) -> u64 {
+        const INSTANCE: u64 = 400;
+        let all = self.prototypes.iter().chain(&self.hidden);
+        let textures = all
+            .clone()
+            .flat_map(|prototype| prototype.mesh.materials())
+            .flat_map(|material| material.textures.values());
+        // Textures may share their bytes.
+        let images: HashMap<_, _> = textures
+            .flat_map(|texture| &texture.packed)
+            .map(|tile| (tile.bytes.as_ptr(), tile.bytes.len() as u64))
+            .collect();
+        // The allocator keeps some of what reading has freed.
+        let of_prototype = |Prototype { mesh, instances, .. }: &Prototype| {
+            mesh.bytes() * 3 / 2 + mesh.label_bytes() + INSTANCE * instances.len() as u64
+        };
+        all.map(of_prototype).sum::<u64>() + images.values().sum::<u64>()
+    }
+
+    /// The sides of its [`bounds`](Self::bounds).
+    pub fn sides(&self) -> glam::DVec3 {
+        self.bounds()
+            .map_or(glam::DVec3::ZERO, |[low, high]| glam::DVec3::from(high) - glam::DVec3::from(low))
+    }
+
     /// A name for each of the [`instances`](Self::instances): the end of its path, or all of it if another ends alike.
-    #[doc(hidden)]
     pub fn names(&self) -> Vec<&str> {
         let paths = self.instances().map(|(_, instance)| instance.path.trim_start_matches('/'));
         let ends = paths.clone().map(|path| path.rsplit('/').next().unwrap_or(path));

@@ -28,7 +28,6 @@ impl<const N: usize> Attribute<N> {
     }
 
     /// Skips validation, for indices that a formula made.
-    #[doc(hidden)]
     pub fn trusted(values: Vec<[f32; N]>, indices: Vec<u32>) -> Self {
         Self { values: Arc::new(values), indices: Some(Arc::new(indices)) }
     }

@@ -1,15 +1,24 @@
 use glam::{DMat3, DVec3};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// A direction along an axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each is named for its direction")]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Axis {
+    #[strum(to_string = "+X", serialize = "X")]
     X,
     #[default]
+    #[strum(to_string = "+Y", serialize = "Y")]
     Y,
+    #[strum(to_string = "+Z", serialize = "Z")]
     Z,
+    #[strum(to_string = "-X")]
     MinusX,
+    #[strum(to_string = "-Y")]
     MinusY,
+    #[strum(to_string = "-Z")]
     MinusZ,
 }
 
@@ -31,8 +40,4 @@ impl Axis {
     pub fn turn_onto(self, other: Self) -> DMat3 {
         DMat3::from_cols_array_2d(&other.basis()) * DMat3::from_cols_array_2d(&self.basis()).transpose()
     }
-}
-
-crate::choices! {
-    Axis { X: "+X" | "X", Y: "+Y" | "Y", Z: "+Z" | "Z", MinusX: "-X", MinusY: "-Y", MinusZ: "-Z" }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::adjacency::{Adjacency, EdgeKind};
 use crate::marks::{EdgeMarks, KnownSides};
-use crate::memory::OutOfMemory;
 use crate::topology::Topology;
+use planish_parallel::OutOfMemory;
 
 /// A polygon's edge. Diagonals from triangulation are never edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,6 @@ pub struct Edge {
 
 impl Topology {
     /// See [`KnownSides::grid_side`].
-    #[doc(hidden)]
     pub fn grid_side(&self) -> Option<usize> {
         self.known_sides.as_ref()?.grid_side()
     }
@@ -43,7 +42,6 @@ impl Topology {
     }
 
     /// What marks each corner's side.
-    #[doc(hidden)]
     pub fn sides(&self) -> Result<&dyn KnownSides, OutOfMemory> {
         Ok(match &self.known_sides {
             Some(known) => &**known,

@@ -21,8 +21,8 @@ pub enum Error {
     TooSpread { near: String },
 }
 
-impl From<crate::memory::OutOfMemory> for Error {
-    fn from(failure: crate::memory::OutOfMemory) -> Self {
+impl From<planish_parallel::OutOfMemory> for Error {
+    fn from(failure: planish_parallel::OutOfMemory) -> Self {
         Self::OutOfMemory { bytes: failure.bytes }
     }
 }

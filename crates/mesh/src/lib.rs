@@ -26,6 +26,8 @@ mod assembly;
 mod attribute;
 mod axis;
 mod choice;
+mod code;
+mod counts;
 mod edges;
 mod error;
 mod excerpt;
@@ -34,12 +36,10 @@ mod locate;
 mod marks;
 mod material;
 mod measure;
-mod memory;
 mod merge;
 mod mesh;
 mod names;
 mod origin;
-mod parallel;
 mod part;
 mod polygon;
 mod problem;
@@ -54,45 +54,35 @@ mod topology;
 mod vertex_buffer;
 mod weld;
 
+pub use adjacency::{Adjacency, EdgeKind, Rings};
 pub use assembly::{Assembly, Instance, Prototype, Visibility};
 pub use attribute::{Attribute, NO_INDEX};
 pub use axis::Axis;
 pub use choice::Choice;
+pub use code::Code;
+pub use counts::Counts;
 pub use edges::Edge;
 pub use error::Error;
+pub use excerpt::Excerpts;
+pub use faces::Faces;
+pub use locate::{Locator, name_from, tile_names, tiles};
+pub use marks::{EdgeMarks, KnownSides};
 pub use material::{Alpha, Material, linear_color, srgb_color};
-pub use memory::use_huge_pages;
-pub use mesh::{Arrays, Mesh};
+pub use measure::{area_and_volume, is_closed, signed_hash};
+pub use merge::Palette;
+pub use mesh::{Arrays, Mesh, bounds};
+pub use names::{decoded, encoded};
+pub use origin::{ALWAYS_NEAR, far_origin, may_have_lost_detail};
 pub use part::{Element, ElementKind, Labels, Part};
+pub use planish_parallel::use_huge_pages;
+pub use polygon::{Triangulator, vector_area};
 pub use problem::{Problem, printable};
-pub use quads::join_quads;
+pub use quads::{is_mostly_paired, join_quads, join_quads_bytes};
 pub use report::Report;
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
+pub use sets::Sets;
 pub use space::Space;
 pub use texture::{Conversion, Texture, TextureSlot, Tile, Wrap};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
 pub use vertex_buffer::VertexBuffer;
-pub use weld::{Welded, weld, weld_positions};
-
-/// What the Planish crates share among themselves. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::adjacency::{Adjacency, EdgeKind, Rings};
-    pub use crate::excerpt::Excerpts;
-    pub use crate::faces::Faces;
-    pub use crate::locate::{Locator, name_from, tile_names, tiles};
-    pub use crate::marks::{EdgeMarks, KnownSides};
-    pub use crate::measure::{area_and_volume, is_closed, signed_hash};
-    pub use crate::memory::{OutOfMemory, filled, zeroed};
-    pub use crate::merge::Palette;
-    pub use crate::mesh::bounds;
-    pub use crate::names::{decoded, encoded};
-    pub use crate::origin::{ALWAYS_NEAR, far_origin, may_have_lost_detail};
-    pub use crate::parallel::{
-        after_fork, fill, for_each, for_each_with, gathered, join, pipeline, thread_count,
-    };
-    pub use crate::polygon::{Triangulator, vector_area};
-    pub use crate::quads::is_mostly_paired;
-    pub use crate::sets::Sets;
-    pub use crate::weld::shared;
-}
+pub use weld::{Welded, shared, weld, weld_bytes, weld_positions};

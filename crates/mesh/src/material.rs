@@ -76,7 +76,6 @@ impl Material {
     }
 
     /// The light that it gives off, or what multiplies its emissive texture if that is shown.
-    #[doc(hidden)]
     pub fn glow(&self, is_textured: bool) -> [f32; 3] {
         self.emissive
             .filter(|&color| self.is_literal || color != [0.0; 3])
@@ -85,7 +84,6 @@ impl Material {
     }
 
     /// Its roughness and how metallic it is, or what multiplies the maps of those if they are shown.
-    #[doc(hidden)]
     pub fn finish(&self, is_textured: bool) -> [f32; 2] {
         let factor =
             |slot, value: Option<f32>, plain: f32| match is_textured && self.textures.contains_key(&slot) {

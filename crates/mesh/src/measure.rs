@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use crate::parallel::gathered;
 use crate::polygon::vector_area;
 use crate::{Mesh, Topology};
+use planish_parallel::gathered;
 
 /// A sum for each run of faces, worked out on all threads.
 fn by_runs<T: Send + Copy>(topology: &Topology, sum: impl Fn(std::ops::Range<usize>) -> T + Sync) -> Vec<T> {

@@ -73,6 +73,17 @@ impl<const N: usize> Joined<N> {
 }
 
 impl Assembly {
+    /// The least that [`merged`](Self::merged) takes.
+    pub fn merging_bytes(&self) -> u64 {
+        if self.sole_mesh().is_some() { 0 } else { self.total(|mesh| 2 * mesh.bytes()) }
+    }
+
+    /// The most that it takes for each instance of a mesh that has arrays of so many bytes, and the labels of a cage.
+    /// Merging gives normals their own indices, and its arrays grow as it goes.
+    pub fn merged_copy_bytes(array_bytes: u64, cage: &Mesh) -> u64 {
+        array_bytes.saturating_mul(4).saturating_add(cage.label_bytes())
+    }
+
     /// Every instance as part of one mesh, in the world's space, with the rules of the first cage.
     pub fn merged(&self) -> Result<Mesh, Error> {
         self.sole_mesh().map_or_else(|| merged(self), |mesh| Ok(mesh.clone()))

@@ -228,7 +228,6 @@ impl Mesh {
     }
 
     /// Whether a face, a line or a point uses each vertex. With none of those, the mesh is a cloud and uses all.
-    #[doc(hidden)]
     pub fn used_vertices(&self) -> Vec<bool> {
         let mut used = vec![self.is_cloud(); self.positions.len()];
         let elements = self.elements.iter().flat_map(|element| &element.vertices);
@@ -237,13 +236,11 @@ impl Mesh {
     }
 
     /// Whether it is nothing but vertices.
-    #[doc(hidden)]
     pub fn is_cloud(&self) -> bool {
         self.topology.face_count() == 0 && self.elements.is_empty() && !self.topology.is_refined()
     }
 
     /// The first vertex whose position is NaN or infinite.
-    #[doc(hidden)]
     pub fn first_non_finite(&self) -> Option<usize> {
         const BATCH: usize = 256;
         // With no early exit inside it, a batch is checked a whole vector at a time.
@@ -286,6 +283,20 @@ impl Mesh {
             normal_indices,
             colors,
         }
+    }
+
+    /// About the memory of all but its arrays: names, materials, lines and tags. A smoothed mesh has its own copy of that.
+    pub fn label_bytes(&self) -> u64 {
+        const MESH: usize = 900;
+        const LABELS: usize = 130;
+        const MATERIAL: usize = 500;
+        /// The first node of a material's map of textures.
+        const TEXTURES: usize = 1500;
+        let textured = self.materials.iter().filter(|material| !material.textures.is_empty()).count();
+        let materials = MATERIAL * self.materials.len() + TEXTURES * textured;
+        let lines: usize = self.elements.iter().map(|element| size_of_val(&element.vertices[..])).sum();
+        let tags = size_of_val(self.topology.creases()) + size_of_val(self.topology.sharp_vertices());
+        (MESH + LABELS * self.labels().count() + materials + lines + tags) as u64
     }
 
     /// The memory that the positions, indices and attributes take.

@@ -47,6 +47,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// The most that [`Self::new`] holds at once, with the mesh's edges.
+    pub fn peak_bytes(mesh: &Mesh) -> u64 {
+        const PER_CORNER: u64 = 24;
+        let corners = mesh.topology().indices().len() as u64;
+        (crate::Adjacency::BYTES_PER_CORNER + PER_CORNER) * corners
+            + crate::weld::BYTES_PER_POSITION * mesh.positions().len() as u64
+    }
+
     /// Examines a mesh. Fails only if there is no memory for its adjacency.
     pub fn new(mesh: &Mesh) -> Result<Self, Error> {
         let topology = mesh.topology();
@@ -145,7 +153,6 @@ impl Report {
 
 impl Topology {
     /// Each interior vertex whose valence is not four, with that valence.
-    #[doc(hidden)]
     pub fn poles(&self) -> Result<impl Iterator<Item = (usize, usize)>, Error> {
         let adjacency = self.adjacency()?;
         Ok((0..self.vertex_count()).filter_map(|vertex| {

@@ -1,3 +1,5 @@
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
 /// How a cage asks to be subdivided. The defaults are the rules of Blender's modifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -15,7 +17,10 @@ pub struct Rules {
 }
 
 /// A subdivision scheme.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumMessage, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Scheme {
     /// Smooth quads from any polygons (Catmull and Clark 1978).
     #[default]
@@ -27,7 +32,10 @@ pub enum Scheme {
 }
 
 /// What happens at open edges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumMessage, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Boundary {
     /// Open edges are infinitely sharp creases.
     #[default]
@@ -39,7 +47,10 @@ pub enum Boundary {
 }
 
 /// How sharpness falls from level to level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumMessage, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum CreaseMethod {
     /// By one.
     #[default]
@@ -49,7 +60,10 @@ pub enum CreaseMethod {
 }
 
 /// Which UVs stay linear. Each mode pins what the one before it pins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumMessage, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum UvLinear {
     /// Smooth wherever the seams allow.
     None,
@@ -74,14 +88,4 @@ pub enum TriangleRule {
     CatmullClark,
     /// More heavily in the edge points beside them, which pinches less.
     Smooth,
-}
-
-crate::choices! {
-    Scheme { CatmullClark: "catmull-clark", Loop: "loop", Bilinear: "bilinear" }
-    Boundary { EdgeOnly: "edge-only", EdgeAndCorner: "edge-and-corner", None: "none" }
-    CreaseMethod { Uniform: "uniform", Chaikin: "chaikin" }
-    UvLinear {
-        Boundaries: "boundaries", None: "none", CornersOnly: "corners-only",
-        CornersPlus1: "corners-plus1", CornersPlus2: "corners-plus2", All: "all"
-    }
 }

@@ -3,11 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
 use crate::{linear_color, srgb_color};
 
 /// What a texture map controls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "each is named for what it controls")]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(ascii_case_insensitive)]
 pub enum TextureSlot {
     Ambient,
     Diffuse,
@@ -24,14 +28,6 @@ pub enum TextureSlot {
     Decal,
     Reflection,
     Occlusion,
-}
-
-crate::choices! {
-    TextureSlot {
-        Ambient: "Ambient", Diffuse: "Diffuse", Specular: "Specular", Emissive: "Emissive", Shininess: "Shininess",
-        Opacity: "Opacity", Roughness: "Roughness", Metallic: "Metallic", Sheen: "Sheen", Normal: "Normal",
-        Bump: "Bump", Displacement: "Displacement", Decal: "Decal", Reflection: "Reflection", Occlusion: "Occlusion"
-    }
 }
 
 /// What lies past an edge of an image.

@@ -5,7 +5,7 @@ use crate::adjacency::Adjacency;
 use crate::error::{Error, check_count, check_indices};
 use crate::faces::Faces;
 use crate::marks::KnownSides;
-use crate::memory::OutOfMemory;
+use planish_parallel::OutOfMemory;
 
 /// A sharpness of this or more never decays.
 pub const INFINITELY_SHARP: f32 = 10.0;
@@ -113,7 +113,6 @@ impl Topology {
     }
 
     /// Skips validation, for indices that a formula made.
-    #[doc(hidden)]
     pub fn trusted(
         vertex_count: usize,
         indices: Arc<Vec<u32>>,
@@ -206,7 +205,6 @@ impl Topology {
     }
 
     /// Runs of faces: how many corners each has, and how many there are.
-    #[doc(hidden)]
     pub fn face_sizes(&self) -> Vec<(u32, u32)> {
         let mut runs = Vec::<(u32, u32)>::new();
         for size in self.faces().map(|face| face.len() as u32) {
@@ -223,19 +221,18 @@ impl Topology {
         self.known_sides.is_some()
     }
 
-    #[doc(hidden)]
+    /// Where its faces start.
     #[inline]
     pub fn layout(&self) -> &Faces {
         &self.faces
     }
 
-    #[doc(hidden)]
+    /// Its indices, for another topology to share.
     pub fn shared_indices(&self) -> &Arc<Vec<u32>> {
         &self.indices
     }
 
     /// The edges and the corners round each vertex, made on first use.
-    #[doc(hidden)]
     pub fn adjacency(&self) -> Result<&Arc<Adjacency>, OutOfMemory> {
         if let Some(adjacency) = self.adjacency.get() {
             return Ok(adjacency);
@@ -246,7 +243,6 @@ impl Topology {
     }
 
     /// The edge that each crease lies on, if any.
-    #[doc(hidden)]
     pub fn crease_edges(&self, adjacency: &Adjacency) -> Vec<Option<usize>> {
         let (indices, faces) = (self.indices(), self.layout());
         let key = |[a, b]: [u32; 2]| u64::from(a.min(b)) << 32 | u64::from(a.max(b));

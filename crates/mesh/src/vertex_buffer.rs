@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
+use planish_parallel::{OutOfMemory, filled, for_each, gathered, join, zeroed};
 
-use crate::internal::{OutOfMemory, Triangulator, filled, for_each, gathered, join, zeroed};
-use crate::{Attribute, Mesh, Topology};
+use crate::{Attribute, Mesh, Topology, Triangulator};
 
 /// How many corners one job takes.
 const JOB: usize = 1 << 16;
@@ -39,8 +39,13 @@ impl VertexBuffer {
         join(|| Self::on_all_threads(mesh, tangents), || ()).0.unwrap_or_else(OutOfMemory::abort)
     }
 
+    /// What one takes for the vertices that flat shading adds: each corner is then a vertex of its own.
+    pub fn split_bytes(mesh: &crate::Counts) -> u64 {
+        const PER_VERTEX: u64 = 48;
+        if mesh.is_flat { mesh.corners.saturating_mul(PER_VERTEX) } else { 0 }
+    }
+
     /// The triangles alone, of the mesh's own vertices.
-    #[doc(hidden)]
     pub fn triangles_of(mesh: &Mesh) -> Result<Vec<[u32; 3]>, crate::Error> {
         Ok(triangles(mesh, &[])?)
     }

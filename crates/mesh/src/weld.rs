@@ -105,3 +105,12 @@ pub fn shared<const N: usize>(attribute: &Attribute<N>, mesh: &Mesh) -> Attribut
     let indices = indices.map(|&index| leaders.get(index as usize).copied().unwrap_or(index));
     Attribute::trusted(attribute.values().to_vec(), indices.collect())
 }
+
+/// What [`weld_positions`] takes for each of them.
+pub(crate) const BYTES_PER_POSITION: u64 = 56;
+
+/// The most that [`weld`] holds at once, beside its result.
+pub fn weld_bytes(mesh: &Mesh) -> u64 {
+    const PER_CORNER: u64 = 20;
+    BYTES_PER_POSITION * mesh.positions().len() as u64 + PER_CORNER * mesh.topology().indices().len() as u64
+}

@@ -3,7 +3,7 @@
 
 /// Whether the mapping that holds the middle of a large new array has been given either kind of advice.
 fn is_advised() -> bool {
-    let array = planish_mesh::internal::zeroed::<u8>(40 << 20).unwrap();
+    let array = planish_parallel::zeroed::<u8>(40 << 20).unwrap();
     let (middle, maps) =
         (array[20 << 20..].as_ptr().addr(), std::fs::read_to_string("/proc/self/smaps").unwrap());
     let holds = |line: &str| {

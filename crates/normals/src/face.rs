@@ -4,8 +4,7 @@
 //! form, in `f64`. `batch.rs` has the quick form for many faces at once.
 
 use glam::{DVec3, Vec3, Vec3A, Vec4};
-use planish_mesh::Topology;
-use planish_mesh::internal::vector_area;
+use planish_mesh::{Topology, vector_area};
 
 use crate::Weight;
 

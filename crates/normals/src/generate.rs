@@ -1,8 +1,8 @@
 //! Normals by face, by vertex and by corner.
 
 use glam::Vec3A;
-use planish_mesh::internal::{filled, join};
 use planish_mesh::{Attribute, Error, Mesh};
+use planish_parallel::{filled, join};
 
 use crate::face::{Geometry, direction};
 use crate::grid::{LEAST_SIDE, grid_normals};

@@ -6,7 +6,7 @@
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
 use planish_mesh::Error;
-use planish_mesh::internal::{fill, for_each, zeroed};
+use planish_parallel::{fill, for_each, zeroed};
 
 use crate::Weight;
 use crate::face::{Geometry, direction};

@@ -40,8 +40,9 @@ mod tangents;
 
 pub use generate::{corner_normals, face_normals, vertex_normals};
 pub use options::{Options, Shading, Weight};
-pub use planish_mesh::VertexBuffer;
 pub use smoother::Smoother;
 pub use source::Source;
 #[cfg(feature = "tangents")]
 pub use tangents::tangents;
+
+pub use planish_mesh::VertexBuffer;

@@ -1,6 +1,11 @@
+use planish_mesh::{Adjacency, Counts};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
 /// How much each face counts toward the normal at one of its corners.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Weight {
     /// By the corner's angle (Thürmer and Wüthrich 1998), so that cutting a face in two changes nothing.
     #[default]
@@ -16,6 +21,8 @@ pub enum Weight {
 /// Whether normals are shared between faces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Shading {
     /// They are, except where they split.
     #[default]
@@ -80,9 +87,21 @@ impl Options {
     pub(crate) fn splits_anywhere(&self) -> bool {
         self.split_deviation.is_some() || self.smooth_angle.is_some() || self.smoothing_groups
     }
-}
 
-planish_mesh::choices! {
-    Shading { Smooth: "smooth", Flat: "flat" }
-    Weight { Angle: "angle", Uniform: "uniform", Area: "area", Max: "max" }
+    /// The most that generating normals holds at once, with the result, for a mesh that is some level of a cage.
+    pub fn peak_bytes(&self, mesh: &Counts, level: u32) -> u64 {
+        /// A normal, and a sum of them.
+        const PER_VERTEX: u64 = 28;
+        /// Small grids go the general way, which sums in wide numbers.
+        const PER_VERTEX_OF_SMALL_GRID: u64 = 60;
+        const INDEX: u64 = size_of::<u32>() as u64;
+        if self.shading == Shading::Flat {
+            return mesh.corners.saturating_mul(2 * INDEX);
+        }
+        let splits = self.split_deviation.is_some() || self.smooth_angle.is_some() || self.smoothing_groups;
+        let needs_edges = splits || level == 0;
+        let per_corner = if needs_edges { 3 * INDEX + Adjacency::BYTES_PER_CORNER } else { INDEX };
+        let per_vertex = if !needs_edges && level <= 2 { PER_VERTEX_OF_SMALL_GRID } else { PER_VERTEX };
+        mesh.vertices.saturating_mul(per_vertex).saturating_add(mesh.corners.saturating_mul(per_corner))
+    }
 }

@@ -2,8 +2,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::Vec3A;
-use planish_mesh::internal::{fill, join, zeroed};
 use planish_mesh::{Error, Topology, weld_positions};
+use planish_parallel::{fill, join, zeroed};
 
 use crate::Weight;
 use crate::face::{Geometry, direction};

@@ -1,4 +1,5 @@
 use planish_mesh::{Attribute, Error, Mesh};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{Options, Shading, Weight, corner_normals};
 
@@ -8,20 +9,27 @@ const AUTO_ANGLE: f32 = 30.0;
 /// Where a mesh's normals come from. The five after `Auto` are Aleph One's `norm_type` 0 to 4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Source {
     /// The mesh's own. Failing those, a refined mesh splits at its creases, and a cage by its smoothing groups
     /// or else at 30°. Options that split override all that.
     #[default]
     Auto,
     /// No normals.
+    #[strum(to_string = "none", serialize = "0")]
     None,
     /// The file's. A mesh that is refined, or has none, gets generated ones.
+    #[strum(to_string = "original", serialize = "1")]
     Original,
     /// Like `Original`, but pointing the other way.
+    #[strum(to_string = "reversed", serialize = "2")]
     Reversed,
     /// Generated, pointing out of a counter-clockwise face.
+    #[strum(to_string = "generate", serialize = "3")]
     Generate,
     /// Generated, pointing the other way.
+    #[strum(to_string = "generate-flipped", serialize = "4")]
     GenerateFlipped,
 }
 
@@ -73,11 +81,4 @@ fn completed(mesh: &Mesh, own: &Attribute<3>, options: &Options) -> Result<Attri
     let indices = pairs.map(|(old, new)| if is_usable(old) { *old } else { own.values().len() as u32 + new });
     let kept = own.values().iter().map(|&normal| if normal == [0.0; 3] { [0.0, 0.0, 1.0] } else { normal });
     Attribute::indexed(kept.chain(generated.values().iter().copied()).collect(), indices.collect())
-}
-
-planish_mesh::choices! {
-    Source {
-        Auto: "auto", None: "none" | "0", Original: "original" | "1", Reversed: "reversed" | "2",
-        Generate: "generate" | "3", GenerateFlipped: "generate-flipped" | "4"
-    }
 }

@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use glam::{Vec3A, Vec4};
-use planish_mesh::internal::{Faces, Rings, filled, for_each, gathered, pipeline};
-use planish_mesh::{Attribute, Error, Mesh};
+use planish_mesh::{Attribute, Error, Faces, Mesh, Rings};
+use planish_parallel::{filled, for_each, gathered, pipeline};
 
 use crate::face::{Geometry, direction};
 use crate::{Options, Weight};

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec4;
-use planish_mesh::Error;
-use planish_mesh::internal::{Faces, for_each, pipeline, zeroed};
+use planish_mesh::{Error, Faces};
+use planish_parallel::{for_each, pipeline, zeroed};
 
 use crate::Weight;
 use crate::batch::{BATCH, Batch};

@@ -1,6 +1,6 @@
 //! Lists the parts and the warnings of the OBJ file given as an argument, or of a built-in one.
 
-fn main() -> Result<(), planish_obj::Problem> {
+fn main() -> Result<(), planish_mesh::Problem> {
     let obj = match std::env::args_os().nth(1) {
         Some(path) => planish_obj::read(path)?,
         None => planish_obj::parse(planish_assets::JUG.as_bytes(), None)?,

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use planish_mesh::{Attribute, Element, Labels, Material, Mesh, NO_INDEX, Part, Topology};
+use planish_mesh::{Attribute, Code, Element, Labels, Material, Mesh, NO_INDEX, Part, Problem, Topology};
 
 use crate::piece::{Event, Piece, WHITE, missing_attribute};
-use crate::problem::{Code, Problem, Warnings};
+use crate::problem::Warnings;
 use crate::tag::{self, Tag};
 
 #[derive(Debug, Default)]
@@ -37,8 +37,7 @@ pub(crate) struct Gathered {
 /// Appends `new` at `start`, after padding, unless it is empty.
 fn append<T: Copy>(all: &mut Vec<T>, start: usize, padding: T, new: &[T]) -> Result<(), Problem> {
     if !new.is_empty() {
-        let out_of_memory =
-            |_| Problem::new(Code::TooLarge, None, "there is not enough memory to read this file");
+        let out_of_memory = |_| Problem::new(Code::TooLarge, "there is not enough memory to read this file");
         all.try_reserve(start + new.len() - all.len()).map_err(out_of_memory)?;
         all.resize(start, padding);
         all.extend_from_slice(new);
@@ -58,16 +57,13 @@ impl Gathered {
 
     pub(crate) fn add(&mut self, piece: &mut Piece) -> Result<(), Problem> {
         let (totals, first_line, first_face) = (self.totals(), self.lines, self.face_sizes.len());
-        let in_file = |problem: Problem| Problem {
-            lines: problem.lines.iter().map(|line| first_line + line).collect(),
-            ..problem
+        let in_file = |mut problem: Problem| {
+            problem.line = problem.line.map(|line| first_line + line);
+            problem
         };
         let before_first = |line: usize| {
-            Problem::new(
-                Code::BadIndex,
-                Some(first_line + line),
-                "a negative index counts back past the first vertex",
-            )
+            Problem::new(Code::BadIndex, "a negative index counts back past the first vertex")
+                .at_line(first_line + line)
         };
         for relative in &piece.relatives {
             let index = u32::try_from(totals[relative.field] as i64 + relative.offset);
@@ -104,7 +100,7 @@ impl Gathered {
             }
         }
         piece.error.take().map(in_file).map_or(Ok(()), Err)?;
-        piece.warnings.0.drain(..).for_each(|warning| self.warnings.merge(in_file(warning)));
+        self.warnings.take_from_piece(&mut piece.warnings, first_line);
 
         let first_corner = self.indices[0].len();
         for field in 0..3 {

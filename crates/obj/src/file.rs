@@ -4,26 +4,24 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use planish_mesh::internal::zeroed;
-
-use crate::problem::{Code, Problem};
+use planish_mesh::{Code, Problem};
+use planish_parallel::zeroed;
 
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
-    let failed = |error: io::Error| Problem::new(Code::Io, None, format!("cannot read it: {error}"));
     let too_large =
-        || Problem::new(Code::TooLarge, None, format!("it is larger than the limit of {} MiB", limit >> 20));
-    let file = File::open(path).map_err(failed)?;
-    let size = file.metadata().map_err(failed)?.len();
+        || Problem::new(Code::TooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
+    let file = File::open(path).map_err(Problem::unreadable)?;
+    let size = file.metadata().map_err(Problem::unreadable)?.len();
     if size > limit {
         return Err(too_large());
     }
     let mut bytes =
-        zeroed(size as usize + 1).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
+        zeroed(size as usize + 1).map_err(|error| Problem::new(Code::TooLarge, error.to_string()))?;
     bytes.truncate(size as usize);
     if fill_side_by_side(&file, &mut bytes).is_err() {
         bytes.clear();
     }
-    (&file).take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(failed)?;
+    (&file).take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
@@ -34,7 +32,7 @@ fn fill_side_by_side(mut file: &File, bytes: &mut [u8]) -> io::Result<()> {
     use std::os::unix::fs::FileExt;
     const JOB: usize = 4 << 20;
     let failure = std::sync::OnceLock::new();
-    planish_mesh::internal::for_each(bytes.chunks_mut(JOB).enumerate(), |(job, bytes)| {
+    planish_parallel::for_each(bytes.chunks_mut(JOB).enumerate(), |(job, bytes)| {
         if let Err(error) = file.read_exact_at(bytes, (job * JOB) as u64) {
             failure.get_or_init(|| error);
         }

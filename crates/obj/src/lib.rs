@@ -15,7 +15,7 @@
 //!
 //! - One file is one mesh. Vertices and faces keep their order, and polygons stay polygons.
 //! - Line ends, byte order marks, spacing and the letter case of keywords and paths change nothing.
-//! - A problem is an error only if the faces cannot be known. Each [`Problem`] names its file, line and cause.
+//! - A problem is an error only if the faces cannot be known. Each [`Problem`](planish_mesh::Problem) names its file, line and cause.
 //! - Only regular files are opened as MTL files or offered as textures.
 
 mod assemble;
@@ -36,13 +36,5 @@ mod text;
 mod write;
 
 pub use mtl::write_mtl;
-pub use planish_mesh::printable;
-pub use problem::{Code, Problem};
-pub use read::{MAX_FILE_BYTES, Obj, parse, read};
+pub use read::{Allowance, MAX_FILE_BYTES, Obj, Unplaced, parse, parse_unplaced, read, read_unplaced};
 pub use write::{write, write_with_libraries};
-
-/// What `planish-pipeline` reads with. It is not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::read::{Unplaced, parse_within, read_within};
-}

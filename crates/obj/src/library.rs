@@ -3,12 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use planish_mesh::Material;
+use planish_mesh::{Code, Locator, Material, Problem};
 
 use crate::file::read_bytes;
-use crate::problem::{Code, Problem, Warnings, quoted};
+use crate::problem::{Warnings, quoted};
 use crate::text::words;
-use planish_mesh::internal::Locator;
 
 const MAX_LIBRARY_BYTES: u64 = 256 << 20;
 

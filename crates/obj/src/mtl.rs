@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use planish_mesh::{Material, Texture, TextureSlot, Wrap};
+use planish_mesh::{Code, Locator, Material, Texture, TextureSlot, Wrap, name_from};
 
-use crate::problem::{Code, Warnings, quoted};
+use crate::problem::{Warnings, quoted};
 use crate::text::{before_lone_hash, name, number, numbers, split_word, take_statement, words};
 use crate::write::statement;
-use planish_mesh::internal::{Locator, name_from};
 
 type Field<T> = (&'static str, fn(&mut Material) -> &mut Option<T>);
 
@@ -106,7 +105,7 @@ pub(crate) fn parse(
             );
         }
     }
-    warnings.0.into_iter().for_each(|warning| all_warnings.merge(warning.in_file(Some(path))));
+    all_warnings.take_from_file(warnings, path);
     materials
 }
 

@@ -7,9 +7,8 @@ use std::fmt::Write;
 
 use obj::raw::RawObj;
 use obj::raw::object::{Group, Line, Polygon};
-use planish_mesh::{Labels, Material, Mesh, Rules, Topology};
+use planish_mesh::{Code, Labels, Material, Mesh, Problem, Rules, Topology};
 
-use crate::problem::{Code, Problem};
 use crate::write::plain_name;
 
 /// Takes the positions, UVs, normals, faces, lines, points, groups, material names and smoothing groups.
@@ -86,7 +85,6 @@ pub fn to_raw(mesh: &Mesh) -> Result<RawObj, Problem> {
         crate::write(&plain, &mut text)?;
         Ok(obj::raw::parse_obj(&text[..])?)
     };
-    convert().map_err(|error| {
-        Problem::new(Code::Unsupported, None, format!("obj-rs cannot hold this mesh: {error}"))
-    })
+    convert()
+        .map_err(|error| Problem::new(Code::Unsupported, format!("obj-rs cannot hold this mesh: {error}")))
 }

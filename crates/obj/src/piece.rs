@@ -1,8 +1,8 @@
 //! Parses a piece of a file without knowing what came before it, so that pieces can be parsed side by side.
 
-use planish_mesh::{ElementKind, NO_INDEX};
+use planish_mesh::{Code, ElementKind, NO_INDEX, Problem};
 
-use crate::problem::{Code, Problem, Warnings};
+use crate::problem::Warnings;
 use crate::tag::Tag;
 use crate::text::{continued, split_line, take_statement};
 
@@ -130,7 +130,7 @@ impl Piece {
             let line = self.lines + 1;
             let statement = take_statement(&mut text, &mut self.lines);
             if let Err((code, message)) = self.statement(&statement, line) {
-                self.error = Some(Problem::new(code, Some(line), message));
+                self.error = Some(Problem::new(code, message).at_line(line));
                 return;
             }
         }

@@ -1,13 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use planish_mesh::Mesh;
-use planish_mesh::internal::{may_have_lost_detail, pipeline};
+use planish_mesh::{Code, Mesh, Problem, may_have_lost_detail};
+use planish_parallel::pipeline;
 
 use crate::assemble::Gathered;
 use crate::file::read_bytes;
 use crate::library::Libraries;
 use crate::piece::{Hindsight, Piece, pieces};
-use crate::problem::{Code, Problem};
 
 /// The largest OBJ file that is read: 16 GiB.
 pub const MAX_FILE_BYTES: u64 = 16 << 30;
@@ -36,56 +35,51 @@ pub struct Unplaced {
 impl Unplaced {
     fn with_one_origin(self) -> Result<Obj, Problem> {
         let Some(points) = self.exact_positions else { return Ok(self.obj) };
-        let mesh = self.obj.mesh.with_exact_positions(&points);
-        Ok(Obj {
-            mesh: mesh.map_err(|error| Problem::new(Code::TooSpread, None, error.to_string()))?,
-            ..self.obj
-        })
+        Ok(Obj { mesh: self.obj.mesh.with_exact_positions(&points)?, ..self.obj })
     }
 }
 
 /// Reads an OBJ file and its MTL files. Textures are located but not opened.
 pub fn read(path: impl AsRef<Path>) -> Result<Obj, Problem> {
     let path = path.as_ref();
-    read_within(path, &|_| Ok(()))?.with_one_origin().map_err(|error| error.in_file(Some(path)))
+    read_unplaced(path, &|_| Ok(()))?.with_one_origin().map_err(|error| error.in_file(path))
 }
 
-/// Says why so many bytes of memory cannot be had, if they cannot.
-pub type Allowance<'a> = &'a (dyn Fn(u64) -> Result<(), String> + Sync);
+/// Is asked before reading holds so many bytes of memory, and may refuse.
+pub type Allowance<'a> = &'a (dyn Fn(u64) -> Result<(), Problem> + Sync);
 
-/// Like [`read`]. A file that takes too much is still gone through, so that the refusal is for all of it.
-pub fn read_within(path: &Path, allow: Allowance) -> Result<Unplaced, Problem> {
-    let read = read_bytes(path, MAX_FILE_BYTES).and_then(|bytes| parse_within(&bytes, path.parent(), allow));
-    let mut read = read.map_err(|error| error.in_file(Some(path)))?;
-    read.obj.warnings = read.obj.warnings.into_iter().map(|warning| warning.in_file(Some(path))).collect();
+/// The first step of [`read`], for a caller that gives each object an origin of its own. A file that takes too much is still gone through, so that the refusal is for all of it.
+pub fn read_unplaced(path: &Path, allow: Allowance) -> Result<Unplaced, Problem> {
+    let read =
+        read_bytes(path, MAX_FILE_BYTES).and_then(|bytes| parse_unplaced(&bytes, path.parent(), allow));
+    let mut read = read.map_err(|error| error.in_file(path))?;
+    read.obj.warnings = read.obj.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
     Ok(read)
 }
 
 /// Reads an OBJ file from memory. MTL files are looked for from `folder`; without one, no file is opened and
 /// materials have only their names.
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Obj, Problem> {
-    parse_within(bytes, folder, &|_| Ok(()))?.with_one_origin()
+    parse_unplaced(bytes, folder, &|_| Ok(()))?.with_one_origin()
 }
 
-/// Like [`parse`], and like [`read_within`].
-pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Result<Unplaced, Problem> {
+/// The first step of [`parse`]. See [`read_unplaced`].
+pub fn parse_unplaced(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Result<Unplaced, Problem> {
     let text = crate::text::text_of(bytes);
     let is_copied = matches!(text, std::borrow::Cow::Owned(_));
     let allow = |more: u64| {
         let taken = (bytes.len() + usize::from(is_copied) * text.len()) as u64;
-        allow(taken + more).map_err(|message| Problem::new(Code::TooLarge, None, message))
+        allow(taken + more)
     };
     let not_obj = |what: &str| {
-        Problem::new(Code::NotObj, None, format!("this is not OBJ: it is {what}; export the model as OBJ"))
+        Problem::new(Code::NotObj, format!("this is not OBJ: it is {what}; export the model as OBJ"))
     };
     if let Some(format) = crate::sniff::other_format(bytes, &text) {
         return Err(not_obj(format));
     }
     let mut gathered = assemble(&text, Hindsight::default(), &allow)?;
-    if gathered.positions.is_empty()
-        && gathered.warnings.0.iter().any(|warning| warning.code == Code::Unsupported)
-    {
-        let is_mtl = gathered.warnings.0.iter().any(|warning| warning.message.contains("\"newmtl\""));
+    if gathered.positions.is_empty() && gathered.warnings.has(Code::Unsupported) {
+        let is_mtl = text.lines().any(|line| line.trim_start().starts_with("newmtl"));
         return Err(not_obj(if is_mtl { "an MTL file" } else { "text with no vertices" }));
     }
     // Second readings are rare, and so cheaper than having the first keep line numbers and `f64`s.
@@ -100,14 +94,17 @@ pub fn parse_within(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> Re
     })?;
     let materials = libraries.materials_for(&gathered.material_names, &mut gathered.warnings);
     let (mesh, warnings) =
-        gathered.finish(materials).map_err(|error| Problem::new(Code::TooLarge, None, error.to_string()))?;
+        gathered.finish(materials).map_err(|error| Problem::new(Code::TooLarge, error.to_string()))?;
     log::debug!("read {} vertices and {} faces", mesh.positions().len(), mesh.topology().face_count());
     let mut exact_positions = None;
     if may_have_lost_detail(&mesh) {
         let again = assemble(&text, Hindsight { is_exact: true, totals }, &|more| allow(held + more))?;
         exact_positions = Some(again.exact_positions);
     }
-    Ok(Unplaced { obj: Obj { mesh, warnings: warnings.0, libraries: libraries.paths }, exact_positions })
+    Ok(Unplaced {
+        obj: Obj { mesh, warnings: warnings.into_problems(), libraries: libraries.paths },
+        exact_positions,
+    })
 }
 
 fn assemble(

@@ -1,9 +1,9 @@
 //! Parses any one statement, however it is spelled.
 
-use planish_mesh::ElementKind;
+use planish_mesh::{Code, ElementKind};
 
 use crate::piece::{Corner, Event, Piece, missing_attribute};
-use crate::problem::{Code, quoted};
+use crate::problem::quoted;
 use crate::tag::Tag;
 use crate::text::{before_comment, before_lone_hash, name, numbers, split_word, words};
 

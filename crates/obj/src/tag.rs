@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use planish_mesh::{
-    Boundary, Choice, Crease, CreaseMethod, Mesh, Rules, Scheme, SharpVertex, Topology, TriangleRule,
+    Boundary, Choice, Code, Crease, CreaseMethod, Mesh, Rules, Scheme, SharpVertex, Topology, TriangleRule,
     UvLinear,
 };
 
-use crate::problem::{Code, Warnings, quoted};
+use crate::problem::{Warnings, quoted};
 use crate::text::{before_comment, numbers, split_word, words};
 
 /// In the order of the tags' numbers.

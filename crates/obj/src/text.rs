@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use crate::problem::{Code, Warnings, quoted};
+use planish_mesh::Code;
+
+use crate::problem::{Warnings, quoted};
 
 /// UTF-8, or what a byte order mark says.
 pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     match encoding_rs::UTF_8.decode(bytes) {
-        (_, encoding, true) if encoding == encoding_rs::UTF_8 => {
-            planish_mesh::internal::decoded(bytes).into()
-        }
+        (_, encoding, true) if encoding == encoding_rs::UTF_8 => planish_mesh::decoded(bytes).into(),
         (text, ..) => text,
     }
 }

@@ -4,11 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use planish_mesh::internal::{encoded, pipeline};
-use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, Topology};
+use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, Topology, encoded, name_from};
+use planish_parallel::pipeline;
 
 use crate::print::{FLOAT_BYTES, INDEX_BYTES, Printer, Text};
-use planish_mesh::internal::name_from;
 
 /// How many lines one job formats.
 const BLOCK: usize = 8192;

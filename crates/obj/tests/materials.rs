@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use planish_mesh::{Material, TextureSlot};
-use planish_obj::{Code, Obj};
+use planish_mesh::{Code, Material, TextureSlot};
+use planish_obj::Obj;
 
 const OBJ: &str = "mtllib skin.mtl\nv 0 0 0\nv 1.5 0 0\nv 0 1e-1 0\nvt 0 1\nvn 0 0 1\nusemtl 7\ns 1\n\
                    f 1/1/1 2/1/1 3/1/1\nt crease 2/1/0 0 1 2\n";

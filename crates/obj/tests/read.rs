@@ -1,7 +1,7 @@
 //! What exporters write in OBJ, and what is wrong in it.
 
-use planish_mesh::{Crease, ElementKind, Mesh, NO_INDEX};
-use planish_obj::{Code, parse};
+use planish_mesh::{Code, Crease, ElementKind, Mesh, NO_INDEX};
+use planish_obj::parse;
 
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
 
@@ -9,10 +9,10 @@ fn mesh(text: &str) -> Mesh {
     parse(text.as_bytes(), None).unwrap().mesh
 }
 
-/// The code and the lines of each warning, or of the error.
+/// The code and the line of each warning, or of the error.
 fn problems(text: &str) -> Vec<(Code, Vec<usize>)> {
     let problems = parse(text.as_bytes(), None).map_or_else(|error| vec![error], |obj| obj.warnings);
-    problems.into_iter().map(|problem| (problem.code, problem.lines)).collect()
+    problems.into_iter().map(|problem| (problem.code, Vec::from_iter(problem.line))).collect()
 }
 
 #[test]

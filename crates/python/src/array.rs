@@ -62,7 +62,7 @@ pub fn matrix(SparseMatrix { weights, columns, starts, width, .. }: SparseMatrix
 /// A copy of a NumPy array of `T`, as items that are each some of those.
 pub fn items<T: Element + Pod, Item: Pod>(array: &Bound<PyAny>) -> PyResult<Vec<Item>> {
     let buffer = PyBuffer::<T>::get(array)?;
-    let items = planish_mesh::internal::zeroed(buffer.len_bytes() / size_of::<Item>());
+    let items = planish_parallel::zeroed(buffer.len_bytes() / size_of::<Item>());
     let mut items = items.map_err(|error| crate::job::raised(planish_mesh::Error::from(error).into()))?;
     if !items.is_empty() {
         buffer.copy_to_slice(

@@ -14,12 +14,11 @@ use pyo3::prelude::*;
 
 #[pyfunction]
 fn after_fork() {
-    planish_mesh::internal::after_fork();
+    planish_parallel::after_fork();
 }
 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
-    planish_pipeline::internal::quieten_parsers();
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<array::Array>()?;
     module.add_class::<mesh::Mesh>()?;

@@ -3,52 +3,35 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::Args;
-use planish_flags::{
-    AccessFlag, FinenessFlags, MemoryFlag, NormalFlags, OutputFlags, ReadingFlags, SubdivisionFlags,
-};
-use planish_mesh::internal::Faces;
-use planish_mesh::{Attribute, Crease, SharpVertex, Topology, VertexBuffer};
-use planish_pipeline::{Model, Normals, Output, Problem, Subdivision};
-use planish_scene::internal::on_backend;
+use planish::{Model, Normals, Options, Problem, Reading};
+use planish_mesh::{Attribute, Code, Crease, Faces, SharpVertex, Topology, VertexBuffer};
+
+use planish_scene::on_backend;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::array::{Array, items};
 use crate::job::{raised, run};
-use crate::keywords::{misused, parse};
+use crate::keywords::Keywords;
 
 /// What messages call a model that came from no file.
 pub const NAME: &str = "mesh";
 
-#[derive(Args)]
-struct ReadKeywords {
-    #[command(flatten)]
-    reading: ReadingFlags,
-    #[arg(long)]
-    no_uvs: bool,
+/// The options that smoothing and writing have in common.
+fn smoothing(keywords: &mut Keywords) -> PyResult<Options> {
+    let mut options = Options::default();
+    options.fineness = keywords.group()?;
+    options.max_edge = keywords.single("max_edge")?;
+    options.refining = keywords.group()?;
+    options.rules = keywords.group()?;
+    options.normals = keywords.group()?;
+    Ok(options)
 }
 
-#[derive(Args)]
-struct SmoothKeywords {
-    #[command(flatten)]
-    subdivision: SubdivisionFlags,
-    #[command(flatten)]
-    fineness: FinenessFlags,
-    #[command(flatten)]
-    normals: NormalFlags,
-    #[command(flatten)]
-    memory: MemoryFlag,
-}
-
-#[derive(Args)]
-struct WriteKeywords {
-    #[command(flatten)]
-    smooth: SmoothKeywords,
-    #[command(flatten)]
-    output: OutputFlags,
-    #[command(flatten)]
-    access: AccessFlag,
+fn reading(keywords: &Bound<PyDict>) -> PyResult<Reading> {
+    let mut keywords = Keywords::new(keywords);
+    let reading = keywords.group()?;
+    keywords.finish().map(|()| reading)
 }
 
 /// The arrays of the Python constructor, with their shapes checked.
@@ -71,7 +54,7 @@ pub struct Given<'py> {
 }
 
 fn invalid(error: impl std::fmt::Display) -> Problem {
-    Problem::new("bad-mesh", error)
+    Problem::new(Code::BadMesh, error)
 }
 
 /// A mesh with the origin that its exact positions call for, if it has some.
@@ -120,13 +103,13 @@ impl Mesh {
     fn merged(&self, py: Python) -> PyResult<&planish_mesh::Mesh> {
         match self.0.assembly().sole_mesh() {
             Some(mesh) => Ok(mesh),
-            None => run(py, |_| self.0.check_merging().map(|()| self.0.mesh())),
+            None => run(py, |_| self.0.mesh()),
         }
     }
 
-    /// A copy that a job may have to itself.
-    pub fn model(&self, memory: &MemoryFlag) -> Model {
-        self.0.derived(self.0.assembly().clone(), memory.max_memory)
+    /// A copy for one job, under its own limits.
+    pub fn model(&self, limits: &Reading) -> PyResult<Model> {
+        planish::mend(&self.0, limits).map_err(raised)
     }
 
     fn check(&self, what: &str, bytes_per_corner: u64) -> Result<(), Problem> {
@@ -152,7 +135,7 @@ impl Mesh {
             (items::<u32, _>(&given.holes)?, attribute(given.uvs)?, attribute(given.normals)?);
         let colors = given.colors.as_ref().map(items::<f32, _>).transpose()?;
         let exact = given.exact.as_ref().map(items::<f64, _>).transpose()?;
-        let reading = parse::<ReadingFlags>(keywords)?.settings();
+        let reading = reading(keywords)?;
         run(py, |journal| {
             let topology = Topology::new(positions.len(), indices, &sizes)?
                 .with_creases(
@@ -166,8 +149,8 @@ impl Mesh {
                 .with_uvs(uvs)?
                 .with_normals(normals)?
                 .with_colors(colors)?;
-            planish_subdiv::internal::check_finite(&mesh).map_err(invalid)?;
-            let model = Model::new(NAME.as_ref(), placed(mesh, exact)?, &reading).mended()?;
+            planish_subdiv::check_finite(&mesh).map_err(invalid)?;
+            let model = planish::mend(&Model::new(NAME, placed(mesh, exact)?, &reading), &reading)?;
             journal.merge(model.journal());
             Ok(Self(model))
         })
@@ -175,11 +158,9 @@ impl Mesh {
 
     #[staticmethod]
     fn read(py: Python, path: PathBuf, keywords: &Bound<PyDict>) -> PyResult<Self> {
-        let ReadKeywords { reading: flags, no_uvs } = parse(keywords)?;
-        let mut reading = flags.settings();
-        reading.without_uvs = no_uvs;
+        let reading = reading(keywords)?;
         run(py, |journal| {
-            flags.read(&path, &reading).inspect(|model| journal.merge(model.journal())).map(Self)
+            planish::read(&path, &reading).inspect(|model| journal.merge(model.journal())).map(Self)
         })
     }
 
@@ -194,20 +175,26 @@ impl Mesh {
 
     /// Also says whether normals were chosen. If not, they are left until they are wanted.
     fn smooth(&self, py: Python, keywords: &Bound<PyDict>) -> PyResult<(Self, bool)> {
-        let SmoothKeywords { subdivision, fineness, normals, memory } = parse(keywords)?;
-        let (subdivision, within) =
-            (subdivision.beside(&fineness).map_err(misused)?, (fineness.accuracy(), fineness.max_edge));
-        let normals = Some(normals.settings()).filter(|own| *own != Normals::default());
-        let model = run(py, |journal| {
-            self.model(&memory).smoothed(&on_backend(), &subdivision, within, normals.as_ref(), journal)
+        let mut keywords = Keywords::new(keywords);
+        let mut options = smoothing(&mut keywords)?;
+        let model = self.model(&keywords.limits(&["max_memory"])?)?;
+        keywords.finish()?;
+        let has_normals = options.normals != Normals::default();
+        if !has_normals {
+            options.keeps_normals = true;
+        }
+        let smooth = run(py, |journal| {
+            planish::smooth_by(&model, &options, &on_backend())
+                .inspect(|smooth| journal.merge(smooth.journal()))
         })?;
-        Ok((Self(model), normals.is_some()))
+        Ok((Self(smooth), has_normals))
     }
 
     fn with_normals(&self, py: Python) -> PyResult<Self> {
-        let (level_zero, normals) = (Subdivision::default(), Normals::default());
         run(py, |journal| {
-            self.0.smoothed(&on_backend(), &level_zero, (None, None), Some(&normals), journal).map(Self)
+            planish::smooth(&self.0, &Options::default())
+                .inspect(|smooth| journal.merge(smooth.journal()))
+                .map(Self)
         })
     }
 
@@ -221,32 +208,19 @@ impl Mesh {
         let (positions, mesh) = (items::<f32, _>(vertices)?, self.merged(py)?.clone());
         run(py, |_| {
             let mesh = placed(mesh.with_positions(positions)?.with_normals(None)?, exact)?;
-            planish_subdiv::internal::check_finite(&mesh).map_err(invalid)?;
-            Ok(Self(self.0.of_one(mesh)))
+            planish_subdiv::check_finite(&mesh).map_err(invalid)?;
+            Ok(Self(self.0.with_one_mesh(mesh)))
         })
     }
 
     fn write(&self, py: Python, path: PathBuf, keywords: &Bound<PyDict>) -> PyResult<()> {
-        let WriteKeywords { smooth, output: flags, access } = parse(keywords)?;
-        let (format, subdivision) = (
-            flags.format_of(&path).map_err(misused)?,
-            smooth.subdivision.beside(&smooth.fineness).map_err(misused)?,
-        );
+        let mut keywords = Keywords::new(keywords);
+        let mut options = smoothing(&mut keywords)?;
+        options.writing = keywords.group()?;
+        let model = self.model(&keywords.limits(&["max_memory", "allow_path", "no_uvs"])?)?;
+        keywords.finish()?;
         let saved = run(py, |journal| {
-            let mut cages = self.0.assembly().clone();
-            for own in cages.prototypes.iter_mut().filter(|_| flags.no_uvs) {
-                own.mesh = own.mesh.clone().with_uvs(None)?;
-            }
-            let output = flags.applied(Output::new(path, format), &smooth.fineness, &cages);
-            let model = self.0.derived(cages, smooth.memory.max_memory).allowing(&access.allowed)?;
-            let made = model.assembly_by(
-                &on_backend(),
-                &output,
-                &subdivision,
-                &smooth.normals.settings(),
-                journal,
-            )?;
-            model.save_assembly(&made, &output, journal, |_| ())
+            planish::make(&model, &path, &options, &on_backend(), journal)?.save(journal, &|_| ())
         })?;
         // A warning that has been made an error leaves no file.
         run(py, |_| saved.commit())

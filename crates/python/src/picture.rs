@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use planish_flags::{DisplayFlags, MemoryFlag, NormalFlags, PictureFlags, PictureFormat, SubdivisionFlags};
+use planish::Journal;
 use planish_gpu::Gpu;
-use planish_scene::{Figure, Journal, Model, Problem, Scene, Settings};
+use planish_mesh::Problem;
+use planish_scene::options::{PictureFormat, Saving, Viewing};
+use planish_scene::{Figure, Model, Scene, Settings};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::array::Array;
-use crate::job::run;
-use crate::keywords::{misused, parse};
+use crate::job::{raised, run};
+use crate::keywords::Keywords;
 use crate::mesh::Mesh;
 
 /// It is never closed, since in a forked process that would wait for the driver's threads, which are gone.
@@ -26,22 +27,14 @@ impl Device {
     }
 }
 
-#[derive(Args)]
-struct Keywords {
-    #[command(flatten)]
-    subdivision: SubdivisionFlags,
-    #[command(flatten)]
-    normals: NormalFlags,
-    #[command(flatten)]
-    display: DisplayFlags,
-    #[command(flatten)]
-    picture: PictureFlags,
-    #[command(flatten)]
-    memory: MemoryFlag,
+/// The options that a picture still needs once its settings are made.
+struct Flags {
+    viewing: Viewing,
+    saving: Saving,
 }
 
 struct Request {
-    flags: Keywords,
+    flags: Flags,
     models: Vec<Model>,
     settings: Settings,
     format: PictureFormat,
@@ -49,13 +42,18 @@ struct Request {
 
 impl Request {
     fn new(meshes: &[PyRef<Mesh>], path: &Path, keywords: &Bound<PyDict>) -> PyResult<Self> {
-        let flags: Keywords = parse(keywords)?;
-        let mut settings = flags.display.settings(&flags.subdivision, &flags.normals, 0).map_err(misused)?;
-        settings.reading.max_memory = flags.memory.max_memory;
-        let format = flags.picture.apply(path, &mut settings).map_err(misused)?;
+        let mut keywords = Keywords::new(keywords);
+        let flags = Flags { viewing: keywords.group()?, saving: keywords.group()? };
+        let limits = keywords.limits(&["max_memory"])?;
+        let settings =
+            flags.viewing.settings(&limits, keywords.group()?, keywords.group()?, keywords.group()?, 0);
+        keywords.finish()?;
+        let mut settings = settings.map_err(raised)?;
+        let format = flags.saving.apply(path, &mut settings).map_err(raised)?;
         Ok(Self {
-            models: meshes.iter().map(|mesh| mesh.model(&flags.memory).into()).collect(),
+            models: meshes.iter().map(|mesh| mesh.model(&limits).map(Into::into)).collect::<PyResult<_>>()?,
             flags,
+
             settings,
             format,
         })
@@ -65,14 +63,14 @@ impl Request {
         self,
         gpu: &Gpu,
         journal: &mut Journal,
-        draw: impl FnOnce(&mut Scene, &Keywords) -> Result<T, Problem>,
+        draw: impl FnOnce(&mut Scene, &Flags) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
-        let (mut scene, display) = (Scene::new(gpu.clone(), self.settings, || ()), &self.flags.display);
+        let (mut scene, viewing) = (Scene::new(gpu.clone(), self.settings, || ()), &self.flags.viewing);
         (scene.camera, scene.aspect, scene.first_size) =
-            (display.camera(), display.aspect(), Some(display.resolution));
+            (viewing.camera(), viewing.aspect(), Some(viewing.size()));
         scene.open_models(self.models);
         scene.wait()?;
-        display.restore(&mut scene.camera);
+        viewing.restore(&mut scene.camera);
         *journal = scene.journal();
         draw(&mut scene, &self.flags)
     }
@@ -86,7 +84,7 @@ pub fn pixels(
     keywords: &Bound<PyDict>,
 ) -> PyResult<(Array, [u32; 2])> {
     let request = Request::new(&meshes, "".as_ref(), keywords)?;
-    let (gpu, size) = (device.call0()?.cast::<Device>()?.get().0, request.flags.display.resolution);
+    let (gpu, size) = (device.call0()?.cast::<Device>()?.get().0, request.flags.viewing.size());
     run(device.py(), |journal| request.draw(gpu, journal, |scene, _| Ok((scene.picture(size)?.into(), size))))
 }
 
@@ -99,14 +97,13 @@ pub fn save_picture(
     keywords: &Bound<PyDict>,
 ) -> PyResult<()> {
     let request = Request::new(&meshes, &path, keywords)?;
-    let (format, size, force) =
-        (request.format, request.flags.display.resolution, request.flags.picture.force);
+    let (format, size, force) = (request.format, request.flags.viewing.size(), request.flags.saving.force);
     if format == PictureFormat::Svg {
         return run(device.py(), |journal| {
-            let display = &request.flags.display;
+            let viewing = &request.flags.viewing;
             let mut figure =
-                Figure::of_models(request.models, request.settings, display.camera(), display.aspect())?;
-            display.restore(&mut figure.camera);
+                Figure::of_models(request.models, request.settings, viewing.camera(), viewing.aspect())?;
+            viewing.restore(&mut figure.camera);
             if !force {
                 figure.refuse_inputs(&path)?;
             }
@@ -114,13 +111,13 @@ pub fn save_picture(
         });
     }
     let gpu = device.call0()?.cast::<Device>()?.get().0;
-    let save = |scene: &mut Scene, flags: &Keywords| {
+    let save = |scene: &mut Scene, flags: &Flags| {
         if !force {
             scene.refuse_inputs(&path)?;
         }
-        match flags.picture.animation(format) {
+        match flags.saving.animation(format) {
             Some((kind, count)) => {
-                scene.save_turntable(&path, kind, size, count, !flags.display.is_exact() && count > 1, || ())
+                scene.save_turntable(&path, kind, size, count, !flags.viewing.is_exact() && count > 1, || ())
             }
             None => scene.save_picture(&path, size),
         }

@@ -2,43 +2,32 @@
 
 use std::sync::Mutex;
 
-use clap::Args;
-use planish_flags::{MemoryFlag, RuleFlags};
-use planish_pipeline::internal::Budget;
-use planish_pipeline::{Journal, Model, Problem, Subdivision};
+use planish::{Budget, Journal, Model, Problem, Rules};
 use planish_subdiv::Evaluator;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::array::{Array, Matrix, items, matrix};
-use crate::job::run;
-use crate::keywords::{misused, parse};
+use crate::job::{raised, run};
+use crate::keywords::Keywords;
 use crate::mesh::{Mesh, faces};
 
-#[derive(Args)]
-struct Keywords {
-    #[command(flatten)]
-    rules: RuleFlags,
-    #[command(flatten)]
-    memory: MemoryFlag,
-}
-
 /// The rules that some keywords choose, and the model under their limit on memory.
-pub fn rules(cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<(Subdivision, Model)> {
-    let Keywords { rules, memory } = parse(keywords)?;
-    Ok((rules.settings().map_err(misused)?, cage.model(&memory)))
+pub fn rules(cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<(Rules, Model)> {
+    let mut keywords = Keywords::new(keywords);
+    let rules: Rules = keywords.group()?;
+    let model = cage.model(&keywords.limits(&["max_memory"])?)?;
+    keywords.finish()?;
+    rules.check().map_err(raised)?;
+    Ok((rules, model))
 }
 
 /// A model as one cage with those rules.
-pub fn prepared(
-    model: &Model,
-    rules: &Subdivision,
-    journal: &mut Journal,
-) -> Result<planish_mesh::Mesh, Problem> {
-    let cages = model.prepared(rules, journal)?;
-    model.advise(&cages, journal);
-    model.as_one(&cages)
+pub fn prepared(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<planish_mesh::Mesh, Problem> {
+    let cages = planish::prepare(model, rules, journal)?;
+    planish::advise(model, &cages, journal);
+    planish::one_cage(model, &cages)
 }
 
 #[pyclass(frozen, module = "planish._native")]

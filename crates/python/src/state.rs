@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
-use planish_mesh::{Assembly, Attribute, Crease, Mesh, Prototype, SharpVertex, Topology};
-use planish_pipeline::{Model, Outside, Problem, Reading};
+use planish::{Model, Outside, Problem, Reading};
+use planish_mesh::{Assembly, Attribute, Code, Crease, Mesh, Prototype, SharpVertex, Topology};
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{Axis, Element, Instance, Material, Part, Role, Rules};
@@ -157,17 +157,17 @@ pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
     };
     let mut bytes = Vec::new();
     ciborium::into_writer(&state, &mut bytes)
-        .map_err(|error| Problem::new("not-carried", format!("cannot pickle this mesh: {error}")))?;
+        .map_err(|error| Problem::new(Code::NotCarried, format!("cannot pickle this mesh: {error}")))?;
     Ok(bytes)
 }
 
 pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
     let state: State = ciborium::from_reader(bytes)
-        .map_err(|error| Problem::new("malformed", format!("this is no pickled mesh: {error}")))?;
+        .map_err(|error| Problem::new(Code::Malformed, format!("this is no pickled mesh: {error}")))?;
     let (mut assembly, mut reading) = (Assembly::default(), Reading::default());
     assembly.prototypes = state.cages.into_iter().map(Cage::prototype).collect::<Result<_, _>>()?;
     (assembly.up, assembly.meters_per_unit, reading.max_memory) =
         (state.up.map(Into::into), state.meters_per_unit, state.max_memory);
     let outside = state.outside.into_iter().map(|(path, role)| Outside { path, role: role.into() }).collect();
-    Ok(Model::of_assembly(state.name.as_ref(), assembly.with_hidden_apart(), &reading).with_outside(outside))
+    Ok(Model::new(state.name, assembly.with_hidden_apart(), &reading).with_outside(outside))
 }

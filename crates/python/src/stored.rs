@@ -40,7 +40,7 @@ stored_enum! {
     ElementKind = mesh::ElementKind { Line, Points }
     Visibility = mesh::Visibility { Shown, Hidden, Guide, Proxy }
     Wrap = mesh::Wrap { Repeat, Clamp, Mirror }
-    Role = planish_pipeline::Role { Data, Materials, Image }
+    Role = planish::Role { Data, Materials, Image }
     TextureSlot = mesh::TextureSlot {
         Ambient, Diffuse, Specular, Emissive, Shininess, Opacity, Roughness, Metallic, Sheen, Normal, Bump,
         Displacement, Decal, Reflection, Occlusion

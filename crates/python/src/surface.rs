@@ -1,7 +1,6 @@
 //! The limit surface of one pose.
 
-use planish_pipeline::internal::{Budget, plain_problem};
-use planish_pipeline::{Model, grouped};
+use planish::{Budget, Model, Problem, grouped};
 use planish_surface::{Error, LimitSurface, Place};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -32,7 +31,7 @@ impl Surface {
                 &format!("sampling {} points", grouped(count as u64)),
                 bytes.saturating_mul(count as u64),
             )?;
-            work(&self.surface).map_err(plain_problem)
+            work(&self.surface).map_err(Problem::from)
         })
     }
 
@@ -53,8 +52,10 @@ impl Surface {
     fn new(py: Python, cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<Self> {
         let (rules, model) = rules(cage, keywords)?;
         run(py, |journal| {
-            let budget = model.beside_surfaces(model.budget(), &rules, true)?;
-            let surface = LimitSurface::new(&prepared(&model, &rules, journal)?).map_err(plain_problem)?;
+            let bytes = planish::one_surface_bytes(&model, &rules);
+            model.budget().check("its limit surface", bytes)?;
+            let budget = model.budget().taking(bytes);
+            let surface = LimitSurface::new(&prepared(&model, &rules, journal)?)?;
             // The other half is for the points that it is asked about.
             let kept = budget.bytes / 2;
             Ok(Self { surface: surface.keeping_at_most(kept), model, budget: budget.taking(kept) })
@@ -63,7 +64,7 @@ impl Surface {
 
     /// With its rules and creases as they were chosen.
     fn cage(&self) -> Mesh {
-        Mesh(self.model.of_one(self.surface.cage().clone()))
+        Mesh(self.model.with_one_mesh(self.surface.cage().clone()))
     }
 
     fn origin(&self) -> [f64; 3] {
@@ -73,7 +74,7 @@ impl Surface {
     fn with_vertices(&self, py: Python, vertices: &Bound<PyAny>) -> PyResult<Self> {
         let positions = items::<f32, _>(vertices)?;
         let surface = self.work(py, 0, 0, |surface| surface.with_positions(positions))?;
-        Ok(Self { model: self.model.of_one(surface.cage().clone()), surface, budget: self.budget })
+        Ok(Self { model: self.model.with_one_mesh(surface.cage().clone()), surface, budget: self.budget })
     }
 
     fn points(&self, places: &Bound<PyAny>) -> PyResult<[Array; 2]> {

@@ -1,6 +1,7 @@
 use glam::camera::rh::proj::directx;
 use glam::{DMat4, DQuat, DVec2, DVec3, Mat4};
 use planish_mesh::Axis;
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// The tangent of half the vertical field of view, which is 30°.
 const SPREAD: f64 = 0.267_949_192_431_122_7;
@@ -13,6 +14,8 @@ const FILL: f64 = 0.9;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is named for the side that it shows")]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum View {
     #[default]
     ThreeQuarter,
@@ -22,13 +25,6 @@ pub enum View {
     Right,
     Top,
     Bottom,
-}
-
-planish_mesh::choices! {
-    View {
-        ThreeQuarter: "three-quarter", Front: "front", Back: "back", Left: "left", Right: "right",
-        Top: "top", Bottom: "bottom"
-    }
 }
 
 /// A camera that orbits a target.
@@ -178,13 +174,11 @@ impl Camera {
     }
 
     /// Half the picture's height at the target's depth, and in perspective the nearest depth, both in the view's space.
-    #[doc(hidden)]
     pub fn lens(&self) -> (f32, Option<f32>) {
         (SPREAD as f32, (!self.orthographic).then_some(NEAR))
     }
 
     /// From the world to a space in which the target is at z = -1.
-    #[doc(hidden)]
     pub fn view(&self) -> DMat4 {
         DMat4::from_scale_rotation_translation(
             DVec3::splat(1.0 / self.distance),

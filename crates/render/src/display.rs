@@ -1,6 +1,10 @@
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
 /// What is drawn of each mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Mode {
     /// Its faces.
     #[default]
@@ -8,14 +12,17 @@ pub enum Mode {
     /// Every edge.
     Wire,
     /// The edges that no object hides.
+    #[strum(to_string = "line", serialize = "hidden-line")]
     Line,
-    /// No edges, but what it hides stays hidden. It leaves the overlays and any silhouettes.
+    /// No edges, but what it hides stays hidden. It leaves the overlays .
     Outline,
 }
 
 /// What becomes of the lines that a surface hides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Hidden {
     /// They are left out.
     #[default]
@@ -27,6 +34,8 @@ pub enum Hidden {
 /// Where light is worked out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Lighting {
     /// At each pixel (Phong shading).
     #[default]
@@ -38,6 +47,8 @@ pub enum Lighting {
 /// How faces are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Style {
     /// By their [`Look`](crate::Look) and vertex colours.
     #[default]
@@ -48,13 +59,14 @@ pub enum Style {
     Zebra,
     /// By vertex colours from [`curvature_color`](crate::curvature_color), with little shading.
     Curvature,
+    /// As `Curvature` is, where the colours stand for Gaussian curvature.
+    Gaussian,
     /// By the normal's x, y and z as red, green and blue.
     Normals,
     /// By a checkerboard laid on the UVs.
     UvChecker,
-    /// As `Curvature` is, where the colours stand for Gaussian curvature.
-    Gaussian,
-    /// Likewise, where they stand for a distance.
+
+    /// As `Curvature` is, where the colours stand for a distance.
     Distance,
 }
 
@@ -79,8 +91,6 @@ pub struct Display {
     pub edges: bool,
     /// Of the edges, draws only those that lie on the cage's. On a solid it turns them on.
     pub isolines: bool,
-    /// Outlines each surface where it passes in front of another or of the background.
-    pub silhouettes: bool,
     /// In sRGB, with alpha.
     pub background: [f32; 4],
     /// In pixels.
@@ -107,7 +117,7 @@ impl Default for Display {
             style: Style::default(),
             edges: false,
             isolines: false,
-            silhouettes: false,
+
             background: [36.0 / 255.0, 39.0 / 255.0, 46.0 / 255.0, 1.0],
             line_width: 1.25,
             line_color: None,
@@ -127,28 +137,16 @@ impl Display {
     }
 
     /// Whether surfaces hide the lines behind them.
-    #[doc(hidden)]
     pub fn hides(&self) -> bool {
         self.mode != Mode::Wire || self.hidden == Hidden::Dashed
     }
 
     /// The width of a dashed line, as a share of a whole one's.
-    #[doc(hidden)]
     pub const DASH_WIDTH: f32 = 0.7;
 
     /// Whether lines on the background must be dark to be seen. A transparent one counts as paper.
     pub fn is_light(&self) -> bool {
         let [red, green, blue, alpha] = self.background;
         alpha < 0.5 || 0.3 * red + 0.6 * green + 0.1 * blue > 0.5
-    }
-}
-
-planish_mesh::choices! {
-    Mode { Solid: "solid", Wire: "wire", Line: "line" | "hidden-line", Outline: "outline" }
-    Hidden { None: "none", Dashed: "dashed" }
-    Lighting { Pixel: "pixel", Vertex: "vertex" }
-    Style {
-        Material: "material", Matcap: "matcap", Zebra: "zebra", Curvature: "curvature",
-        Gaussian: "gaussian", Normals: "normals", UvChecker: "uv-checker", Distance: "distance"
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use glam::{DMat3, DMat4, DVec3};
-use planish_gpu::internal::{Chunk, PartRanges};
+use planish_gpu::{Chunk, PartRanges};
 
 use crate::pipeline::{Kind, Layer, Variant};
 use crate::uniforms::{BLENDS, ENCODE_SRGB, MIRRORED, ONE_COLOR, TWO_SIDED_LINES, UNLIT, Uniforms};
@@ -44,8 +44,7 @@ pub(crate) struct DrawList<'a> {
     pub solid_draws: Vec<Draw<'a>>,
     /// What is see-through.
     pub clear_draws: Vec<Draw<'a>>,
-    /// The depth of every surface, if silhouettes are to be found in it.
-    pub depth_draws: Vec<Draw<'a>>,
+
     /// The solids as the sky sees them, and then their shadow.
     pub sky_draws: Vec<Draw<'a>>,
     /// What goes over the finished picture, with a depth of its own.
@@ -73,7 +72,7 @@ impl<'a> DrawList<'a> {
             draws: Vec::new(),
             solid_draws: Vec::new(),
             clear_draws: Vec::new(),
-            depth_draws: Vec::new(),
+
             sky_draws: Vec::new(),
             top_draws: Vec::new(),
         }
@@ -90,9 +89,7 @@ impl<'a> DrawList<'a> {
         let (mut list, display) = (Self::empty(frame, viewport, is_srgb), &frame.display);
         let (surfaces, base) =
             (Vec::from_iter(frame.objects.iter().flat_map(|object| list.surfaces(object))), list.base);
-        if display.silhouettes {
-            list.depth_draws = list.depths();
-        }
+
         match display.mode {
             Mode::Solid => list.add_solids(&surfaces),
             Mode::Line | Mode::Outline | Mode::Wire if display.hides() => list.draws = list.depths(),
@@ -108,17 +105,6 @@ impl<'a> DrawList<'a> {
             list.solid_draws = std::mem::replace(&mut list.draws, vec![screen]);
         }
         frame.objects.iter().filter(|_| display.shows_edges()).for_each(|object| list.add_edges(object));
-        if display.silhouettes {
-            let color = if display.is_light() { [0.01, 0.01, 0.01, 1.0] } else { [1.0, 0.78, 0.3, 1.0] };
-            let color = display.line_color.map_or(color, opaque);
-            let uniforms = list.number(Uniforms { color, line_width: 1.6 * display.line_width, ..base });
-            list.draws.push(Draw {
-                kind: Kind::Silhouette,
-                uniforms,
-                geometry: Primitives::Screen,
-                range: 0..1,
-            });
-        }
         frame.overlays.iter().for_each(|overlay| list.add_overlay(overlay));
         // All the bodies' depth comes before any of their lines.
         list.top_draws.sort_by_key(|draw| draw.kind != Kind::Depth);

@@ -23,17 +23,13 @@ pub struct Frame<'a> {
     /// What the legend measures, and in which unit.
     pub legend_title: [&'a str; 2],
     /// Whether the meshes' buffers hold what they did in the last frame, so that what was worked out from them can be kept.
-    #[doc(hidden)]
     pub is_rigid: bool,
     /// Multisampling makes small triangles five times as dear on a software driver, so there more than this many
     /// are antialiased afterwards.
-    #[doc(hidden)]
     pub most_multisampled: usize,
     /// How many see-through layers at a pixel are put in order. Any behind those are blended in the order of drawing.
-    #[doc(hidden)]
     pub ordered_layers: usize,
     /// If the renderer may submit the caller's encoder and give it a new one: after how many triangles.
-    #[doc(hidden)]
     pub most_per_submission: Option<u64>,
 }
 
@@ -125,14 +121,13 @@ impl Placement {
         .into()
     }
 
-    #[doc(hidden)]
+    /// All of it as one matrix.
     pub fn matrix(&self) -> DMat4 {
         DMat4::from_translation(self.offset.into())
             * DMat4::from_mat3(DMat3::from_cols_array_2d(&self.axes) * self.scale)
     }
 
     /// The most that it lengthens an axis by.
-    #[doc(hidden)]
     pub fn stretch(&self) -> f64 {
         self.scale * self.axes.map(|axis| DVec3::from(axis).length()).into_iter().fold(0.0, f64::max)
     }
@@ -254,13 +249,10 @@ pub struct Overlay<'a> {
     /// Where.
     pub placement: Placement,
     /// Whether they are lines of a surface, which are dashed where they are hidden if the display says so.
-    #[doc(hidden)]
     pub can_be_dashed: bool,
     /// Whether they keep their colours whatever the display says.
-    #[doc(hidden)]
     pub keeps_color: bool,
     /// The faces that they are edges of. Where only other surfaces hide them, they are still drawn faintly.
-    #[doc(hidden)]
     pub body: Option<&'a GpuMesh>,
 }
 

@@ -47,7 +47,6 @@ pub use camera::{Camera, View};
 pub use display::{Display, Hidden, Lighting, Mode, Style};
 pub use frame::{Frame, Look, Map, Matrices, Object, Overlay, Placement};
 pub use legend::curvature_color;
-pub use planish_mesh::Axis;
 pub use renderer::Renderer;
 pub use segments::{Segment, Segments};
 pub use texture::Texture;

@@ -1,7 +1,6 @@
 //! Records draws in render passes, and cuts long ones into submissions that a driver's watchdog allows.
 
-use planish_gpu::Error;
-use planish_gpu::internal::{submit, wait};
+use planish_gpu::{Error, submit, wait};
 use wgpu::{BindGroup, BindingResource, LoadOp, RenderPassColorAttachment, StoreOp, TextureView};
 
 use crate::Renderer;
@@ -153,12 +152,6 @@ impl Renderer {
                     ];
                     if let Some(&(_, Some(view))) = images.iter().find(|own| own.0 == *kind) {
                         pass.set_bind_group(1, &self.bind_image(view), &[]);
-                    } else if let (Kind::Silhouette, Some(fine)) = (kind, image(Attachment::FineDepth)) {
-                        pass.set_bind_group(
-                            1,
-                            &self.bind(&self.pipelines.depths, &[BindingResource::TextureView(fine)]),
-                            &[],
-                        );
                     }
                     pass.draw(times(3), 0..1);
                 }

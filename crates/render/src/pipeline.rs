@@ -46,7 +46,6 @@ pub(crate) enum Kind {
     /// Where ribbons or segments are hidden.
     DashedRibbons,
     DashedSegments,
-    Silhouette,
     Smooth,
     Legend,
     /// The depths from the sky, and what is made from those: see `sky.rs`.
@@ -72,7 +71,6 @@ pub(crate) struct Pipelines {
     pub maps: BindGroupLayout,
     pub layers: BindGroupLayout,
     pub edges: BindGroupLayout,
-    pub depths: BindGroupLayout,
     pub atlas: BindGroupLayout,
     modules: HashMap<&'static str, wgpu::ShaderModule>,
     made: HashMap<(Kind, Pass), RenderPipeline>,
@@ -111,7 +109,6 @@ impl Pipelines {
                 ShaderStages::VERTEX,
                 &[buffer(wgpu::BufferBindingType::Storage { read_only: true }, false); 3],
             ),
-            depths: layout(ShaderStages::FRAGMENT, &[texture(wgpu::TextureSampleType::Depth)]),
             atlas: layout(
                 ShaderStages::FRAGMENT,
                 &[
@@ -134,7 +131,7 @@ impl Pipelines {
     }
 
     fn make(&mut self, device: &Device, kind: Kind, pass: Pass) -> RenderPipeline {
-        use planish_shaders::{LINES, SILHOUETTE, SKY, SMOOTH, SURFACE};
+        use planish_shaders::{LINES, SKY, SMOOTH, SURFACE};
         let surface = if let Kind::Opaque(surface) | Kind::Clear(surface, _) = kind {
             surface
         } else {
@@ -160,7 +157,6 @@ impl Pipelines {
             Kind::Occlusion => (SKY, ["occlusion"; 2], Some(&self.atlas), 2),
             Kind::Shadow => (SKY, ["shadow"; 2], Some(&self.atlas), 0),
             Kind::Ground => (SKY, ["ground"; 2], Some(&self.texture), 0),
-            Kind::Silhouette => (SILHOUETTE, ["silhouette"; 2], Some(&self.depths), 0),
             Kind::Smooth => (SMOOTH, ["smooth"; 2], Some(&self.texture), 0),
         };
         let module = self.modules.entry(source).or_insert_with(|| {
@@ -193,7 +189,6 @@ impl Pipelines {
                 | Kind::Segments
                 | Kind::DashedRibbons
                 | Kind::DashedSegments
-                | Kind::Silhouette
                 | Kind::Legend
                 | Kind::Ground => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             },

@@ -1,8 +1,7 @@
 //! Finds the surface under a pixel, by drawing the depth of that pixel alone.
 
 use glam::{DVec3, Mat4, Vec3};
-use planish_gpu::Error;
-use planish_gpu::internal::{checked, read_buffer, submit};
+use planish_gpu::{Error, checked, read_buffer, submit};
 use wgpu::{LoadOp, StoreOp, TextureUsages};
 
 use crate::draw_list::DrawList;

@@ -1,5 +1,4 @@
-use planish_gpu::Error;
-use planish_gpu::internal::{buffer_of, checked, read_buffer, submit};
+use planish_gpu::{Error, buffer_of, checked, read_buffer, submit};
 use planish_mesh::linear_color;
 use wgpu::{
     BindGroup, BindingResource, BufferUsages, Device, LoadOp, Queue, StoreOp, TextureFormat, TextureUsages,
@@ -21,8 +20,7 @@ pub(crate) enum Attachment {
     Depth,
     /// Before antialiasing, with one sample or several.
     Color,
-    /// For silhouettes.
-    FineDepth,
+
     /// The see-through layers, antialiased.
     Layers,
     LayerSamples,
@@ -260,14 +258,6 @@ impl Renderer {
         let groups = (&uniforms, None);
 
         let (clear, keep, discard) = (LoadOp::Clear(0.0), StoreOp::Store, StoreOp::Discard);
-        if display.silhouettes {
-            let fineness =
-                if 2 * size[0].max(size[1]) <= self.device.limits().max_texture_dimension_2d { 2 } else { 1 };
-            let depth =
-                self.attachment(Attachment::FineDepth, size.map(|side| fineness * side), DEPTH_FORMAT, 1);
-            let settings = Pass { format: None, samples: 1, bias: 0 };
-            self.pass(encoder, (None, &depth, clear, keep), settings, groups, &list.depth_draws)?;
-        }
 
         // Ribbons smooth their own edges.
         let is_rough = list.draws.first().is_some_and(|draw| draw.kind == Kind::Smooth);

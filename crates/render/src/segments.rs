@@ -1,6 +1,5 @@
 use bytemuck::{Pod, Zeroable};
-use planish_gpu::Error;
-use planish_gpu::internal::buffer_of;
+use planish_gpu::{Error, buffer_of};
 
 /// A straight line with round ends. With both ends at one point it is a dot.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

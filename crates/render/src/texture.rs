@@ -1,5 +1,4 @@
-use planish_gpu::Error;
-use planish_gpu::internal::{checked, submit, wait};
+use planish_gpu::{Error, checked, submit, wait};
 use planish_mesh::linear_color;
 use wgpu::util::DeviceExt;
 

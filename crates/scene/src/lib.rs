@@ -12,7 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Without a GPU, `planish-pipeline` reads, refines and saves one file, and a [`Figure`] draws lines as SVG.
+//! Without a GPU, [`planish`] reads, smooths and writes a file, and a [`Figure`] draws lines as SVG.
 //!
 //! # Invariants
 //!
@@ -22,6 +22,7 @@
 
 mod document;
 mod figure;
+pub mod options;
 mod runtime;
 mod scene;
 mod view;
@@ -33,18 +34,8 @@ pub use document::model::Model;
 pub use document::object::{Object, ObjectId};
 pub use document::settings::{Detail, Overlays, Settings};
 pub use figure::Figure;
-pub use planish_mesh::{Choice, Problem};
-pub use planish_pipeline::{
-    Backend, Format, Journal, Normals, Output, Reading, Saved, Stage, Subdivision, grouped,
-    remove_unfinished_files,
-};
+pub use runtime::on_gpu::on_backend;
 pub use scene::Scene;
 pub use scene::status::Statistics;
 pub use scene::turntable::Animation;
-
-/// What the window and the Python package need besides. It is not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::runtime::on_gpu::on_backend;
-    pub use crate::view::overlay::cage_key;
-}
+pub use view::overlay::cage_key;

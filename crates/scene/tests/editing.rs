@@ -68,8 +68,8 @@ fn creases_are_saved_exported_and_carried_to_the_next_save() {
     assert!(is_unsaved(&own));
     for path in [cage, stage] {
         own.run(Command::SaveCage(own.id(), path.clone())).unwrap();
-        let saved = planish_scene::Model::read(&path, &Default::default()).unwrap();
-        let creases = saved.mesh().topology().creases();
+        let saved = planish::read(&path, &Default::default()).unwrap();
+        let creases = saved.mesh().unwrap().topology().creases();
         assert!(
             creases.len() == 8
                 && creases
@@ -78,7 +78,7 @@ fn creases_are_saved_exported_and_carried_to_the_next_save() {
         );
     }
     // A sharp rim keeps its cap where it is.
-    own.run(Command::Export(own.id(), smooth.clone())).unwrap();
+    own.run(Command::Export(own.id(), smooth.clone(), None)).unwrap();
     assert!(
         (planish_obj::read(smooth).unwrap().mesh.bounds().unwrap()[1][2] - 1.0).abs() < 1e-6
             && !is_unsaved(&own)
@@ -99,7 +99,7 @@ fn creases_are_saved_exported_and_carried_to_the_next_save() {
             .take_news()
             .warnings
             .iter()
-            .any(|warning| (warning.code, warning.count) == ("creases-lost", 2))
+            .any(|warning| (warning.code.name(), warning.count) == ("creases-lost", 2))
     );
     for (command, expected) in [(Command::Undo, 0.0), (Command::Redo, 10.0)] {
         own.run(command).unwrap();
@@ -219,7 +219,7 @@ fn the_edits_outlive_a_lost_device() {
     own.run(Command::SelectLoop(edge)).and(own.run(Command::ToggleSharp)).unwrap();
     let before = own.picture();
     own.scene.gpu().device().destroy();
-    assert!(own.scene.picture([64, 36]).is_err_and(|problem| problem.code == "gpu"));
+    assert!(own.scene.picture([64, 36]).is_err_and(|problem| problem.code.name() == "gpu"));
     assert_eq!(own.run(Command::StepLevel(1)), Err("gpu"));
     own.scene.move_to(planish_gpu::Gpu::open().unwrap());
     assert!(own.scene.wait().is_ok() && own.picture() == before && own.scene.sharpness(&[edge]) == [10.0]);

@@ -4,11 +4,12 @@ mod fixture;
 
 use std::fs;
 
+use planish::{Backend, Normals};
 use planish_assets::{CUBE, JUG, STAR};
-use planish_mesh::Scheme;
+use planish_mesh::{Axis, Scheme};
 use planish_normals::Source;
-use planish_render::{Axis, Mode, Style, View};
-use planish_scene::{Backend, Command, Detail, Normals, Scene};
+use planish_render::{Mode, Style, View};
+use planish_scene::{Command, Detail, Scene};
 
 use self::fixture::Fixture;
 
@@ -35,7 +36,7 @@ fn a_request_that_fails_leaves_the_level_on_screen() {
     fixture.run(Command::SetLevel(2)).unwrap();
     assert_eq!(fixture.run(Command::SetLevel(10)), Err("too-large"));
     let mut settings = fixture.scene.settings().clone();
-    settings.subdivision.scheme = Some(Scheme::Loop);
+    settings.subdivision.rules.scheme = Some(Scheme::Loop);
     assert_eq!(fixture.run(Command::Set(settings.into())), Err("not-triangles"));
     assert_eq!(fixture.run(Command::Open(vec!["missing.obj".into()])), Err("io"));
     fixture.run(Command::StepLevel(1)).unwrap();
@@ -45,11 +46,12 @@ fn a_request_that_fails_leaves_the_level_on_screen() {
 #[test]
 #[ignore = "needs an adapter"]
 fn the_gpu_backend_refuses_loop_and_says_so() {
-    let mut fixture = Fixture::new(STAR, |settings| settings.subdivision.backend = Some(Backend::Gpu));
+    let mut fixture =
+        Fixture::new(STAR, |settings| settings.subdivision.refining.backend = Some(Backend::Gpu));
     fixture.run(Command::SetLevel(1)).unwrap();
     assert!(fixture.scene.statistics().unwrap().is_from_gpu);
     let mut settings = fixture.scene.settings().clone();
-    settings.subdivision.scheme = Some(Scheme::Loop);
+    settings.subdivision.rules.scheme = Some(Scheme::Loop);
     assert_eq!(fixture.run(Command::Set(settings.into())), Err("gpu"));
 }
 
@@ -64,7 +66,7 @@ fn watching_follows_good_saves_and_outlives_bad_ones() {
     fixture.until(has_faces(180));
     for (text, code) in [("v 0 0 0\nf 1 2 3\n", "bad-index"), ("", "empty")] {
         fs::write(&fixture.path, text).unwrap();
-        fixture.until(|scene| scene.error().is_some_and(|error| error.code == code));
+        fixture.until(|scene| scene.error().is_some_and(|error| error.code.name() == code));
         assert!(has_faces(180)(&fixture.scene));
     }
     fs::write(&fixture.path, CUBE).unwrap();
@@ -78,9 +80,9 @@ fn exports_and_screenshots_spare_what_is_there() {
     let mut fixture = Fixture::new(CUBE, |settings| settings.subdivision.level = 3);
     let name = fixture.scene.export_name(fixture.id()).unwrap();
     assert_eq!(name, fixture.folder.path().join("cage-level3.obj"));
-    fixture.run(Command::Export(fixture.id(), name.clone())).unwrap();
+    fixture.run(Command::Export(fixture.id(), name.clone(), None)).unwrap();
     assert_eq!(planish_obj::read(name).unwrap().mesh.topology().face_count(), 384);
-    assert_eq!(fixture.run(Command::Export(fixture.id(), fixture.path.clone())), Err("replaces-input"));
+    assert_eq!(fixture.run(Command::Export(fixture.id(), fixture.path.clone(), None)), Err("replaces-input"));
     for name in ["cage-001.png", "cage-002.png"] {
         assert!(fixture.scene.screenshot(fixture.folder.path(), [8, 8]).unwrap().ends_with(name));
     }
@@ -148,7 +150,7 @@ fn any_level_is_drawn_and_a_window_never_waits_for_detail() {
     assert_eq!(fixture.scene.title(), "cage.obj - level 15 - 6,442,450,944 faces - planish");
     assert!(fixture.scene.statistics().unwrap().hides_edges);
     assert_eq!(
-        fixture.run(Command::Export(fixture.id(), fixture.folder.path().join("a.ply"))),
+        fixture.run(Command::Export(fixture.id(), fixture.folder.path().join("a.ply"), None)),
         Err("too-large")
     );
 
@@ -197,6 +199,6 @@ fn an_export_is_turned_from_the_chosen_up_axis() {
     let mut fixture = Fixture::new("v 0 0 0\nv 1 0 0\nv 0 0 5\nf 1 2 3\n", |_| ());
     let out = fixture.folder.path().join("out.obj");
     fixture.run(Command::SetUp(Axis::Z)).unwrap();
-    fixture.run(Command::Export(fixture.id(), out.clone())).unwrap();
+    fixture.run(Command::Export(fixture.id(), out.clone(), None)).unwrap();
     assert_eq!(planish_obj::read(out).unwrap().mesh.positions()[2], [0.0, 5.0, 0.0]);
 }

@@ -1,3 +1,5 @@
+use planish_mesh::Code;
+
 /// Why a cage cannot be subdivided on the GPU.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -18,7 +20,7 @@ impl From<Error> for planish_mesh::Problem {
         match error {
             Error::Subdiv(error) => error.into(),
             Error::Unsupported(_) | Error::Mesh(_) | Error::Gpu(_) => {
-                Self::new("gpu", format!("{error}; use --backend cpu"))
+                Self::new(Code::Gpu, format!("{error}; use --backend cpu"))
             }
         }
     }

@@ -1,5 +1,4 @@
-use planish_gpu::GpuMesh;
-use planish_gpu::internal::{Chunk, buffer_of, checked, refined_spacing, submit};
+use planish_gpu::{Chunk, GpuMesh, buffer_of, checked, refined_spacing, submit};
 use planish_mesh::{Mesh, Scheme};
 use planish_subdiv::Plan;
 use wgpu::{Buffer, BufferUsages, Device, Queue};
@@ -123,7 +122,7 @@ impl GpuEvaluator {
         options: &Options,
     ) -> Result<Self, Error> {
         check_supported(cage, level)?;
-        planish_subdiv::internal::check_finite(cage)?;
+        planish_subdiv::check_finite(cage)?;
         let evaluator =
             Self::of_plan(kernels, queue, Plan::new(cage.topology(), &cage.rules(), level)?, cage, options)?;
         evaluator.set_positions(queue, cage.positions())?;
@@ -271,7 +270,6 @@ impl GpuEvaluator {
     }
 
     /// For benchmarks: records only the dispatches that make normals, or only the others.
-    #[doc(hidden)]
     pub fn record_some(
         &self,
         encoder: &mut wgpu::CommandEncoder,

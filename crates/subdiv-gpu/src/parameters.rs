@@ -59,5 +59,5 @@ fn the_shaders_lay_out_parameters_and_masks_as_rust_does() {
             source_row_count
         }
     );
-    assert_mirrors!(SUBDIVIDE, "Mask", planish_subdiv::internal::Mask { corner, crease, spokes });
+    assert_mirrors!(SUBDIVIDE, "Mask", planish_subdiv::Mask { corner, crease, spokes });
 }

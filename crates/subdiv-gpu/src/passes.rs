@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use planish_gpu::Error;
-use planish_gpu::internal::buffer_of;
+use planish_gpu::{Error, buffer_of};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferBindingType, ComputePipeline, Device};
 
 use crate::parameters::Parameters;

@@ -1,8 +1,7 @@
 //! Lays a plan out as one array of integers, for `net.wgsl` and `finish.wgsl` to read.
 
-use planish_mesh::internal::Faces;
-use planish_subdiv::Plan;
-use planish_subdiv::internal::RuledNet;
+use planish_mesh::Faces;
+use planish_subdiv::{Plan, RuledNet};
 
 use crate::parameters::{ALL_QUADS, Parameters, SMOOTH_TRIANGLES};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use planish_gpu::internal::PartRanges;
+use planish_gpu::PartRanges;
 use planish_mesh::Mesh;
 use planish_subdiv::Plan;
 

@@ -1,6 +1,6 @@
 //! Moves values between the tiles on the GPU and a mesh in the CPU's numbering.
 
-use planish_gpu::internal::{buffer_of, read_buffer};
+use planish_gpu::{buffer_of, read_buffer};
 use planish_mesh::{Attribute, Mesh, linear_color};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
@@ -73,7 +73,6 @@ impl GpuEvaluator {
     }
 
     /// For tests: the indices of the triangles, edges and isolines that are drawn, as the CPU numbers vertices.
-    #[doc(hidden)]
     pub fn read_indices(&self, device: &Device, queue: &Queue) -> Result<[Vec<u32>; 3], Error> {
         let (numbering, mut lists) = (self.plan.channel().numbering(), <[Vec<u32>; 3]>::default());
         for (tiles, chunk) in self.tiles.iter().zip(&self.mesh.chunks) {

@@ -1,8 +1,7 @@
 //! Subdivides a whole mesh on the GPU, with its UVs and colours, and brings it back.
 
 use planish_mesh::Mesh;
-use planish_subdiv::Plan;
-use planish_subdiv::internal::{Channel, Engine, subdivide_by};
+use planish_subdiv::{Channel, Engine, Plan, subdivide_by};
 use wgpu::Queue;
 
 use crate::evaluator::check_supported;

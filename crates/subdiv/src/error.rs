@@ -1,5 +1,5 @@
-use planish_mesh::Problem;
-use planish_mesh::internal::OutOfMemory;
+use planish_mesh::{Code, Problem};
+use planish_parallel::OutOfMemory;
 
 /// Why a cage cannot be subdivided. Faces and vertices are counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,19 +31,19 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
             Error::NotTriangles { face, corners } => Self::new(
-                "not-triangles",
+                Code::NotTriangles,
                 format!(
                     "Loop takes only triangles, and face {} has {corners} corners; use --scheme catmull-clark",
                     face + 1
                 ),
             ),
             Error::NotFinite { vertex } => Self::new(
-                "non-finite-position",
+                Code::NonFinitePosition,
                 format!("the position of vertex {} is not finite; mend it or remove it", vertex + 1),
             ),
             Error::Mesh(error) => error.into(),
             Error::LevelTooHigh { .. } | Error::TooLarge { .. } | Error::LimitAtLevelZero => {
-                Self::new("too-large", error)
+                Self::new(Code::TooLarge, error)
             }
         }
     }

@@ -1,5 +1,5 @@
-use planish_mesh::internal::{fill, join, zeroed};
 use planish_mesh::{Attribute, Mesh};
+use planish_parallel::{fill, join, zeroed};
 
 use crate::grid::refiner::{Refiner, sized};
 use crate::limit::project::Refined;
@@ -84,7 +84,6 @@ impl Evaluator {
     }
 
     /// For values whose `width` is known only when the program runs. It gives the refined ones in a new array.
-    #[doc(hidden)]
     pub fn evaluate_flat(&mut self, width: usize, cage: &[f32], limit: bool) -> Result<Vec<f32>, Error> {
         let count = cage.len().checked_div(width).unwrap_or(self.plan.cage().vertex_count());
         self.check_counts(count, self.plan.vertex_count())?;

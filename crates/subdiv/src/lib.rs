@@ -43,30 +43,21 @@ mod rules;
 mod subdivide;
 mod topology;
 
-pub use error::Error;
+pub use error::{Error, check_finite};
 pub use evaluator::Evaluator;
 pub use matrix::SparseMatrix;
 pub use plan::Plan;
 pub use plan::size::Size;
 pub use rules::sharpen::{Sharpen, Sharpened};
-pub use subdivide::{subdivide, subdivide_to_limit};
+pub use subdivide::{Engine, subdivide, subdivide_by, subdivide_to_limit};
 
 /// The highest level.
 pub const MAX_LEVEL: u32 = 15;
-
-/// What the other Planish crates read from a [`Plan`]. It is not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::error::check_finite;
-    pub use crate::plan::channel::Channel;
-    pub use crate::plan::endless::Endless;
-    pub use crate::rules::crease::Creases;
-    pub use crate::rules::limit::{crease_limit, fan_normal, smooth_limit};
-    pub use crate::rules::mask::Mask;
-    pub use crate::rules::point::{
-        Blend, cubic, edge_point, loop_weight, midpoint, move_vertex, smooth_vertex,
-    };
-    pub use crate::rules::ruled_net::RuledNet;
-    pub use crate::subdivide::{Engine, subdivide_by};
-    pub use crate::topology::numbering::{Numbering, Shape};
-}
+pub use plan::channel::Channel;
+pub use plan::endless::Endless;
+pub use rules::crease::Creases;
+pub use rules::limit::{crease_limit, fan_normal, smooth_limit};
+pub use rules::mask::Mask;
+pub use rules::point::{Blend, cubic, edge_point, loop_weight, midpoint, move_vertex, smooth_vertex};
+pub use rules::ruled_net::RuledNet;
+pub use topology::numbering::{Numbering, Shape};

@@ -5,7 +5,7 @@
 //! few dozen runs give the whole matrix (Curtis, Powell and Reid 1974). No rule is written a second time.
 
 use planish_mesh::NO_INDEX;
-use planish_mesh::internal::{OutOfMemory, fill, for_each, join, zeroed};
+use planish_parallel::{OutOfMemory, fill, for_each, join, zeroed};
 
 use crate::{Error, Plan};
 
@@ -85,7 +85,6 @@ impl Plan {
     }
 
     /// Either, unless making it takes more than `most` bytes.
-    #[doc(hidden)]
     pub fn matrix_within(&self, limit: bool, most: u64) -> Result<SparseMatrix, Error> {
         join(|| self.probe(limit, Allowance { taken: 0, most }), || ()).0
     }

@@ -1,7 +1,7 @@
 //! Refines a whole mesh: positions, UVs, colours and labels.
 
-use planish_mesh::internal::{bounds, filled, join, zeroed};
-use planish_mesh::{Attribute, Mesh, NO_INDEX, Part};
+use planish_mesh::{Attribute, Mesh, NO_INDEX, Part, bounds};
+use planish_parallel::{filled, join, zeroed};
 
 use crate::error::check_finite;
 use crate::grid::indices::face_indices;

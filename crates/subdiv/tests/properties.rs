@@ -169,7 +169,7 @@ fn an_evaluator_takes_values_of_any_width_to_the_limit() {
 #[test]
 #[cfg(not(feature = "rayon"))]
 fn without_rayon_nothing_else_turns_it_on() {
-    assert_eq!(planish_mesh::internal::thread_count(), 1);
+    assert_eq!(planish_parallel::thread_count(), 1);
 }
 
 #[test]

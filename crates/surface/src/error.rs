@@ -1,4 +1,4 @@
-use planish_mesh::internal::OutOfMemory;
+use planish_parallel::OutOfMemory;
 
 /// Why the surface has no answer. Places and points are counted from 0, in the order that they were given.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -35,5 +35,19 @@ impl From<planish_mesh::Error> for Error {
 impl From<OutOfMemory> for Error {
     fn from(failure: OutOfMemory) -> Self {
         Self::Subdiv(failure.into())
+    }
+}
+
+impl From<Error> for planish_mesh::Problem {
+    fn from(error: Error) -> Self {
+        use planish_mesh::Code;
+        match error {
+            Error::Subdiv(error) => error.into(),
+            Error::NoSurface | Error::NoArea => Self::new(Code::Empty, error),
+            Error::BadPlace { .. } | Error::BadPoint { .. } => Self::new(Code::BadRow, error),
+            Error::TooFine { .. } => Self::new(Code::TooFine, error),
+            Error::TooFewTriangles { .. } => Self::new(Code::TooFew, error),
+            Error::TooManyTriangles { .. } | Error::IndexTooLarge { .. } => Self::new(Code::TooLarge, error),
+        }
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec4;
-use planish_mesh::internal::{Faces, OutOfMemory, filled};
-use planish_mesh::{Mesh, Scheme};
-use planish_subdiv::internal::Endless;
+use planish_mesh::{Faces, Mesh, Scheme};
+use planish_parallel::{OutOfMemory, filled};
+use planish_subdiv::Endless;
 
 use crate::cell::hub::Hub;
 use crate::cell::root::Cage;

@@ -4,8 +4,8 @@
 //! is for a cube, so it is solved for least squares by conjugate gradients, which also gives the smallest move.
 
 use glam::{DVec3, Vec3};
-use planish_mesh::internal::gathered;
 use planish_mesh::{Mesh, Topology};
+use planish_parallel::gathered;
 
 use crate::weights::{Term, limit_weights};
 use crate::{Error, LimitSurface};

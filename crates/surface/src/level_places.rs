@@ -2,8 +2,7 @@
 
 use glam::Vec2;
 use planish_mesh::{Mesh, Scheme, Topology};
-use planish_subdiv::Plan;
-use planish_subdiv::internal::Shape;
+use planish_subdiv::{Plan, Shape};
 
 use crate::cell::corner_place;
 use crate::{Error, Place};

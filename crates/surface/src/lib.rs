@@ -54,22 +54,16 @@ mod tree;
 mod weights;
 
 pub use closest::Closest;
+pub use closest::boxes::Boxes;
 pub use error::Error;
+pub use field::{likely_kept_bytes, surface_bytes};
+pub use level_places::level_places;
 pub use place::Place;
 pub use planish_subdiv::SparseMatrix;
+pub use sketch::level::Level;
+pub use sketch::lines::{CLOSEST_LINES, Course, Line};
+pub use sketch::sight::{Finish, Needs, Sight};
+pub use sketch::{Scope, Sketch, sketch};
 pub use surface::{Derivatives, LimitSurface, Points};
-pub use tessellate::{Target, Tessellation};
+pub use tessellate::{BYTES_PER_TRIANGLE, Target, Tessellation};
 pub use weights::Weight;
-
-/// What the viewer draws with. It is not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::closest::boxes::Boxes;
-    pub use crate::field::{likely_kept_bytes, surface_bytes};
-    pub use crate::level_places::level_places;
-    pub use crate::sketch::level::Level;
-    pub use crate::sketch::lines::{CLOSEST_LINES, Course, Line};
-    pub use crate::sketch::sight::{Finish, Needs, Sight};
-    pub use crate::sketch::{Scope, Sketch, sketch};
-    pub use crate::tessellate::BYTES_PER_TRIANGLE;
-}

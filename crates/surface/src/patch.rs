@@ -1,7 +1,7 @@
 //! The polynomial of a regular cell: a bicubic B-spline, or under Loop a quartic box spline.
 
 use glam::{Vec2, Vec4};
-use planish_subdiv::internal::{Blend, Shape};
+use planish_subdiv::{Blend, Shape};
 
 use crate::cell::Cell;
 

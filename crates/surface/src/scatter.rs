@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3A};
-use planish_mesh::internal::{filled, pipeline};
-use planish_subdiv::internal::Shape;
+use planish_parallel::{filled, pipeline};
+use planish_subdiv::Shape;
 
 use crate::cell::inside;
 use crate::surface::in_pool;

@@ -2,7 +2,7 @@
 //! crease (Nießner, Loop and Greiner 2012). A sharpness of 6 then takes 7 patches, where quartering takes 190.
 
 use glam::{Vec2, Vec4};
-use planish_subdiv::internal::{Endless, Shape, cubic, midpoint};
+use planish_subdiv::{Endless, Shape, cubic, midpoint};
 
 use crate::cell::Cell;
 use crate::patch::{Patch, control_grid, turned};

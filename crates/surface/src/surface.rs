@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
-use planish_mesh::internal::{for_each, join, zeroed};
 use planish_mesh::{Mesh, NO_INDEX};
-use planish_subdiv::internal::{Endless, Shape, check_finite};
+use planish_parallel::{for_each, join, zeroed};
+use planish_subdiv::{Endless, Shape, check_finite};
 
 use crate::cell::inside;
 use crate::closest::Index;

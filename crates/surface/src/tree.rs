@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3A, Vec4};
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::{Endless, Shape};
 
 use crate::cell::star::Star;
 use crate::cell::{Cell, Parent, child_at, corner_place};
@@ -219,9 +219,15 @@ impl Node {
         self.kept_jet(rules, place).unwrap_or_else(|| self.deep_jet(rules, place, true).0)
     }
 
-    /// The same for finding a way downhill. At a pole, its derivatives are from as near as nodes are kept.
+    /// The same for finding a way downhill. A pole's derivatives are dear, so they are taken from as near as nodes are kept
+    /// if that `will_do`, which is given the pole and how far from it they were taken.
     #[inline]
-    pub(crate) fn rough_jet(&self, rules: &Endless, place: Vec2) -> Jet {
+    pub(crate) fn rough_jet(
+        &self,
+        rules: &Endless,
+        place: Vec2,
+        will_do: impl FnOnce(Vec4, f32) -> bool,
+    ) -> Jet {
         if let Some(jet) = self.kept_jet(rules, place) {
             return jet;
         }
@@ -231,6 +237,9 @@ impl Node {
         }
         let step = (beside_pole(rules.shape, place) - place) / BESIDE_POLE;
         let mut beside = self.jet(rules, place + step * 1.5 / (1 << (DEEPEST_KEPT_FOR_PLACE - 1)) as f32);
+        if !will_do(jet[0], jet[0].distance(beside[0])) {
+            return self.jet(rules, place);
+        }
         beside[0] = jet[0];
         beside
     }

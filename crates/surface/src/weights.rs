@@ -9,9 +9,8 @@ use std::ops::{Add, Div, Mul, Sub};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
-use planish_mesh::internal::pipeline;
-use planish_subdiv::SparseMatrix;
-use planish_subdiv::internal::Endless;
+use planish_parallel::pipeline;
+use planish_subdiv::{Endless, SparseMatrix};
 
 use crate::cell::hub::Hub;
 use crate::cell::root::Cage;

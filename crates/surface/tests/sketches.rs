@@ -8,8 +8,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use planish_cages::{Near, Trouble, distance};
 use planish_mesh::{CreaseMethod, Mesh, Report, Scheme};
 use planish_subdiv::{subdivide, subdivide_to_limit};
-use planish_surface::LimitSurface;
-use planish_surface::internal::{Level, Needs, Sight, Sketch, sketch};
+use planish_surface::{Level, LimitSurface, Needs, Sight, Sketch, sketch};
 
 /// In parallel projection, with all of a box 20 wide in view.
 fn sight(pixel: f32, edges: bool) -> Sight {

@@ -1,17 +1,12 @@
-//! The commands. The groups of flags that they share are in `planish-flags`.
+//! The commands. Their groups of flags are the options of `planish` and `planish-scene`.
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::{ArgGroup, Args, Parser, Subcommand};
-use planish_flags::values::{self, choice};
-use planish_flags::{
-    DisplayFlags, FinenessFlags, NormalFlags, OutputFlags, PictureFlags, ReadingFlags, RuleFlags,
-    SubdivisionFlags,
-};
-use planish_pipeline::{Reading, SampleFormat};
-use planish_scene::Settings;
+use planish::options::values;
+use planish::{Options, Reading, Rules, SampleFormat};
 
 const EXAMPLES: &str = "Examples:
   planish                                      the built-in scene; H lists the keys
@@ -28,6 +23,7 @@ const EXAMPLES: &str = "Examples:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[cfg(feature = "window")]
     #[command(flatten)]
     pub view: ViewArgs,
 }
@@ -38,6 +34,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  planish render cage.obj -l 4 --ambient-occlusion --shadow --resolution 1920,1080 -o cage.png\n  planish render cage.obj -l 4 --mode line --isolines --background white -o figure.svg\n  planish render cage.obj -l 4 --turntable 60 -o turn.gif"
     )]
+    #[cfg(feature = "gpu")]
     Render(RenderArgs),
     /// Write a smoothed mesh as OBJ, STL, PLY, GLB or USD; level 0 converts
     #[command(
@@ -60,7 +57,7 @@ pub enum Command {
 #[command(next_help_heading = "Reading and running")]
 pub struct RunningFlags {
     #[command(flatten)]
-    pub input: ReadingFlags,
+    pub reading: Reading,
     /// The output is the same for any number [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -73,46 +70,46 @@ pub struct RunningFlags {
 }
 
 impl RunningFlags {
-    /// Starts the threads, and returns the rest as settings.
-    pub fn start(&self) -> anyhow::Result<Reading> {
+    /// Checks these flags, and starts the threads.
+    pub fn start(&self) -> anyhow::Result<()> {
+        self.reading.check()?;
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, |count| count.get().into()));
-        pool.build_global().context("cannot start the threads; try a lower --threads")?;
-        Ok(self.input.settings())
+        pool.build_global().context("cannot start the threads; try a lower --threads")
     }
 }
 
+#[cfg(feature = "gpu")]
 #[derive(Debug, Args)]
 pub struct SceneArgs {
     /// OBJ, USD, FBX, glTF, STL or PLY files, or - for standard input; with none, the built-in scene at level 2
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub subdivision: SubdivisionFlags,
+    pub refining: planish::Refining,
     #[command(flatten)]
-    pub normals: NormalFlags,
+    pub rules: Rules,
     #[command(flatten)]
-    pub display: DisplayFlags,
+    pub normals: planish::Normals,
     #[command(flatten)]
-    pub reading: RunningFlags,
+    pub viewing: planish_scene::options::Viewing,
+    #[command(flatten)]
+    pub running: RunningFlags,
 }
 
+#[cfg(feature = "gpu")]
 impl SceneArgs {
     /// Also starts the threads.
-    pub fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = self.display.settings(
-            &self.subdivision,
-            &self.normals,
-            if self.files.is_empty() { 2 } else { 0 },
-        )?;
-        (settings.objects, settings.creases) =
-            (self.reading.input.objects.clone(), self.reading.input.creases.clone());
-        settings.allowed.clone_from(&self.reading.input.access.allowed);
-        settings.reading = self.reading.start()?;
+    pub fn settings(&self) -> anyhow::Result<planish_scene::Settings> {
+        let level = if self.files.is_empty() { 2 } else { 0 };
+        let settings =
+            self.viewing.settings(&self.running.reading, self.refining, self.rules, self.normals, level)?;
+        self.running.start()?;
         Ok(settings)
     }
 }
 
+#[cfg(feature = "window")]
 #[derive(Debug, Args)]
 pub struct ViewArgs {
     /// Reload when a file, or one that it refers to, is saved
@@ -122,19 +119,19 @@ pub struct ViewArgs {
     pub scene: SceneArgs,
 }
 
+#[cfg(feature = "gpu")]
 #[derive(Debug, Args)]
 pub struct RenderArgs {
     /// The .png, .svg or .gif file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     #[command(flatten)]
-    pub picture: PictureFlags,
+    pub saving: planish_scene::options::Saving,
     #[command(flatten)]
     pub scene: SceneArgs,
 }
 
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("how_fine").args(["level", "tolerance", "triangles"]).required(true))]
 pub struct SubdivideArgs {
     /// OBJ, USD, FBX, glTF, STL or PLY files, folders of them, or - for standard input
     #[arg(value_name = "FILE", required = true)]
@@ -143,15 +140,9 @@ pub struct SubdivideArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     #[command(flatten)]
-    pub fineness: FinenessFlags,
+    pub options: Options,
     #[command(flatten)]
-    pub writing: OutputFlags,
-    #[command(flatten)]
-    pub subdivision: SubdivisionFlags,
-    #[command(flatten)]
-    pub normals: NormalFlags,
-    #[command(flatten)]
-    pub reading: RunningFlags,
+    pub running: RunningFlags,
 }
 
 #[derive(Debug, Args)]
@@ -163,7 +154,7 @@ pub struct SampleArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The format, where the output's extension does not give it [default: csv]
-    #[arg(long, value_parser = choice::<SampleFormat>(), ignore_case = true)]
+    #[arg(long, value_parser = values::choices::<SampleFormat>(), ignore_case = true)]
     pub format: Option<SampleFormat>,
     /// The point for each row of face,corner,u,v
     #[arg(long, value_name = "PLACES.csv")]
@@ -180,16 +171,14 @@ pub struct SampleArgs {
     /// Add first and second derivatives to a CSV file
     #[arg(long)]
     pub derivatives: bool,
-    /// Leave out the UVs
-    #[arg(long)]
-    pub no_uvs: bool,
+
     /// Allow the output to replace an input
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
-    pub rules: RuleFlags,
+    pub rules: Rules,
     #[command(flatten)]
-    pub reading: RunningFlags,
+    pub running: RunningFlags,
 }
 
 #[derive(Debug, Args)]
@@ -201,5 +190,5 @@ pub struct InfoArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub reading: RunningFlags,
+    pub running: RunningFlags,
 }

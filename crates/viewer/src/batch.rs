@@ -11,9 +11,9 @@ pub fn is_batch(inputs: &[PathBuf]) -> bool {
 
 /// The inputs, with each folder replaced by the models in it, and none twice.
 pub fn files(inputs: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    let lists = inputs.iter().map(|input| {
-        if input.is_dir() { planish_pipeline::files_in(input) } else { Ok(vec![input.clone()]) }
-    });
+    let lists = inputs
+        .iter()
+        .map(|input| if input.is_dir() { planish::files_in(input) } else { Ok(vec![input.clone()]) });
     let (mut files, mut seen) =
         (lists.collect::<Result<Vec<_>, _>>()?.concat(), std::collections::HashSet::new());
     files.retain(|file| seen.insert(file.clone()));

@@ -5,9 +5,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use planish_mesh::{Assembly, Choice, Material, Mesh, Prototype, Report, TextureSlot};
-use planish_obj::printable;
-use planish_pipeline::{Journal, Model, Problem, grouped};
+use planish::{Journal, Model, Problem, grouped};
+use planish_mesh::{Assembly, Choice, Material, Mesh, Prototype, Report, TextureSlot, printable};
 use planish_subdiv::{MAX_LEVEL, Size};
 use serde_json::{Value, json};
 
@@ -15,28 +14,32 @@ use crate::args::InfoArgs;
 use crate::{batch, messages};
 
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
-    let (reading, is_batch) = (args.reading.start()?, batch::is_batch(&args.files));
+    args.running.start()?;
+    let is_batch = batch::is_batch(&args.files);
     let (mut descriptions, mut times) = (Vec::new(), Journal::default());
     let print = |text: String| writeln!(std::io::stdout(), "{text}");
     let mut describe = |file: &PathBuf| -> anyhow::Result<()> {
-        let read = args.reading.input.read(file, &reading).and_then(|model| Ok((model.report()?, model)));
+        let read = planish::read(file, &args.running.reading).and_then(|model| Ok((model.report()?, model)));
         let (report, model) = read.inspect_err(|Problem { code, file: named, line, message, .. }| {
-            let error = json!({ "code": code, "file": named.as_ref().map(|file| file.to_string_lossy()), "line": line, "message": message });
+            let error = json!({ "code": code.name(), "file": named.as_ref().map(|file| file.to_string_lossy()), "line": line, "message": message });
             descriptions.push(json!({ "file": file.to_string_lossy(), "error": error }));
         })?;
-        let (mut journal, closing) = (model.journal().clone(), model.closing_distance());
-        journal.warnings.extend(model.split_vertices());
+        let mut journal = model.journal().clone();
+        let closing = planish::closing_distance(model.assembly());
+        journal
+            .warnings
+            .extend(planish::split_vertices(model.assembly()).map(|problem| problem.in_file(model.path())));
         let mut description = as_json(model.assembly(), &report, &journal.warnings);
         (description["file"], description["weld_distance"]) =
             (json!(file.to_string_lossy()), json!(closing.map(decimal)));
-        if let Some(first) = journal.warnings.first().filter(|_| args.reading.strict) {
+        if let Some(first) = journal.warnings.first().filter(|_| args.running.strict) {
             description["error"] = problem_json(first);
         }
         descriptions.push(description);
         if !args.json {
             print(as_text(&model, &report, closing) + if is_batch { "\n" } else { "" })?;
         }
-        messages::report(&mut journal, &args.reading)?;
+        messages::report(&mut journal, &args.running)?;
         times.merge(&journal);
         Ok(())
     };
@@ -48,7 +51,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     if args.json {
         print(json_text(&if is_batch { descriptions.into() } else { descriptions.swap_remove(0) }))?;
     }
-    result.map(|()| messages::timings(&times, &args.reading))
+    result.map(|()| messages::timings(&times, &args.running))
 }
 
 /// JSON allows DEL and the C1 controls unescaped, but a terminal may act on them.
@@ -85,7 +88,7 @@ fn materials(model: &Assembly) -> Vec<Material> {
     if let Some(mesh) = model.sole_mesh() {
         return mesh.materials().to_vec();
     }
-    let mut palette = planish_mesh::internal::Palette::default();
+    let mut palette = planish_mesh::Palette::default();
     meshes(model).flat_map(Mesh::materials).for_each(|material| _ = palette.number(material));
     palette.materials
 }
@@ -128,7 +131,7 @@ fn bounds(model: &Assembly) -> Option<[[f64; 3]; 2]> {
 }
 
 fn problem_json(Problem { code, file, line, count, message, .. }: &Problem) -> Value {
-    json!({ "code": code, "file": file.as_ref().map(|file| file.to_string_lossy()), "line": line, "count": count, "message": message })
+    json!({ "code": code.name(), "file": file.as_ref().map(|file| file.to_string_lossy()), "line": line, "count": count, "message": message })
 }
 
 fn as_json(model: &Assembly, report: &Report, warnings: &[Problem]) -> Value {
@@ -259,7 +262,7 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
             "  it is open only because positions differ by rounding: --weld-distance {distance} closes it"
         )
     }));
-    if !file.reading().quads && meshes(model).any(planish_mesh::internal::is_mostly_paired) {
+    if !file.reading().quads && meshes(model).any(planish_mesh::is_mostly_paired) {
         lines.push("  most triangles are halves of quads: --quads joins them".to_owned());
     }
     lines.extend(troubles(report).into_iter().map(|trouble| format!("  {trouble}")));

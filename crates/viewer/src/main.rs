@@ -4,16 +4,19 @@ mod args;
 mod batch;
 mod info;
 mod messages;
+#[cfg(feature = "gpu")]
 mod render;
 mod sample;
 mod signals;
 mod subdivide;
+#[cfg(feature = "window")]
 mod window;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use planish::{Code, Problem};
 
 use crate::args::{Cli, Command};
 
@@ -48,12 +51,15 @@ fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     quieten_mesa();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();
-    planish_pipeline::internal::quieten_parsers();
+
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            if let Some(misuse) = error.downcast_ref::<clap::Error>() {
-                misuse.exit();
+            if let Some(misuse) =
+                error.downcast_ref::<Problem>().filter(|problem| problem.code == Code::Misuse)
+            {
+                let message = format!("{misuse}\n\nFor more information, try '--help'.\n");
+                clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
             }
             signals::end_if_unread(&error);
             messages::say("error: ", &format!("{error:#}"));
@@ -65,7 +71,14 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<()> {
     signals::listen()?;
     match cli.command {
+        #[cfg(feature = "window")]
         None => window::run(&cli.view),
+        #[cfg(not(feature = "window"))]
+        None => Err(planish::options::values::misuse(
+            "this program was built without its window, so it needs a command",
+        )
+        .into()),
+        #[cfg(feature = "gpu")]
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Subdivide(args)) => subdivide::run(&args),
         Some(Command::Sample(args)) => sample::run(&args),

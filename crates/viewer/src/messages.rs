@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use planish_scene::Journal;
+use planish::Journal;
 
 use crate::args::RunningFlags;
 
 /// Prints one line. Nothing in it can steer the terminal, and a closed stream is no failure.
 pub fn say(prefix: &str, text: &str) {
-    let _ = writeln!(std::io::stderr(), "{prefix}{}", planish_obj::printable(text));
+    let _ = writeln!(std::io::stderr(), "{prefix}{}", planish_mesh::printable(text));
 }
 
 /// Prints the warnings and notes, and takes them from the journal. Under `--strict` a warning is a failure.
@@ -25,7 +25,7 @@ pub fn timings(journal: &Journal, flags: &RunningFlags) {
         let stages = journal
             .timings
             .iter()
-            .map(|(stage, time)| (stage.name(), (time.as_micros() as f64 / 1000.0).into()));
+            .map(|(stage, time)| (stage.name().to_owned(), (time.as_micros() as f64 / 1000.0).into()));
         say("", &serde_json::Value::Object(stages.collect()).to_string());
     }
 }

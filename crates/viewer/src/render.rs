@@ -3,50 +3,51 @@
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use planish_flags::PictureFormat;
+use planish::Journal;
 use planish_gpu::Gpu;
-use planish_scene::{Command, Figure, Journal, Scene, Settings};
+use planish_scene::options::PictureFormat;
+use planish_scene::{Command, Figure, Scene, Settings};
 
 use crate::args::RenderArgs;
 use crate::messages;
 
 pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
     let mut settings = args.scene.settings()?;
-    let format = args.picture.apply(&args.output, &mut settings)?;
+    let format = args.saving.apply(&args.output, &mut settings)?;
     check_files(&args.scene.files)?;
     let journal =
         if format == PictureFormat::Svg { figure(args, settings) } else { pixels(args, format, settings) }?;
-    messages::timings(&journal, &args.scene.reading);
+    messages::timings(&journal, &args.scene.running);
     Ok(())
 }
 
 fn figure(args: &RenderArgs, settings: Settings) -> anyhow::Result<Journal> {
-    let display = &args.scene.display;
-    let mut figure = Figure::open(&args.scene.files, settings, display.camera(), display.aspect())?;
-    display.restore(&mut figure.camera);
-    if !args.picture.force {
+    let viewing = &args.scene.viewing;
+    let mut figure = Figure::open(&args.scene.files, settings, viewing.camera(), viewing.aspect())?;
+    viewing.restore(&mut figure.camera);
+    if !args.saving.force {
         figure.refuse_inputs(&args.output)?;
     }
-    messages::report(&mut figure.journal, &args.scene.reading)?;
-    let saved = figure.save(&args.output, display.resolution)?;
-    messages::report(&mut figure.journal, &args.scene.reading)?;
+    messages::report(&mut figure.journal, &args.scene.running)?;
+    let saved = figure.save(&args.output, viewing.size())?;
+    messages::report(&mut figure.journal, &args.scene.running)?;
     saved.commit()?;
     Ok(figure.journal)
 }
 
 fn pixels(args: &RenderArgs, format: PictureFormat, settings: Settings) -> anyhow::Result<Journal> {
-    let (mut scene, display, size) =
-        (Scene::new(Gpu::open()?, settings, || ()), &args.scene.display, args.scene.display.resolution);
-    (scene.camera, scene.aspect, scene.first_size) = (display.camera(), display.aspect(), Some(size));
+    let (mut scene, viewing, size) =
+        (Scene::new(Gpu::open()?, settings, || ()), &args.scene.viewing, args.scene.viewing.size());
+    (scene.camera, scene.aspect, scene.first_size) = (viewing.camera(), viewing.aspect(), Some(size));
     scene.apply(Command::Open(args.scene.files.clone()));
     scene.wait()?;
-    display.restore(&mut scene.camera);
+    viewing.restore(&mut scene.camera);
     let mut journal = scene.journal();
-    messages::report(&mut journal, &args.scene.reading)?;
-    if !args.picture.force {
+    messages::report(&mut journal, &args.scene.running)?;
+    if !args.saving.force {
         scene.refuse_inputs(&args.output)?;
     }
-    if let Some((animation, count)) = args.picture.animation(format) {
+    if let Some((animation, count)) = args.saving.animation(format) {
         let bar = ProgressBar::new(count.into())
             .with_style(ProgressStyle::with_template("frame {pos} of {len} {wide_bar} {eta}")?);
         let progress = || {
@@ -61,7 +62,7 @@ fn pixels(args: &RenderArgs, format: PictureFormat, settings: Settings) -> anyho
             animation,
             size,
             count,
-            !display.is_exact() && count > 1,
+            !viewing.is_exact() && count > 1,
             progress,
         );
         bar.finish_and_clear();

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use planish::options::values::misuse;
+use planish::{Places, SampleFormat, Sampling};
 use planish_mesh::Choice;
-use planish_pipeline::{Places, SampleFormat, Sampling};
 
 use crate::args::SampleArgs;
 use crate::messages;
-use planish_flags::misuse;
 
 pub fn run(args: &SampleArgs) -> anyhow::Result<()> {
     let by_name = args
@@ -20,24 +20,24 @@ pub fn run(args: &SampleArgs) -> anyhow::Result<()> {
         );
     };
     let is_stdin = |path: &Path| path == Path::new("-");
-    if args.derivatives && format != SampleFormat::Csv {
-        return Err(misuse("--derivatives needs a CSV output").into());
-    } else if is_stdin(&args.file) && args.at.iter().chain(&args.closest_to).any(|path| is_stdin(path)) {
+    if is_stdin(&args.file) && args.at.iter().chain(&args.closest_to).any(|path| is_stdin(path)) {
         return Err(misuse("only one input can be standard input").into());
     }
     let given = args.at.clone().map(Places::At).or(args.closest_to.clone().map(Places::ClosestTo));
     let places = given.unwrap_or(Places::Scattered(args.count.unwrap_or(0), args.seed.unwrap_or(0)));
     let mut sampling = Sampling::new(places, &args.output, format);
-    (sampling.derivatives, sampling.force) = (args.derivatives, args.force);
-    let (rules, mut reading) = (args.rules.settings()?, args.reading.start()?);
-    reading.without_uvs = args.no_uvs;
+    sampling.derivatives = args.derivatives;
+    sampling.force = args.force;
+    sampling.check()?;
+    args.rules.check()?;
+    args.running.start()?;
 
-    let model = args.reading.input.read(&args.file, &reading)?;
+    let model = planish::read(&args.file, &args.running.reading)?;
     let mut journal = model.journal().clone();
-    messages::report(&mut journal, &args.reading)?;
-    let saved = model.sample(&sampling, &rules, &mut journal)?;
-    messages::report(&mut journal, &args.reading)?;
+    messages::report(&mut journal, &args.running)?;
+    let saved = planish::sample(&model, &sampling, &args.rules, &mut journal)?;
+    messages::report(&mut journal, &args.running)?;
     saved.commit()?;
-    messages::timings(&journal, &args.reading);
+    messages::timings(&journal, &args.running);
     Ok(())
 }

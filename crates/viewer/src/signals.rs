@@ -1,6 +1,6 @@
 //! Ends the process as a signal asks, once no half-written file is left.
 
-use planish_pipeline::remove_unfinished_files;
+use planish::remove_unfinished_files;
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
@@ -39,10 +39,18 @@ pub fn listen() -> anyhow::Result<()> {
     Ok(ctrlc::set_handler(|| remove_unfinished_files(|| std::process::exit(INTERRUPTED)))?)
 }
 
+#[cfg(unix)]
+fn os_error(error: &(dyn std::error::Error + 'static)) -> Option<i32> {
+    match error.downcast_ref::<planish_mesh::Problem>() {
+        Some(problem) => problem.os_error,
+        None => error.downcast_ref::<std::io::Error>()?.raw_os_error(),
+    }
+}
+
 /// A reader that has had enough, as `head` has, is no fault to report. Rust turns that signal into an error.
 pub fn end_if_unread(#[allow(unused_variables, reason = "only Unix has the signal")] error: &anyhow::Error) {
     #[cfg(unix)]
-    if format!("{error:#}").ends_with(&std::io::Error::from_raw_os_error(libc::EPIPE).to_string()) {
+    if error.chain().any(|cause| os_error(cause) == Some(libc::EPIPE)) {
         die_of(libc::SIGPIPE);
     }
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
+use planish::options::values::misuse;
+use planish::{Format, Journal};
 use planish_mesh::{Assembly, Choice, Mesh};
-use planish_scene::{Format, Journal, Model, Output, Reading, Subdivision};
 
 use crate::args::SubdivideArgs;
 use crate::{batch, messages};
-use planish_flags::misuse;
 
 /// A smaller file is written before a bar could be read.
 const BYTES_WORTH_A_BAR: u64 = 100 << 20;
@@ -18,8 +18,8 @@ const BYTES_WORTH_A_BAR: u64 = 100 << 20;
 pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
     let names_folder =
         args.output.is_dir() || args.output.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
-    let is_batch = batch::is_batch(&args.files) || names_folder && args.writing.format.is_some();
-    if is_batch && args.writing.format.is_none() {
+    let is_batch = batch::is_batch(&args.files) || names_folder && args.options.writing.format.is_some();
+    if is_batch && args.options.writing.format.is_none() {
         return Err(
             misuse("with several inputs, the output is a folder, and --format must name a format").into()
         );
@@ -29,10 +29,14 @@ pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
         )
         .into());
     }
-    let (format, subdivision) =
-        (args.writing.format_of(&args.output)?, args.subdivision.beside(&args.fineness)?);
-    let (mut reading, mut times) = (args.reading.start()?, Journal::default());
-    reading.without_uvs = args.writing.no_uvs;
+    let format = args.options.writing.format_of(&args.output)?;
+    args.options.check()?;
+    if !cfg!(feature = "gpu") && args.options.subdivision().is_some_and(|subdivision| subdivision.is_on_gpu())
+    {
+        return Err(misuse("this program was built without its GPU backend").into());
+    }
+    args.running.start()?;
+    let mut times = Journal::default();
     if is_batch {
         let files = batch::files(&args.files)?;
         std::fs::create_dir_all(&args.output)
@@ -41,18 +45,18 @@ pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
         batch::run_each(&Vec::from_iter(files.iter().zip(output_names(&files, format))), |(file, name)| {
             let path = args.output.join(name);
             let is_input =
-                !args.writing.force && path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+                !args.options.writing.force && path.canonicalize().is_ok_and(|path| inputs.contains(&path));
             anyhow::ensure!(
                 !is_input,
                 "{}: this is one of the inputs; choose another folder, or add --force to replace it",
                 path.display()
             );
-            convert(args, file, Output::new(path, format), &reading, &subdivision, &mut times)
+            convert(args, file, &path, &mut times)
         })?;
     } else {
-        convert(args, &args.files[0], Output::new(&args.output, format), &reading, &subdivision, &mut times)?;
+        convert(args, &args.files[0], &args.output, &mut times)?;
     }
-    messages::timings(&times, &args.reading);
+    messages::timings(&times, &args.running);
     Ok(())
 }
 
@@ -82,30 +86,26 @@ fn output_names(files: &[PathBuf], format: Format) -> Vec<PathBuf> {
     files.iter().map(name).collect()
 }
 
-fn convert(
-    args: &SubdivideArgs,
-    file: &Path,
-    output: Output,
-    reading: &Reading,
-    subdivision: &Subdivision,
-    times: &mut Journal,
-) -> anyhow::Result<()> {
-    let model = Model::from(args.reading.input.read(file, reading)?);
-    let (output, mut journal) =
-        (args.writing.applied(output, &args.fineness, model.assembly()), model.journal().clone());
-    messages::report(&mut journal, &args.reading)?;
-    let made = model.assembly_for(&output, subdivision, &args.normals.settings(), &mut journal)?;
-    messages::report(&mut journal, &args.reading)?;
+fn convert(args: &SubdivideArgs, file: &Path, output: &Path, times: &mut Journal) -> anyhow::Result<()> {
+    let model = planish::read(file, &args.running.reading)?;
+    let mut journal = model.journal().clone();
+    messages::report(&mut journal, &args.running)?;
+    #[cfg(feature = "gpu")]
+    let refine = planish_scene::on_backend();
+    #[cfg(not(feature = "gpu"))]
+    let refine = planish::on_cpu;
+    let made = planish::make(&model, output, &args.options, &refine, &mut journal)?;
+    messages::report(&mut journal, &args.running)?;
 
-    let size = likely_size(&made, output.format);
+    let size = likely_size(made.meshes(), made.format());
     let bar = if size > BYTES_WORTH_A_BAR { ProgressBar::new(size) } else { ProgressBar::hidden() };
     bar.set_style(ProgressStyle::with_template(
         "writing {wide_bar} {decimal_bytes} of about {decimal_total_bytes}",
     )?);
-    let saved = model.save_assembly(&made, &output, &mut journal, |bytes| bar.inc(bytes));
+    let saved = made.save(&mut journal, &|bytes| bar.inc(bytes));
     bar.finish_and_clear();
     let saved = saved?;
-    messages::report(&mut journal, &args.reading)?;
+    messages::report(&mut journal, &args.running)?;
     saved.commit()?;
     times.merge(&journal);
     Ok(())
@@ -121,6 +121,6 @@ fn likely_size(made: &Assembly, format: Format) -> u64 {
         }),
         Format::Ply => made.total(Mesh::bytes),
         Format::Usda => 5 * once / 2,
-        Format::Glb | Format::Usdc | Format::Usdz | _ => once,
+        Format::Glb | Format::Usdc | Format::Usdz => once,
     }
 }

@@ -4,8 +4,8 @@ const MATERIAL = 0u;
 const MATCAP = 1u;
 const ZEBRA = 2u;
 const CURVATURE = 3u;
-const NORMALS = 4u;
-const UV_CHECKER = 5u;
+const NORMALS = 5u;
+const UV_CHECKER = 6u;
 
 override STYLE: u32 = MATERIAL;
 override LIT_PER_VERTEX: bool = false;

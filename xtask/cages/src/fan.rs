@@ -1,5 +1,4 @@
-use planish_mesh::Topology;
-use planish_mesh::internal::{Adjacency, EdgeKind};
+use planish_mesh::{Adjacency, EdgeKind, Topology};
 
 /// Whether a vertex's faces are one fan that is open, or else one of three or more that is closed.
 pub fn single_fan_is_open(topology: &Topology, adjacency: &Adjacency, vertex: usize) -> Option<bool> {

@@ -7,8 +7,7 @@ use std::process::{Command, Output};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use planish_mesh::{Mesh, Scheme};
-use planish_scene::Choice;
+use planish_mesh::{Choice, Mesh, Scheme};
 use planish_surface::Place;
 
 /// A path in the repository.

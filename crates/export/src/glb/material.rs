@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use planish_mesh::internal::Palette;
-use planish_mesh::{Alpha, Material, Wrap};
+use planish_mesh::{Alpha, Material, Palette, Wrap};
 use serde_json::{Value, json};
 
 use super::list::List;

@@ -8,8 +8,7 @@ mod primitives;
 use std::io::Write;
 
 use glam::{DAffine3, DQuat, DVec3};
-use planish_mesh::internal::is_closed;
-use planish_mesh::{Assembly, Attribute, Instance, Material, Mesh, Prototype};
+use planish_mesh::{Assembly, Attribute, Instance, Material, Mesh, Prototype, is_closed};
 use serde_json::{Value, json};
 
 use self::binary::Binary;
@@ -21,17 +20,36 @@ use crate::{Error, Loss, loss};
 /// The largest GLB file: its length is 32 bits.
 pub const MAX_GLB_BYTES: u64 = u32::MAX as u64;
 
-/// Writes GLB with normals, UVs, colours, lines, points, materials and embedded textures.
-///
-/// `tangents` are written if a material has a normal map. A far-off origin goes in the nodes' translation.
-pub fn write_glb(mesh: &Mesh, tangents: Option<&Attribute<4>>, out: impl Write) -> Result<Vec<Loss>, Error> {
-    write_glb_assembly(&mesh.clone().into(), |_| tangents.cloned(), out)
+/// The most that [`write_glb`] holds at once for one mesh.
+pub fn glb_bytes(mesh: &planish_mesh::Counts) -> u64 {
+    /// Its vertex buffer, and the file's copy of that.
+    const PER_CORNER: u64 = 24;
+    mesh.corners.saturating_mul(PER_CORNER).saturating_add(planish_mesh::VertexBuffer::split_bytes(mesh))
 }
 
-/// Like [`write_glb`], with each mesh once and a node for each of its instances. Nothing is turned or scaled.
+/// What [`write_glb`] takes for names, materials and images, however fine the meshes are. `texture` is one that they
+/// will get besides.
+pub fn glb_label_bytes(cages: &Assembly, texture: Option<&planish_mesh::Texture>) -> u64 {
+    const PRIMITIVE: u64 = 2000;
+    const MATERIAL: u64 = 4500;
+    const NODE: u64 = 1300;
+    let of_mesh =
+        |mesh: &Mesh| PRIMITIVE * mesh.labels().count() as u64 + MATERIAL * mesh.materials().len() as u64;
+    let mut seen = std::collections::HashSet::new();
+    let mut images = Vec::from_iter(texture.map(crate::Needs::of));
+    for material in cages.prototypes.iter().flat_map(|cage| cage.mesh.materials()) {
+        let recipes =
+            crate::Map::ALL.into_iter().filter_map(|map| crate::Recipe::new(material, map, |_| true));
+        images.extend(recipes.filter(|recipe| seen.insert(recipe.key())).map(|recipe| recipe.needs()));
+    }
+    cages.each_once(of_mesh) + cages.total(|_| NODE) + crate::Needs::total(&images, 1)
+}
+
+/// Writes GLB with normals, UVs, colours, lines, points, materials and embedded textures.
 ///
-/// `tangents` is asked about each mesh that has a normal map.
-pub fn write_glb_assembly(
+/// Each mesh is written once, with a node for each of its instances. Nothing is turned or scaled, and a far-off origin
+/// goes in the nodes' translation. `tangents` is asked about each mesh that has a normal map.
+pub fn write_glb(
     assembly: &Assembly,
     tangents: impl Fn(&Mesh) -> Option<Attribute<4>>,
     mut out: impl Write,

@@ -49,8 +49,7 @@ impl Arrays {
     }
 
     fn primitive(self, mode: u32, indices: Option<Vec<u32>>, material: usize, binary: &mut Binary) -> Value {
-        let (bounds, mut primitive) =
-            (planish_mesh::internal::bounds(&self.positions), json!({ "mode": mode }));
+        let (bounds, mut primitive) = (planish_mesh::bounds(&self.positions), json!({ "mode": mode }));
         let accessors = [
             ("POSITION", binary.vectors(self.positions, bounds)),
             ("NORMAL", binary.vectors(self.normals, None)),

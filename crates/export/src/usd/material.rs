@@ -7,8 +7,7 @@ use std::sync::Arc;
 use glam::Vec4;
 use openusd::gf::{vec2f, vec3f, vec4f};
 use openusd::sdf::{AssetPath, Value};
-use planish_mesh::internal::{Palette, name_from};
-use planish_mesh::{Alpha, Material, Texture, TextureSlot, Wrap};
+use planish_mesh::{Alpha, Material, Palette, Texture, TextureSlot, Wrap, name_from};
 
 use super::layer::{Layer, identifier, token};
 use crate::Loss;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use openusd::gf::{vec2f, vec3f};
 use openusd::sdf::Value;
-use planish_mesh::internal::is_closed;
-use planish_mesh::{Attribute, Boundary, Mesh, Part, Scheme, TriangleRule, UvLinear, linear_color};
+use planish_mesh::{
+    Attribute, Boundary, Mesh, Part, Scheme, TriangleRule, UvLinear, is_closed, linear_color,
+};
 
 use super::layer::{Layer, token};
 use super::material::Materials;

@@ -34,6 +34,33 @@ pub enum UsdForm<'a> {
     Archive,
 }
 
+/// The most that [`write_usd`] holds at once for one mesh.
+pub fn usd_bytes(mesh: &planish_mesh::Counts, is_text: bool) -> u64 {
+    const PER_CORNER: u64 = 24;
+    // The layer has a copy of the arrays, and its encoding takes several more.
+    let copies = if is_text { 5 } else { 4 };
+    mesh.corners.saturating_mul(PER_CORNER).saturating_add(mesh.bytes.saturating_mul(copies))
+}
+
+/// What [`write_usd`] takes for names, materials and images, however fine the meshes are. `texture` is one that they
+/// will get besides.
+pub fn usd_label_bytes(cages: &Assembly, texture: Option<&planish_mesh::Texture>, is_archive: bool) -> u64 {
+    const SUBSET: u64 = 16_000;
+    const MATERIAL: u64 = 25_000;
+    const INSTANCE: u64 = 6200;
+    let of_mesh = |mesh: &planish_mesh::Mesh| {
+        SUBSET * mesh.labels().count() as u64 + MATERIAL * mesh.materials().len() as u64
+    };
+    let materials = cages.prototypes.iter().flat_map(|cage| cage.mesh.materials());
+    let textures = materials.flat_map(|material| material.textures.values()).chain(texture);
+    let mut seen = std::collections::HashSet::new();
+    let images: Vec<_> =
+        textures.filter(|texture| seen.insert(&texture.path)).map(crate::Needs::of).collect();
+    cages.each_once(of_mesh)
+        + cages.total(|_| INSTANCE)
+        + crate::Needs::total(&images, if is_archive { 3 } else { 0 })
+}
+
 /// Writes a USD stage. A mesh that has several instances is written once, and they refer to it.
 ///
 /// It states that Y is up unless the assembly says Z, and metres unless it has a unit.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use planish_mesh::{
-    Assembly, Axis, Boundary, Crease, Material, Mesh, Problem, Prototype, SharpVertex, Visibility,
+    Assembly, Axis, Boundary, Code, Crease, Material, Mesh, Problem, Prototype, SharpVertex, Visibility,
 };
 use ufbx::{CoordinateAxis, ErrorType, Node, SubdivisionBoundary, SubdivisionDisplayMode};
 
@@ -182,7 +182,7 @@ fn load(bytes: &[u8], retain_dom: bool, context: &Context) -> Result<ufbx::Scene
                 "reading it needs more than the {:.1} MB that is allowed",
                 context.left() as f64 / 1e6
             );
-            Problem::new("too-large", message)
+            Problem::new(Code::TooLarge, message)
         } else if error.type_ == ErrorType::TruncatedFile {
             malformed("this FBX file is cut off")
         } else {

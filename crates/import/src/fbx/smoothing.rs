@@ -6,8 +6,7 @@
 
 use std::collections::HashMap;
 
-use planish_mesh::Problem;
-use planish_mesh::internal::Sets;
+use planish_mesh::{Problem, Sets};
 
 use crate::context::Context;
 use crate::polygons::Polygons;

@@ -6,12 +6,12 @@ use base64::Engine;
 use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Index, Root, buffer};
-use planish_mesh::Problem;
+use planish_mesh::{Code, Problem};
 
 use crate::context::{Context, malformed};
 
 pub(super) fn missing(kind: &str, index: usize, count: usize) -> Problem {
-    Problem::new("bad-index", format!("it uses {kind} {index}, and has only {count}"))
+    Problem::new(Code::BadIndex, format!("it uses {kind} {index}, and has only {count}"))
 }
 
 /// What an index names.
@@ -43,7 +43,7 @@ impl<'a> Data<'a> {
             Some(Ok(bytes)) => Ok(bytes.into()),
             Some(Err(name)) => {
                 let path = context.find(&name).map_err(|_| {
-                    Problem::new("io", format!("its buffer {name:?} was not found beside it"))
+                    Problem::new(Code::Io, format!("its buffer {name:?} was not found beside it"))
                 })?;
                 context.sources.push(path.clone());
                 context.load(&path).map(Cow::Owned)

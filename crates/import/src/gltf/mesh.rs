@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec3, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
-use planish_mesh::{Element, ElementKind, Material, Mesh, NO_INDEX, Problem, srgb_color};
+use planish_mesh::{Code, Element, ElementKind, Material, Mesh, NO_INDEX, Problem, srgb_color};
 
 use super::data::{Data, item};
 use crate::context::{Context, malformed};
@@ -177,7 +177,7 @@ pub(super) fn mesh(
             .material
             .map(|index| {
                 materials.get(index.value()).ok_or_else(|| {
-                    Problem::new("bad-index", format!("{name} uses a material that does not exist"))
+                    Problem::new(Code::BadIndex, format!("{name} uses a material that does not exist"))
                 })
             })
             .transpose()?;
@@ -200,7 +200,7 @@ pub(super) fn mesh(
             return Err(malformed(format!("the arrays of {name} differ in length")));
         } else if let Some(index) = indices.iter().find(|&&index| index >= count) {
             return Err(Problem::new(
-                "bad-index",
+                Code::BadIndex,
                 format!("{name} uses vertex {index}, and has only {count}"),
             ));
         }

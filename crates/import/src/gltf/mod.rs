@@ -6,7 +6,7 @@ mod mesh;
 mod nodes;
 
 use gltf::json::Root;
-use planish_mesh::{Assembly, Axis, Problem, Prototype};
+use planish_mesh::{Assembly, Axis, Code, Problem, Prototype};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ const COMPRESSIONS: [(&str, &str); 3] = [
 ];
 
 fn too_old() -> Problem {
-    Problem::new("not-obj", "this is glTF 1, and only glTF 2 is read")
+    Problem::new(Code::NotObj, "this is glTF 1, and only glTF 2 is read")
 }
 
 pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
@@ -95,7 +95,7 @@ fn parse_json(bytes: &[u8], context: &mut Context) -> Result<Value, Problem> {
         problem
     })?;
     if !json["asset"].is_object() {
-        return Err(Problem::new("not-obj", "this is JSON, but not glTF"));
+        return Err(Problem::new(Code::NotObj, "this is JSON, but not glTF"));
     } else if json["meshes"].is_object() {
         return Err(too_old());
     }
@@ -104,7 +104,7 @@ fn parse_json(bytes: &[u8], context: &mut Context) -> Result<Value, Problem> {
         let message = format!(
             "its meshes are compressed with {name}, which cannot be read; export it without compression"
         );
-        return Err(Problem::new("unsupported", message));
+        return Err(Problem::new(Code::Unsupported, message));
     }
     make_integers(&mut json);
     Ok(json)

@@ -8,8 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
-use planish_mesh::internal::tile_names;
-use planish_mesh::{Problem, Texture, Tile};
+use planish_mesh::{Code, Problem, Texture, Tile, tile_names};
 use zip::ZipArchive;
 
 use super::counts::{table_bytes, value_bytes};
@@ -62,7 +61,7 @@ impl Shelf {
             let bytes = match split_entry(name) {
                 Some((archive, entry)) => self.unpack(&archive, &entry)?,
                 None if Path::new(name).is_file() => self.context.load(name.as_ref())?,
-                None => return Err(Problem::new("io", format!("{name} is not a regular file"))),
+                None => return Err(Problem::new(Code::Io, format!("{name} is not a regular file"))),
             };
             self.loaded.insert(name.to_owned(), bytes.into());
         }
@@ -146,7 +145,7 @@ impl Shelf {
                 bytes.get(8..10).filter(|version| **version > [0, LATEST_VERSION][..])
             {
                 return Err(Problem::new(
-                    "unsupported",
+                    Code::Unsupported,
                     format!(
                         "this is binary USD of version {major}.{minor}, and only those up to 0.{LATEST_VERSION} are read; save it as .usda"
                     ),
@@ -217,7 +216,7 @@ impl Resolver for Files {
     fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
         let shelf = &mut *self.0.borrow_mut();
         let bytes = shelf.layer(&path.to_string_lossy()).map_err(|problem| {
-            if problem.code != "io" {
+            if problem.code != Code::Io {
                 shelf.failure.get_or_insert(problem.clone());
             }
             io::Error::other(problem.message)

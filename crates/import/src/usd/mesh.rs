@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use glam::DVec3;
-use planish_mesh::internal::is_closed;
-use planish_mesh::{Boundary, Crease, Scheme, SharpVertex, TriangleRule, UvLinear, srgb_color};
+use planish_mesh::{
+    Boundary, Code, Crease, Scheme, SharpVertex, TriangleRule, UvLinear, is_closed, srgb_color,
+};
 
 use super::material::Shading;
 use super::paint::{Paint, Unpainted};
@@ -24,7 +25,7 @@ pub(super) struct Subset {
 }
 
 /// The warnings of one mesh. They wait, since a stage may need the context for as long as it is asked for values.
-type Faults = Vec<(&'static str, String)>;
+type Faults = Vec<(Code, String)>;
 
 /// A mesh as it is read once, for all its places.
 pub(super) struct Cage {
@@ -170,7 +171,7 @@ impl Unchecked {
         polygons.holes = prim.indices("holeIndices")?;
         if !has_creases || corners.len() != corner_sharpness.len() {
             self.faults.push((
-                "bad-tag",
+                Code::BadTag,
                 format!(
                     "the creases or corners of {} do not match their sharpnesses, and were skipped",
                     self.path
@@ -288,7 +289,7 @@ impl Unchecked {
         };
         if count > if own.is_empty() { values.len() } else { own.len() } {
             self.faults.push((
-                "missing-attribute",
+                Code::MissingAttribute,
                 format!("{}.{name} has too few values, and was skipped", self.path),
             ));
             return Ok(None);
@@ -312,7 +313,7 @@ impl Unchecked {
         if is_unfit {
             let advice = "--scheme catmull-clark smooths it";
             context.warn(
-                "bad-tag",
+                Code::BadTag,
                 format!("{} asks for Loop's scheme but is not all triangles; {advice}", self.path),
             );
         }

@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use openusd::pcp;
 use openusd::usd::Stage;
-use planish_mesh::{Assembly, Axis, Problem};
+use planish_mesh::{Assembly, Axis, Code, Problem};
 
 use self::files::{Files, Shelf};
 use crate::context::{Context, malformed};
@@ -86,7 +86,7 @@ fn read(root: &str, files: &Files) -> anyhow::Result<Assembly> {
             }
             _ => error.to_string(),
         };
-        shelf.context.warn("missing-layer", format!("part of the stage was left out: {cause}"));
+        shelf.context.warn(Code::MissingLayer, format!("part of the stage was left out: {cause}"));
     }
     Ok(assembly)
 }

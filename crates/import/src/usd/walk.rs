@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::{DAffine3, DVec3};
 use openusd::sdf::{Path, Value};
 use openusd::usd::Stage;
-use planish_mesh::{Prototype, Visibility};
+use planish_mesh::{Code, Prototype, Visibility};
 
 use super::binding::{Bindings, BindingsKey};
 use super::files::Files;
@@ -342,5 +342,5 @@ impl Walk<'_> {
 }
 
 fn is_fault_of_mesh(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<planish_mesh::Problem>().is_some_and(|problem| problem.code != "too-large")
+    error.downcast_ref::<planish_mesh::Problem>().is_some_and(|problem| problem.code != Code::TooLarge)
 }

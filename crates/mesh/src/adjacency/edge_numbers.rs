@@ -3,7 +3,7 @@
 //! One bit marks each such corner, so an edge's number is the count of the bits below its own.
 
 use super::twins::EdgeKind;
-use crate::memory::{OutOfMemory, filled, zeroed};
+use planish_parallel::{OutOfMemory, filled, zeroed};
 
 pub(crate) struct EdgeNumbers<'a> {
     twins: &'a [u32],

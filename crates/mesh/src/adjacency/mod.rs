@@ -12,8 +12,7 @@ pub use self::rings::Rings;
 pub use self::twins::EdgeKind;
 use self::twins::{match_odd_sides, ordinary_twins};
 use crate::faces::Faces;
-use crate::memory::OutOfMemory;
-use crate::parallel::join;
+use planish_parallel::{OutOfMemory, join};
 
 /// Edges, and the corners round each vertex.
 #[derive(Clone, Debug)]
@@ -31,6 +30,14 @@ pub struct Adjacency {
 }
 
 impl Adjacency {
+    /// The most that making one takes for each corner.
+    pub const BYTES_PER_CORNER: u64 = 26;
+
+    /// The most that making a topology's takes.
+    pub fn peak_bytes(topology: &crate::Topology) -> u64 {
+        Self::BYTES_PER_CORNER * topology.indices().len() as u64
+    }
+
     pub(crate) fn new(vertex_count: usize, indices: &[u32], faces: &Faces) -> Result<Self, OutOfMemory> {
         let rings = Rings::new(vertex_count, indices)?;
         let mut twins = match faces {

@@ -1,4 +1,4 @@
-use crate::memory::{OutOfMemory, zeroed};
+use planish_parallel::{OutOfMemory, zeroed};
 
 /// The corners at each vertex, in ascending order.
 #[derive(Clone, Debug)]

@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::rings::Rings;
 use crate::faces::Faces;
-use crate::memory::OutOfMemory;
-use crate::parallel::for_each;
+use planish_parallel::{OutOfMemory, for_each};
 
 /// A side that ends at a busier vertex than this is matched by sorting, which keeps a huge pole n log n.
 const SCANNED_VALENCE: usize = 16;

@@ -38,6 +38,17 @@ pub struct Triangulator {
 }
 
 impl Triangulator {
+    /// The most that one holds while it cuts a topology's faces. That follows the largest of them.
+    pub fn peak_bytes(topology: &Topology) -> u64 {
+        const PER_CORNER: u64 = 300;
+        match topology.layout() {
+            crate::Faces::Triangles | crate::Faces::Quads => 0,
+            crate::Faces::Mixed { .. } => {
+                PER_CORNER * topology.faces().map(<[u32]>::len).max().unwrap_or(0) as u64
+            }
+        }
+    }
+
     /// Gives `emit` the corners of `n - 2` triangles that cover a face of `n` corners.
     #[inline]
     pub fn split(

@@ -9,9 +9,9 @@ use glam::Vec3A;
 
 use self::matching::{Link, matching};
 use crate::adjacency::Adjacency;
-use crate::memory::filled;
 use crate::rebuild::NewFaces;
 use crate::{Error, Mesh};
+use planish_parallel::filled;
 
 /// What a rectangle is worth. Each radian by which a corner is off takes one from that, and each of fold two.
 const WORTH: f32 = 9.0;
@@ -85,6 +85,13 @@ impl<'a> Pairs<'a> {
         (faces.face_of(second) == face + 1)
             .then(|| 3 * (first - faces.start(face)) + second - faces.start(face + 1))
     }
+}
+
+/// The most that [`join_quads`] holds at once, beside its result.
+pub fn join_quads_bytes(mesh: &Mesh) -> u64 {
+    /// The edges, the candidate pairs and their matching.
+    const PER_CORNER: u64 = 120;
+    PER_CORNER * mesh.topology().indices().len() as u64
 }
 
 /// Joins pairs of triangles into quads, in time that follows the mesh.

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use planish_pipeline::Accuracy;
-use planish_render::{Axis, Style, View};
+use planish::{Fineness, Normals};
+use planish_mesh::{Axis, Choice};
+use planish_render::{Style, View};
 use planish_subdiv::MAX_LEVEL;
 
-use crate::{Choice, Handle, Normals, ObjectId, Settings};
+use crate::{Handle, ObjectId, Settings};
 
 /// Something for a [`Scene`](crate::Scene) to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +15,8 @@ pub enum Command {
     Open(Vec<PathBuf>),
     /// Reads the files again, and keeps the camera and the level.
     Reload,
-    /// Saves an object at the level on screen, in the format that the extension names.
-    Export(ObjectId, PathBuf),
+    /// Saves an object in the format that the extension names: as fine as is given, or else at the level on screen.
+    Export(ObjectId, PathBuf, Option<Fineness>),
     /// Replaces all the settings.
     Set(Box<Settings>),
     /// Gives an object normals of its own, or with `None` those of the settings.
@@ -56,8 +57,7 @@ pub enum Command {
     SetUp(Axis),
     /// Frames the cages.
     FrameAll,
-    /// Like `Export`, but to a tolerance or a budget in place of the level.
-    ExportWithin(ObjectId, PathBuf, Accuracy),
+
     /// Selects these edges and vertices, and no others.
     Select(Vec<Handle>),
     /// Adds one to the selection, or takes it out.
@@ -102,7 +102,7 @@ impl Command {
             }
             Self::NextShading => normals.shading = normals.shading.next(),
             Self::NextLighting => display.lighting = display.lighting.next(),
-            Self::ToggleLimit => subdivision.limit ^= true,
+            Self::ToggleLimit => subdivision.refining.limit ^= true,
             Self::ToggleEdges => display.edges ^= true,
             Self::ToggleIsolines => display.isolines ^= true,
             Self::ToggleCage => overlays.cage ^= true,
@@ -113,7 +113,6 @@ impl Command {
             Self::Open(_)
             | Self::Reload
             | Self::Export(..)
-            | Self::ExportWithin(..)
             | Self::SetNormals(..)
             | Self::SetVisible(..)
             | Self::ToggleOrthographic

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use planish_mesh::{Assembly, INFINITELY_SHARP, Mesh};
-use planish_pipeline::internal::Creasing;
+use planish::Creasing;
+use planish_mesh::{Assembly, INFINITELY_SHARP, Mesh, Problem};
 
 use super::Document;
 use super::handle::{edge_loop, neighbours};
-use crate::{Handle, ObjectId, Problem};
+use crate::{Handle, ObjectId};
 
 /// How many steps can be undone.
 const MOST_STEPS: usize = 200;
@@ -84,7 +84,8 @@ impl Document {
         let mut tags = HashMap::new();
         let of = |handle: &Handle| {
             let (object, site) = (self.objects.get(handle.object)?, handle.site());
-            let cages = sharpened(handle.object).filter(|_| self.settings.subdivision.sharpen.is_active());
+            let cages =
+                sharpened(handle.object).filter(|_| self.settings.subdivision.rules.sharpen().is_active());
             let tags = tags
                 .entry(handle.object)
                 .or_insert_with(|| Creasing::of(cages.unwrap_or(object.read.assembly())).sharpness);

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use planish_mesh::internal::EdgeKind;
-use planish_mesh::{Assembly, Error, Scheme};
-use planish_pipeline::internal::{Site, site};
+use planish::{Site, site};
+use planish_mesh::{Assembly, EdgeKind, Error, Scheme};
 
 /// The places of one kind in a file that may subdivide badly.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use planish::{Site, site};
 use planish_mesh::{Mesh, Topology};
-use planish_pipeline::internal::{Site, site};
 
 use crate::ObjectId;
 

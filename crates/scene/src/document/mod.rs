@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use planish_pipeline::internal::{Stamp, refuse_inputs, stamp};
+use planish::{Journal, Stamp, refuse_inputs, stamp};
+use planish_mesh::{Code, Problem};
 use slotmap::SlotMap;
 
 use self::edits::History;
@@ -20,7 +21,6 @@ use self::handle::Handle;
 use self::model::Model;
 use self::object::{Object, ObjectId};
 use self::settings::Settings;
-use crate::{Journal, Problem};
 
 /// The open files, and the settings last asked for.
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl Document {
         let of_model = |model: &Model| {
             let files = model.files().chain(self.settings.files());
             Vec::from_iter(files.map(|path| {
-                (path.to_owned(), if path == model.path() { model.source.stamp() } else { stamp(path) })
+                (path.to_owned(), if path == model.path() { model.stamp() } else { stamp(path) })
             }))
         };
         self.models().flat_map(of_model).collect()
@@ -57,12 +57,12 @@ impl Document {
 
     /// Fails if a path is one of the open files, or of the files that those refer to.
     pub(crate) fn refuse_inputs(&self, path: &std::path::Path) -> Result<(), Problem> {
-        refuse_inputs(path, self.models().flat_map(Model::files).chain(self.settings.files()))
+        refuse_inputs(path, self.models().flat_map(|model| model.files()).chain(self.settings.files()))
     }
 
     /// Takes the files' own level if the settings say so. Returns what the first says is up, if the settings ask for that.
     pub(crate) fn take_from_files(&mut self) -> Option<Option<planish_mesh::Axis>> {
-        let level = self.models().filter(|model| !model.is_built_in).map(|model| model.source.level()).max();
+        let level = self.models().filter(|model| !model.is_built_in).map(|model| model.level()).max();
         if let Some(level) = level.filter(|&level| self.settings.takes_level && level > 0) {
             self.settings.subdivision.level = level;
         }
@@ -100,9 +100,8 @@ impl Document {
         } else if let Some((new, _)) =
             models.iter().zip(self.models()).find(|(new, old)| has_faces(old) && !has_faces(new))
         {
-            return Err(
-                Problem::new("empty", "this save has no faces, so the last one is kept").in_file(new.path())
-            );
+            return Err(Problem::new(Code::Empty, "this save has no faces, so the last one is kept")
+                .in_file(new.path()));
         }
         for (slot, model) in models.into_iter().enumerate() {
             let model = Arc::new(model);

@@ -1,18 +1,17 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use planish_mesh::{Assembly, Material, Mesh, Part};
-use planish_pipeline::internal::Creasing;
+use planish::{Creasing, Reading};
+use planish_mesh::{Code, Material, Part, Problem};
 
-use crate::runtime::on_gpu;
-use crate::{Flaws, Journal, Normals, Output, Problem, Reading, Saved, Settings, Subdivision};
+use crate::{Flaws, Settings};
 
-/// A file that has been read: a [`planish_pipeline::Model`] that can be refined on the GPU too.
+/// A file that has been read: a [`planish::Model`], with what the scene keeps about it.
 #[derive(Debug)]
 pub struct Model {
-    pub(crate) source: planish_pipeline::Model,
+    source: planish::Model,
     /// No two readings of a file have the same.
     pub(crate) serial: u64,
     /// For each cage, what tells its edits from any others. It is 0 for none.
@@ -23,28 +22,22 @@ pub struct Model {
     pub(crate) names: Vec<Vec<Arc<str>>>,
 }
 
-impl From<planish_pipeline::Model> for Model {
-    fn from(source: planish_pipeline::Model) -> Self {
+impl From<planish::Model> for Model {
+    fn from(source: planish::Model) -> Self {
         Self::new(source, false)
     }
 }
 
 impl Model {
-    /// Reads a file, or standard input if the path is `-`.
-    pub fn read(path: &Path, reading: &Reading) -> Result<Self, Problem> {
-        Ok(planish_pipeline::Model::read(path, reading)?.into())
-    }
-
     /// Reads files that are to be drawn, or with no paths makes the built-in scene.
     pub(crate) fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
         let read = |path: &std::path::PathBuf| {
-            let model = planish_pipeline::Model::read_objects(path, &settings.reading, &settings.objects)?
-                .allowing(&settings.allowed)?;
-            if model.assembly().total(|mesh| mesh.positions().len() as u64) == 0 {
-                return Err(Problem::new("empty", "there is nothing to draw: it has no vertices")
+            let model = planish::read(path, &settings.reading)?;
+            if model.assembly().vertex_count() == 0 {
+                return Err(Problem::new(Code::Empty, "there is nothing to draw: it has no vertices")
                     .in_file(model.path()));
             }
-            Ok(settings.creases.iter().try_fold(model, |model, other| model.with_creases_of(other))?.into())
+            Ok(model.into())
         };
         if paths.is_empty() { Self::built_in(&settings.reading) } else { paths.iter().map(read).collect() }
     }
@@ -75,7 +68,7 @@ impl Model {
         })
     }
 
-    fn new(source: planish_pipeline::Model, is_built_in: bool) -> Self {
+    fn new(source: planish::Model, is_built_in: bool) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let mut all = source.assembly().names().into_iter().map(Arc::from);
         let names = source
@@ -108,87 +101,16 @@ impl Model {
             let mut parts: Vec<Part> = mesh.parts().to_vec();
             parts.iter_mut().for_each(|part| part.labels.material = Some(0));
             let mesh = mesh.with_materials(vec![material])?.with_parts(parts)?;
-            Ok(Self::new(planish_pipeline::Model::new(Path::new(name), mesh, reading), true))
+            Ok(Self::new(planish::Model::new(name, mesh, reading), true))
         };
         objects.into_iter().map(model).collect()
     }
+}
 
-    /// Where it came from.
-    pub fn path(&self) -> &Path {
-        self.source.path()
-    }
+impl std::ops::Deref for Model {
+    type Target = planish::Model;
 
-    /// The last part of its path, safe to print.
-    pub fn name(&self) -> String {
-        self.source.name()
-    }
-
-    /// Its cages, each with its places.
-    pub fn assembly(&self) -> &Assembly {
-        self.source.assembly()
-    }
-
-    /// All its cages as one.
-    pub fn mesh(&self) -> &Mesh {
-        self.source.mesh()
-    }
-
-    /// What reading it had to tell.
-    pub fn journal(&self) -> &Journal {
-        self.source.journal()
-    }
-
-    /// Its own file, and those of its materials and textures.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.source.files()
-    }
-
-    /// See [`planish_pipeline::Model::split_vertices`].
-    pub fn split_vertices(&self) -> Option<Problem> {
-        self.source.split_vertices()
-    }
-
-    /// Like [`planish_pipeline::Model::mesh_for`], on the backend that `subdivision` names.
-    pub fn mesh_for(
-        &self,
-        output: &Output,
-        subdivision: &Subdivision,
-        normals: &Normals,
-        journal: &mut Journal,
-    ) -> Result<Mesh, Problem> {
-        self.source.merged(&self.assembly_for(output, subdivision, normals, journal)?)
-    }
-
-    /// Like [`planish_pipeline::Model::assembly_for`], on the backend that `subdivision` names.
-    pub fn assembly_for(
-        &self,
-        output: &Output,
-        subdivision: &Subdivision,
-        normals: &Normals,
-        journal: &mut Journal,
-    ) -> Result<Assembly, Problem> {
-        self.source.assembly_by(&on_gpu::on_backend(), output, subdivision, normals, journal)
-    }
-
-    /// See [`planish_pipeline::Model::save_assembly`].
-    pub fn save_assembly(
-        &self,
-        assembly: &Assembly,
-        output: &Output,
-        journal: &mut Journal,
-        progress: impl Fn(u64) + Sync,
-    ) -> Result<Saved, Problem> {
-        self.source.save_assembly(assembly, output, journal, progress)
-    }
-
-    /// See [`planish_pipeline::Model::save`].
-    pub fn save(
-        &self,
-        mesh: &Mesh,
-        output: &Output,
-        journal: &mut Journal,
-        progress: impl Fn(u64) + Sync,
-    ) -> Result<Saved, Problem> {
-        self.source.save(mesh, output, journal, progress)
+    fn deref(&self) -> &planish::Model {
+        &self.source
     }
 }

@@ -1,11 +1,11 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use planish_mesh::Labels;
-use planish_pipeline::internal::Creasing;
+use planish::{Creasing, Journal, Normals};
+use planish_mesh::{Labels, Problem};
 
 use super::edits::Edits;
-use crate::{Flaws, Journal, Model, Normals, Problem};
+use crate::{Flaws, Model};
 
 slotmap::new_key_type! {
     /// Names an object for as long as its file is open.
@@ -31,7 +31,7 @@ pub struct Object {
 pub(crate) fn group_name(instance: &str, labels: &Labels) -> String {
     let object = Some(instance).filter(|name| !name.is_empty()).or(labels.object.as_deref());
     let names: Vec<&str> = object.into_iter().chain(labels.group.as_deref()).collect();
-    if names.is_empty() { "(no group)".to_owned() } else { planish_obj::printable(&names.join(" / ")) }
+    if names.is_empty() { "(no group)".to_owned() } else { planish_mesh::printable(&names.join(" / ")) }
 }
 
 fn groups(model: &Model) -> BTreeSet<String> {

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use planish_pipeline::{Normals, Reading, Subdivision};
+use planish::{Normals, Reading, Subdivision};
 use planish_render::{Display, Mode, Style};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// Everything that can be chosen, but for the camera.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,16 +29,12 @@ pub struct Settings {
     pub interactive: bool,
     /// How much of the level is drawn.
     pub detail: Detail,
-    /// If there are any, only the objects whose name or path matches one are read.
-    pub objects: Vec<String>,
-    /// Exports may also take in the files under these folders that a model names.
-    pub allowed: Vec<PathBuf>,
+
     /// Opening files goes to the level that they show themselves at, if they have one.
     pub takes_level: bool,
     /// Opening files stands them on the axis that the first says is up, if it says.
     pub takes_up: bool,
-    /// Another version of the files, whose creases and corners they take.
-    pub creases: Option<PathBuf>,
+
     /// What the distance style measures from.
     pub reference: Option<PathBuf>,
     /// The curvature or the distance at the top of the legend, or `None` for one that suits the scene.
@@ -49,6 +46,8 @@ pub struct Settings {
 /// How much of a level is drawn. Counts and exports are always of all of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[derive(EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Detail {
     /// What the picture can show, at about the same cost for any level.
     #[default]
@@ -57,12 +56,8 @@ pub enum Detail {
     Full,
 }
 
-planish_mesh::choices! {
-    Detail { Auto: "auto", Full: "full" }
-}
-
 /// What the colours of a surface can stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Quantity {
     Mean,
     Gaussian,

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use glam::{DMat4, DVec2, DVec3, Vec3};
-use planish_gpu::internal::refined_spacing;
-use planish_mesh::{Labels, Mesh, linear_color};
-use planish_pipeline::internal::{Budget, Load, Purpose, on_cpu, plain_problem, site};
+use planish::{Budget, Journal, Load, Stage, check_level, on_cpu, site};
+use planish_gpu::refined_spacing;
+use planish_mesh::{Labels, Mesh, Problem, linear_color};
 use planish_render::{Mode, Placement};
-use planish_surface::LimitSurface;
-use planish_surface::internal::{CLOSEST_LINES, Course, likely_kept_bytes, surface_bytes};
+use planish_surface::{CLOSEST_LINES, Course, LimitSurface, likely_kept_bytes, surface_bytes};
 
+use crate::Settings;
 use crate::document::Document;
 use crate::view::contour::Contours;
 use crate::view::detail::{level, sketch_of};
@@ -18,7 +18,6 @@ use crate::view::overlay::{self, Kind, Stroke};
 use crate::view::room::dots;
 use crate::view::viewpoint::Viewpoint;
 use crate::view::wanted::Wanted;
-use crate::{Journal, Problem, Settings, Stage};
 
 /// About what a triangle and its share of the lines take, on their way to a file.
 const BYTES_PER_TRIANGLE: u64 = 850;
@@ -94,10 +93,11 @@ impl Drawn {
                 Stroke { kind: stroke.kind, ..plain(stroke.ends) }
             }
         };
-        let budget = wanted.model.source.budget();
-        let refined = |subdivision: &crate::Subdivision| {
-            let load = Load { cage, normals: wanted.normals, copies: 0, highest: u32::MAX };
-            budget.check_level(&[load], subdivision, Purpose::Drawing)?;
+        let budget = wanted.model.budget();
+        let refined = |subdivision: &planish::Subdivision| {
+            let load =
+                Load { cage, normals: wanted.normals, keeps_normals: false, copies: 0, highest: u32::MAX };
+            check_level(&budget, &[load], subdivision, &planish_gpu::GpuMesh::peak_bytes)?;
             if subdivision.level == 0 { Ok(cage.clone()) } else { on_cpu(cage, subdivision) }
         };
         let (mut strokes, mut marks) = (Vec::new(), Vec::new());
@@ -110,7 +110,7 @@ impl Drawn {
                 (2.0 * sight.height, sight.coarsest / 2.0)
             };
             let surface = LimitSurface::new(&level(subdivision).cage(cage)?)
-                .map_err(plain_problem)?
+                .map_err(Problem::from)?
                 .keeping_patches(likely_kept_bytes(cage));
             let (sketch, spacing) =
                 (sketch_of(&surface, settings, &sight, budget, journal)?, Some(refined_spacing(cage, 1)[1]));
@@ -187,7 +187,7 @@ impl<'a> Gathered<'a> {
         let (mut all, mut bytes) =
             (Self { lines: Vec::new(), triangles: Vec::new(), names: Vec::new(), settings, viewpoint }, 0u64);
         let budget = Budget::new(settings.reading.max_memory)
-            .beside(document.models().map(|model| model.source.bytes()).sum());
+            .beside(document.models().map(|model| model.bytes()).sum());
         if settings.overlays.grid {
             let (strokes, placement) = layout.grid(viewpoint.camera.up);
             all.names.push("grid".to_owned());
@@ -197,7 +197,7 @@ impl<'a> Gathered<'a> {
         // A sketch has at least the triangles of its cage, and how many more is known only when it is made.
         let least = |wanted: &Wanted| {
             let is_refined =
-                !wanted.is_sketched(settings) && !settings.subdivision.leaves(wanted.prototype());
+                !wanted.is_sketched(settings) && !settings.subdivision.rules.leaves(wanted.prototype());
             let size = planish_subdiv::Size::at_most(
                 wanted.cage(),
                 if is_refined { settings.subdivision.level } else { 0 },
@@ -217,9 +217,9 @@ impl<'a> Gathered<'a> {
         for cages in objects.chunk_by(|a, b| a.id == b.id) {
             let (model, in_file) =
                 (&cages[0].model, |problem: Problem| problem.in_file(cages[0].model.path()));
-            let prepared = model.source.prepared(&settings.subdivision, journal).map_err(in_file)?;
+            let prepared = planish::prepare(&model, &settings.subdivision.rules, journal).map_err(in_file)?;
             if settings.subdivision.level > 0 {
-                model.source.advise(&prepared, journal);
+                planish::advise(model, &prepared, journal);
             }
             for wanted in cages {
                 let cage = &prepared.prototypes[wanted.number];
@@ -245,7 +245,7 @@ impl<'a> Gathered<'a> {
     ) {
         let (view, topology) = (self.viewpoint.camera.view() * placement.matrix(), mesh.topology());
         let shown = Vec::from_iter(mesh.parts().iter().map(|part| shows(&part.labels)));
-        let mut triangulator = planish_mesh::internal::Triangulator::default();
+        let mut triangulator = planish_mesh::Triangulator::default();
         let parts = mesh.parts().iter().zip(&shown).filter(|part| *part.1 && self.settings.display.hides());
         for face in parts.flat_map(|part| part.0.faces.clone()) {
             triangulator.split(topology, mesh.positions(), face, |corners| {

@@ -8,14 +8,15 @@ mod visibility;
 
 use std::path::{Path, PathBuf};
 
-use planish_pipeline::internal::{Unfinished, write_failure};
+use planish::{Journal, Saved, Stage, Unfinished, write_failure};
+use planish_mesh::{Code, Problem};
 use planish_render::{Camera, Mode};
 
 use self::gather::Gathered;
 use crate::document::Document;
 use crate::view::layout::Layout;
 use crate::view::viewpoint::Viewpoint;
-use crate::{Journal, Model, Problem, Saved, Settings, Stage};
+use crate::{Model, Settings};
 
 /// Open files and a camera, for drawing `wire`, `line` and `outline` as SVG.
 ///
@@ -47,7 +48,6 @@ impl Figure {
     }
 
     /// The same for models that are in memory.
-    #[doc(hidden)]
     pub fn of_models(
         models: Vec<Model>,
         settings: Settings,
@@ -59,8 +59,11 @@ impl Figure {
         let mut document = Document { settings, ..Document::default() };
         document.replace_models(models, false, &mut journal)?;
         camera.up = document.take_from_files().flatten().unwrap_or(camera.up);
-        let layout =
-            Layout::new(document.models().map(Model::assembly), document.settings.arrange, camera.up);
+        let layout = Layout::new(
+            document.models().map(|model| model.assembly()),
+            document.settings.arrange,
+            camera.up,
+        );
         Ok(Self { camera: camera.framing(layout.points.iter().copied(), aspect), journal, document, layout })
     }
 
@@ -89,7 +92,7 @@ fn text(
     let display = &document.settings.display;
     if display.mode == Mode::Solid {
         return Err(Problem::new(
-            "bad-format",
+            Code::BadFormat,
             "SVG holds lines, and no shading; choose the mode line, outline or wire",
         ));
     }

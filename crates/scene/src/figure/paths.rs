@@ -1,7 +1,7 @@
 //! Joins lines into long paths, and cuts those where they go out of sight.
 
 use glam::DVec2;
-use planish_mesh::internal::gathered;
+use planish_parallel::gathered;
 use planish_render::{Display, Hidden};
 use rustc_hash::FxHashMap;
 

@@ -9,7 +9,7 @@
 use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3};
-use planish_surface::internal::Boxes;
+use planish_surface::Boxes;
 
 use super::depths::{Depths, Stretch};
 use crate::view::viewpoint::Viewpoint;

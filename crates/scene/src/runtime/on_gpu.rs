@@ -1,10 +1,9 @@
 //! Subdivision on the GPU, waited for.
 
+use planish::Subdivision;
 use planish_gpu::Gpu;
-use planish_mesh::Mesh;
+use planish_mesh::{Mesh, Problem};
 use planish_subdiv_gpu::{GpuEvaluator, Kernels, Options};
-
-use crate::{Problem, Subdivision};
 
 /// The refined mesh, brought back from the GPU.
 pub(crate) fn refined(
@@ -13,7 +12,7 @@ pub(crate) fn refined(
     cage: &Mesh,
     subdivision: &Subdivision,
 ) -> Result<Mesh, Problem> {
-    Ok(kernels.subdivide(gpu.queue(), cage, subdivision.level, subdivision.limit)?)
+    Ok(kernels.subdivide(gpu.queue(), cage, subdivision.level, subdivision.refining.limit)?)
 }
 
 /// Subdivides a cage on the GPU, and waits for the result.
@@ -26,7 +25,7 @@ pub(crate) fn evaluate(
 ) -> Result<GpuEvaluator, planish_subdiv_gpu::Error> {
     let evaluator = GpuEvaluator::with_kernels(kernels, gpu.queue(), cage, level, options)?;
     evaluator.submit(gpu.device(), gpu.queue())?;
-    planish_gpu::internal::wait(gpu.device())?;
+    planish_gpu::wait(gpu.device())?;
     Ok(evaluator)
 }
 
@@ -34,8 +33,8 @@ pub(crate) fn evaluate(
 pub fn on_backend() -> impl Fn(&Mesh, &Subdivision) -> Result<Mesh, Problem> {
     let device = std::cell::OnceCell::new();
     move |cage, subdivision| {
-        if subdivision.backend != Some(crate::Backend::Gpu) {
-            return planish_pipeline::internal::on_cpu(cage, subdivision);
+        if !subdivision.is_on_gpu() {
+            return planish::on_cpu(cage, subdivision);
         }
         let open = || Gpu::open().map(|gpu| (Kernels::new(gpu.device()), gpu));
         let (kernels, gpu) = device.get_or_init(open).as_ref().map_err(Clone::clone)?;

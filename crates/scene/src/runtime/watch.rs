@@ -9,9 +9,8 @@ use notify_debouncer_mini::notify::{self, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_mini::{
     DebounceEventResult, DebouncedEventBatch, DebouncedEventKind, Debouncer, new_debouncer,
 };
-use planish_pipeline::internal::{Stamp, stamp};
-
-use crate::Problem;
+use planish::{Stamp, stamp};
+use planish_mesh::{Code, Problem};
 
 /// How long a file must be left alone before a save counts as finished.
 const QUIET: Duration = Duration::from_millis(250);
@@ -26,7 +25,7 @@ pub(crate) fn watch(
     files: Vec<(PathBuf, Stamp)>,
     on_save: impl Fn() + Send + 'static,
 ) -> Result<Watch, Problem> {
-    let failed = |error: notify::Error| Problem::new("watch", format!("cannot watch the files: {error}"));
+    let failed = |error: notify::Error| Problem::new(Code::Watch, format!("cannot watch the files: {error}"));
     // A rename replaces the file itself, so it is the folders that are watched: a link's, and its target's.
     let places =
         files.iter().flat_map(|(path, _)| [std::path::absolute(path), path.canonicalize()]).flatten();

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
-use crate::Problem;
+use planish_mesh::{Code, Problem};
 
 type Task = Box<dyn FnOnce() + Send>;
 
@@ -28,7 +28,7 @@ impl Worker {
             let text =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Problem::new(
-                "internal",
+                Code::Internal,
                 format!("this is a fault in Planish: {}", text.unwrap_or("a panic")),
             )
             .into())

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use planish_mesh::Problem;
+
 use crate::document::Document;
 use crate::document::handle::neighbours;
 use crate::view::pointing::Pointing;
 use crate::view::viewpoint::Viewpoint;
-use crate::{Command, Handle, Problem, Scene};
+use crate::{Command, Handle, Scene};
 
 impl Scene {
     /// The edge or the vertex of a cage at a place in a picture of this size, in pixels from its top left corner.

@@ -1,75 +1,77 @@
 //! Saves what is open: a smooth mesh, or a cage with its creases.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use planish_pipeline::Accuracy;
-use planish_pipeline::internal::{Creasing, is_same_file};
+use planish::{Creasing, Fineness, Format, Journal, Options, is_same_file};
+use planish_mesh::{Code, Problem};
 
 use super::work::{Outcome, Shared};
-use crate::view::wanted::Wanted;
-use crate::{Format, Journal, ObjectId, Output, Problem, Scene, Subdivision};
+use crate::runtime::on_gpu::on_backend;
+use crate::{ObjectId, Scene};
+
+fn write(model: &planish::Model, path: &Path, options: &Options) -> Result<Journal, Problem> {
+    let mut journal = Journal::default();
+    let made = planish::make(model, path, options, &on_backend(), &mut journal)?;
+    made.save(&mut journal, &|_| ())?.commit()?;
+    journal.notes.push(format!("saved {}", path.display()));
+    Ok(journal)
+}
 
 impl Scene {
-    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, accuracy: Option<Accuracy>) {
+    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, fineness: Option<Fineness>) {
         let Some(built) = self.shown.objects.iter().find(|built| built.wanted.id == id) else { return };
-        let format = Format::of(&path).ok_or_else(|| {
-            Problem::new("bad-format", "the name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz")
-                .in_file(&path)
-        });
-        let mut output = match self.refuse_inputs(&path).and(format) {
-            Ok(format) => Output::new(path, format),
-            Err(problem) => return self.error = Some(problem),
-        };
-        let (assembly, up) = (built.wanted.model.assembly(), self.camera.up);
-        output = output.turning(assembly, Some(up).filter(|&up| up != assembly.up.unwrap_or_default()), None);
-        (output.accuracy, output.texture) = (accuracy, self.shown.settings.texture.clone());
-        let (Wanted { model, normals, .. }, subdivision) =
-            (built.wanted.clone(), self.shown.settings.subdivision);
-        let export = move |_: &Shared| {
-            let mut journal = Journal::default();
-            let made = model.assembly_for(&output, &subdivision, &normals, &mut journal)?;
-            model.save_assembly(&made, &output, &mut journal, |_| ())?.commit()?;
-            journal.notes.push(format!("saved {}", output.path.display()));
-            Ok(journal)
-        };
+        if let Err(problem) = self.refuse_inputs(&path) {
+            return self.error = Some(problem);
+        }
+        if Format::of(&path).is_none() {
+            let message = "the name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz";
+            return self.error = Some(Problem::new(Code::BadFormat, message).in_file(&path));
+        }
+        let model = built.wanted.model.clone();
+        let subdivision = self.shown.settings.subdivision.tidied();
+        let mut options = Options::from(fineness.unwrap_or(Fineness::Level(subdivision.level)));
+        if fineness.is_none() {
+            options.refining = subdivision.refining;
+        }
+        options.rules = subdivision.rules;
+        options.normals = built.wanted.normals;
+        options.writing.texture.clone_from(&self.shown.settings.texture);
+        options.writing.up = Some(self.camera.up).filter(|&up| up != model.assembly().up.unwrap_or_default());
         self.unfinished_exports += 1;
-        self.start(export, |result| Outcome::Exported(result, None));
+        self.start(
+            move |_: &Shared| write(&model, &path, &options),
+            |result| Outcome::Exported(result, None),
+        );
     }
 
     /// An OBJ file may be saved over itself. Any other holds more than we write, and is kept.
     pub(super) fn save_cage(&mut self, id: ObjectId, path: PathBuf) {
         let Some(object) = self.document.objects.get(id) else { return };
-        let Some(format) = Format::of(&path).filter(|format| *format == Format::Obj || format.is_usd())
-        else {
+        let Some(format) = Format::of(&path).filter(|format| format.holds_cages()) else {
             let message =
                 "only OBJ and USD hold creases, so the name must end in .obj, .usda, .usdc or .usdz";
-            return self.error = Some(Problem::new("bad-format", message).in_file(&path));
+            return self.error = Some(Problem::new(Code::BadFormat, message).in_file(&path));
         };
-        let (model, version, mut subdivision) =
-            (object.model.clone(), object.edits.version, self.document.settings.subdivision);
-        let mut output = Output::new(path, format).turning(model.assembly(), None, None);
-        output.force = format == Format::Obj
-            && is_same_file(&output.path, model.path())
-            && self.document.settings.objects.is_empty();
+        let model = object.model.clone();
+        let version = object.edits.version;
+        let reading = &self.document.settings.reading;
+        let is_itself =
+            format == Format::Obj && is_same_file(&path, model.path()) && reading.object.is_empty();
         // Creases that were taken from a file may go back to it.
-        output.force |=
-            self.document.settings.creases.as_ref().is_some_and(|own| is_same_file(&output.path, own));
-        if let Some(problem) = self.refuse_inputs(&output.path).err().filter(|_| !output.force) {
+        let is_their_source = reading.creases.as_ref().is_some_and(|source| is_same_file(&path, source));
+        let mut options = Options::default();
+        options.writing.force = is_itself || is_their_source;
+        if let Some(problem) = self.refuse_inputs(&path).err().filter(|_| !options.writing.force) {
             return self.error = Some(problem);
         }
-        subdivision.interpolate = false;
+        let mut rules = self.document.settings.subdivision.rules;
+        rules.interpolate = false;
         let save = move |_: &Shared| {
-            let mut journal = Journal::default();
-            let cages = Creasing::of(&model.source.prepared(&subdivision, &mut Journal::default())?)
-                .applied(false)?;
-            let model = model.source.with_assembly(cages);
-            let made =
-                model.assembly_for(&output, &Subdivision::default(), &Default::default(), &mut journal)?;
-            model.save_assembly(&made, &output, &mut journal, |_| ())?.commit()?;
-            journal.notes.push(format!("saved {}", output.path.display()));
-            Ok(journal)
+            let prepared = planish::prepare(&model, &rules, &mut Journal::default())?;
+            write(&model.with_assembly(Creasing::of(&prepared).applied(false)?), &path, &options)
         };
-        (self.unfinished_exports, self.error) = (self.unfinished_exports + 1, None);
+        self.unfinished_exports += 1;
+        self.error = None;
         self.start(save, move |result| Outcome::Exported(result, Some((id, version))));
     }
 }

@@ -11,8 +11,9 @@ mod work;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
+use planish::Journal;
 use planish_gpu::Gpu;
-use planish_mesh::INFINITELY_SHARP;
+use planish_mesh::{INFINITELY_SHARP, Problem};
 use planish_render::{Camera, Renderer};
 
 use self::work::{Outcome, Shared};
@@ -21,7 +22,7 @@ use crate::runtime::watch::{Watch, watch};
 use crate::runtime::worker::Worker;
 use crate::view::layout::Layout;
 use crate::view::shown::Shown;
-use crate::{Command, Journal, Object, ObjectId, Problem, Settings};
+use crate::{Command, Object, ObjectId, Settings};
 
 /// Open files, the settings that they are drawn with, and a camera.
 pub struct Scene {
@@ -30,7 +31,6 @@ pub struct Scene {
     /// The picture's width over its height, for framing.
     pub aspect: f64,
     /// The size of the first picture, if that is known before it is drawn, so that memory can be kept for it.
-    #[doc(hidden)]
     pub first_size: Option<[u32; 2]>,
     pixels_per_point: f32,
     document: Document,
@@ -124,8 +124,8 @@ impl Scene {
             Command::NextAlone => self.document.show_next_alone(),
             Command::Open(paths) => self.read(paths, false),
             Command::Reload => self.read(self.document.paths.clone(), true),
-            Command::Export(id, path) => self.export(id, path, None),
-            Command::ExportWithin(id, path, accuracy) => self.export(id, path, Some(accuracy)),
+
+            Command::Export(id, path, fineness) => self.export(id, path, fineness),
             Command::SetNormals(id, normals) => {
                 self.document.objects.get_mut(id).into_iter().for_each(|object| object.normals = normals);
                 self.request();
@@ -152,7 +152,7 @@ impl Scene {
                 let old = self.document.settings.clone();
                 command.change(&mut self.document.settings);
                 let new = self.document.settings.clone();
-                if (old.reading, &old.objects, &old.creases) != (new.reading, &new.objects, &new.creases) {
+                if old.reading != new.reading {
                     self.apply(Command::Reload);
                 }
                 if (old.arrange, old.watch, &old.reference) != (new.arrange, new.watch, &new.reference) {

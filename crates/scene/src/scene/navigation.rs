@@ -1,12 +1,12 @@
 //! Moves the camera by what is in the picture.
 
 use glam::{DVec3, Vec3};
-use planish_mesh::internal::vector_area;
+use planish_mesh::{Problem, vector_area};
 use planish_render::Camera;
 
 use crate::document::handle::{neighbours, wedges};
 use crate::view::builder::Built;
-use crate::{Handle, Problem, Scene};
+use crate::{Handle, Scene};
 
 /// The eye stops this far from a surface, as a share of the scene's size. Nearer, `f32` would show.
 const CLOSEST: f64 = 1e-4;

@@ -6,12 +6,13 @@ use std::time::Instant;
 
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
-use planish_pipeline::internal::{Budget, Unfinished, write_failure};
+use planish::{Budget, Stage, Unfinished, write_failure};
+use planish_mesh::Problem;
 use planish_render::{Frame, Renderer};
 
+use crate::Scene;
 use crate::view::room::most_per_submission;
 use crate::view::viewpoint::Viewpoint;
-use crate::{Problem, Scene, Stage};
 
 /// Four samples of colour and of depth, the result, and two copies of it on the way to a file.
 const BYTES_PER_PIXEL: u64 = 44;
@@ -112,7 +113,7 @@ impl Scene {
             )
         };
         self.journal.time(Stage::Write, encode).map_err(|error| write_failure(path, error))?;
-        out.into_inner().map_err(|error| write_failure(path, error.error()))?;
+        out.into_inner().map_err(|error| write_failure(path, error.into_error()))?;
         file.finish()
     }
 

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use planish::{Journal, grouped};
+
 use crate::view::drawable::Drawable;
-use crate::{Journal, ObjectId, Scene, grouped};
+use crate::{ObjectId, Scene};
 
 /// The size of what is on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use glam::{DQuat, DVec3};
 use image::codecs::gif::{GifEncoder, Repeat};
-use planish_pipeline::internal::{Unfinished, write_failure};
+use planish::{Stage, Unfinished, write_failure};
+use planish_mesh::Problem;
 use planish_render::Camera;
 
+use crate::Scene;
 use crate::view::viewpoint::Viewpoint;
-use crate::{Problem, Scene, Stage};
 
 /// A turn takes this many hundredths of a second, but no frame is shorter than two, which is the least that browsers show.
 const TURN: u32 = 400;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use planish::{Budget, Journal};
 use planish_gpu::Gpu;
-use planish_pipeline::internal::Budget;
-use planish_render::Axis;
+use planish_mesh::{Axis, Code, Problem};
 use planish_subdiv_gpu::Kernels;
 
 use super::Scene;
@@ -17,7 +17,7 @@ use crate::view::overlay;
 use crate::view::shown::Shown;
 use crate::view::viewpoint::Viewpoint;
 use crate::view::wanted::Wanted;
-use crate::{Command, Journal, Model, ObjectId, Problem, Settings};
+use crate::{Command, Model, ObjectId, Settings};
 
 /// While a slider is held, detail is made for a picture that is this many times as small.
 const WHILE_DRAGGING: u32 = 3;
@@ -177,7 +177,6 @@ impl Scene {
     }
 
     /// Like [`Command::Open`], for models that are in memory.
-    #[doc(hidden)]
     pub fn open_models(&mut self, models: Vec<Model>) {
         self.start(|_| Ok(models), |models| Outcome::Read { models, is_reload: false });
     }
@@ -259,7 +258,7 @@ impl Scene {
                     Err(Stop::NotNow) => {}
                 }
             }
-        } else if !self.is_busy() && self.error.as_ref().is_none_or(|error| error.code != "too-large") {
+        } else if !self.is_busy() && self.error.as_ref().is_none_or(|error| error.code != Code::TooLarge) {
             self.request();
         }
         Ok(())
@@ -308,7 +307,7 @@ fn a_panic_on_the_worker_is_an_error_and_the_worker_goes_on() {
         Scene::new(Gpu::open().unwrap(), Settings::default(), || panic!("in the caller's own code"));
     scene.start(|_| panic!("out of the blue"), |models| Outcome::Read { models, is_reload: false });
     let problem = scene.wait().unwrap_err();
-    assert!(problem.code == "internal" && problem.message.ends_with("out of the blue"));
+    assert!(problem.code == Code::Internal && problem.message.ends_with("out of the blue"));
     scene.apply(Command::Open(Vec::new()));
     scene.wait().unwrap();
     assert_eq!(scene.objects().len(), 3);

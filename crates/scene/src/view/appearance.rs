@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use planish_export::internal::{Map, Needs, Recipe, RecipeKey, placed};
+use planish::{Budget, Journal, grouped};
+use planish_export::{Map, Needs, Recipe, RecipeKey, placed};
 use planish_gpu::Gpu;
-use planish_mesh::{Alpha, Material, Mesh, TextureSlot};
-use planish_pipeline::internal::Budget;
+use planish_mesh::{Alpha, Code, Material, Mesh, Problem, TextureSlot};
 use planish_render::{Look, Texture};
 
-use crate::{Journal, Model, Problem, grouped};
+use crate::Model;
 
 /// Uploading holds about this many copies of an image: its own, with mipmaps, and on its way to the device.
 const COPIES: u64 = 5;
@@ -122,7 +122,7 @@ impl Appearance {
         let mut own = Self::of(model, fallback);
         if fallback.is_some() && model.assembly().prototypes.iter().all(|own| own.mesh.uvs().is_none()) {
             journal.warnings.push(
-                Problem::new("no-uvs", "it has no UVs, so the texture is not shown").in_file(model.path()),
+                Problem::new(Code::NoUvs, "it has no UVs, so the texture is not shown").in_file(model.path()),
             );
         }
         let images = own.images(model);
@@ -142,14 +142,15 @@ impl Appearance {
                 "to fit in memory, {count} of its textures are drawn smaller: at most {} pixels each",
                 grouped(most / 4)
             );
-            journal.warn(Problem::new("textures-scaled", message).in_file(model.path()));
+            journal.warn(Problem::new(Code::TexturesScaled, message).in_file(model.path()));
         }
         for (recipe, map, material) in recipes {
             let mut image = match recipe.make() {
                 Ok(image) => image,
                 Err((path, cause)) => {
-                    let problem = Problem::new("bad-texture", format!("cannot read this texture: {cause}"))
-                        .in_file(&path);
+                    let problem =
+                        Problem::new(Code::BadTexture, format!("cannot read this texture: {cause}"))
+                            .in_file(&path);
                     if Some(path.as_path()) == fallback {
                         return Err(problem);
                     }

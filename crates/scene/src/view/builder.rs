@@ -1,16 +1,23 @@
 //! Makes what is drawn of each object, layer by layer, through the cache.
+//!
+//! A *layer* is one step on the way from a model to a picture: its prepared cages, a refined mesh, the buffers of that.
+//! Each is kept under a key of just the settings that it depends on. So when a setting changes, everything is simply
+//! asked for again, and only the layers that depend on that setting are made anew. The window first asks with no
+//! leave to work, which succeeds at once if all is in the cache, and otherwise hands the same request to the worker.
 
 use std::any::Any;
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use planish::{Budget, Journal, Normals, Stage, Subdivision, on_cpu, with_one_sided_twins};
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_mesh::{Assembly, Mesh};
-use planish_pipeline::internal::{Budget, on_cpu, with_one_sided_twins};
+use planish_mesh::{Assembly, Mesh, Problem};
 use planish_render::Segments;
 use planish_subdiv_gpu::Kernels;
-use planish_surface::internal::Needs;
+use planish_surface::Needs;
 
+use crate::Settings;
 use crate::document::settings::Quantity;
 use crate::runtime::cache::Cache;
 use crate::runtime::on_gpu;
@@ -20,13 +27,12 @@ use crate::view::contour::Contours;
 use crate::view::drawable::Drawable;
 use crate::view::viewpoint::Viewpoint;
 use crate::view::wanted::Wanted;
-use crate::{Backend, Journal, Normals, Problem, Settings, Stage, Subdivision};
 
 /// Which measure, of which instance, and from what.
 pub(super) type Gauge = (Quantity, usize, Option<PathBuf>);
 
-#[derive(Debug)]
-#[allow(dead_code, reason = "a layer is known by its debug text")]
+/// A layer, with the settings that it depends on.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Layer {
     Textures(Option<PathBuf>),
     /// All of a model's cages, at any level.
@@ -54,15 +60,36 @@ pub(super) enum Layer {
     Drawable(Subdivision, Normals, Edges, Option<(Gauge, f32)>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Key {
     /// The model's.
     pub serial: u64,
     /// Of the edits that the layer depends on.
     pub revision: u64,
     cage: usize,
-    /// As text, since settings have floats and so no hash.
-    layer: String,
+    layer: Layer,
+}
+
+/// No setting is ever NaN.
+impl Eq for Key {}
+
+/// Floats have no hash, so keys that differ only in their settings share one. A cage has few of those.
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.serial, self.revision, self.cage, std::mem::discriminant(&self.layer)).hash(hasher);
+    }
+}
+
+impl Key {
+    #[allow(clippy::wildcard_enum_match_arm, reason = "all the others are of one cage")]
+    fn new(wanted: &Wanted, layer: Layer) -> Self {
+        let of_model = Self { serial: wanted.model.serial, revision: 0, cage: 0, layer };
+        match of_model.layer {
+            Layer::Textures(_) | Layer::Advice(_) | Layer::Reference(..) => of_model,
+            Layer::Prepared(_) => Self { revision: wanted.model.revision(), ..of_model },
+            _ => Self { revision: wanted.model.revisions[wanted.number], cage: wanted.number, ..of_model },
+        }
+    }
 }
 
 /// Something, and what making it had to tell.
@@ -103,7 +130,8 @@ impl Built {
 
 /// The settings for what is the same at every level.
 pub(super) fn at_any_level(mut subdivision: Subdivision) -> Subdivision {
-    (subdivision.level, subdivision.limit) = (0, false);
+    subdivision.level = 0;
+    subdivision.refining.limit = false;
     subdivision
 }
 
@@ -136,7 +164,8 @@ pub(crate) struct Builder<'a> {
 
 impl Builder<'_> {
     pub(crate) fn build(&self, objects: &[Wanted]) -> Result<Vec<Built>, Stop> {
-        let (mut all, top) = (Vec::new(), self.top(objects)?);
+        let top = self.top(objects)?;
+        let mut all = Vec::new();
         for cages in objects.chunk_by(|a, b| a.id == b.id) {
             self.model(cages, top, &mut all).map_err(|stop| match stop {
                 Stop::Failed(problem) => problem.in_file(cages[0].model.path()).into(),
@@ -149,7 +178,7 @@ impl Builder<'_> {
     pub(super) fn prepared(&self, wanted: &Wanted) -> Result<Made<Assembly>, Stop> {
         let subdivision = at_any_level(self.settings.subdivision);
         self.layer(wanted, Layer::Prepared(subdivision), |journal| {
-            let mut cages = wanted.model.source.prepared(&subdivision, journal)?;
+            let mut cages = planish::prepare(&wanted.model, &subdivision.rules, journal)?;
             for cage in &mut cages.prototypes {
                 if cage.is_polygonal {
                     cage.mesh = cage.mesh.without_holes()?;
@@ -164,7 +193,8 @@ impl Builder<'_> {
 
     /// Builds some cages of one model.
     fn model(&self, wanted: &[Wanted], top: Option<f32>, all: &mut Vec<Built>) -> Result<(), Stop> {
-        let (model, Settings { subdivision, texture, .. }) = (&*wanted[0].model, self.settings);
+        let model = &*wanted[0].model;
+        let Settings { subdivision, texture, .. } = self.settings;
         let appearance = self.layer(&wanted[0], Layer::Textures(texture.clone()), |journal| {
             let appearance =
                 Appearance::load(self.gpu, model, texture.as_deref(), self.texture_budget(model), journal)?;
@@ -173,7 +203,7 @@ impl Builder<'_> {
         })?;
         let cages = self.prepared(&wanted[0])?;
         let advise = |journal: &mut Journal| {
-            model.source.advise(&cages.0, journal);
+            planish::advise(model, &cages.0, journal);
             Ok(((), 0))
         };
         let advice = if subdivision.level == 0 {
@@ -182,7 +212,8 @@ impl Builder<'_> {
             self.layer(&wanted[0], Layer::Advice(at_any_level(*subdivision)), advise)?
         };
         for wanted in wanted {
-            let (settings, cage) = (&wanted.settings(self.settings), &cages.0.prototypes[wanted.number].mesh);
+            let settings = &wanted.settings(self.settings);
+            let cage = &cages.0.prototypes[wanted.number].mesh;
             let builder = Builder { settings, ..*self };
             let coarse = builder.coarseness(wanted, cage)?;
             let surface = match coarse.and_then(|coarse| coarse.1) {
@@ -192,13 +223,12 @@ impl Builder<'_> {
                 }
                 None => builder.whole(wanted, cage, top),
             }?;
-            let (appearance, cages, advice) = (appearance.clone(), cages.clone(), advice.clone());
-            let lines = builder.lines(wanted, &cages.0.prototypes[wanted.number].mesh)?;
+            let lines = builder.lines(wanted, cage)?;
             all.push(Built {
                 wanted: wanted.clone(),
-                appearance,
-                cages,
-                advice,
+                appearance: appearance.clone(),
+                cages: cages.clone(),
+                advice: advice.clone(),
                 surface,
                 coarse,
                 top,
@@ -225,15 +255,7 @@ impl Builder<'_> {
         will_do: impl FnOnce(&T) -> bool,
         make: impl FnOnce(&mut Journal) -> Result<(T, u64), Stop>,
     ) -> Result<Made<T>, Stop> {
-        let (cage, revision) =
-            if matches!(layer, Layer::Textures(_) | Layer::Advice(_) | Layer::Reference(..)) {
-                (0, 0)
-            } else if matches!(layer, Layer::Prepared(_)) {
-                (0, wanted.model.revision())
-            } else {
-                (wanted.number, wanted.model.revisions[wanted.number])
-            };
-        let key = Key { serial: wanted.model.serial, revision, cage, layer: format!("{layer:?}") };
+        let key = Key::new(wanted, layer);
         if let Some(made) = self.cache.get::<(T, Journal)>(&key).filter(|made| will_do(&made.0)) {
             return Ok(made);
         } else if !(self.may_work)() {
@@ -242,12 +264,11 @@ impl Builder<'_> {
         let mut journal = Journal::default();
         let (value, bytes) = make(&mut journal)?;
         let made = Arc::new((value, journal));
-        (if matches!(layer, Layer::Textures(_)) { Cache::pin } else { Cache::insert })(
-            self.cache,
-            key,
-            made.clone(),
-            bytes,
-        );
+        if matches!(key.layer, Layer::Textures(_)) {
+            self.cache.pin(key, made.clone(), bytes);
+        } else {
+            self.cache.insert(key, made.clone(), bytes);
+        }
         Ok(made)
     }
 
@@ -262,11 +283,13 @@ impl Builder<'_> {
             if subdivision.level == 0 {
                 return Ok((cage.clone(), 0));
             }
-            let mesh =
-                journal.time(Stage::Subdivide, || match subdivision.backend == Some(Backend::Gpu) {
-                    true => on_gpu::refined(self.gpu, self.kernels, cage, subdivision),
-                    false => on_cpu(cage, subdivision),
-                })?;
+            let mesh = journal.time(Stage::Subdivide, || {
+                if subdivision.is_on_gpu() {
+                    on_gpu::refined(self.gpu, self.kernels, cage, subdivision)
+                } else {
+                    on_cpu(cage, subdivision)
+                }
+            })?;
             let bytes = mesh.bytes();
             Ok((mesh, bytes))
         })

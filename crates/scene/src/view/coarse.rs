@@ -1,10 +1,8 @@
 //! Draws a lower level of a dense cage that is so small on screen that its own level would look the same.
 
 use glam::Vec3;
-use planish_mesh::Mesh;
-use planish_pipeline::internal::on_cpu;
-
-use crate::{Problem, Subdivision};
+use planish::{Subdivision, on_cpu};
+use planish_mesh::{Mesh, Problem};
 
 /// In pixels, how far a lower level may be from the one that it stands for.
 const TOLERANCE: f32 = 0.25;
@@ -17,7 +15,7 @@ impl Gaps {
     pub(crate) fn of(cage: &Mesh, subdivision: &Subdivision) -> Result<Self, Problem> {
         let [plain, limit] = [false, true].map(|limit| {
             let mut first = *subdivision;
-            (first.level, first.limit) = (1, limit);
+            (first.level, first.refining.limit) = (1, limit);
             on_cpu(cage, &first)
         });
         let (plain, limit) = (plain?, limit?);

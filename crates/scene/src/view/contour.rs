@@ -5,9 +5,9 @@
 //! normals imply (Vlachos and others 2001). Where the normal jumps, at a hard edge, they follow that edge.
 
 use glam::{DMat4, DVec4, Vec3A, Vec4};
-use planish_mesh::internal::{EdgeKind, gathered};
-use planish_mesh::{Error, Labels, Mesh};
+use planish_mesh::{EdgeKind, Error, Labels, Mesh};
 use planish_normals::{Options, corner_normals};
+use planish_parallel::gathered;
 use planish_render::{Camera, Placement};
 
 /// An edge of a level that bends by more than this many degrees is hard.

@@ -2,8 +2,7 @@
 //! Gaussian is the square of that.
 
 use glam::Vec3;
-use planish_mesh::internal::vector_area;
-use planish_mesh::{Error, Mesh};
+use planish_mesh::{Error, Mesh, vector_area};
 use planish_normals::{Weight, vertex_normals};
 
 /// At each vertex, the flux of the normal out of its faces over their area. Convex is positive.

@@ -1,21 +1,22 @@
 //! Draws only as much of a level as the picture can show.
 
 use glam::{Affine3A, Vec2};
-use planish_gpu::internal::{SpacedEdge, refined_spacing};
-use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_normals::{Shading, Source, Weight};
-use planish_pipeline::internal::{Budget, plain_problem};
+use planish::{Budget, Journal, Stage, Subdivision};
+use planish_gpu::{Edges, Gpu, GpuMesh, SpacedEdge, refined_spacing};
+use planish_mesh::{Code, Problem};
+use planish_normals::{Shading, Source};
 use planish_render::{Display, Lighting, Mode, Placement, Segments, Style};
 use planish_subdiv::Size;
-use planish_surface::LimitSurface;
-use planish_surface::internal::{CLOSEST_LINES, Course, Finish, Level, Needs, Scope, Sight, Sketch, sketch};
+use planish_surface::{
+    CLOSEST_LINES, Course, Finish, Level, LimitSurface, Needs, Scope, Sight, Sketch, sketch,
+};
 
 use crate::view::contour::Contours;
 use crate::view::drawable::Drawable;
 use crate::view::overlay;
 use crate::view::viewpoint::Viewpoint;
 use crate::view::wanted::Wanted;
-use crate::{Backend, Detail, Journal, Problem, Settings, Stage, Subdivision};
+use crate::{Detail, Settings};
 
 /// Up to this many faces, or up to this level, a sketch would save little.
 const MOST_DRAWN_WHOLE: u64 = 1 << 16;
@@ -37,7 +38,7 @@ pub(crate) struct Sketched {
 impl Wanted {
     pub(crate) fn size(&self, subdivision: &Subdivision, level: u32) -> Option<Size> {
         let cage = self.cage();
-        Size::of(&cage.clone().with_rules(subdivision.rules(cage.rules())), level).ok()
+        Size::of(&cage.clone().with_rules(subdivision.rules.over(cage.rules())), level).ok()
     }
 
     /// About how many faces the whole model has, if this cage has so many.
@@ -62,11 +63,10 @@ impl Wanted {
             || normals.source == Source::Auto
                 && normals.shading == Shading::Smooth
                 && !normals.splits()
-                && normals.weight == Weight::Angle
-                && !normals.exact;
+                && normals.weight.is_none();
         let is_lit_by_vertex = display.lighting == Lighting::Vertex && display.mode == Mode::Solid;
         *detail == Detail::Auto
-            && subdivision.backend != Some(Backend::Gpu)
+            && !subdivision.is_on_gpu()
             && is_smooth
             && !is_lit_by_vertex
             && settings.quantity().is_none()
@@ -78,7 +78,7 @@ impl Wanted {
 
     pub(crate) fn is_sketched(&self, settings @ Settings { subdivision, display, .. }: &Settings) -> bool {
         let shows_faces = self.finish(display) == Some(Finish::Mirror)
-            && !subdivision.limit
+            && !subdivision.refining.limit
             && subdivision.level <= IN_A_MIRROR.0;
         let most = if shows_faces { IN_A_MIRROR.1 } else { MOST_DRAWN_WHOLE };
         self.may_spare(settings)
@@ -149,7 +149,7 @@ impl Viewpoint {
 }
 
 pub(crate) fn level(subdivision: &Subdivision) -> Level {
-    Level { number: subdivision.level, is_limit: subdivision.limit }
+    Level { number: subdivision.level, is_limit: subdivision.refining.limit }
 }
 
 pub(crate) fn sketch_of(
@@ -163,8 +163,8 @@ pub(crate) fn sketch_of(
     let memory = budget.bytes / 2;
     let sketch = journal.time(Stage::Subdivide, || sketch(surface, level(subdivision), sight, memory)).map_err(|error| {
             match matches!(error, planish_surface::Error::TooManyTriangles { .. }) {
-                true => Problem::new("too-large", "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution"),
-                false => plain_problem(error),
+                true => Problem::new(Code::TooLarge, "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution"),
+                false => Problem::from(error),
             }
         })?;
     log::debug!(

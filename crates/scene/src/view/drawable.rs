@@ -1,13 +1,13 @@
 //! One object's surface in the GPU's memory, from either backend.
 
+use planish::{Journal, Stage, Subdivision};
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_mesh::{Labels, Mesh};
+use planish_mesh::{Labels, Mesh, Problem};
 use planish_normals::{Shading, Source, Weight};
 
 use crate::runtime::on_gpu::{self, evaluate};
 use crate::view::detail::Sketched;
 use crate::view::wanted::Wanted;
-use crate::{Backend, Journal, Problem, Stage, Subdivision};
 
 #[derive(Debug)]
 pub(crate) struct Drawable {
@@ -30,11 +30,11 @@ impl Drawable {
         edges: Edges,
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let mesh = wanted.model.source.with_normals(refined, &wanted.normals, journal)?;
+        let mesh = planish::with_normals(refined, &wanted.normals, wanted.model.path(), journal)?;
         let mut on_gpu = journal.time(Stage::Upload, || GpuMesh::upload(gpu.device(), &mesh, edges))?;
         if mesh.topology().is_refined() {
             // As the GPU backend has it, so that dense lines fade alike on both.
-            on_gpu.spacing = planish_gpu::internal::refined_spacing(wanted.cage(), level);
+            on_gpu.spacing = planish_gpu::refined_spacing(wanted.cage(), level);
         }
         Ok(Self {
             mesh: on_gpu,
@@ -59,8 +59,8 @@ impl Drawable {
     ) -> Result<Option<Self>, Problem> {
         let is_flat = normals.shading == Shading::Flat;
         let is_usual = normals.source == Source::Auto
-            && (is_flat || normals.weight == Weight::Angle && !normals.splits());
-        if subdivision.level == 0 || subdivision.backend != Some(Backend::Gpu) {
+            && (is_flat || normals.weight.unwrap_or_default() == Weight::Angle && !normals.splits());
+        if subdivision.level == 0 || !subdivision.is_on_gpu() {
             return Ok(None);
         } else if !is_usual && normals.source != Source::None {
             log::info!("{}: these normals are made on the CPU", model.name());
@@ -68,7 +68,7 @@ impl Drawable {
         }
         let (mut own, options) = (
             Journal::default(),
-            planish_subdiv_gpu::Options::default().limit(subdivision.limit).flat(is_flat),
+            planish_subdiv_gpu::Options::default().limit(subdivision.refining.limit).flat(is_flat),
         );
         let mut evaluator =
             own.time(Stage::Subdivide, || evaluate(gpu, kernels, cage, subdivision.level, &options))?;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
-use planish_mesh::{Assembly, Space};
-use planish_render::{Axis, Placement};
+use planish_mesh::{Assembly, Axis, Space};
+use planish_render::Placement;
 
 use crate::view::overlay::Stroke;
 

@@ -59,8 +59,8 @@ impl Builder<'_> {
 }
 
 impl Wanted {
-    pub(crate) fn normal_lines(&self, refined: &Mesh) -> Result<Vec<Stroke>, crate::Problem> {
-        let mesh = self.model.source.with_normals(refined, &self.normals, &mut Default::default())?;
+    pub(crate) fn normal_lines(&self, refined: &Mesh) -> Result<Vec<Stroke>, planish_mesh::Problem> {
+        let mesh = planish::with_normals(refined, &self.normals, self.model.path(), &mut Default::default())?;
         Ok(overlay::normals(&mesh, self.normals.shading == planish_normals::Shading::Flat))
     }
 }

@@ -1,14 +1,12 @@
 //! The curvature or the distance at each vertex that is drawn, and the scale of their colours.
 
 use glam::{DMat3, Vec3, Vec3A};
-use planish_mesh::{Mesh, Scheme};
+use planish::Reference;
+use planish_mesh::{Mesh, Problem, Scheme};
 use planish_normals::{Weight, vertex_normals};
-use planish_pipeline::internal::{Reference, plain_problem};
 use planish_render::Placement;
-use planish_surface::internal::level_places;
-use planish_surface::{Derivatives, LimitSurface, Place};
+use planish_surface::{Derivatives, LimitSurface, Place, level_places};
 
-use crate::Problem;
 use crate::document::settings::Quantity;
 use crate::view::curvature::{gaussian_curvature, mean_curvature};
 
@@ -75,7 +73,7 @@ impl Measured<'_> {
 
     pub(crate) fn curvature(&self, is_gaussian: bool) -> Result<Vec<f32>, Problem> {
         // A pole has no curvature of its own, so it gets that of a place beside it.
-        let Some((surface, places)) = self.exact(0.5).map_err(plain_problem)? else {
+        let Some((surface, places)) = self.exact(0.5).map_err(Problem::from)? else {
             let values =
                 if is_gaussian { gaussian_curvature(self.refined) } else { mean_curvature(self.refined) }?;
             let scale = self.placement.stretch().powi(if is_gaussian { -2 } else { -1 }) as f32;
@@ -85,7 +83,7 @@ impl Measured<'_> {
             (DMat3::from_cols_array_2d(&self.placement.axes), Vec::with_capacity(places.len()));
         for places in places.chunks(1 << 16) {
             let Derivatives { du, dv, duu, duv, dvv, .. } =
-                surface.derivatives(places).map_err(plain_problem)?;
+                surface.derivatives(places).map_err(Problem::from)?;
             values.extend((0..places.len()).map(|slot| {
                 // The two fundamental forms (do Carmo 1976, section 3.3), with convex as positive.
                 let [u, v, uu, uv, vv] =
@@ -107,9 +105,9 @@ impl Measured<'_> {
     }
 
     pub(crate) fn distances(&self, reference: &Reference) -> Result<Vec<f32>, Problem> {
-        let (positions, normals) = match self.exact(0.0).map_err(plain_problem)? {
+        let (positions, normals) = match self.exact(0.0).map_err(Problem::from)? {
             Some((surface, places)) => {
-                surface.points(&places).map(|own| (own.positions, own.normals)).map_err(plain_problem)?
+                surface.points(&places).map(|own| (own.positions, own.normals)).map_err(Problem::from)?
             }
             None => (self.refined.positions().to_vec(), vertex_normals(self.refined, Weight::Angle)?),
         };

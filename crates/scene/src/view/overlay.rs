@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{Vec3, Vec4};
-use planish_mesh::internal::EdgeKind;
-use planish_mesh::{ElementKind, Error, INFINITELY_SHARP, Mesh};
-use planish_render::{Axis, Display, Segment, Segments};
-use planish_surface::internal::{Course, Line};
+use planish_mesh::{Axis, EdgeKind, ElementKind, Error, INFINITELY_SHARP, Mesh};
+use planish_render::{Display, Segment, Segments};
+use planish_surface::{Course, Line};
 
 use crate::view::contour::Contours;
 
@@ -186,8 +185,8 @@ pub(crate) fn hard_edges(contours: &Contours, display: &Display) -> Vec<Stroke> 
 /// From each face's centre if shading is flat, and otherwise from each vertex.
 pub(crate) fn normals(mesh: &Mesh, is_flat: bool) -> Vec<Stroke> {
     let (topology, [low, high]) = (mesh.topology(), mesh.bounds().unwrap_or_default().map(Vec3::from));
-    let length = planish_gpu::internal::mean_edge_length(mesh)
-        .clamp(0.01 * low.distance(high), 0.04 * low.distance(high));
+    let length =
+        planish_gpu::mean_edge_length(mesh).clamp(0.01 * low.distance(high), 0.04 * low.distance(high));
     let (mut segments, mut seen) = (Vec::new(), HashSet::new());
     let Some(normals) = mesh.normals() else { return segments };
     let point = |&vertex: &u32| Vec3::from(mesh.positions()[vertex as usize]);

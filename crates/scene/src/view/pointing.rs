@@ -1,8 +1,7 @@
 //! Finds the edge or the vertex of a cage that is pointed at.
 
 use glam::{DVec2, DVec3, Vec3};
-use planish_mesh::Mesh;
-use planish_mesh::internal::Triangulator;
+use planish_mesh::{Mesh, Triangulator};
 use planish_render::Placement;
 
 use crate::Handle;

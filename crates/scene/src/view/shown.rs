@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3A};
 use planish_gpu::Gpu;
-use planish_mesh::{Labels, linear_color};
+use planish_mesh::{Labels, Problem, linear_color};
 use planish_normals::Source;
 use planish_render::{Camera, Frame, Overlay, Placement, Segments};
 
@@ -15,7 +15,7 @@ use crate::view::layout::Layout;
 use crate::view::overlay::{self, Stroke};
 use crate::view::tints::tints;
 use crate::view::viewpoint::Viewpoint;
-use crate::{Handle, ObjectId, Problem, Settings};
+use crate::{Handle, ObjectId, Settings};
 
 /// In pixels, how far toward the eye a silhouette is drawn, so that the surface on its inner side does not cover it.
 const FORWARD: f64 = 3.0;

@@ -1,12 +1,13 @@
 //! The layers of a cage's surface: all of a level, a sketch of it, or a lower one.
 
+use planish::{Journal, Reference, Stage};
 use planish_gpu::Edges;
 use planish_mesh::{INFINITELY_SHARP, Mesh};
 use planish_normals::{Options, corner_normals};
-use planish_pipeline::internal::{Reference, plain_problem};
 use planish_render::curvature_color;
 use planish_surface::LimitSurface;
 
+use crate::Settings;
 use crate::document::settings::Quantity;
 use crate::view::builder::{Builder, Built, Gauge, Layer, Made, Stop, at_any_level};
 use crate::view::coarse::Gaps;
@@ -14,7 +15,6 @@ use crate::view::detail::{Sketched, level, sketch_of};
 use crate::view::drawable::Drawable;
 use crate::view::measure::Measured;
 use crate::view::wanted::Wanted;
-use crate::{Journal, Settings, Stage};
 
 fn with_bytes(drawable: Drawable) -> Result<(Drawable, u64), Stop> {
     let bytes = drawable.mesh.bytes();
@@ -46,20 +46,19 @@ impl Builder<'_> {
         let make = |journal: &mut Journal| {
             // No sharpness that can decay outlasts level 10.
             let mut shared = subdivision;
-            (shared.level, shared.limit) = (subdivision.level.min(INFINITELY_SHARP as u32), false);
+            (shared.level, shared.refining.limit) = (subdivision.level.min(INFINITELY_SHARP as u32), false);
             let surface = self.layer(wanted, Layer::Surface(shared), |journal| {
                 let cage = level(&subdivision).cage(cage)?;
-                let surface =
-                    journal.time(Stage::Subdivide, || LimitSurface::new(&cage)).map_err(plain_problem)?;
-                let kept = planish_surface::internal::likely_kept_bytes(&cage);
-                Ok((surface.keeping_patches(kept), planish_surface::internal::surface_bytes(&cage) + kept))
+                let surface = journal.time(Stage::Subdivide, || LimitSurface::new(&cage))?;
+                let kept = planish_surface::likely_kept_bytes(&cage);
+                Ok((surface.keeping_patches(kept), planish_surface::surface_bytes(&cage) + kept))
             })?;
             journal.merge(&surface.1);
             let sketch = sketch_of(
                 &surface.0,
                 self.settings,
                 &sight,
-                wanted.model.source.budget().beside(self.cache.pinned_bytes()),
+                wanted.model.budget().beside(self.cache.pinned_bytes()),
                 journal,
             )?;
             with_bytes(Drawable::sketched(self.gpu, wanted, sketch, self.settings, journal)?)
@@ -178,10 +177,10 @@ impl Builder<'_> {
             };
             let rules = at_any_level(*subdivision);
             let reference = self.layer(wanted, Layer::Reference(rules, path.clone()), |journal| {
-                let other = planish_pipeline::Model::read(&path, reading)?;
+                let other = planish::read(&path, &reading.for_other_file())?;
                 journal.merge(other.journal());
                 let reference =
-                    Reference::new(&other, wanted.model.assembly(), wanted.space, &rules, journal)
+                    Reference::new(&other, wanted.model.assembly(), wanted.space, &rules.rules, journal)
                         .map_err(|problem| problem.in_file(&path))?;
                 Ok((reference, 4 * other.assembly().total(Mesh::bytes)))
             })?;

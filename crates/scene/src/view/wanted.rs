@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3, Vec4};
+use planish::Normals;
 use planish_mesh::{Labels, Mesh, Prototype, Space};
 use planish_render::Placement;
 
 use crate::document::Document;
 use crate::document::settings::Quantity;
 use crate::view::layout::Layout;
-use crate::{Model, Normals, ObjectId, Settings};
+use crate::{Model, ObjectId, Settings};
 
 /// One cage to build, for some or all of its instances.
 #[derive(Clone, Debug)]
@@ -107,8 +108,8 @@ impl Wanted {
     /// The settings as they hold for it.
     pub(crate) fn settings(&self, all: &Settings) -> Settings {
         let mut own = all.clone();
-        if all.subdivision.leaves(self.prototype()) {
-            (own.subdivision.level, own.subdivision.limit) = (0, false);
+        if all.subdivision.rules.leaves(self.prototype()) {
+            (own.subdivision.level, own.subdivision.refining.limit) = (0, false);
         }
         own
     }

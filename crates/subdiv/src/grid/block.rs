@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use planish_mesh::internal::for_each_with;
+use planish_parallel::for_each_with;
 
 use crate::grid::bands::{band_height, bands};
 use crate::grid::rows::Rows;

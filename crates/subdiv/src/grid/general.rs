@@ -1,7 +1,8 @@
 //! The general step: one level of Catmull-Clark on any polygons. This is the plain form of the rules.
 
 use glam::Vec4;
-use planish_mesh::internal::{Faces, fill, join};
+use planish_mesh::Faces;
+use planish_parallel::{fill, join};
 
 use crate::rules::point::{edge_point, load, midpoint, move_vertex, smooth_vertex, store};
 use crate::rules::ruled_net::RuledNet;

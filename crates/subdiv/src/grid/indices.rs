@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x4};
-use planish_mesh::Topology;
-use planish_mesh::internal::{Faces, OutOfMemory, for_each, zeroed};
+use planish_mesh::{Faces, Topology};
+use planish_parallel::{OutOfMemory, for_each, zeroed};
 
 use crate::grid::bands::{Band, bands};
 use crate::topology::numbering::{Numbering, Row, Shape};

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use glam::Vec4;
-use planish_mesh::internal::{OutOfMemory, join, thread_count, zeroed};
+use planish_parallel::{OutOfMemory, join, thread_count, zeroed};
 
 use crate::grid::block::{fill_blocks, scratch_size};
 use crate::grid::general;

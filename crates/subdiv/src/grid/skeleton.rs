@@ -6,7 +6,7 @@
 
 use glam::Vec4;
 use planish_mesh::INFINITELY_SHARP;
-use planish_mesh::internal::{for_each, for_each_with, join};
+use planish_parallel::{for_each, for_each_with, join};
 
 use crate::grid::triangle_block::{row_between, row_on};
 use crate::plan::channel::Channel;

@@ -2,8 +2,8 @@
 //!
 //! Each side of a crease has its own normals, and each face at a corner has its own.
 
-use planish_mesh::Attribute;
-use planish_mesh::internal::{EdgeKind, OutOfMemory, fill, zeroed};
+use planish_mesh::{Attribute, EdgeKind};
+use planish_parallel::{OutOfMemory, fill, zeroed};
 
 use crate::grid::indices::face_indices;
 use crate::limit::project::Refined;

@@ -1,7 +1,7 @@
 //! Moves refined points onto the limit surface. Whatever is still sharp at the last level counts as infinitely sharp.
 
 use glam::Vec4;
-use planish_mesh::internal::fill;
+use planish_parallel::fill;
 
 use crate::plan::channel::Channel;
 use crate::rules::limit::{crease_limit, smooth_limit};

@@ -4,7 +4,7 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
-use planish_mesh::internal::for_each;
+use planish_parallel::for_each;
 
 use super::project::Refined;
 use crate::grid::bands::bands;

@@ -1,7 +1,7 @@
 //! All that is needed to refine one set of values: the positions, or the UVs.
 
-use planish_mesh::Rules;
-use planish_mesh::internal::{Faces, OutOfMemory};
+use planish_mesh::{Faces, Rules};
+use planish_parallel::OutOfMemory;
 
 use crate::rules::ruled_net::RuledNet;
 use crate::rules::sharpness::Sharpness;

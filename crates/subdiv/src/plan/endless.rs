@@ -1,7 +1,6 @@
 //! A cage's rules for every level without end, which is what its limit surface follows.
 
-use planish_mesh::internal::{EdgeKind, Faces};
-use planish_mesh::{Attribute, INFINITELY_SHARP, Mesh, Scheme};
+use planish_mesh::{Attribute, EdgeKind, Faces, INFINITELY_SHARP, Mesh, Scheme};
 
 use super::size::Size;
 use super::uv::cut_at_seams;

@@ -3,14 +3,13 @@
 use std::panic::UnwindSafe;
 use std::sync::{Arc, LazyLock};
 
-use planish_mesh::internal::{EdgeKind, EdgeMarks, KnownSides};
+use planish_mesh::{EdgeKind, EdgeMarks, KnownSides};
 
 use super::Plan;
 use crate::topology::numbering::Shape;
 
 impl Plan {
     /// The marks of each side of each visible grid.
-    #[doc(hidden)]
     pub fn edge_marks(&self) -> Vec<EdgeMarks> {
         let (channel, is_visible) = (&self.0.channel, self.visibility());
         let (adjacency, sides) = (&channel.grids.net.adjacency, channel.shape.sides());

@@ -9,8 +9,8 @@ pub(crate) mod uv;
 
 use std::sync::Arc;
 
-use planish_mesh::internal::join;
 use planish_mesh::{Rules, Scheme, Topology};
+use planish_parallel::join;
 
 use self::channel::Channel;
 use self::size::Size;
@@ -153,13 +153,11 @@ impl Plan {
     }
 
     /// The way from the cage's values to the refined ones.
-    #[doc(hidden)]
     pub fn channel(&self) -> &Channel {
         &self.0.channel
     }
 
     /// The same grids, for other values that have a channel of their own.
-    #[doc(hidden)]
     pub fn with_channel(&self, channel: &Channel) -> Self {
         let (Inner { cage, level, grids, .. }, channel) = (&*self.0, channel.clone());
         Self(Arc::new(Inner {
@@ -174,7 +172,6 @@ impl Plan {
     }
 
     /// The grids that are not in holes.
-    #[doc(hidden)]
     pub fn visible_grids(&self) -> &[u32] {
         &self.0.grids
     }

@@ -1,7 +1,6 @@
 //! What a level costs, worked out before anything is allocated for it.
 
-use planish_mesh::internal::Faces;
-use planish_mesh::{Mesh, Rules, Scheme, Topology};
+use planish_mesh::{Faces, Mesh, Rules, Scheme, Topology};
 
 use crate::{Error, MAX_LEVEL};
 
@@ -25,8 +24,28 @@ impl Size {
         Ok(Self::of_topology(cage.topology(), &cage.rules(), level)?.with_bytes(cage, level))
     }
 
+    /// The most that refining a cage to this size holds at once, with the result but without the cage's edges.
+    pub fn peak_bytes(&self, cage: &Mesh, is_limit: bool) -> u64 {
+        /// A plan, for each corner of a cage of quads; and of any other, which is planned from its first level.
+        const PLAN_OF_QUADS: u64 = 24;
+        const PLAN_OF_OTHERS: u64 = 130;
+        /// What a crease becomes on the way down.
+        const PER_CREASE: u64 = 300;
+        /// The positions before they move to the limit, and the normals there.
+        const LIMIT_PER_VERTEX: u64 = 2 * size_of::<[f32; 3]>() as u64;
+        let topology = cage.topology();
+        let has_only_quads = matches!(topology.layout(), planish_mesh::Faces::Quads);
+        let plan =
+            topology.indices().len() as u64 * if has_only_quads { PLAN_OF_QUADS } else { PLAN_OF_OTHERS };
+        // UVs have a plan of their own.
+        let plans = if cage.uvs().is_some() { 2 * plan } else { plan };
+        let creases = PER_CREASE * topology.creases().len() as u64;
+        let scratch = self.bytes / 32;
+        let limit = if is_limit { self.vertices.saturating_mul(LIMIT_PER_VERTEX) } else { 0 };
+        [self.bytes, scratch, limit].into_iter().fold(plans + creases, u64::saturating_add)
+    }
+
     /// No less than [`of`](Self::of), and with no memory taken to find the edges.
-    #[doc(hidden)]
     pub fn at_most(cage: &Mesh, level: u32) -> Result<Self, Error> {
         Ok(Self::with_edges(cage.topology(), &cage.rules(), level, || Ok(cage.topology().indices().len()))?
             .with_bytes(cage, level))

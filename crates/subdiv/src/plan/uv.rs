@@ -1,7 +1,7 @@
 //! The plan for a cage's UVs, which refine as positions do, on the cage cut along its seams.
 
-use planish_mesh::internal::OutOfMemory;
 use planish_mesh::{Attribute, Mesh, NO_INDEX, Scheme};
+use planish_parallel::OutOfMemory;
 
 use crate::plan::channel::Channel;
 use crate::rules::seam::Cut;

@@ -1,7 +1,7 @@
 //! Turns a cage's tags and topology into sharpness and holes, as OpenSubdiv does.
 
-use planish_mesh::internal::{EdgeKind, OutOfMemory, filled, zeroed};
-use planish_mesh::{Boundary, CreaseMethod, INFINITELY_SHARP, Rules, Scheme, Topology};
+use planish_mesh::{Boundary, CreaseMethod, EdgeKind, INFINITELY_SHARP, Rules, Scheme, Topology};
+use planish_parallel::{OutOfMemory, filled, zeroed};
 
 use crate::rules::crease::Creases;
 use crate::rules::sharpness::Sharpness;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planish_mesh::INFINITELY_SHARP;
-use planish_mesh::internal::{OutOfMemory, filled, zeroed};
+use planish_parallel::{OutOfMemory, filled, zeroed};
 
 use crate::topology::net::Net;
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use planish_mesh::INFINITELY_SHARP;
-use planish_mesh::internal::{OutOfMemory, filled};
+use planish_parallel::{OutOfMemory, filled};
 
 use crate::rules::crease::{decayed, old_rule_weight};
 use crate::rules::sharpness::Sharpness;

@@ -1,5 +1,5 @@
-use planish_mesh::internal::{Faces, OutOfMemory};
-use planish_mesh::{Rules, TriangleRule};
+use planish_mesh::{Faces, Rules, TriangleRule};
+use planish_parallel::OutOfMemory;
 
 use crate::rules::crease::Creases;
 use crate::rules::mask::Masks;

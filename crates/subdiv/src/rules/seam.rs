@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use planish_mesh::internal::{Adjacency, EdgeKind, OutOfMemory, Rings, zeroed};
-use planish_mesh::{INFINITELY_SHARP, Rules, Scheme, UvLinear};
+use planish_mesh::{Adjacency, EdgeKind, INFINITELY_SHARP, Rings, Rules, Scheme, UvLinear};
+use planish_parallel::{OutOfMemory, zeroed};
 
 use crate::rules::crease::is_semi_sharp;
 use crate::rules::sharpness::{Follower, Sharpness};

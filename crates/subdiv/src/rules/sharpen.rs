@@ -1,8 +1,7 @@
 //! Finds creases for a cage that has no tags.
 
 use glam::Vec3;
-use planish_mesh::internal::vector_area;
-use planish_mesh::{Crease, INFINITELY_SHARP, Mesh, Topology};
+use planish_mesh::{Crease, INFINITELY_SHARP, Mesh, Topology, vector_area};
 
 use crate::Error;
 
@@ -58,10 +57,11 @@ impl Sharpen {
         Self { sharpness, ..self }
     }
 
-    /// What `angle`, `groups`, `normals` and `sharpness` were given.
-    #[doc(hidden)]
-    pub fn parts(&self) -> (Option<f32>, bool, bool, f32) {
-        (self.angle, self.groups, self.normals, self.sharpness)
+    /// The most that [`Self::apply`] holds at once, beside the cage's edges.
+    pub fn peak_bytes(cage: &Mesh) -> u64 {
+        /// A share of a face's normal, and of a crease.
+        const PER_CORNER: u64 = 28;
+        PER_CORNER * cage.topology().indices().len() as u64
     }
 
     /// Whether any test is chosen.

@@ -1,5 +1,5 @@
 use planish_mesh::INFINITELY_SHARP;
-use planish_mesh::internal::{OutOfMemory, filled};
+use planish_parallel::{OutOfMemory, filled};
 
 use crate::rules::crease::{Creases, decayed};
 use crate::topology::net::Net;

@@ -1,4 +1,4 @@
-use planish_mesh::internal::{EdgeKind, Faces};
+use planish_mesh::{EdgeKind, Faces};
 
 use crate::topology::net::Net;
 

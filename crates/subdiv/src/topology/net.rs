@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use planish_mesh::Topology;
-use planish_mesh::internal::{Adjacency, EdgeKind, Faces, OutOfMemory, Rings, filled, join};
+use planish_mesh::{Adjacency, EdgeKind, Faces, Rings, Topology};
+use planish_parallel::{OutOfMemory, filled, join};
 
 /// Faces with explicit edges. A *spoke* is an edge with a direction: twice its number, plus one if reversed.
 #[derive(Clone, Debug)]

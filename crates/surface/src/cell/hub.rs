@@ -1,7 +1,7 @@
 //! The topology and the sharpness round one vertex, and from which level on they are regular.
 
 use planish_mesh::INFINITELY_SHARP;
-use planish_subdiv::internal::{Blend, Endless, Mask, Shape};
+use planish_subdiv::{Blend, Endless, Mask, Shape};
 
 use super::ring::{Crossing, Ring, size};
 

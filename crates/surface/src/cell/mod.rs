@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use planish_mesh::INFINITELY_SHARP;
-use planish_subdiv::internal::{Blend, Endless, Shape};
+use planish_subdiv::{Blend, Endless, Shape};
 
 use self::hub::{AHEAD, Regularity};
 use self::ring::{Crossing, Ring, size};

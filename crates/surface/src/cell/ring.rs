@@ -1,6 +1,6 @@
 //! A point with a regular ring of neighbours: eight in quads, six in triangles.
 
-use planish_subdiv::internal::{Blend, Creases, Shape, cubic};
+use planish_subdiv::{Blend, Creases, Shape, cubic};
 
 /// A semi-sharp crease that runs straight through a ring.
 #[derive(Clone, Copy, Debug)]

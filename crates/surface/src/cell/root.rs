@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planish_subdiv::internal::{Blend, Endless, Shape};
+use planish_subdiv::{Blend, Endless, Shape};
 
 use super::hub::{Hub, Regularity};
 use super::ring::Ring;

@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec3A, Vec4};
-use planish_subdiv::internal::{
+use planish_subdiv::{
     Blend, Endless, Shape, crease_limit, edge_point, fan_normal, loop_weight, move_vertex, smooth_limit,
     smooth_vertex,
 };

@@ -1,7 +1,7 @@
 //! A hierarchy of boxes with four children to a node, which one vector of distances tests at once.
 
 use glam::{Vec3A, Vec4};
-use planish_mesh::internal::join;
+use planish_parallel::join;
 
 const LEAF: u32 = 1 << 31;
 

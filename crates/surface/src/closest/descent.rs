@@ -1,7 +1,7 @@
 //! The closest point within one tile, by Newton's method.
 
 use glam::{Vec2, Vec3A};
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::{Endless, Shape};
 
 use crate::cell::{corner_place, inside};
 use crate::tiling::tile::{Tile, uv};
@@ -56,18 +56,21 @@ impl Bowl {
 }
 
 /// Goes downhill from `start`, a place in the tile. Gives the place in the domain, its distance from `target`,
-/// and whether the outline did not stop it.
+/// and whether the outline did not stop it. It takes less care where it cannot beat the `best` distance so far.
 pub(super) fn descend(
     rules: &Endless,
     tree: &Node,
     tile: Tile,
     start: Vec2,
     target: Vec3A,
+    best: f32,
 ) -> (Vec2, f32, bool) {
     let (shape, size) = (rules.shape, uv(tile.size));
     let in_domain = |place: Vec2| inside(shape, tile.at(place));
+    let is_hopeless = |pole, radius: f32| Vec3A::from_vec4(pole).distance(target) - 4.0 * radius > best;
     let bowl = |place: Vec2| {
-        let [point, du, dv, duu, duv, dvv] = tree.rough_jet(rules, in_domain(place)).map(Vec3A::from_vec4);
+        let [point, du, dv, duu, duv, dvv] =
+            tree.rough_jet(rules, in_domain(place), is_hopeless).map(Vec3A::from_vec4);
         let (offset, squares) =
             (point - target, Vec3A::new(size.x * size.x, size.x * size.y, size.y * size.y));
         let metric = Vec3A::new(du.dot(du), du.dot(dv), dv.dot(dv)) * squares;

@@ -7,7 +7,7 @@ pub(crate) mod boxes;
 mod descent;
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
-use planish_mesh::internal::{OutOfMemory, filled, join, pipeline, zeroed};
+use planish_parallel::{OutOfMemory, filled, join, pipeline, zeroed};
 
 use self::boxes::{Boxed, Boxes};
 use self::descent::{NOISE, descend};
@@ -172,7 +172,7 @@ impl Index {
             let local = turn * (target - middle);
             let tree = field.tree(face as usize, tile.domain as usize);
             let (uv, distance, is_free) =
-                descend(&field.rules, &tree, tile, x * local.x + y * local.y + offset, target);
+                descend(&field.rules, &tree, tile, x * local.x + y * local.y + offset, target, best.1);
             // Where rounding cannot tell them apart, a true foot beats one that a tile's outline stopped.
             let own = if is_free { distance } else { distance + NOISE * distance.max(1.0) };
             if own < score || score == f32::INFINITY {

@@ -5,7 +5,7 @@
 
 use glam::{Vec2, Vec3A, Vec4};
 use planish_mesh::{Error, INFINITELY_SHARP, Mesh, Topology};
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::{Endless, Shape};
 
 use crate::tiling::tile::ONE;
 use crate::tree::Node;

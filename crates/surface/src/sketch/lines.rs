@@ -1,8 +1,8 @@
 //! The edges of a level that a picture can tell apart. They are sides of tiles, so they lie on the triangles.
 
 use glam::{IVec2, Vec3A};
-use planish_mesh::internal::EdgeKind;
-use planish_subdiv::internal::{Endless, Shape};
+use planish_mesh::EdgeKind;
+use planish_subdiv::{Endless, Shape};
 
 use crate::tessellate::face::{Domains, FaceMesh, Outlined};
 use crate::tiling::tile::ONE;

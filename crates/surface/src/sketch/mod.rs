@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use planish_mesh::Mesh;
-use planish_mesh::internal::{join, pipeline};
+use planish_parallel::{join, pipeline};
 
 use self::level::Level;
 use self::lines::{CLOSEST_LINES, Line, add_lines};

@@ -1,7 +1,7 @@
 //! What a picture can show, and so when a tile is small enough for it.
 
 use glam::{Affine3A, Vec2, Vec3A, Vec4};
-use planish_subdiv::internal::Shape;
+use planish_subdiv::Shape;
 
 use super::lines::CLOSEST_LINES;
 use crate::tiling::{Gauged, Tiler};

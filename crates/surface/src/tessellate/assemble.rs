@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::Vec3A;
-use planish_mesh::internal::{Faces, OutOfMemory, for_each, join, zeroed};
-use planish_mesh::{Attribute, INFINITELY_SHARP, Mesh, NO_INDEX, Part, Topology};
-use planish_subdiv::internal::Endless;
+use planish_mesh::{Attribute, Faces, INFINITELY_SHARP, Mesh, NO_INDEX, Part, Topology};
+use planish_parallel::{OutOfMemory, for_each, join, zeroed};
+use planish_subdiv::Endless;
 
 use super::face::FaceMesh;
 use super::stitch::Stitched;

@@ -1,7 +1,7 @@
 //! The triangles of one face of the cage, from its tiles and the points that its edges have been given.
 
 use glam::{IVec2, Vec3A};
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::{Endless, Shape};
 use rustc_hash::FxHashMap;
 
 use super::ears::{Ears, Oriented, Stop};

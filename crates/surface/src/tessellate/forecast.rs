@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use planish_mesh::internal::for_each;
+use planish_parallel::for_each;
 
 use crate::field::Field;
 use crate::tiling::Tiler;

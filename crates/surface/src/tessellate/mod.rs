@@ -8,7 +8,7 @@ mod pinch;
 pub(crate) mod stitch;
 
 use planish_mesh::Mesh;
-use planish_mesh::internal::join;
+use planish_parallel::join;
 
 use self::forecast::{Forecast, least};
 use self::pinch::Pinches;

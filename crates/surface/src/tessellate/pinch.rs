@@ -1,6 +1,6 @@
 //! Where two faces could choose the same diagonal, which would pinch the mesh into an edge of four triangles.
 
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::{Endless, Shape};
 
 pub(super) struct Pinches {
     /// For each corner: another face has both its edges.

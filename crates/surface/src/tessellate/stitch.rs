@@ -9,8 +9,8 @@ use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec2;
-use planish_mesh::internal::{for_each, for_each_with, thread_count};
-use planish_subdiv::internal::{Endless, Shape};
+use planish_parallel::{for_each, for_each_with, thread_count};
+use planish_subdiv::{Endless, Shape};
 
 use super::face::{Domains, FaceMesh, Marks, Round, Scratch};
 use super::pinch::Pinches;

@@ -8,7 +8,7 @@
 //! that spans several patches, or Loop's, is sampled on a lattice.
 
 use glam::{Mat4, Vec2, Vec3A, Vec4, Vec4Swizzles};
-use planish_subdiv::internal::Shape;
+use planish_subdiv::Shape;
 
 use crate::patch::Patch;
 

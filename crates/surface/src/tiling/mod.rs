@@ -7,7 +7,7 @@ pub(crate) mod tile;
 
 use glam::{Vec2, Vec4};
 use planish_mesh::INFINITELY_SHARP;
-use planish_subdiv::internal::{Endless, Shape};
+use planish_subdiv::{Endless, Shape};
 
 use self::gauge::{Lattice, Measure};
 use self::tile::{NARROWEST, Tile, sides_at, uv};

@@ -1,5 +1,5 @@
 use glam::{IVec2, Vec2};
-use planish_subdiv::internal::Shape;
+use planish_subdiv::Shape;
 
 /// The side of a domain, in the integers that tiles are measured in. Each of them is exact as an `f32`.
 pub(crate) const ONE: i32 = 1 << 24;

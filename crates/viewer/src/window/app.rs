@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::{Align2, ViewportId};
-use planish_scene::{Command, Problem, Scene, Settings};
+use planish_mesh::Problem;
+use planish_scene::{Command, Scene, Settings};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::keyboard::ModifiersState;
@@ -59,11 +60,11 @@ impl<'a> App<'a> {
         settings: Settings,
         proxy: EventLoopProxy<Signal>,
     ) -> anyhow::Result<Self> {
-        let [width, height] = args.scene.display.resolution;
+        let [width, height] = args.scene.viewing.size();
         let (screen, waker) = (Screen::new(event_loop, [width, height])?, proxy.clone());
         let mut scene =
             Scene::new(screen.gpu.clone(), settings, move || drop(waker.send_event(Signal::Wake)));
-        scene.camera = args.scene.display.camera();
+        scene.camera = args.scene.viewing.camera();
         scene.aspect = (f64::from(width) - f64::from(PANEL_WIDTH)).max(1.0) / f64::from(height);
         scene.apply(Command::Open(args.scene.files.clone()));
         let input = super::theme::input(&screen.window);
@@ -95,7 +96,7 @@ impl<'a> App<'a> {
     pub fn close(mut self) {
         self.screen.window.set_visible(false);
         self.scene.finish_saving();
-        messages::timings(&self.scene.journal(), &self.args.scene.reading);
+        messages::timings(&self.scene.journal(), &self.args.scene.running);
     }
 
     pub fn redraw_soon(&mut self) {
@@ -141,7 +142,7 @@ impl<'a> App<'a> {
 
     fn act(&mut self, action: Action) {
         let first_shown = self.scene.objects().find(|own| own.1.is_visible(None)).map(|own| own.0);
-        let size = self.viewport.size().unwrap_or(self.args.scene.display.resolution);
+        let size = self.viewport.size().unwrap_or(self.args.scene.viewing.size());
         match action {
             Action::Scene(command) => self.scene.apply(command),
             Action::Spin => self.viewport.is_spinning ^= true,
@@ -167,7 +168,7 @@ impl<'a> App<'a> {
                     .for_each(|camera| self.viewport.fly(self.scene.camera, camera));
             }
             Action::PrintCamera => {
-                let flags = planish_flags::values::camera_flags(&self.scene.camera);
+                let flags = planish_scene::options::camera_flags(&self.scene.camera);
                 let _ = writeln!(std::io::stdout(), "{flags}");
                 self.notice = Some((flags, Instant::now()));
             }
@@ -247,9 +248,9 @@ impl<'a> App<'a> {
             }
             self.has_started = self.scene.statistics().is_some();
             if self.has_started {
-                self.args.scene.display.restore(&mut self.scene.camera);
+                self.args.scene.viewing.restore(&mut self.scene.camera);
             }
-            messages::report(&mut journal, &self.args.scene.reading)?;
+            messages::report(&mut journal, &self.args.scene.running)?;
         }
         let is_new = |problem: &&Problem| !self.reported.contains(problem);
         journal
@@ -329,7 +330,7 @@ impl<'a> App<'a> {
         let lines = [
             failure.as_ref().or(self.scene.error()).map(|error| (error.to_string(), visuals.error_fg_color)),
             self.notice.as_ref().map(|notice| {
-                (planish_obj::printable(&notice.0.replace('\n', "; ")), visuals.strong_text_color())
+                (planish_mesh::printable(&notice.0.replace('\n', "; ")), visuals.strong_text_color())
             }),
             self.scene.statistics().filter(|shown| shown.hides_edges).map(|shown| {
                 (

@@ -1,8 +1,8 @@
 //! What is written over the picture, so that it is there with the panel hidden too.
 
 use egui::{Align2, Color32, Rect, RichText, Sense, Ui, vec2};
-use planish_scene::internal::cage_key;
-use planish_scene::{Handle, Scene, grouped};
+use planish::grouped;
+use planish_scene::{Handle, Scene, cage_key};
 
 /// With more files than this, only those that are shown are named, and only so many.
 const MOST_FILES: usize = 8;
@@ -80,7 +80,7 @@ pub fn show(ui: &Ui, viewport: Rect, scene: &Scene) {
                 }
             });
         }
-        let limit = if scene.settings().subdivision.limit { " at its limit" } else { "" };
+        let limit = if scene.settings().subdivision.refining.limit { " at its limit" } else { "" };
         ui.label(format!("level {}{limit}, {} faces", statistics.level, grouped(statistics.faces)));
         if scene.settings().overlays.cage && scene.settings().display.line_color.is_none() {
             ui.add_space(4.0);

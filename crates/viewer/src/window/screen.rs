@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Context;
-use planish_gpu::Gpu;
-use planish_gpu::internal::{configure, instance, submit, surviving};
+use planish_gpu::{Gpu, configure, instance, submit, surviving};
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;

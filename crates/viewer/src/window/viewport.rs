@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, TextureId, Ui, pos2, vec2};
 use glam::DVec3;
+use planish_mesh::Problem;
 use planish_render::Camera;
-use planish_scene::{Command, Handle, Problem, Scene};
+use planish_scene::{Command, Handle, Scene};
 
 use super::screen::Screen;
 use super::{gizmo, hud};
@@ -93,9 +94,9 @@ impl Viewport {
             let (start, mut encoder) =
                 (Instant::now(), screen.gpu.device().create_command_encoder(&Default::default()));
             scene.draw(&mut encoder, texture)?;
-            planish_gpu::internal::submit(screen.gpu.device(), screen.gpu.queue(), encoder)?;
+            planish_gpu::submit(screen.gpu.device(), screen.gpu.queue(), encoder)?;
             // Waiting keeps slow frames from queueing up behind the mouse, and gives their true time.
-            planish_gpu::internal::wait(screen.gpu.device())?;
+            planish_gpu::wait(screen.gpu.device())?;
             self.frame_time = start.elapsed();
             log::debug!("drew the scene in {:?}", self.frame_time);
         }

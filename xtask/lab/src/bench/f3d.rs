@@ -22,7 +22,7 @@ pub fn table(bench: &Bench) -> Result<Table> {
     let (cage, folder) = (&bench.cages[0], bench.folder.path());
     let mesh = subdivide(&cage.mesh, cage.level_with(1_000_000)?)?;
     let file = bench.saved(&mesh)?;
-    let quads = planish_scene::grouped(mesh.topology().face_count() as u64);
+    let quads = planish::grouped(mesh.topology().face_count() as u64);
     let mut table = Table::new(format!("An OBJ file of {quads} quads at 1280 by 720, beside F3D."));
     let mut add = |case: &str, ours: f64, theirs: f64, target: u8| {
         let met = if theirs / ours >= target.into() { "yes" } else { "no" };

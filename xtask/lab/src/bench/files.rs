@@ -26,7 +26,7 @@ pub fn reading(bench: &Bench) -> Result<Table> {
     let bare = planish_mesh::Topology::from_faces(mesh.positions().len(), mesh.topology().faces())?;
     let file = bench.saved(&mesh.clone().with_topology(bare)?.with_rules(Default::default()))?;
     let (megabytes, quads) =
-        (file.metadata()?.len() as f64 / 1e6, planish_scene::grouped(mesh.topology().face_count() as u64));
+        (file.metadata()?.len() as f64 / 1e6, planish::grouped(mesh.topology().face_count() as u64));
     let mut table =
         Table::new(format!("Reading {quads} quads with UVs and normals, a file of {megabytes:.0} MB."));
 

@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use planish_mesh::Choice;
 use planish_render::Mode;
-use planish_scene::{Choice, Command, Detail, Handle, Scene, Settings};
+use planish_scene::{Command, Detail, Handle, Scene, Settings};
 use planish_subdiv::Size;
 use serde_json::json;
 
@@ -30,7 +31,7 @@ impl Window {
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         self.scene.draw(&mut encoder, &self.target)?;
         gpu.queue().submit([encoder.finish()]);
-        planish_gpu::internal::wait(gpu.device())?;
+        planish_gpu::wait(gpu.device())?;
         Ok(start.elapsed().as_secs_f64() * 1e3)
     }
 
@@ -48,7 +49,7 @@ impl Window {
     /// The time from a move of the sharpness slider until the new surface is ready to draw.
     fn slider(&mut self) -> Result<f64> {
         let Some((id, object)) = self.scene.objects().next() else { anyhow::bail!("nothing is open") };
-        let (face, mut value) = (object.model().mesh().topology().face(0), 0.0);
+        let (face, mut value) = (object.model().mesh()?.topology().face(0), 0.0);
         self.scene.apply(Command::SelectLoop(Handle::new(id, 0, [face[0], face[1]])));
         let time = timing::median(9, || {
             value += 0.35;

@@ -1,8 +1,7 @@
 //! Subdivision on the GPU.
 
 use anyhow::Result;
-use planish_gpu::Gpu;
-use planish_gpu::internal::{read_buffer, wait};
+use planish_gpu::{Gpu, read_buffer, wait};
 use planish_subdiv_gpu::{GpuEvaluator, Options};
 use serde_json::json;
 

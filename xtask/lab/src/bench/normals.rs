@@ -29,7 +29,7 @@ fn plain_loop(mesh: &Mesh, weight: Weight) -> Vec<Vec3> {
 pub fn table(bench: &Bench) -> Result<Table> {
     let cage = &bench.cages[0];
     let mesh = subdivide(&cage.mesh, cage.level_with(1_000_000)?)?;
-    let quads = planish_scene::grouped(mesh.topology().face_count() as u64);
+    let quads = planish::grouped(mesh.topology().face_count() as u64);
     let mut table = Table::new(format!(
         "Normals for {quads} quads of `{}`, beside a plain loop on one thread.",
         cage.name

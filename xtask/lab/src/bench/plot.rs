@@ -1,6 +1,6 @@
 //! SVG plots of the tables.
 
-use planish_scene::grouped;
+use planish::grouped;
 
 use super::table::Table;
 

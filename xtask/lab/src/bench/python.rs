@@ -4,8 +4,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use planish_mesh::{Mesh, Rules, Scheme, Topology};
-use planish_scene::{Choice, grouped};
+use planish::grouped;
+use planish_mesh::{Choice, Mesh, Rules, Scheme, Topology};
 use planish_subdiv::subdivide;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use planish_scene::grouped;
+use planish::grouped;
 use serde_json::{Map, Value, json};
 
 /// Rows of named figures. The first row gives the columns.

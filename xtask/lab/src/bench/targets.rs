@@ -103,7 +103,7 @@ pub fn table(bench: &Bench, program: &Path) -> Result<Table> {
     let first = &bench.cages[0];
     let large = subdivide(&first.mesh, first.level_with(100_000)?)?;
     let (name, file) = (
-        format!("{}, {} quads", first.name, planish_scene::grouped(large.topology().face_count() as u64)),
+        format!("{}, {} quads", first.name, planish::grouped(large.topology().face_count() as u64)),
         bench.saved(&large)?,
     );
     for level in [1, 2] {

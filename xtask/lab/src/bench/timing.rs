@@ -103,7 +103,7 @@ pub fn frame(
         before(&mut encoder);
         renderer.draw(&mut encoder, &target, frame)?;
         gpu.queue().submit([encoder.finish()]);
-        planish_gpu::internal::wait(gpu.device())?;
+        planish_gpu::wait(gpu.device())?;
         Ok(start.elapsed().as_secs_f64() * 1e3)
     };
     // The first frame compiles the shaders.

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use planish_cages::{Trouble, with_scheme};
-use planish_mesh::{Mesh, Scheme, UvLinear};
-use planish_scene::Choice;
+use planish_mesh::{Choice, Mesh, Scheme, UvLinear};
 
 pub struct Case {
     pub name: String,
@@ -28,11 +27,8 @@ impl Case {
 }
 
 fn thorough(name: &str, cage: Mesh, file: Option<PathBuf>, highest: u32) -> Case {
-    let uv_modes = UvLinear::ALL
-        .iter()
-        .map(|mode| mode.0)
-        .take(if cage.uvs().is_some() { usize::MAX } else { 1 })
-        .collect();
+    let uv_modes =
+        UvLinear::ALL.iter().copied().take(if cage.uvs().is_some() { usize::MAX } else { 1 }).collect();
     Case { name: name.to_owned(), cage, file, levels: (1..=highest).collect(), uv_modes }
 }
 

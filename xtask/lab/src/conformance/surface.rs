@@ -8,8 +8,7 @@ use anyhow::{Context, Result, ensure};
 use planish_cages::distance;
 use planish_mesh::{Mesh, Scheme};
 use planish_subdiv::{Plan, subdivide};
-use planish_surface::internal::level_places;
-use planish_surface::{LimitSurface, Place};
+use planish_surface::{LimitSurface, Place, level_places};
 
 use super::cases::Case;
 use super::children::corner_map;

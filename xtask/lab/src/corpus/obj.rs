@@ -33,8 +33,7 @@ fn check(path: &Path, expected: Counts, note: &str, saved: &Path) -> Result<()> 
     let mesh = match planish_obj::read(path) {
         Ok(obj) => obj.mesh,
         Err(error) => {
-            let names_line =
-                error.lines.first().is_some_and(|line| note.contains(&format!("naming line {line} ")));
+            let names_line = error.line.is_some_and(|line| note.contains(&format!("naming line {line} ")));
             ensure!(expected.is_none() && names_line, "{error}");
             return Ok(());
         }

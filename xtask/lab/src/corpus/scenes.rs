@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use glam::Vec3;
+use planish::{Fineness, Format, Model, Options, files_in};
 use planish_mesh::{Choice, Mesh, Report};
-use planish_pipeline::{Format, Journal, Model, Output, Subdivision, files_in};
 
 fn models(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut all = files_in(dir).unwrap_or_default();
@@ -25,12 +25,21 @@ fn shape(model: &Model) -> (u64, Vec3) {
 }
 
 fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
-    let (output, journal) =
-        (Output::new(folder.join("saved").with_extension(format.name()), format), &mut Journal::default());
-    let made = model.assembly_for(&output, &Subdivision::default(), &Default::default(), journal)?;
-    model.save_assembly(&made, &output, journal, |_| ())?.commit()?;
-    let again = Model::read(&output.path, &Default::default())?;
-    let unit = model.assembly().meters_per_unit.filter(|_| format == Format::Glb).unwrap_or(1.0) as f32;
+    let path = folder.join("saved").with_extension(format.name());
+    let mut options = Options::default();
+    // Nothing is turned, so that the bounds can be compared.
+    options.writing.output_up = model.assembly().up;
+    planish::write(model, &path, &options)?;
+    let again = planish::read(&path, &Default::default())?;
+    let unit = model.assembly().meters_per_unit.map_or(1.0, |meters| {
+        if format == Format::Glb {
+            meters
+        } else if format == Format::Stl {
+            1000.0 * meters
+        } else {
+            1.0
+        }
+    }) as f32;
     let [(triangles, sides), found] = [model, &again].map(shape);
     ensure!(
         found.0 == triangles && found.1.distance(sides * unit) <= 1e-5 * unit * sides.length(),
@@ -55,21 +64,14 @@ fn distance(meshes: [&Mesh; 2]) -> f32 {
 }
 
 fn check(path: &Path, reference: Option<&PathBuf>, folder: &Path) -> Result<String> {
-    let model = Model::read(path, &Default::default())?;
+    let model = planish::read(path, &Default::default())?;
     let mut said =
         format!("{} triangles in {} instances", shape(&model).0, model.assembly().instances().count());
     if shape(&model).0 > 0 {
-        Format::ALL.iter().try_for_each(|format| round_trip(&model, format.0, folder))?;
+        Format::ALL.iter().try_for_each(|format| round_trip(&model, *format, folder))?;
     }
     if let Some(reference) = reference {
-        let mut subdivision = Subdivision::default();
-        subdivision.level = model.level();
-        let ours = model.mesh_for(
-            &Output::new(folder.join("level.obj"), Format::Obj),
-            &subdivision,
-            &Default::default(),
-            &mut Journal::default(),
-        )?;
+        let ours = planish::smooth(&model, &Fineness::Level(model.level()).into())?.mesh()?.clone();
         let theirs = planish_obj::read(reference)?.mesh;
         let (error, faces) =
             (distance([&ours, &theirs]), [&ours, &theirs].map(|mesh| mesh.topology().face_count()));

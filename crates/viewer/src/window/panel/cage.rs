@@ -1,9 +1,10 @@
 //! The panel's controls for how a cage is smoothed.
 
 use egui::{Button, CollapsingHeader, Slider, Ui};
-use planish_mesh::{INFINITELY_SHARP, Rules};
-use planish_scene::{Choice, Command, Scene, Settings, grouped};
-use planish_subdiv::{MAX_LEVEL, Sharpen};
+use planish::grouped;
+use planish_mesh::{Choice, INFINITELY_SHARP, Rules};
+use planish_scene::{Command, Scene, Settings};
+use planish_subdiv::MAX_LEVEL;
 
 use super::controls::{choose_or, optional_slider, slider, table};
 use crate::window::hud;
@@ -29,9 +30,9 @@ pub fn level(ui: &mut Ui, settings: &mut Settings, scene: &Scene) {
         ui.add(egui::DragValue::new(&mut subdivision.level).range(0..=MAX_LEVEL).speed(0.03));
     });
     ui.horizontal(|ui| {
-        ui.checkbox(&mut subdivision.limit, "Limit surface")
+        ui.checkbox(&mut subdivision.refining.limit, "Limit surface")
             .on_hover_text("Move the level onto the exact surface");
-        ui.checkbox(&mut subdivision.interpolate, "Interpolate")
+        ui.checkbox(&mut subdivision.rules.interpolate, "Interpolate")
             .on_hover_text("Pass through the cage's vertices, and so keep its size");
     });
     if let Some(statistics) = scene.statistics() {
@@ -85,17 +86,19 @@ pub fn creases(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mu
         );
     });
     CollapsingHeader::new("Crease by rule")
-        .default_open(settings.subdivision.sharpen.is_active())
+        .default_open(settings.subdivision.rules.sharpen().is_active())
         .show_unindented(ui, |ui| {
-            let (mut angle, mut groups, mut normals, mut sharpness) = settings.subdivision.sharpen.parts();
+            let rules = &mut settings.subdivision.rules;
+            let mut sharpness = rules.sharpness.unwrap_or(INFINITELY_SHARP);
             table(ui, "sharpen", |ui| {
-                optional_slider(ui, "Bend over", &mut angle, [40.0, 180.0]);
+                optional_slider(ui, "Bend over", &mut rules.sharpen_angle, [40.0, 180.0]);
                 slider(ui, "Sharpness", &mut sharpness, 0.0..=INFINITELY_SHARP);
             });
-            ui.checkbox(&mut groups, "Between smoothing groups");
-            ui.checkbox(&mut normals, "Where the file's normals split");
-            settings.subdivision.sharpen =
-                Sharpen::default().angle(angle).groups(groups).normals(normals).sharpness(sharpness);
+            ui.checkbox(&mut rules.sharpen_groups, "Between smoothing groups");
+            ui.checkbox(&mut rules.sharpen_normals, "Where the file's normals split");
+            if sharpness != rules.sharpness.unwrap_or(INFINITELY_SHARP) {
+                rules.sharpness = Some(sharpness);
+            }
         });
 }
 
@@ -114,10 +117,15 @@ pub fn rules(ui: &mut Ui, settings: &mut Settings, scene: &Scene) {
     };
     let subdivision = &mut settings.subdivision;
     table(ui, "rules", |ui| {
-        choose_or(ui, "Scheme", &mut subdivision.scheme, &own(|rules| rules.scheme.name()));
-        choose_or(ui, "Boundary", &mut subdivision.boundary, &own(|rules| rules.boundary.name()));
-        choose_or(ui, "Creases", &mut subdivision.crease_method, &own(|rules| rules.crease_method.name()));
-        choose_or(ui, "Linear UVs", &mut subdivision.uv_linear, &own(|rules| rules.uv_linear.name()));
-        choose_or(ui, "Backend", &mut subdivision.backend, "cpu (default)");
+        choose_or(ui, "Scheme", &mut subdivision.rules.scheme, &own(|rules| rules.scheme.name()));
+        choose_or(ui, "Boundary", &mut subdivision.rules.boundary, &own(|rules| rules.boundary.name()));
+        choose_or(
+            ui,
+            "Creases",
+            &mut subdivision.rules.crease_method,
+            &own(|rules| rules.crease_method.name()),
+        );
+        choose_or(ui, "Linear UVs", &mut subdivision.rules.uv_linear, &own(|rules| rules.uv_linear.name()));
+        choose_or(ui, "Backend", &mut subdivision.refining.backend, "cpu (default)");
     });
 }

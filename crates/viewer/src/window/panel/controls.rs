@@ -1,12 +1,14 @@
 //! The kinds of row that the panel is made of.
 
 use egui::{CollapsingHeader, ComboBox, Grid, Slider, Ui};
-use planish_scene::Choice;
+use planish_mesh::Choice;
 
 pub fn choose<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) {
     ui.label(label);
     ComboBox::from_id_salt(label).selected_text(value.name()).width(150.0).show_ui(ui, |ui| {
-        T::ALL.iter().for_each(|&(choice, names)| drop(ui.selectable_value(value, choice, names[0])));
+        for &choice in T::ALL {
+            ui.selectable_value(value, choice, choice.name());
+        }
     });
     ui.end_row();
 }
@@ -18,9 +20,9 @@ pub fn choose_or<T: Choice>(ui: &mut Ui, label: &str, value: &mut Option<T>, oth
         .width(150.0)
         .show_ui(ui, |ui| {
             ui.selectable_value(value, None, otherwise);
-            T::ALL
-                .iter()
-                .for_each(|&(choice, names)| drop(ui.selectable_value(value, Some(choice), names[0])));
+            for &choice in T::ALL {
+                ui.selectable_value(value, Some(choice), choice.name());
+            }
         });
     ui.end_row();
 }

@@ -1,7 +1,8 @@
 //! The panel's lists of what is open, and of what is wrong with it.
 
 use egui::{CollapsingHeader, Ui};
-use planish_scene::{Command, Handle, Scene, Settings, grouped};
+use planish::grouped;
+use planish_scene::{Command, Handle, Scene, Settings};
 
 use super::controls::rows;
 use crate::window::hud;
@@ -33,11 +34,12 @@ pub fn objects(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mu
         }
     }
     ui.horizontal(|ui| {
-        let mut is_welded = settings.reading.weld.is_some();
+        let mut is_welded = settings.reading.welding().is_some();
         ui.spacing_mut().item_spacing.x = 5.0;
         ui.checkbox(&mut settings.watch, "Watch").on_hover_text("Read a file again when it is saved");
         if ui.checkbox(&mut is_welded, "Weld").on_hover_text("Join equal positions").changed() {
-            settings.reading.weld = is_welded.then_some(0.0);
+            settings.reading.weld = is_welded;
+            settings.reading.weld_distance = None;
         }
         ui.checkbox(&mut settings.reading.quads, "Quads").on_hover_text("Join pairs of triangles");
         ui.checkbox(&mut settings.arrange, "Arrange").on_hover_text("Put the files in a row at one size");

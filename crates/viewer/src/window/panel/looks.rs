@@ -1,10 +1,11 @@
 //! The panel's controls for how the picture looks.
 
 use egui::{ComboBox, Grid, Ui};
+use planish::Normals;
 use planish_render::{Hidden, Style};
-use planish_scene::{Command, Normals, ObjectId, Scene, Settings};
+use planish_scene::{Command, ObjectId, Scene, Settings};
 
-use super::controls::{choose, color_button, optional_color, optional_slider, slider, table};
+use super::controls::{choose, choose_or, color_button, optional_color, optional_slider, slider, table};
 use crate::window::keys::Action;
 
 /// The style, and the rows that only it has.
@@ -25,7 +26,7 @@ fn style(
         let name = reference
             .as_ref()
             .and_then(|path| path.file_name())
-            .map(|name| planish_obj::printable(&name.to_string_lossy()));
+            .map(|name| planish_mesh::printable(&name.to_string_lossy()));
         let is_clicked =
             ui.add(egui::Button::new(name.unwrap_or("Choose a file…".to_owned())).truncate()).clicked();
         actions.extend(
@@ -112,7 +113,7 @@ pub fn normals(
         }
         choose(ui, "Source", &mut normals.source);
         choose(ui, "Shading", &mut normals.shading);
-        choose(ui, "Weight", &mut normals.weight);
+        choose_or(ui, "Weight", &mut normals.weight, "angle (default)");
         optional_slider(ui, "Deviation", &mut normals.split_deviation, [0.5, 1.0]);
         optional_slider(ui, "Angle", &mut normals.smooth_angle, [30.0, 180.0]);
     });

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use egui::Ui;
-use planish_scene::{Command, Journal, ObjectId, Scene};
+use planish::Journal;
+use planish_scene::{Command, ObjectId, Scene};
 
 use self::controls::section;
 use super::keys::Action;

@@ -1,8 +1,6 @@
 //! How many faces an export gets.
 
-use planish_pipeline::Accuracy;
-
-use planish_flags::values;
+use planish::options::values;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -23,11 +21,11 @@ impl Fineness {
     }
 
     /// `None` is the level on screen.
-    pub fn accuracy(&self) -> Result<Option<Accuracy>, &'static str> {
+    pub fn chosen(&self) -> Result<Option<planish::Fineness>, &'static str> {
         match self.kind {
             Kind::Level => Ok(None),
-            Kind::Tolerance => values::tolerance(&self.amounts[0]).map(Some),
-            Kind::Triangles => values::count(&self.amounts[1]).map(Accuracy::Triangles).map(Some),
+            Kind::Tolerance => self.amounts[0].parse().map(planish::Fineness::Tolerance).map(Some),
+            Kind::Triangles => values::count(&self.amounts[1]).map(planish::Fineness::Triangles).map(Some),
         }
     }
 
@@ -47,7 +45,7 @@ impl Fineness {
                 }
             }
         });
-        if let Err(advice) = self.accuracy() {
+        if let Err(advice) = self.chosen() {
             ui.colored_label(ui.visuals().error_fg_color, advice);
         }
         let other = proposed.replace(&format!("-level{level}."), "-smooth.");

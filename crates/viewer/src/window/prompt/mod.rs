@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::{Color32, RichText, Ui};
-use planish_pipeline::ENDINGS;
+use planish::ENDINGS;
 use planish_scene::{Command, ObjectId, Scene};
 use winit::event_loop::EventLoopProxy;
 
@@ -103,10 +103,7 @@ impl Prompt {
         Some(match self.purpose {
             Purpose::Open => Answer::Open(paths),
             Purpose::Reference => Answer::Reference(first),
-            Purpose::Export(id) => Answer::Save(match self.fineness.accuracy().ok()? {
-                None => Command::Export(id, first),
-                Some(accuracy) => Command::ExportWithin(id, first, accuracy),
-            }),
+            Purpose::Export(id) => Answer::Save(Command::Export(id, first, self.fineness.chosen().ok()?)),
             Purpose::SaveCage(id) => Answer::Save(Command::SaveCage(id, first)),
             Purpose::Screenshot(size) => Answer::Screenshot(first, size),
         })

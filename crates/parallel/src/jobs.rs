@@ -1,0 +1,134 @@
+//! Runs jobs on rayon's threads, or in turn without the `rayon` feature.
+//!
+//! Callers choose job sizes without looking at the thread count, so results never depend on it.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
+
+/// For a process that `fork` made, which has its parent's thread pool but none of the threads: all work is done in
+/// turn from now on.
+pub fn after_fork() {
+    IS_FORKED.store(true, Relaxed);
+}
+
+#[cfg(any(feature = "rayon", target_os = "linux"))]
+pub(crate) fn is_forked() -> bool {
+    IS_FORKED.load(Relaxed)
+}
+
+/// How many jobs can run at once.
+pub fn thread_count() -> usize {
+    #[cfg(feature = "rayon")]
+    if !is_forked() {
+        return rayon::current_num_threads();
+    }
+    1
+}
+
+/// Runs both closures, side by side if a thread is free.
+pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    #[cfg(feature = "rayon")]
+    if !is_forked() {
+        return rayon::join(a, b);
+    }
+    (a(), b())
+}
+
+/// Does every job. Each worker takes the next one when it is free.
+pub fn for_each<J>(jobs: impl Iterator<Item = J> + Send, work: impl Fn(J) + Sync) {
+    for_each_with(jobs, &mut vec![(); thread_count()], |(), job| work(job));
+}
+
+/// Like [`for_each`], with one worker for each item of `scratch`, which must not be empty.
+pub fn for_each_with<J, S: Send>(
+    jobs: impl Iterator<Item = J> + Send,
+    scratch: &mut [S],
+    work: impl Fn(&mut S, J) + Sync,
+) {
+    let workers = jobs.size_hint().1.map_or(scratch.len(), |most| most.clamp(1, scratch.len()));
+    let jobs = Mutex::new(jobs);
+    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    on_each(&mut scratch[..workers], &|scratch| {
+        while let Some(job) = next() {
+            work(scratch, job);
+        }
+    });
+}
+
+fn on_each<S: Send>(items: &mut [S], work: &(dyn Fn(&mut S) + Sync)) {
+    match items {
+        [] => {}
+        [only] => work(only),
+        _ => {
+            let (left, right) = items.split_at_mut(items.len() / 2);
+            join(|| on_each(left, work), || on_each(right, work));
+        }
+    }
+}
+
+/// Sets each item to `value(index)`.
+pub fn fill<T: Send>(items: &mut [T], value: impl Fn(usize) -> T + Sync) {
+    const JOB: usize = 4096;
+    // As an argument, `items` is known to overlap nothing that `value` reads, which can then stay in registers.
+    #[inline(never)]
+    fn run<T>(items: &mut [T], first: usize, value: &impl Fn(usize) -> T) {
+        for (item, index) in items.iter_mut().zip(first..) {
+            *item = value(index);
+        }
+    }
+    for_each(items.chunks_mut(JOB).enumerate(), |(job, items)| run(items, job * JOB, &value));
+}
+
+/// Runs `produce` on many jobs at once and `consume` on their buffers in job order.
+///
+/// The buffers are reused, so memory does not grow with the number of jobs. `consume` works through one
+/// batch while the next is produced.
+pub fn pipeline<J: Send, B: Default + Send, E: Send>(
+    mut jobs: impl Iterator<Item = J> + Send,
+    produce: impl Fn(J, &mut B) + Sync,
+    mut consume: impl FnMut(&mut B) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    let batch = || -> Vec<B> { (0..4 * thread_count()).map(|_| B::default()).collect() };
+    let (mut ready, mut filling) = (batch(), batch());
+    let mut ready_count = 0;
+    // Side by side, the buffers' lengths would share a cache line between threads.
+    let produce_apart = |job, buffer: &mut B| {
+        let mut own = std::mem::take(buffer);
+        produce(job, &mut own);
+        *buffer = own;
+    };
+    loop {
+        let next: Vec<J> = jobs.by_ref().take(filling.len()).collect();
+        let next_count = next.len();
+        let (consumed, ()) = join(
+            || ready[..ready_count].iter_mut().try_for_each(&mut consume),
+            || for_each(next.into_iter().zip(&mut filling), |(job, buffer)| produce_apart(job, buffer)),
+        );
+        if consumed.is_err() || next_count == 0 {
+            return consumed;
+        }
+        std::mem::swap(&mut ready, &mut filling);
+        ready_count = next_count;
+    }
+}
+
+/// The most that the buffers of a [`pipeline`] take, for a stage that goes through so many bytes a piece at a time.
+pub fn buffer_bytes(bytes: u64) -> u64 {
+    const FOR_EACH_THREAD: u64 = 6 << 20;
+    bytes.min(FOR_EACH_THREAD * thread_count() as u64)
+}
+
+/// All that `find` adds to its list for each job, in job order.
+pub fn gathered<J: Send, T: Send>(
+    jobs: impl Iterator<Item = J> + Send,
+    find: impl Fn(J, &mut Vec<T>) + Sync,
+) -> Vec<T> {
+    let mut all = Vec::new();
+    let Ok(()) = pipeline(jobs, find, |found| {
+        all.append(found);
+        Ok::<_, std::convert::Infallible>(())
+    });
+    all
+}

@@ -1,0 +1,122 @@
+//! What a smooth mesh needs before it is written: normals, a size, an up axis.
+
+use std::path::Path;
+
+use glam::{DAffine3, DVec3, Vec3};
+use planish_mesh::{Assembly, Axis, Code, Error, Material, Mesh, Problem, Prototype, Texture, TextureSlot};
+use planish_normals::Source;
+
+use crate::journal::{Journal, Stage};
+use crate::options::{Format, Normals};
+
+/// A mesh with the normals that are asked for. `file` is what a warning is about.
+pub fn with_normals(
+    mesh: &Mesh,
+    normals: &Normals,
+    file: &Path,
+    journal: &mut Journal,
+) -> Result<Mesh, Problem> {
+    if normals.source == Source::None {
+        return Ok(mesh.clone().with_normals(None)?);
+    }
+    if normals.source.falls_back(mesh) {
+        let cause = if mesh.topology().is_refined() {
+            "its normals do not fit a subdivided mesh"
+        } else {
+            "it has no normals"
+        };
+        journal.warn(
+            Problem::new(Code::NormalsGenerated, format!("{cause}, so they were generated")).in_file(file),
+        );
+    }
+    Ok(journal.time(Stage::Normals, || normals.source.apply(mesh, &normals.generating()))?)
+}
+
+/// Whether a cage that is written unsmoothed has just the normals that it came with, if any. GLB always gets some.
+pub(crate) fn keeps_normals(cage: &Mesh, format: Format, normals: &Normals) -> bool {
+    normals.is_content_with_any() && format != Format::Glb && !cage.topology().is_refined()
+}
+
+/// Gives an image to the faces whose material names none.
+pub(crate) fn with_texture(
+    mesh: &Mesh,
+    image: &Path,
+    file: &Path,
+    journal: &mut Journal,
+) -> Result<Mesh, Problem> {
+    let texture = Texture::new(image);
+    if !texture.is_present() {
+        return Err(
+            Problem::new(Code::BadTexture, "cannot read this texture: there is no such file").in_file(image)
+        );
+    }
+    if mesh.uvs().is_none() {
+        journal.warn(Problem::new(Code::NoUvs, "it has no UVs, so the texture is not used").in_file(file));
+        return Ok(mesh.clone());
+    }
+    let mut materials = mesh.materials().to_vec();
+    let mut parts = mesh.parts().to_vec();
+    if parts.iter().any(|part| part.labels.material.is_none()) {
+        for part in &mut parts {
+            part.labels.material.get_or_insert(materials.len() as u32);
+        }
+        materials.push(Material::new(image.file_stem().unwrap_or_default().to_string_lossy()));
+    }
+    for material in &mut materials {
+        material.textures.entry(TextureSlot::Diffuse).or_insert(texture.clone());
+    }
+    Ok(mesh.clone().with_materials(materials)?.with_parts(parts)?)
+}
+
+/// Scales a model about the origin of its file, and turns it from one up axis to another. The meshes take that, and
+/// their instances stay as plain as they were.
+pub(crate) fn transform(model: &mut Assembly, scale: f64, [from, to]: [Axis; 2]) -> Result<(), Problem> {
+    model.up = Some(to);
+    if scale == 1.0 && from == to {
+        return Ok(());
+    }
+    let turn = from.turn_onto(to);
+    // Adding zero turns a negative zero into a plain one.
+    let moved = |point: [f32; 3], scale: f64| {
+        (turn * Vec3::from(point).as_dvec3() * scale + 0.0).as_vec3().to_array()
+    };
+    for Prototype { mesh, instances, .. } in &mut model.prototypes {
+        let old = mesh.positions();
+        let positions =
+            planish_parallel::filled(old.len(), |vertex| moved(old[vertex], scale)).map_err(Error::from)?;
+        let normals = mesh.normals().map(|normals| normals.map(|normal| moved(normal, 1.0)));
+        let origin = turn * DVec3::from(mesh.origin()) * scale + 0.0;
+        *mesh = mesh.clone().with_positions(positions)?.with_normals(normals)?.with_origin(origin.into());
+        if mesh.first_non_finite().is_some() {
+            return Err(Problem::new(Code::BadScale, "the scaled model is too large for 32-bit numbers"));
+        }
+        for instance in instances {
+            let DAffine3 { matrix3, translation } = instance.affine();
+            let turned = DAffine3::from_mat3_translation(
+                turn * matrix3 * turn.transpose(),
+                turn * translation * scale,
+            );
+            instance.matrix = turned.to_cols_array_2d();
+        }
+    }
+    Ok(())
+}
+
+/// Moves the middle of a model's bounds to the origin.
+pub(crate) fn center(model: &mut Assembly) -> Result<(), Problem> {
+    let Some([low, high]) = model.bounds() else { return Ok(()) };
+    let middle = DVec3::from(low).midpoint(high.into());
+    for Prototype { mesh, instances, .. } in &mut model.prototypes {
+        // A mesh that stands as it is stored goes on doing so.
+        if matches!(&instances[..], [only] if only.affine() == DAffine3::IDENTITY) {
+            let moved = |vertex| (DVec3::from(mesh.world_position(vertex)) - middle).to_array();
+            let points: Vec<[f64; 3]> = (0..mesh.positions().len()).map(moved).collect();
+            *mesh = mesh.clone().with_exact_positions(&points)?;
+            continue;
+        }
+        for instance in instances {
+            instance.matrix[3] = (DVec3::from(instance.matrix[3]) - middle).into();
+        }
+    }
+    Ok(())
+}

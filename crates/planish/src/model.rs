@@ -1,0 +1,165 @@
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use planish_mesh::{Assembly, Mesh, Problem, Report, printable};
+
+use crate::access::{self, Outside};
+use crate::budget::Budget;
+use crate::journal::Journal;
+use crate::options::Reading;
+use crate::stamp::Stamp;
+
+/// Some cages, and where they came from.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) path: PathBuf,
+    pub(crate) assembly: Assembly,
+    /// The MTL files of an OBJ.
+    pub(crate) libraries: Vec<PathBuf>,
+    /// Its layers, buffers and textures.
+    pub(crate) others: Vec<PathBuf>,
+    /// Those of its files that no output may take in.
+    pub(crate) outside: Vec<Outside>,
+    pub(crate) journal: Journal,
+    pub(crate) reading: Reading,
+    pub(crate) stamp: Stamp,
+    bytes: u64,
+    merged: Box<OnceLock<Mesh>>,
+}
+
+impl Model {
+    /// Cages that are already in memory, under a name for messages. [`mend`](crate::mend) welds them, if that is wanted.
+    pub fn new(name: impl Into<PathBuf>, assembly: impl Into<Assembly>, reading: &Reading) -> Self {
+        let assembly = assembly.into();
+        Self {
+            path: name.into(),
+            libraries: Vec::new(),
+            others: access::texture_files(&assembly),
+            outside: Vec::new(),
+            journal: Journal::default(),
+            reading: reading.clone(),
+            stamp: None,
+            bytes: assembly.bytes(),
+            merged: Box::default(),
+            assembly,
+        }
+    }
+
+    /// The same file with other cages.
+    pub fn with_assembly(&self, assembly: Assembly) -> Self {
+        Self {
+            path: self.path.clone(),
+            libraries: self.libraries.clone(),
+            others: self.others.clone(),
+            outside: self.outside.clone(),
+            journal: self.journal.clone(),
+            reading: self.reading.clone(),
+            stamp: self.stamp,
+            bytes: assembly.bytes(),
+            merged: Box::default(),
+            assembly,
+        }
+    }
+
+    /// The same file, with one mesh that stands for all its instances.
+    pub fn with_one_mesh(&self, mesh: Mesh) -> Self {
+        let mut one = Assembly::from(mesh);
+        one.up = self.assembly.up;
+        one.meters_per_unit = self.assembly.meters_per_unit;
+        one.prototypes[0].is_polygonal = self.assembly.prototypes.iter().all(|cage| cage.is_polygonal);
+        one.prototypes[0].level = self.level();
+        self.with_assembly(one)
+    }
+
+    /// The same with other files that no output may take in.
+    pub fn with_outside(self, outside: Vec<Outside>) -> Self {
+        Self { outside, ..self }
+    }
+
+    /// The files that it names and that no output may take in.
+    pub fn outside(&self) -> &[Outside] {
+        &self.outside
+    }
+
+    /// Where it came from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The last part of its path, safe to print.
+    pub fn name(&self) -> String {
+        printable(&self.path.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    /// How it was read.
+    pub fn reading(&self) -> &Reading {
+        &self.reading
+    }
+
+    /// Its file as that was just before it was read.
+    pub fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    /// What making it had to tell.
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// Its own file, and those of its layers, materials and textures.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let file = self.stamp.map(|_| &self.path);
+        file.into_iter().chain(&self.libraries).chain(&self.others).map(PathBuf::as_path)
+    }
+
+    /// Its cages, each with its places.
+    pub fn assembly(&self) -> &Assembly {
+        &self.assembly
+    }
+
+    /// All its instances as one mesh, in the world's space.
+    pub fn mesh(&self) -> Result<&Mesh, Problem> {
+        if let Some(mesh) = self.merged.get() {
+            return Ok(mesh);
+        }
+        let mesh = self.merge(&self.assembly)?;
+        Ok(self.merged.get_or_init(|| mesh))
+    }
+
+    /// All the instances of something made from it as one mesh, if that fits in memory.
+    pub(crate) fn merge(&self, assembly: &Assembly) -> Result<Mesh, Problem> {
+        let fits = self.budget().check("making one mesh of its instances", assembly.merging_bytes());
+        fits.and_then(|()| Ok(assembly.merged()?)).map_err(|problem| problem.in_file(&self.path))
+    }
+
+    /// The highest level that the file shows a cage at.
+    pub fn level(&self) -> u32 {
+        let levels = self.assembly.prototypes.iter().map(|cage| cage.level);
+        levels.max().unwrap_or(0).min(planish_subdiv::MAX_LEVEL)
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// What is left for a job on it.
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.reading.max_memory).beside(self.bytes)
+    }
+
+    /// The sums over all its instances, if there is the memory to find them and to list all its names.
+    pub fn report(&self) -> Result<Report, Problem> {
+        const LISTED_MATERIAL: u64 = 2000;
+        const LISTED_INSTANCE: u64 = 300;
+        let of_mesh = |mesh: &Mesh| {
+            Report::peak_bytes(mesh)
+                + 2 * mesh.label_bytes()
+                + LISTED_MATERIAL * mesh.materials().len() as u64
+        };
+        let bytes = self.assembly.each_once(of_mesh) + LISTED_INSTANCE * self.assembly.total(|_| 1);
+        let fits = self.budget().check("describing it", bytes);
+        let report = fits.and_then(|()| Ok(Report::of_assembly(&self.assembly)?));
+        report.map_err(|problem| problem.in_file(&self.path))
+    }
+}

@@ -1,0 +1,107 @@
+//! A file that is to be written, and what its format asks of the job.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use planish_export::Map;
+use planish_mesh::{Assembly, Axis, Code, Counts, Mesh, Problem, Report, Texture};
+
+use crate::companions::needs_file;
+use crate::options::{Format, Writing};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Output {
+    /// `-` is standard output.
+    pub path: PathBuf,
+    pub format: Format,
+    pub writing: Writing,
+}
+
+/// How much larger than the model a mesh is made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scale {
+    By(f64),
+    /// Its longest side becomes this long.
+    ToFit(f64),
+}
+
+impl Scale {
+    /// What a mesh is multiplied by. It is measured only if that is needed.
+    pub(crate) fn factor(self, longest_side: impl FnOnce() -> Result<f64, Problem>) -> Result<f64, Problem> {
+        let factor = match self {
+            Self::By(factor) => factor,
+            Self::ToFit(length) => length / longest_side()?,
+        };
+        if !factor.is_finite() {
+            return Err(Problem::new(Code::BadScale, "the model has no size, so it cannot be fitted"));
+        }
+        Ok(factor)
+    }
+}
+
+impl Output {
+    /// GLB is in metres, and STL in millimetres.
+    pub(crate) fn scale(&self, model: &Assembly) -> Scale {
+        let units = model.meters_per_unit.zip(self.format.meters_per_unit());
+        let unit = units.map_or(1.0, |(from, to)| from / to);
+        self.writing.fit.map_or(Scale::By(self.writing.scale.unwrap_or(1.0) * unit), Scale::ToFit)
+    }
+
+    /// The up axis before and after. A model's own stays up, but where that is corrected, or the format needs another.
+    pub(crate) fn turn(&self, model: &Assembly) -> [Axis; 2] {
+        let from = self.writing.up.or(model.up).unwrap_or(Axis::Y);
+        let format_takes_it = self.format != Format::Glb && (!self.format.is_usd() || from == Axis::Z);
+        let stays = self.writing.up.is_none() && format_takes_it;
+        [from, self.writing.output_up.unwrap_or(if stays { from } else { Axis::Y })]
+    }
+
+    /// The textures of a mesh whose bytes go into the file, or beside it.
+    pub(crate) fn textures_taken<'a>(&self, mesh: &'a Mesh) -> Vec<&'a Texture> {
+        match self.format {
+            Format::Stl | Format::Ply => Vec::new(),
+            Format::Glb | Format::Usdz if mesh.uvs().is_none() => Vec::new(),
+            Format::Glb | Format::Usdz => {
+                let used: BTreeSet<u32> = mesh.labels().filter_map(|labels| labels.material).collect();
+                let textures =
+                    used.into_iter().flat_map(|number| &mesh.materials()[number as usize].textures);
+                textures.filter(|(slot, _)| Map::takes(**slot)).map(|(_, texture)| texture).collect()
+            }
+            Format::Obj | Format::Usda | Format::Usdc => {
+                let textures = mesh.materials().iter().flat_map(|material| material.textures.values());
+                textures.filter(|texture| needs_file(texture, self.format)).collect()
+            }
+        }
+    }
+
+    /// What the writer takes for the names, materials and images of some cages, however fine their meshes are.
+    pub(crate) fn label_bytes(&self, cages: &Assembly) -> u64 {
+        let texture = self.writing.texture.as_ref().map(Texture::new);
+        match self.format {
+            Format::Obj | Format::Ply => 0,
+            // The cages are checked for being watertight.
+            Format::Stl => cages.each_once(Report::peak_bytes),
+            Format::Glb => planish_export::glb_label_bytes(cages, texture.as_ref()),
+            #[cfg(feature = "usd")]
+            Format::Usda | Format::Usdc | Format::Usdz => {
+                planish_export::usd_label_bytes(cages, texture.as_ref(), self.format == Format::Usdz)
+            }
+            #[cfg(not(feature = "usd"))]
+            Format::Usda | Format::Usdc | Format::Usdz => 0,
+        }
+    }
+
+    /// What the writer takes for one mesh.
+    pub(crate) fn mesh_bytes(&self, counts: &Counts) -> u64 {
+        match self.format {
+            Format::Obj | Format::Stl => 0,
+            Format::Ply => planish_export::ply_bytes(counts),
+            Format::Glb => planish_export::glb_bytes(counts),
+            #[cfg(feature = "usd")]
+            Format::Usda | Format::Usdc | Format::Usdz => {
+                planish_export::usd_bytes(counts, self.format == Format::Usda)
+            }
+            #[cfg(not(feature = "usd"))]
+            Format::Usda | Format::Usdc | Format::Usdz => 0,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Gives a model's cages the chosen rules, creases and places for their vertices.
+
+use glam::Vec3;
+use planish_mesh::{Adjacency, Assembly, Code, Mesh, NO_INDEX, Problem, Scheme, is_mostly_paired, shared};
+use planish_subdiv::Sharpen;
+use planish_surface::{LimitSurface, surface_bytes};
+
+use crate::advice;
+use crate::journal::{Journal, Stage, grouped, rounded_up};
+use crate::model::Model;
+use crate::options::Rules;
+
+/// Missing a vertex by more than this share of the cage's size is worth a warning.
+const VISIBLE_MISS: f32 = 1e-4;
+
+/// What [`prepare`] takes for one cage, with the edges that smoothing it will need.
+pub(crate) fn preparing_bytes(cage: &Mesh, rules: &Rules, is_smoothed: bool) -> u64 {
+    /// For each corner, to find which UVs are equal.
+    const SHARING_UVS: u64 = 16;
+    let is_sharpened = rules.sharpen().is_active();
+    let mut bytes = cage.label_bytes();
+    if is_smoothed || is_sharpened || rules.interpolate {
+        bytes += Adjacency::peak_bytes(cage.topology());
+    }
+    if is_sharpened {
+        bytes += Sharpen::peak_bytes(cage);
+    }
+    if cage.uvs().is_some() {
+        bytes += SHARING_UVS * cage.topology().indices().len() as u64;
+    }
+    if rules.interpolate {
+        bytes += surface_bytes(cage) + LimitSurface::interpolating_bytes(cage);
+    }
+    bytes
+}
+
+/// A file that gives every corner a UV of its own says nothing of seams, so there equal UVs are one.
+fn with_shared_uvs(mesh: Mesh) -> Result<Mesh, Problem> {
+    let Some(uvs) = mesh.uvs() else { return Ok(mesh) };
+    let mut is_used = vec![false; uvs.values().len()];
+    for &index in uvs.indices(mesh.topology()).iter().filter(|&&index| index != NO_INDEX) {
+        if std::mem::replace(&mut is_used[index as usize], true) {
+            return Ok(mesh);
+        }
+    }
+    let uvs = shared(uvs, &mesh);
+    Ok(mesh.with_uvs(Some(uvs))?)
+}
+
+/// A model's cages as they are subdivided. Those that are not are marked as polygonal.
+pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<Assembly, Problem> {
+    let mut cages = model.assembly.clone();
+    for cage in &mut cages.prototypes {
+        cage.is_polygonal = rules.leaves(cage);
+        cage.mesh = with_shared_uvs(cage.mesh.clone().with_rules(rules.over(cage.mesh.rules())))?;
+    }
+    if rules.sharpen().is_active() {
+        sharpen(model, &mut cages, &rules.sharpen(), journal)?;
+    }
+    if rules.interpolate {
+        interpolate(model, &mut cages, journal)?;
+    }
+    Ok(cages)
+}
+
+fn sharpen(
+    model: &Model,
+    cages: &mut Assembly,
+    rule: &Sharpen,
+    journal: &mut Journal,
+) -> Result<(), Problem> {
+    let mut chosen = 0;
+    let mut candidates = 0;
+    for cage in cages.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
+        let sharpened = journal.time(Stage::Subdivide, || rule.apply(&cage.mesh))?;
+        chosen += sharpened.chosen as u64;
+        candidates += sharpened.candidates as u64;
+        cage.mesh = sharpened.mesh;
+    }
+    let said = format!("creased {} of {} edges", grouped(chosen), grouped(candidates));
+    if chosen == 0 {
+        let message = format!("{said}, so the surface is as it would be without sharpening");
+        journal.warn(Problem::new(Code::SharpenedNone, message).in_file(&model.path));
+    } else if chosen == candidates {
+        let message = format!("{said}, so no edge is left smooth");
+        journal.warn(Problem::new(Code::SharpenedAll, message).in_file(&model.path));
+    } else {
+        journal.note(&model.path, said);
+    }
+    Ok(())
+}
+
+fn interpolate(model: &Model, cages: &mut Assembly, journal: &mut Journal) -> Result<(), Problem> {
+    let mut worst_miss = 0f64;
+    for cage in cages.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
+        let (positions, miss) =
+            journal.time(Stage::Subdivide, || LimitSurface::new(&cage.mesh)?.interpolating())?;
+        let [low, high] = cage.mesh.bounds().unwrap_or_default().map(Vec3::from);
+        if miss > VISIBLE_MISS * low.distance(high) {
+            worst_miss = worst_miss.max(f64::from(miss) * cage.stretch());
+        }
+        cage.mesh = cage.mesh.clone().with_positions(positions)?.with_normals(None)?;
+    }
+    if worst_miss > 0.0 {
+        let message = format!(
+            "no surface passes through all its vertices; the closest misses one by {}",
+            rounded_up(worst_miss)
+        );
+        journal.warn(Problem::new(Code::NotInterpolated, message).in_file(&model.path));
+    }
+    Ok(())
+}
+
+/// Says what will keep a model's prepared cages from smoothing as expected.
+pub fn advise(model: &Model, cages: &Assembly, journal: &mut Journal) {
+    let meshes = |is_polygonal: bool| {
+        cages.prototypes.iter().filter(move |cage| cage.is_polygonal == is_polygonal).map(|cage| &cage.mesh)
+    };
+    let left = meshes(true).filter(|mesh| mesh.topology().face_count() > 0).count() as u64;
+    if left == 1 {
+        let note =
+            "a mesh has no subdivision scheme, and is left as it is; --scheme catmull-clark smooths it";
+        journal.note(&model.path, note);
+    } else if left > 1 {
+        let note = "meshes have no subdivision scheme, and are left as they are; --scheme catmull-clark smooths them";
+        journal.note(&model.path, format!("{} {note}", grouped(left)));
+    }
+
+    let wanting_quads = meshes(false).filter(|mesh| mesh.rules().scheme == Scheme::CatmullClark);
+    let largest = wanting_quads.max_by_key(|mesh| mesh.topology().face_count());
+    if !model.reading.quads && largest.is_some_and(is_mostly_paired) {
+        journal.note(
+            &model.path,
+            "most of its faces are halves of quads; --quads joins them, and they smooth better",
+        );
+    }
+
+    let warning = match advice::closing_distance(cages).filter(|_| left == 0) {
+        Some(distance) => Some(Problem::new(
+            Code::SplitVertices,
+            format!(
+                "it is open only because positions differ by rounding, so the surface will come apart there; --weld-distance {distance} closes it"
+            ),
+        )),
+        None => advice::split_vertices(cages),
+    };
+    journal.warnings.extend(warning.map(|problem| problem.in_file(&model.path)));
+}

@@ -1,0 +1,135 @@
+//! Something to measure distances from: another version of a cage, or a scan.
+
+use glam::{DVec3, Vec3A};
+use planish_mesh::{Assembly, Code, Mesh, Space};
+use planish_surface::{Boxes, LimitSurface};
+
+use crate::one_cage::one_cage;
+use crate::prepare::prepare;
+use crate::{Journal, Model, Problem, Rules};
+
+/// A file, ready to be asked for distances.
+#[derive(Debug)]
+pub struct Reference {
+    origin: DVec3,
+    shape: Shape,
+}
+
+#[derive(Debug)]
+enum Shape {
+    Smooth(Box<LimitSurface>),
+    /// A point is a triangle with no size. The number is about how far apart those are.
+    Scanned(Vec<[Vec3A; 3]>, Boxes, f32),
+}
+
+fn closest_in_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Vec3A {
+    let (sides, normal) = ([[a, b], [b, c], [c, a]], (b - a).cross(c - a).normalize_or_zero());
+    if sides.iter().all(|&[from, to]| (to - from).cross(point - from).dot(normal) > 0.0) {
+        return point - normal * (point - a).dot(normal);
+    }
+    let on = |[from, to]: [Vec3A; 2]| {
+        from.lerp(
+            to,
+            ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
+                .clamp(0.0, 1.0),
+        )
+    };
+    sides
+        .map(on)
+        .into_iter()
+        .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+        .unwrap_or(a)
+}
+
+impl Reference {
+    /// It counts as its limit surface, at any level, unless it is points, or triangles where the model has polygons or
+    /// far fewer. Distances are in `space`.
+    pub fn new(
+        other: &Model,
+        model: &Assembly,
+        space: Space,
+        rules: &Rules,
+        journal: &mut Journal,
+    ) -> Result<Self, Problem> {
+        let faces = other.assembly().face_count();
+        let has_polygons = faces < other.assembly().triangle_count();
+        let is_like_model = model.face_count() == model.triangle_count() && faces <= 2 * model.face_count();
+        let is_smooth = faces > 0 && (has_polygons || is_like_model);
+        let mesh = if is_smooth {
+            one_cage(other, &prepare(other, rules, &mut Journal::default())?.in_space(space))
+        } else {
+            other.merge(&other.assembly().in_space(space))
+        }?;
+        planish_subdiv::check_finite(&mesh)?;
+        let what = if is_smooth {
+            "limit surface"
+        } else if faces > 0 {
+            "faces as they are"
+        } else {
+            "points"
+        };
+        journal.notes.push(format!("{}: distances are from its {what}", other.path().display()));
+        let shape = if is_smooth {
+            Shape::Smooth(LimitSurface::new(&mesh).map_err(Problem::from)?.into())
+        } else {
+            scanned(&mesh)?
+        };
+        Ok(Self { origin: mesh.origin().into(), shape })
+    }
+
+    /// For each point with its normal, the distance: above zero where the reference lies behind it.
+    pub fn distances(&self, points: &[DVec3], normals: &[Vec3A]) -> Result<Vec<f32>, Problem> {
+        let points = Vec::from_iter(points.iter().map(|point| (point - self.origin).as_vec3().to_array()));
+        let signed = |number: usize, closest: Vec3A, spacing: f32| {
+            let (offset, normal) = (Vec3A::from(points[number]) - closest, normals[number]);
+            // Between the points of a scan there is surface too.
+            let along = offset.dot(normal);
+            along.hypot((offset.distance(along * normal) - spacing).max(0.0)).copysign(along)
+        };
+        let distances = match &self.shape {
+            Shape::Smooth(surface) => {
+                let closest = surface
+                    .closest(&points)
+                    .and_then(|found| surface.points(&found.places))
+                    .map_err(Problem::from)?;
+                planish_parallel::filled(points.len(), |number| {
+                    signed(number, closest.positions[number].into(), 0.0)
+                })
+            }
+            Shape::Scanned(triangles, boxes, spacing) => planish_parallel::filled(points.len(), |number| {
+                let (point, mut best) = (Vec3A::from(points[number]), (f32::INFINITY, Vec3A::NAN));
+                boxes.near(point, best.0, &mut Vec::new(), |triangle| {
+                    let own = closest_in_triangle(point, triangles[triangle as usize]);
+                    best = if own.distance_squared(point) < best.0 {
+                        (own.distance_squared(point), own)
+                    } else {
+                        best
+                    };
+                    best.0.next_down()
+                });
+                signed(number, best.1, *spacing)
+            }),
+        };
+        Ok(distances.map_err(planish_mesh::Error::from)?)
+    }
+}
+
+fn scanned(mesh: &Mesh) -> Result<Shape, Problem> {
+    let point =
+        |corner: u32| Vec3A::from(mesh.positions()[mesh.topology().indices()[corner as usize] as usize]);
+    let [low, high] =
+        mesh.bounds().ok_or_else(|| Problem::new(Code::Empty, "it has no vertices"))?.map(Vec3A::from);
+    let (triangles, spacing): (Vec<_>, _) = match mesh.topology().face_count() {
+        0 => (
+            mesh.positions().iter().map(|&point| [point.into(); 3]).collect(),
+            2.0 * low.distance(high) / (mesh.positions().len() as f32).sqrt(),
+        ),
+        _ => (mesh.triangles().into_iter().map(|corners| corners.map(point)).collect(), 0.0),
+    };
+    let boxes = triangles
+        .iter()
+        .zip(0..)
+        .map(|(&[a, b, c], number): (&[Vec3A; 3], _)| ([a.min(b).min(c), a.max(b).max(c)], number));
+    let boxes = Boxes::new(boxes.collect());
+    Ok(Shape::Scanned(triangles, boxes, spacing))
+}

@@ -1,0 +1,170 @@
+//! Writes finished meshes, and what goes beside them.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use planish_export::Loss;
+use planish_mesh::{Assembly, Choice, Code, Material, Mesh, Problem, Wrap};
+
+use crate::companions::{Companions, beside};
+use crate::journal::{Journal, Stage, counted};
+use crate::model::Model;
+use crate::one_cage::under_one_rule;
+use crate::options::Format;
+use crate::output::Output;
+use crate::select::by_object;
+use crate::unfinished::{Saved, Unfinished, is_same_file, write_failure};
+
+/// Reports the bytes that pass through it.
+struct Counted<'a> {
+    out: &'a mut (dyn Write + Send),
+    progress: &'a (dyn Fn(u64) + Sync),
+}
+
+impl Write for Counted<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).inspect(|&count| (self.progress)(count as u64))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// GLB and USD keep the instances, and the other formats get them as one mesh. Packed images that the format cannot
+/// hold are written beside it.
+pub(crate) fn save(
+    model: &Model,
+    mut meshes: Assembly,
+    output: &Output,
+    journal: &mut Journal,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<Saved, Problem> {
+    let start = std::time::Instant::now();
+    let Output { path, format, .. } = output;
+    let mut file = Unfinished::create(path)?;
+    let mut companions = Companions::new(path);
+    // A pipe has nothing beside it.
+    let is_file = file.is_file();
+    let folder = path.parent().filter(|_| is_file).unwrap_or(Path::new(""));
+    if is_file && matches!(format, Format::Obj | Format::Usda | Format::Usdc) {
+        companions.add_images(&mut meshes, *format)?;
+    }
+    let out = Counted { out: &mut *file.writer, progress };
+    let written = match format {
+        Format::Obj => {
+            let (alike, is_exact) = under_one_rule(&meshes, false)?;
+            if !is_exact {
+                journal.note(path, "in OBJ, all the meshes get the rules of one");
+            }
+            let mesh = model.merge(&alike)?;
+            let (libraries, losses) =
+                libraries_for(model, &mesh, output, folder, is_file.then_some(&mut companions))?;
+            planish_obj::write_with_libraries(&mesh, &libraries, folder, out)
+                .map(|()| losses)
+                .map_err(Into::into)
+        }
+        Format::Stl => planish_export::write_stl(&model.merge(&meshes)?, out),
+        Format::Ply => planish_export::write_ply(&model.merge(&meshes)?, out),
+        Format::Glb => planish_export::write_glb(&meshes, planish_normals::tangents, out),
+        Format::Usda | Format::Usdc | Format::Usdz => {
+            write_usd(&by_object(meshes.clone())?, *format, folder, out)
+        }
+    };
+    journal.add_time(Stage::Write, start.elapsed());
+    let losses = match written {
+        Ok(losses) => losses,
+        Err(error @ planish_export::Error::Empty { .. }) => {
+            return Err(Problem::new(Code::Empty, error).in_file(&model.path));
+        }
+        Err(error) => return Err(write_failure(path, error)),
+    };
+    report(&meshes, output, losses, journal);
+    companions.files.push(file);
+    Ok(Saved(companions.files))
+}
+
+#[cfg(feature = "usd")]
+fn write_usd(
+    meshes: &Assembly,
+    format: Format,
+    folder: &Path,
+    out: Counted,
+) -> Result<Vec<Loss>, planish_export::Error> {
+    use planish_export::UsdForm;
+    let form = if format == Format::Usdz {
+        UsdForm::Archive
+    } else if format == Format::Usda {
+        UsdForm::Text(folder)
+    } else {
+        UsdForm::Binary(folder)
+    };
+    planish_export::write_usd(meshes, form, out)
+}
+
+#[cfg(not(feature = "usd"))]
+fn write_usd(_: &Assembly, _: Format, _: &Path, _: Counted) -> Result<Vec<Loss>, planish_export::Error> {
+    Err(io::Error::from(io::ErrorKind::Unsupported).into())
+}
+
+/// Says what the file has lost, and what it holds.
+fn report(meshes: &Assembly, output: &Output, mut losses: Vec<Loss>, journal: &mut Journal) {
+    let Output { path, format, .. } = output;
+    if !meshes.hidden.is_empty() && !format.is_usd() {
+        losses.push(Loss::Hidden);
+    }
+    // Once a cage is refined, its tags have done their work.
+    let has_cage =
+        meshes.prototypes.iter().any(|cage| !cage.mesh.topology().is_refined() && !cage.is_polygonal);
+    for loss in losses.into_iter().filter(|loss| has_cage || *loss != Loss::Tags) {
+        let message = format!("in {}, {loss}", format.name().to_uppercase());
+        if loss.is_inherent() {
+            journal.note(path, message);
+        } else {
+            journal.warn(Problem::new(Code::NotCarried, message).in_file(path));
+        }
+    }
+    let faces = meshes.face_count();
+    let triangles = meshes.triangle_count();
+    let contents = if faces == 0 && meshes.total(|mesh| mesh.elements().len() as u64) == 0 {
+        counted(meshes.vertex_count(), "point")
+    } else if triangles == faces || matches!(format, Format::Stl | Format::Glb) {
+        counted(triangles, "triangle")
+    } else {
+        counted(faces, "face")
+    };
+    journal.note(path, contents);
+}
+
+/// The MTL files that an OBJ file names, and what those lose. They are the input's if the output can have no
+/// companions, or if its own would be one of those.
+fn libraries_for(
+    model: &Model,
+    mesh: &Mesh,
+    output: &Output,
+    folder: &Path,
+    companions: Option<&mut Companions>,
+) -> Result<(Vec<std::path::PathBuf>, Vec<Loss>), Problem> {
+    let has_definitions = mesh.materials().iter().any(|material| *material != Material::new(&material.name));
+    let usual = beside(&output.path, ".mtl");
+    let is_inputs = output.writing.texture.is_none()
+        && model.libraries.iter().any(|library| is_same_file(library, &usual));
+    let mut libraries = model.libraries.clone();
+    let mut losses = Vec::new();
+    match companions {
+        Some(companions) if has_definitions && !is_inputs => {
+            let mut text = Vec::new();
+            planish_obj::write_mtl(mesh.materials(), folder, &mut text)
+                .map_err(|error| write_failure(&usual, error))?;
+            libraries = vec![companions.add("", "mtl", &text)?];
+        }
+        None if has_definitions && libraries.is_empty() => losses.push(Loss::Materials),
+        Some(_) | None => {}
+    }
+    for texture in mesh.materials().iter().flat_map(|material| material.textures.values()) {
+        if texture.rotation != 0.0 || ![[Wrap::Repeat; 2], [Wrap::Clamp; 2]].contains(&texture.wrap) {
+            losses.push(Loss::Wrap { path: texture.path.clone() });
+        }
+    }
+    Ok((libraries, losses))
+}

@@ -1,0 +1,78 @@
+//! Picks objects by name.
+
+use planish_mesh::{Assembly, Code, Excerpts, Labels, Problem, Prototype};
+use wildmatch::WildMatch;
+
+/// The instances that a pattern matches, or that lie under a node that it does, and the parts of others that it does.
+pub(crate) fn selected(all: &Assembly, patterns: &[String]) -> Result<Assembly, Problem> {
+    let matchers: Vec<_> = patterns
+        .iter()
+        .map(|pattern| WildMatch::new_case_insensitive(pattern.trim_end_matches('/')))
+        .collect();
+    let matches = |name: &str| !name.is_empty() && matchers.iter().any(|matcher| matcher.matches(name));
+    let has_path = |path: &str| {
+        let mut heads = path.match_indices('/').map(|slash| &path[..slash.0]).chain([path]);
+        heads.any(|head| matches(head) || head.match_indices('/').any(|slash| matches(&head[slash.0 + 1..])))
+    };
+    let has_labels = |labels: &Labels| {
+        let groups = labels.group.iter().flat_map(|group| group.split(' ').chain([&**group]));
+        labels.object.as_deref().into_iter().chain(groups).any(matches)
+    };
+    let mut chosen = all.clone();
+    chosen.prototypes.clear();
+    for prototype @ Prototype { mesh, instances, .. } in &all.prototypes {
+        let mut add = |mesh, instances: Vec<_>| {
+            let mut own = prototype.with_mesh(mesh);
+            own.instances = instances;
+            chosen.prototypes.extend((!own.instances.is_empty()).then_some(own));
+        };
+        let (whole, others) = instances.iter().cloned().partition(|instance| has_path(&instance.path));
+        add(mesh.clone(), whole);
+        let parts = Vec::from_iter(mesh.parts().iter().filter(|part| has_labels(&part.labels)));
+        let elements = Vec::from_iter(mesh.elements().iter().filter(|element| has_labels(&element.labels)));
+        if parts.len() + elements.len() > 0 {
+            add(Excerpts::new(mesh).of(&parts, &elements)?, others);
+        }
+    }
+    let message = format!("no object matches {}; `planish info` lists them", patterns.join(" or "));
+    if chosen.prototypes.is_empty() { Err(Problem::new(Code::Empty, message)) } else { Ok(chosen) }
+}
+
+/// The meshes of a file that has no nodes, with one for each of their objects.
+pub(crate) fn by_object(mut all: Assembly) -> Result<Assembly, Problem> {
+    for prototype in std::mem::take(&mut all.prototypes) {
+        let is_unnamed = matches!(&prototype.instances[..], [only] if only.path.is_empty());
+        let objects =
+            if is_unnamed && prototype.mesh.elements().is_empty() { objects(&prototype)? } else { None };
+        all.prototypes.extend(objects.unwrap_or(vec![prototype]));
+    }
+    Ok(all)
+}
+
+/// `None` if some share vertices, and so are one surface.
+fn objects(prototype: &Prototype) -> Result<Option<Vec<Prototype>>, Problem> {
+    let mesh = &prototype.mesh;
+    let mut objects = Vec::<(&str, Vec<_>)>::new();
+    let mut numbers = std::collections::HashMap::new();
+    let mut owners = vec![None; mesh.positions().len()];
+    for part in mesh.parts() {
+        let name = part.labels.object.as_deref().or(part.labels.group.as_deref()).unwrap_or("mesh");
+        let number = *numbers.entry(name).or_insert(objects.len());
+        if number == objects.len() {
+            objects.push((name, Vec::new()));
+        }
+        objects[number].1.push(part);
+        let mut vertices = part.faces.clone().flat_map(|face| mesh.topology().face(face));
+        if vertices.any(|&vertex| *owners[vertex as usize].get_or_insert(number) != number) {
+            return Ok(None);
+        }
+    }
+    let excerpts = Excerpts::new(mesh);
+    let object = |(name, parts): &(&str, Vec<_>)| {
+        let mut object =
+            prototype.with_mesh(if objects.len() == 1 { mesh.clone() } else { excerpts.of(parts, &[])? });
+        object.instances[0].path = format!("/{}", name.replace('/', "_"));
+        Ok(object)
+    };
+    objects.iter().map(object).collect::<Result<_, Problem>>().map(Some)
+}

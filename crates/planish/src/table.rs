@@ -1,0 +1,250 @@
+//! Reads columns of numbers from CSV, as spreadsheets and scripts save it.
+
+use std::io::Read;
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+use planish_mesh::Code;
+
+use crate::Problem;
+use crate::budget::Budget;
+
+/// The header may have this many lines of titles above it.
+const MOST_TITLE_LINES: usize = 40;
+/// The text, and the numbers that the shortest rows come to.
+const BYTES_PER_FILE_BYTE: u64 = 7;
+
+/// The numbers of one row, and its line, counted from 1.
+pub(crate) type Row<const N: usize> = ([f64; N], usize);
+
+/// A column's name. `is_count` makes it take only whole numbers from 0.
+pub(crate) type Column = (&'static str, bool);
+
+pub(crate) fn bad_row(path: &Path, line: usize, message: impl std::fmt::Display) -> Problem {
+    let mut problem = Problem::new(Code::BadRow, message).in_file(path);
+    problem.line = Some(line);
+    problem
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+/// A record's cells. Spaces come in runs, so between those there are no empty ones.
+fn cells(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> {
+    record.iter().map(str::trim).filter(move |cell| delimiter != b' ' || !matches!(*cell, "" | "#"))
+}
+
+/// `X`, `# x`, `//X` and `x (mm)` all name the column `x`.
+fn names(cell: &str, name: &str) -> bool {
+    let cell = cell.trim_start_matches(['#', '/', ' ', '"']);
+    cell.split([' ', '(', '[', '"']).next().is_some_and(|word| word.eq_ignore_ascii_case(name))
+}
+
+fn number(cell: &str, delimiter: u8, is_count: bool) -> Result<f64, &'static str> {
+    let cell = cell.trim_matches(['"', ' ']);
+    // Such as 1,234, where the mark may group thousands.
+    let may_group = |mark: char| {
+        cell.split_once(mark).is_some_and(|(whole, rest)| {
+            rest.len() == 3 && (1..=999).contains(&whole.parse::<i32>().map_or(0, i32::abs))
+        })
+    };
+    if is_count && may_group('.') || may_group(',') && (is_count || delimiter != b';') {
+        return Err(
+            "may have a decimal mark or a thousands separator; write it with neither, or with a point",
+        );
+    }
+    let value: f64 = fast_float2::parse(cell)
+        .or_else(|_| fast_float2::parse(cell.replace(',', ".").replace('\u{2212}', "-")))
+        .map_err(|_| "is not a number")?;
+    match value {
+        _ if !(value as f32).is_finite() => Err("is not finite"),
+        _ if is_count && (value as u32 as f64) != value => Err("is not a whole number from 0"),
+        _ => Ok(value),
+    }
+}
+
+/// Whether a record that should have so many cells is a comment. One that starts with `#` may also be a row: its first
+/// cell may be an id such as `#2`, or a spreadsheet's `#N/A`. Dropping that would put all later results out of line.
+fn is_comment(record: &StringRecord, delimiter: u8, width: usize) -> bool {
+    let Some(rest) = record.get(0).and_then(|first| first.trim_start().strip_prefix('#')) else {
+        return false;
+    };
+    let count = cells(record, delimiter).filter(|cell| !cell.is_empty()).count();
+    let numbers = cells(record, delimiter).skip(1).filter(|cell| number(cell, b';', false).is_ok()).count();
+    if rest.is_empty() && delimiter == b' ' {
+        true
+    } else if rest.starts_with([' ', '#', '-', '=']) || rest.is_empty() {
+        count < width || numbers == 0
+    } else {
+        numbers == 0 && rest.contains(char::is_lowercase) && (count < width || delimiter == b' ')
+    }
+}
+
+/// The delimiter, which cell each column is, which record is the first, and whether that is a header.
+fn layout<const N: usize>(text: &str, columns: [Column; N]) -> Option<(u8, [usize; N], usize, bool)> {
+    let records = |delimiter: u8| {
+        reader(text, delimiter)
+            .into_records()
+            .take(MOST_TITLE_LINES)
+            .flatten()
+            .enumerate()
+            .map(move |record| (delimiter, record))
+    };
+    let mut all = b",;\t| ".iter().flat_map(|&delimiter| records(delimiter));
+    let headed = |(delimiter, (row, record)): (u8, (usize, StringRecord))| {
+        let places = columns.map(|column| cells(&record, delimiter).position(|cell| names(cell, column.0)));
+        (!places.contains(&None)).then(|| (delimiter, places.map(Option::unwrap_or_default), row, true))
+    };
+    // With no header, only a first row of just these columns leaves no doubt.
+    let bare = |&delimiter: &u8| {
+        let (_, (row, record)) =
+            records(delimiter).find(|(_, (_, record))| !is_comment(record, delimiter, N))?;
+        let is_numbers = cells(&record, delimiter).all(|cell| number(cell, b';', false).is_ok());
+        (is_numbers && cells(&record, delimiter).count() == N)
+            .then(|| (delimiter, std::array::from_fn(|column| column), row, false))
+    };
+    all.find_map(headed).or_else(|| b";\t, ".iter().find_map(bare))
+}
+
+/// Reads a file, or standard input if the path is `-`. Other columns, blank rows and comments are passed over.
+pub(crate) fn read<const N: usize>(
+    path: &Path,
+    columns: [Column; N],
+    budget: &Budget,
+) -> Result<Vec<Row<N>>, Problem> {
+    let (mut bytes, most) = (Vec::new(), budget.bytes / BYTES_PER_FILE_BYTE);
+    let fits = |size: u64| {
+        budget
+            .check("reading it", size.saturating_mul(BYTES_PER_FILE_BYTE))
+            .map_err(|problem| problem.in_file(path))
+    };
+    fits(path.metadata().map_or(0, |metadata| metadata.len()))?;
+    let read = match path == Path::new("-") {
+        true => std::io::stdin().take(most + 1).read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)),
+    };
+    fits(read.map_err(|error| Problem::unreadable(error).in_file(path))? as u64)?;
+    parse(&encoding_rs::UTF_8.decode(&bytes).0, path, columns)
+}
+
+fn parse<const N: usize>(text: &str, path: &Path, columns: [Column; N]) -> Result<Vec<Row<N>>, Problem> {
+    let Some((delimiter, places, first, has_header)) = layout(text, columns) else {
+        let header = columns.map(|column| column.0).join(",");
+        return Err(
+            Problem::new(Code::BadRow, format!("it has no header with the columns {header}")).in_file(path)
+        );
+    };
+    let (mut reader, mut record, mut rows) = (reader(text, delimiter), StringRecord::new(), Vec::new());
+    // The reader's own count of lines misses those that end in CR alone, and blank ones before a record.
+    let (bytes, mut counted, mut line, mut width) = (text.as_bytes(), 0, 1, N);
+    for index in 0.. {
+        let start = reader.position().byte() as usize;
+        let start = start + bytes[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        line += (counted..start)
+            .filter(|&at| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+            .count();
+        counted = start;
+        if !reader.read_record(&mut record).map_err(|error| bad_row(path, line, error))? {
+            break;
+        }
+        width = if index == first { record.len() } else { width };
+        let is_blank = record
+            .iter()
+            .all(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c.is_control()).is_empty());
+        let cell = |column: usize| cells(&record, delimiter).nth(places[column]).unwrap_or_default();
+        if index < first + usize::from(has_header)
+            || is_blank
+            || is_comment(&record, delimiter, N)
+            || (0..N).all(|column| names(cell(column), columns[column].0))
+        {
+            continue;
+        }
+        // Decimal commas in a file that commas divide show only as cells to spare.
+        let count = record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count();
+        if delimiter != b' ' && count > width {
+            return Err(bad_row(
+                path,
+                line,
+                format!(
+                    "this row has {count} cells and the first has {width}; are there decimal commas in it?"
+                ),
+            ));
+        }
+        let mut values = [0.0; N];
+        for (column, (name, is_count)) in columns.into_iter().enumerate() {
+            values[column] =
+                number(cell(column), delimiter, is_count).map_err(|fault| match cell(column) {
+                    "" => bad_row(path, line, format!("this row has no {name}")),
+                    cell => bad_row(
+                        path,
+                        line,
+                        format!(
+                            "the {name} of this row, {:?}, {fault}",
+                            String::from_iter(cell.chars().take(40))
+                        ),
+                    ),
+                })?;
+        }
+        rows.push((values, line));
+    }
+    if rows.is_empty() {
+        Err(Problem::new(Code::Empty, "it has no rows under its header").in_file(path))
+    } else {
+        Ok(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(text: &str) -> Result<Vec<Row<2>>, String> {
+        parse(text, Path::new("a.csv"), [("face", true), ("u", false)]).map_err(|problem| problem.to_string())
+    }
+
+    #[test]
+    fn a_table_reads_alike_however_it_was_saved() {
+        let texts = [
+            "face,u\n3,0.25\n10,-1.5\n",
+            "Scan 4\r\n\r\nU (mm);note;FACE\r\n0,25;a;3\r\n;;\r\n-1,5;\"b;c\";10\r\n",
+            "# face u\n3.000000e+00  2.5e-01\n 10 -1.5",
+            "face\tu\r3\t0.25\rface\tu\r10\t\u{2212}1.5\r",
+            "3, 0.25\n# checked\n10, -1.5\n",
+        ];
+        for text in texts {
+            let rows = parsed(text).unwrap().into_iter().map(|row| row.0);
+            assert_eq!(rows.collect::<Vec<_>>(), [[3.0, 0.25], [10.0, -1.5]], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_row_may_start_with_a_hash() {
+        for text in [
+            "id,face,u\n#1,3,0.25\n# 2,10,-1.5\n#done\n",
+            "# from NumPy\n3 0.25\n# 7 8\n#two more words\n10 -1.5",
+        ] {
+            let rows = parsed(text).unwrap().into_iter().map(|row| row.0);
+            assert_eq!(rows.collect::<Vec<_>>(), [[3.0, 0.25], [10.0, -1.5]], "{text}");
+        }
+        for row in ["#N/A,#N/A", "#N/A,1", "#DIV/0!,", "#WERT!", "#3,0.5"] {
+            let fault = parsed(&format!("face,u\n1,0\n{row}\n2,0\n")).unwrap_err();
+            assert!(fault.starts_with("a.csv:3: the face of this row, \"#"), "{fault}");
+        }
+    }
+
+    #[test]
+    fn a_bad_row_is_named_by_its_line() {
+        for end in ["\n", "\r\n", "\r"] {
+            let fault = |row: &str| parsed(&["face,u", "1,0", "", row].join(end)).unwrap_err();
+            assert_eq!(
+                fault("1.5,0"),
+                "a.csv:4: the face of this row, \"1.5\", is not a whole number from 0"
+            );
+            assert_eq!(fault("1"), "a.csv:4: this row has no u");
+            assert!(fault("1,nan").ends_with("is not finite") && fault("1,\"1,234\"").contains("thousands"));
+        }
+        assert!(parsed("face,u\n1,0,5\n").unwrap_err().contains("decimal commas"));
+        assert_eq!(parsed("1,2,3\n").unwrap_err(), "a.csv: it has no header with the columns face,u");
+    }
+}

@@ -1,0 +1,260 @@
+//! Meshes to a tolerance or a budget, both in the output's own unit.
+//!
+//! Three units meet here. A cage's surface knows only the cage's own. Its instances stretch that into the *world's*,
+//! in which all cages share one tolerance. The output's scale then gives the unit that the user has in mind.
+
+use std::collections::HashMap;
+
+use planish_mesh::{Assembly, Code, Mesh, Problem};
+use planish_surface::{BYTES_PER_TRIANGLE, Error, LimitSurface, Target, surface_bytes};
+
+use crate::budget::Budget;
+use crate::journal::{Journal, Stage, grouped, rounded_up};
+use crate::model::Model;
+use crate::options::{Fineness, Options, Rules, Tolerance};
+use crate::output::{Output, Scale};
+use crate::prepare::preparing_bytes;
+
+/// The tolerance of the first try at a fit or a budget, as a share of the cage's diagonal.
+const TRIAL: f64 = 2e-3;
+/// The most that surfaces take while they wait for another try.
+const MOST_KEPT: u64 = 256 << 20;
+/// A budget that several cages share is met when this share of it is used, or after so many tries.
+const NEARLY: f64 = 0.96;
+const MOST_TRIES: usize = 16;
+
+/// Meshes, and the tolerance that they keep in the world's unit.
+struct Meshes {
+    assembly: Assembly,
+    tolerance: f64,
+}
+
+/// The surfaces of a model's cages. Lengths are in the world's unit.
+struct Surfaces<'a> {
+    cages: &'a Assembly,
+    /// Those that are kept from one try to the next, by their cages' numbers.
+    kept: HashMap<usize, LimitSurface>,
+    /// How much more they may take.
+    room_to_keep: u64,
+    budget: Budget,
+    /// The share of that which is for the meshes.
+    memory: u64,
+    /// Whether every instance will take memory of its own.
+    is_merged: bool,
+    max_edge: Option<f64>,
+    /// What the lengths in a refusal are multiplied by.
+    scale: f64,
+}
+
+impl Surfaces<'_> {
+    fn take(&mut self, number: usize) -> Result<LimitSurface, Problem> {
+        let Some(surface) = self.kept.remove(&number) else {
+            return Ok(LimitSurface::new(&self.cages.prototypes[number].mesh)?);
+        };
+        self.room_to_keep += surface.kept_bytes() + surface_bytes(surface.cage());
+        Ok(surface)
+    }
+
+    fn keep_if_room(&mut self, number: usize, surface: LimitSurface) {
+        if let Some(room) =
+            self.room_to_keep.checked_sub(surface.kept_bytes() + surface_bytes(surface.cage()))
+        {
+            self.room_to_keep = room;
+            self.kept.insert(number, surface);
+        }
+    }
+
+    /// `target` is given how much a cage's instances stretch it.
+    fn tessellate(&mut self, target: impl Fn(f64) -> Target) -> Result<Meshes, Problem> {
+        let mut made = Meshes { assembly: self.cages.clone(), tolerance: 0.0 };
+        let mut left = self.memory;
+        for (number, cage) in
+            made.assembly.prototypes.iter_mut().enumerate().filter(|(_, cage)| !cage.is_polygonal)
+        {
+            let stretch = cage.stretch();
+            let copies = if self.is_merged { 1 + cage.instances.len() as u64 } else { 1 };
+            let max_edge = self.max_edge.map(|length| (length / stretch) as f32);
+            let surface = self.take(number)?;
+            let tessellation = surface
+                .tessellate(&target(stretch).max_edge(max_edge).max_memory(left / copies))
+                .map_err(|error| self.refusal(error, stretch, left / copies))?;
+            self.keep_if_room(number, surface);
+            left = left.saturating_sub(copies * tessellation.mesh.bytes());
+            made.tolerance = made.tolerance.max(f64::from(tessellation.tolerance) * stretch);
+            cage.mesh = tessellation.mesh;
+            cage.is_polygonal = true;
+        }
+        Ok(made)
+    }
+
+    fn within(&mut self, tolerance: f64) -> Result<Meshes, Problem> {
+        self.tessellate(|stretch| Target::tolerance((tolerance / stretch) as f32))
+    }
+
+    /// Several cages share one tolerance, which is searched for. Triangles are about in inverse proportion to it.
+    fn in_budget(&mut self, most: usize, size: f64) -> Result<Meshes, Problem> {
+        let smoothed = self.cages.prototypes.iter().filter(|cage| !cage.is_polygonal).count();
+        if smoothed == 1 && self.cages.instances().count() == 1 {
+            return self.tessellate(|_| Target::triangles(most));
+        }
+        let most = most as u64;
+        let mut best = self.within(size)?;
+        let fewest = best.assembly.triangle_count();
+        if fewest > most {
+            return Err(self.refusal(Error::TooFewTriangles { fewest: fewest as usize }, 1.0, self.memory));
+        }
+        let mut too_fine = 0.0;
+        let mut enough = size;
+        let mut tolerance = TRIAL * size;
+        for _ in 0..if smoothed > 0 { MOST_TRIES } else { 0 } {
+            let made = self.within(tolerance)?;
+            let count = made.assembly.triangle_count();
+            if count > most {
+                too_fine = tolerance;
+            } else {
+                enough = tolerance;
+                best = made;
+                if count as f64 >= NEARLY * most as f64 {
+                    break;
+                }
+            }
+            let excess = (count.saturating_sub(fewest) + 1) as f64 / (0.99 * (most - fewest + 1) as f64);
+            let guess = tolerance * excess.max(0.05);
+            let is_inside = too_fine < guess && guess < enough;
+            tolerance = if is_inside { guess } else { (too_fine.max(0.01 * enough) * enough).sqrt() };
+        }
+        Ok(best)
+    }
+
+    /// Says what would do instead, in the output's unit. The mesh that was refused had `room` bytes.
+    #[allow(clippy::wildcard_enum_match_arm, reason = "the others need no more said")]
+    fn refusal(&self, error: Error, stretch: f64, room: u64) -> Problem {
+        // The hundredth covers a fit, whose scale is known only roughly.
+        let length = |length: f32| rounded_up(f64::from(length) * stretch * self.scale * 1.01);
+        match error {
+            Error::TooFine { finest } => Problem::new(
+                Code::TooFine,
+                format!(
+                    "that tolerance is finer than 32-bit positions can hold; --tolerance {} would do",
+                    length(finest)
+                ),
+            ),
+            Error::TooFewTriangles { fewest } => Problem::new(
+                Code::TooFew,
+                format!(
+                    "the coarsest mesh has {} triangles; --triangles {fewest} would do",
+                    grouped(fewest as u64)
+                ),
+            ),
+            Error::TooManyTriangles { triangles, tolerance, max_edge } => {
+                let count = if triangles == u64::MAX {
+                    "too many".to_owned()
+                } else {
+                    format!("about {}", grouped(triangles))
+                };
+                let edge =
+                    max_edge.map(|edge| format!(" with --max-edge {}", length(edge))).unwrap_or_default();
+                let advice = if tolerance.is_finite() {
+                    format!("--tolerance {}{edge} would do, or ", length(tolerance))
+                } else {
+                    "no tolerance fits, so ".to_owned()
+                };
+                let budget_over_room = (self.budget.bytes.max(1) as f64 / room.max(1) as f64).min(1e6);
+                // The count is a forecast, and the surface keeps up to a quarter for itself.
+                let needed = 2.0 * budget_over_room * triangles as f64 * BYTES_PER_TRIANGLE as f64;
+                self.budget.refusal(&format!("a mesh of {count} triangles"), needed as u64, &advice)
+            }
+            _ => error.into(),
+        }
+    }
+}
+
+/// What a budget has left once the cages are prepared and their surfaces made, one at a time.
+pub(crate) fn beside_surfaces(cages: &Assembly, rules: &Rules, budget: Budget) -> Result<Budget, Problem> {
+    /// A refusal's figure is enough for a mesh of this many triangles for each corner too.
+    const LEAST_TRIANGLES: u64 = 4;
+    let largest = cages.prototypes.iter().map(|cage| surface_bytes(&cage.mesh)).max().unwrap_or(0);
+    let bytes = largest + cages.each_once(|cage| cage.bytes() + preparing_bytes(cage, rules, true));
+    let corners = cages.each_once(|cage: &Mesh| cage.topology().indices().len() as u64);
+    budget.check("its limit surface", bytes + LEAST_TRIANGLES * BYTES_PER_TRIANGLE * corners)?;
+    Ok(budget.taking(bytes))
+}
+
+/// A model's prepared cages as meshes of the fineness that the options give, which is not a level.
+pub(crate) fn tessellated(
+    model: &Model,
+    cages: &Assembly,
+    output: Option<&Output>,
+    options: &Options,
+    budget: Budget,
+    journal: &mut Journal,
+) -> Result<Assembly, Problem> {
+    if cages.face_count() == 0 {
+        return Err(Error::NoSurface.into());
+    }
+    let size = model.assembly.sides().length();
+    let scale = output.map_or(Scale::By(1.0), |output| output.scale(cages));
+    let keeps_instances = output.is_some_and(|output| output.format.has_instances());
+    // A file that is put together in memory takes about as much again as making the mesh did.
+    let memory = if keeps_instances {
+        (budget.bytes / 2).min(4 * planish_export::MAX_GLB_BYTES)
+    } else {
+        budget.bytes
+    };
+    let is_tried_again =
+        matches!(scale, Scale::ToFit(_)) || matches!(options.fineness, Fineness::Triangles(_));
+    let room_to_keep = if is_tried_again { MOST_KEPT.min(memory / 8) } else { 0 };
+    let mut surfaces = Surfaces {
+        cages,
+        kept: HashMap::new(),
+        room_to_keep,
+        budget,
+        memory: memory - room_to_keep,
+        is_merged: !keeps_instances && cages.sole_mesh().is_none(),
+        max_edge: None,
+        scale: 1.0,
+    };
+    let made = journal.time(Stage::Subdivide, || tessellate(&mut surfaces, options, scale, size))?;
+    if made.tolerance > 0.0 {
+        let factor = scale.factor(|| Ok(made.assembly.sides().max_element()))?;
+        let distance = rounded_up(made.tolerance * factor);
+        let percent = rounded_up(100.0 * made.tolerance / size.max(f64::MIN_POSITIVE));
+        let note = format!(
+            "the mesh is within {distance} of the limit surface, which is {percent}% of the cage's diagonal"
+        );
+        journal.note(&model.path, note);
+    }
+    Ok(made.assembly)
+}
+
+/// `size` is the diagonal of the cages' bounds.
+fn tessellate(
+    surfaces: &mut Surfaces,
+    options: &Options,
+    scale: Scale,
+    size: f64,
+) -> Result<Meshes, Problem> {
+    let factor = scale.factor(|| Ok(surfaces.within(TRIAL * size)?.assembly.sides().max_element()))?;
+    // A fit scales the finished mesh, which may be shorter than the trial by some `slack` at each end.
+    let in_world = |length: f64, slack: f64| match scale {
+        Scale::By(_) => length / factor,
+        Scale::ToFit(fit) => length / factor * fit / (fit + 2.0 * slack.min(length)),
+    };
+    let max_edge = |slack: f64| options.max_edge.map(|length| in_world(length, slack));
+    surfaces.scale = factor;
+    match options.fineness {
+        Fineness::Tolerance(Tolerance::Distance(distance)) => {
+            surfaces.max_edge = max_edge(distance);
+            surfaces.within(in_world(distance, distance))
+        }
+        Fineness::Tolerance(Tolerance::Share(share)) => {
+            surfaces.max_edge = max_edge(share * size * factor);
+            surfaces.within(share * size)
+        }
+        Fineness::Triangles(most) => {
+            surfaces.max_edge = max_edge(options.max_edge.unwrap_or(0.0) / 2.0);
+            surfaces.in_budget(most, size)
+        }
+        Fineness::Level(_) => Err(Problem::new(Code::Internal, "a level is not tessellated")),
+    }
+}

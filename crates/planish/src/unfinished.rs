@@ -1,0 +1,168 @@
+//! Files that appear whole or not at all: each is written beside its place, and renamed into it at the end.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use planish_mesh::Code;
+use tempfile::TempPath;
+
+use crate::Problem;
+
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every half-written file, and then calls `exit` while no other can be started or finished.
+pub fn remove_unfinished_files(exit: impl FnOnce()) {
+    let paths = unfinished();
+    paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    exit();
+}
+
+/// The problem of an output that cannot be written.
+pub fn write_failure(path: &Path, error: impl Into<Box<dyn std::error::Error>>) -> Problem {
+    Problem::unwritable(&*error.into()).in_file(path)
+}
+
+/// Whether two paths lead to one existing file.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Fails if the output is one of the inputs.
+pub fn refuse_inputs<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
+    let message = "this is one of the input's own files; choose another name, or add --force to replace it";
+    if output.exists() && inputs.any(|input| is_same_file(input, output)) {
+        Err(Problem::new(Code::ReplacesInput, message).in_file(output))
+    } else {
+        Ok(())
+    }
+}
+
+enum Target {
+    Stdout,
+    /// Something that the process was given open. It may be a regular file, but it is not ours to replace.
+    Descriptor,
+    File(PathBuf),
+}
+
+/// Where a path leads through its links, even if nothing is there yet.
+fn followed(given: &Path) -> io::Result<Target> {
+    let mut path = std::path::absolute(given)?;
+    // Linux gives up after as many.
+    for _ in 0..40 {
+        if given == Path::new("-")
+            || ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&&*path)
+        {
+            return Ok(Target::Stdout);
+        } else if path.starts_with("/dev/fd")
+            || path.starts_with("/proc") && path.parent().is_some_and(|folder| folder.ends_with("fd"))
+        {
+            return Ok(Target::Descriptor);
+        }
+        let Ok(target) = path.read_link() else { return Ok(Target::File(path)) };
+        path = path.with_file_name("").join(target);
+    }
+    Err(io::Error::other("its links go round in a circle"))
+}
+
+/// An output. Dropping it leaves whatever was at its path.
+pub struct Unfinished {
+    /// Takes its bytes.
+    pub writer: Box<dyn Write + Send>,
+    path: PathBuf,
+    /// `None` for standard output, a pipe or a device, which are written directly.
+    temporary: Option<TempPath>,
+    may_replace: bool,
+}
+
+impl Unfinished {
+    /// Starts a file, or standard output if the path is `-`.
+    pub fn create(path: &Path) -> Result<Self, Problem> {
+        Self::open(path).map_err(|error| write_failure(path, error))
+    }
+
+    /// Starts a file that fails to be finished if another has taken its place by then.
+    pub(crate) fn create_new(path: &Path) -> Result<Self, Problem> {
+        let mut file = Self::create(path)?;
+        file.may_replace = false;
+        Ok(file)
+    }
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let (old, direct) = (path.metadata().ok(), |writer| {
+            Ok(Self { writer, path: path.to_owned(), temporary: None, may_replace: true })
+        });
+        let path = match followed(path)? {
+            Target::Stdout => return direct(Box::new(io::stdout()) as Box<dyn Write + Send>),
+            Target::File(path) if old.as_ref().is_none_or(|old| old.is_file()) => path,
+            Target::File(_) => return direct(Box::new(File::create(path)?)),
+            Target::Descriptor => return direct(Box::new(File::options().append(true).open(path)?)),
+        };
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::Error::other("the file is read-only"));
+        }
+        let mut paths = unfinished();
+        // Opened here so that it has a new file's usual permissions, and so that an error does not name it.
+        let made = tempfile::Builder::new()
+            .prefix(".planish-")
+            .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path));
+        let (file, temporary) = made?.into_parts();
+        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        paths.push(temporary.to_path_buf());
+        Ok(Self { writer: Box::new(file), path, temporary: Some(temporary), may_replace: true })
+    }
+
+    /// Whether it will be a regular file, which can have others beside it.
+    pub(crate) fn is_file(&self) -> bool {
+        self.temporary.is_some()
+    }
+
+    /// Ends the writing, and lets go of the file, since a process can have only so many open.
+    pub(crate) fn close(&mut self) -> Result<(), Problem> {
+        self.writer.flush().map_err(|error| write_failure(&self.path, error))?;
+        self.writer = Box::new(io::sink());
+        Ok(())
+    }
+
+    /// Puts it in its place.
+    pub fn finish(mut self) -> Result<(), Problem> {
+        self.close()?;
+        let Some(temporary) = self.temporary.take() else { return Ok(()) };
+        let mut paths = unfinished();
+        paths.retain(|path| *path != *temporary);
+        let placed = if self.may_replace {
+            temporary.persist(&self.path)
+        } else {
+            temporary.persist_noclobber(&self.path)
+        };
+        placed.map_err(|error| write_failure(&self.path, error.error))
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        self.temporary.iter().for_each(|temporary| unfinished().retain(|path| *path != **temporary));
+    }
+}
+
+/// Files that are written but not yet in their places. Dropping this leaves the old ones.
+#[must_use]
+pub struct Saved(pub(crate) Vec<Unfinished>);
+
+impl From<Unfinished> for Saved {
+    fn from(file: Unfinished) -> Self {
+        Self(vec![file])
+    }
+}
+
+impl Saved {
+    /// Puts them in their places.
+    pub fn commit(self) -> Result<(), Problem> {
+        self.0.into_iter().try_for_each(Unfinished::finish)
+    }
+}

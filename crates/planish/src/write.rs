@@ -1,0 +1,149 @@
+//! The whole road from a model to a file.
+
+use std::path::Path;
+
+use planish_mesh::{Assembly, Code, Problem};
+use planish_normals::Source;
+
+use crate::access;
+use crate::finish::{center, keeps_normals, transform, with_normals};
+use crate::journal::Journal;
+use crate::level::{Refine, on_cpu};
+use crate::model::Model;
+use crate::options::{Fineness, Format, Options};
+use crate::output::Output;
+use crate::printing::check_for_printing;
+use crate::save::save;
+use crate::smooth::{Smoothed, smoothed};
+use crate::unfinished::{Saved, refuse_inputs};
+
+/// The least size at which `f32` still has all its digits for a model's detail.
+const SMALLEST: f64 = 1e-31;
+
+/// Smooths a model and writes it, in the format that the path's ending names. `-` is standard output.
+///
+/// The journal has what that had to tell. What reading had to tell is in the model's own.
+pub fn write(model: &Model, path: impl AsRef<Path>, options: &Options) -> Result<Journal, Problem> {
+    let mut journal = Journal::default();
+    let made = make(model, path.as_ref(), options, &on_cpu, &mut journal)?;
+    made.save(&mut journal, &|_| ())?.commit()?;
+    Ok(journal)
+}
+
+/// Meshes that are ready for their file.
+#[derive(Debug)]
+pub struct Made<'a> {
+    model: &'a Model,
+    output: Output,
+    meshes: Assembly,
+}
+
+impl Made<'_> {
+    /// The meshes, as the file will have them.
+    pub fn meshes(&self) -> &Assembly {
+        &self.meshes
+    }
+
+    /// The file's format.
+    pub fn format(&self) -> Format {
+        self.output.format
+    }
+
+    /// Writes the file and what goes beside it, but does not yet put them in their places. `progress` is told of the
+    /// bytes as they go.
+    pub fn save(&self, journal: &mut Journal, progress: &(dyn Fn(u64) + Sync)) -> Result<Saved, Problem> {
+        save(self.model, self.meshes.clone(), &self.output, journal, progress)
+    }
+}
+
+/// All of [`write()`] but the writing, for a caller that brings its own way to refine, shows progress, or reads the
+/// warnings first. Whatever can be known to fail is refused before the work.
+pub fn make<'a>(
+    model: &'a Model,
+    path: &Path,
+    options: &Options,
+    refine: Refine,
+    journal: &mut Journal,
+) -> Result<Made<'a>, Problem> {
+    options.check()?;
+    let format = options.writing.format_of(path)?;
+    let output = Output { path: path.to_owned(), format, writing: options.writing.clone() };
+    if !options.writing.force {
+        refuse_inputs(path, model.files().chain(options.writing.texture.as_deref()))?;
+    }
+    let meshes = if format.is_usd() && !model.assembly.hidden.is_empty() {
+        let with_hidden = model.with_assembly(model.assembly.clone().with_hidden_included());
+        finished(&with_hidden, &output, options, refine, journal)
+    } else {
+        finished(model, &output, options, refine, journal)
+    };
+    Ok(Made { model, output, meshes: meshes.map_err(|problem| problem.in_file(&model.path))? })
+}
+
+fn finished(
+    model: &Model,
+    output: &Output,
+    options: &Options,
+    refine: Refine,
+    journal: &mut Journal,
+) -> Result<Assembly, Problem> {
+    let format = output.format;
+    let textures = model.assembly.prototypes.iter().flat_map(|cage| output.textures_taken(&cage.mesh));
+    access::refuse(&model.outside, !matches!(format, Format::Stl | Format::Ply), textures)?;
+
+    let mut options = options.clone();
+    if format == Format::Stl {
+        options.normals.source = Source::None;
+    }
+    let Smoothed { cages, mut meshes } = smoothed(model, Some(output), &options, refine, journal)?;
+    if !format.holds_cages() {
+        for prototype in &mut meshes.prototypes {
+            prototype.mesh = prototype.mesh.without_holes()?;
+        }
+    }
+    refuse_if_empty(&cages, &meshes, options.fineness)?;
+
+    for (made, cage) in meshes.prototypes.iter_mut().zip(&cages.prototypes) {
+        let is_smoothed = options.fineness.smooths() && !cage.is_polygonal;
+        let has_its_normals = if is_smoothed {
+            // A mesh to a tolerance has the surface's own.
+            options.subdivision().is_none() && options.normals.is_content_with_any()
+        } else {
+            keeps_normals(&cage.mesh, format, &options.normals)
+        };
+        // USD ignores the normals of what is still to be subdivided.
+        let needs_none = made.mesh.is_cloud() || format.is_usd() && !made.is_polygonal;
+        if !has_its_normals && !needs_none {
+            made.mesh = with_normals(&made.mesh, &options.normals, &model.path, journal)?;
+        }
+    }
+
+    let scale = output.scale(&meshes).factor(|| Ok(meshes.sides().max_element()))?;
+    if scale < 1.0 && (f64::MIN_POSITIVE..SMALLEST / scale).contains(&cages.sides().max_element()) {
+        return Err(Problem::new(Code::BadScale, "the scaled model is too small for 32-bit numbers"));
+    }
+    transform(&mut meshes, scale, output.turn(&model.assembly))?;
+    if output.writing.center {
+        center(&mut meshes)?;
+    }
+    if format == Format::Stl && cages.face_count() > 0 {
+        planish_export::check_stl_precision(&meshes).map_err(|error| Problem::new(Code::TooFar, error))?;
+        check_for_printing(&model.assembly, &meshes, scale, &output.path, &options, journal)?;
+    }
+    Ok(meshes)
+}
+
+/// A cloud of points can be converted, but not smoothed.
+fn refuse_if_empty(cages: &Assembly, meshes: &Assembly, fineness: Fineness) -> Result<(), Problem> {
+    if meshes.face_count() + meshes.total(|mesh| mesh.elements().len() as u64) > 0 {
+        return Ok(());
+    }
+    let cause = if cages.face_count() > 0 {
+        "every face is a hole"
+    } else if fineness.smooths() || meshes.bounds().is_none() {
+        "it has no faces"
+    } else {
+        return Ok(());
+    };
+    Err(Problem::new(Code::Empty, format!("there is nothing to write: {cause}")))
+}

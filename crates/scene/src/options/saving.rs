@@ -1,0 +1,74 @@
+use std::path::Path;
+
+use planish::options::values::{self, check_range, misuse};
+use planish_mesh::{Choice, Problem};
+use planish_render::Mode;
+use serde::Deserialize;
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
+use crate::document::settings::Settings;
+use crate::scene::turntable::Animation;
+
+/// What a picture is saved as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[allow(missing_docs, reason = "each is named for its extension")]
+pub enum PictureFormat {
+    Png,
+    Svg,
+    Gif,
+}
+
+/// How a picture is saved.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Saving {
+    /// The format, where the output's extension does not give it [default: png]
+    #[cfg_attr(feature = "clap", arg(long, value_parser = values::choices::<PictureFormat>(), ignore_case = true))]
+    #[serde(deserialize_with = "values::some_choice")]
+    pub format: Option<PictureFormat>,
+    /// One turn round the model in this many frames, as an animated PNG or GIF
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub turntable: Option<u32>,
+    /// Make the background transparent
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub no_background: bool,
+    /// Allow the picture to replace an input's texture
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub force: bool,
+}
+
+impl Saving {
+    /// Changes the settings as these options ask, and gives the format of a picture of them at `path`.
+    pub fn apply(&self, path: &Path, settings: &mut Settings) -> Result<PictureFormat, Problem> {
+        check_range("turntable", self.turntable.map(|count| count as f32), 1.0..=10_000.0)?;
+        if self.no_background {
+            settings.display.background[3] = 0.0;
+        }
+        let by_name = path
+            .extension()
+            .map_or(Some(PictureFormat::Png), |ending| PictureFormat::named(ending.to_str()?));
+        match self.format.or(by_name) {
+            None => Err(misuse(
+                "the output's name must end in .png, .svg or .gif, or else --format must name one",
+            )),
+            Some(PictureFormat::Svg) if settings.display.mode == Mode::Solid => {
+                Err(misuse("SVG holds lines, and no shading; add --mode line, --mode outline or --mode wire"))
+            }
+            Some(PictureFormat::Svg) if self.turntable.is_some() => {
+                Err(misuse("--turntable makes an animated .png or .gif, and no SVG"))
+            }
+            Some(format) => Ok(format),
+        }
+    }
+
+    /// Its kind and its number of frames, unless the picture is a still.
+    pub fn animation(&self, format: PictureFormat) -> Option<(Animation, u32)> {
+        match format {
+            PictureFormat::Gif => Some((Animation::Gif, self.turntable.unwrap_or(1))),
+            PictureFormat::Png | PictureFormat::Svg => self.turntable.map(|count| (Animation::Png, count)),
+        }
+    }
+}
