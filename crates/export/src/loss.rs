@@ -11,6 +11,8 @@ pub enum Loss {
     Uvs,
     #[error("the vertex colours are left out")]
     Colors,
+    #[error("further sets of UVs or colours, vertex opacity and other attributes are left out")]
+    Attributes,
     #[error("the materials are left out")]
     Materials,
     #[error("the lines and points are left out")]
@@ -46,6 +48,7 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
     let has = |loss: &&Loss| match loss {
         Loss::Uvs => mesh.uvs().is_some(),
         Loss::Colors => mesh.colors().is_some(),
+        Loss::Attributes => mesh.attributes().iter().any(|(kind, _)| !kind.is_common()),
         Loss::Materials => mesh.labels().any(|labels| labels.material.is_some()),
         Loss::Elements => !mesh.elements().is_empty(),
         // Once a cage is refined, its tags have done their work.

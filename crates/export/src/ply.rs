@@ -32,7 +32,7 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
         return Err(Error::Empty { format: "PLY", needs: "a vertex" });
     }
     check_finite(mesh)?;
-    let mut losses = loss::of(mesh, &[Loss::Materials, Loss::Elements, Loss::Tags]);
+    let mut losses = loss::of(mesh, &[Loss::Attributes, Loss::Materials, Loss::Elements, Loss::Tags]);
     let normals = mesh.normals().map(|normals| {
         by_vertex(mesh, normals, [0.0, 0.0, 1.0]).unwrap_or_else(|| {
             losses.push(Loss::SplitNormals);

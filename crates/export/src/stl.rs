@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use glam::{DVec3, Vec3};
-use planish_mesh::{Assembly, Mesh, Triangulator, vector_area};
+use planish_mesh::{Asset, Mesh, Triangulator, vector_area};
 
 use crate::blocks::{push_floats, write_blocks};
 use crate::error::{check_finite, check_limit};
@@ -13,9 +13,9 @@ const HELD_SHARE: f64 = 1e-4;
 const HELD_SHARE_OF_OBJECT: f64 = 1e-2;
 
 /// Fails if a model lies so far from zero, for its size, that STL's 32-bit numbers would lose its detail.
-pub fn check_stl_precision(model: &Assembly) -> Result<(), Error> {
-    let stands_as_stored = |(mesh, instance): (&Mesh, &planish_mesh::Instance)| {
-        !mesh.is_far() && instance.affine() == glam::DAffine3::IDENTITY
+pub fn check_stl_precision(model: &Asset) -> Result<(), Error> {
+    let stands_as_stored = |(mesh, instance): (&Mesh, &planish_mesh::Node)| {
+        !mesh.is_far() && instance.world() == glam::DAffine3::IDENTITY
     };
     if model.instances().all(stands_as_stored) {
         return Ok(());
@@ -81,5 +81,8 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
         }
     })?;
     out.flush()?;
-    Ok(loss::of(mesh, &[Loss::Uvs, Loss::Colors, Loss::Materials, Loss::Elements, Loss::Tags]))
+    Ok(loss::of(
+        mesh,
+        &[Loss::Uvs, Loss::Colors, Loss::Attributes, Loss::Materials, Loss::Elements, Loss::Tags],
+    ))
 }

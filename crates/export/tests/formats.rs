@@ -2,7 +2,7 @@
 
 use planish_cages::{cube, mesh};
 use planish_export::{Error, Loss, write_glb, write_ply, write_stl};
-use planish_mesh::{Assembly, Attribute, Labels, Material, Mesh, Part, Texture, TextureSlot};
+use planish_mesh::{Asset, Attribute, Labels, Material, Mesh, Part, Texture, TextureSlot};
 use serde_json::{Value, json};
 
 fn floats(bytes: &[u8]) -> Vec<f32> {
@@ -185,9 +185,12 @@ fn glb_refuses_a_transform_that_its_readers_would_take_for_infinite() {
     // A stretch along x, and a move along y.
     for (column, row) in [(0, 0), (3, 1)] {
         for (size, fits) in [(1e38, true), (1e39, false), (-1e300, false)] {
-            let (mut assembly, mut bytes) = (Assembly::from(cube()), Vec::new());
-            assembly.prototypes[0].instances[0].matrix[column][row] = size;
-            let result = write_glb(&assembly, |_| None, &mut bytes);
+            let (mut asset, mut bytes) = (Asset::from(cube()), Vec::new());
+            let mut matrix = glam::DAffine3::IDENTITY.to_cols_array_2d();
+            matrix[column][row] = size;
+            asset.prototypes[0].instances[0] =
+                planish_mesh::Node::new(None, "", glam::DAffine3::from_cols_array_2d(&matrix));
+            let result = write_glb(&asset, |_| None, &mut bytes);
             assert!(matches!((result, fits), (Ok(_), true) | (Err(Error::Transform), false)), "{size}");
             assert_eq!(bytes.is_empty(), !fits);
         }

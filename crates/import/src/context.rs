@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use glam::DAffine3;
-use planish_mesh::{Code, Instance, Locator, Problem, Texture, Tile};
+use planish_mesh::{Code, Locator, Node, Problem, Texture, Tile};
 
 /// The most that a file and all that it refers to may come to.
 const MAX_BYTES: u64 = 64 << 30;
@@ -97,15 +96,24 @@ impl Context {
         }
     }
 
-    pub(crate) fn instance(&mut self, path: String, matrix: DAffine3) -> Result<Instance, Problem> {
+    /// Counts a node that has been made.
+    pub(crate) fn node(&mut self, node: Node) -> Result<Node, Problem> {
+        const NODE: usize = 320;
+        self.spend((NODE + node.name().len()) as u64)?;
+        Ok(node)
+    }
+
+    /// Counts a node at which a mesh stands.
+    pub(crate) fn instance(&mut self, node: &Node) -> Result<Node, Problem> {
+        /// Its place in each list that it is put in on the way.
+        const INSTANCE: u64 = 320;
         self.instances += 1;
-        self.spend((5 * size_of::<Instance>() + path.len()) as u64)?;
+        self.spend(INSTANCE)?;
         check_instance_count(self.instances)?;
-        if !matrix.is_finite() {
-            Err(malformed(format!("the transform of {path} is not finite")))
-        } else {
-            Ok(Instance::new(path, matrix.to_cols_array_2d()))
+        if !node.world().is_finite() {
+            return Err(malformed(format!("the transform of {} is not finite", node.path())));
         }
+        Ok(node.clone())
     }
 
     /// The regular file that a name in the model means, or else where it should have been.

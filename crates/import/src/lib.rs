@@ -10,15 +10,15 @@
 //!     float[] cornerSharpnesses = [1.5]
 //! }"#;
 //! let imported = planish_import::parse(stage.as_bytes(), "sail.usda".as_ref(), &Default::default())?;
-//! let sail = &imported.assembly.prototypes[0];
-//! assert_eq!(sail.instances[0].path, "/sail");
+//! let sail = &imported.asset.prototypes[0];
+//! assert_eq!(sail.instances[0].path(), "/sail");
 //! assert_eq!(sail.mesh.topology().sharp_vertices()[0].sharpness, 1.5);
 //! # Ok::<(), planish_mesh::Problem>(())
 //! ```
 //!
 //! # Invariants
 //!
-//! - Nothing is turned or scaled: the assembly states the file's axis and unit. Only left-handed axes are mirrored.
+//! - Nothing is turned or scaled: the asset states the file's axis and unit. Only left-handed axes are mirrored.
 //! - A rig is read in the pose that viewers show at rest.
 //! - A mesh that is placed many times is read once.
 //! - Faces that a format keeps apart only for its own sake are joined, and their seams stay in the UVs and normals.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3, Vec3};
 use planish_mesh::{
-    ALWAYS_NEAR, Attribute, Code, Crease, Element, Labels, Material, Mesh, NO_INDEX, Part, Problem, Rules,
-    SharpVertex, Topology, linear_color,
+    ALWAYS_NEAR, Attribute, Code, Crease, Element, Kind, Labels, Material, Mesh, NO_INDEX, Part, Problem,
+    Rules, SharpVertex, Topology, Values, linear_color,
 };
 
 use crate::context::Context;
@@ -16,6 +16,14 @@ const MOST_FACE_COLORS: usize = 256;
 
 /// Values, and an index into them for each corner.
 pub(crate) type Indexed<const N: usize> = (Vec<[f32; N]>, Vec<u32>);
+
+/// An attribute by corner that is none of the three common ones.
+pub(crate) struct Other {
+    pub kind: Kind,
+    pub width: usize,
+    pub numbers: Vec<f32>,
+    pub indices: Vec<u32>,
+}
 
 /// A mesh as a file has it. Nothing is checked yet, but that each array by corner or by face is as long as those.
 #[derive(Default)]
@@ -29,6 +37,8 @@ pub(crate) struct Polygons {
     pub normals: Option<Indexed<3>>,
     /// sRGB.
     pub colors: Option<Indexed<3>>,
+    /// Any other attributes.
+    pub others: Vec<Other>,
     pub materials: Vec<Material>,
     /// The labels of each face, as an index into `labels`. Faces past the end have none.
     pub face_labels: Vec<u32>,
@@ -119,6 +129,11 @@ impl Polygons {
             (attribute(self.uvs.take(), name, context), attribute(self.normals.take(), name, context));
         let colors = attribute(self.colors.take(), name, context);
         let colors = colors.and_then(|colors| self.vertex_colors(&colors, &topology, context));
+        let mut others = Vec::new();
+        for Other { kind, width, mut numbers, mut indices } in std::mem::take(&mut self.others) {
+            mend(&mut numbers, width, &mut indices, name, context);
+            others.push((kind, Values::new(width, numbers, Some(indices)).map_err(broken)?));
+        }
         let mut end = 0;
         let parts = Vec::from_iter(self.face_labels.chunk_by(u32::eq).map(|run| {
             end += run.len();
@@ -134,6 +149,7 @@ impl Polygons {
                 .with_uvs(uvs)?
                 .with_normals(normals)?
                 .with_colors(colors)?
+                .with_attributes(others)?
                 .with_materials(self.materials)?
                 .with_parts(parts)?
                 .with_elements(self.elements)?;
@@ -176,7 +192,9 @@ impl Polygons {
             self.normals.as_mut().map(|own| &mut own.1),
             self.colors.as_mut().map(|own| &mut own.1),
         ];
-        for indices in arrays.into_iter().flatten() {
+        for indices in
+            arrays.into_iter().flatten().chain(self.others.iter_mut().map(|other| &mut other.indices))
+        {
             let mut is_kept = sizes.iter().flat_map(|&size| std::iter::repeat_n(size >= 3, size as usize));
             indices.retain(|_| is_kept.next().unwrap_or(true));
         }
@@ -255,26 +273,32 @@ impl Polygons {
     }
 }
 
-fn attribute<const N: usize>(
-    indexed: Option<Indexed<N>>,
-    name: &str,
-    context: &mut Context,
-) -> Option<Attribute<N>> {
-    let (mut values, mut indices) = indexed.filter(|indexed| !indexed.0.is_empty())?;
-    for value in values.as_flattened_mut().iter_mut().filter(|value| !value.is_finite()) {
-        *value = 0.0;
+/// Reads numbers that are not finite as zero, and drops indices that are out of range.
+fn mend(numbers: &mut [f32], width: usize, indices: &mut [u32], name: &str, context: &mut Context) {
+    for number in numbers.iter_mut().filter(|number| !number.is_finite()) {
+        *number = 0.0;
         context.warn(
             Code::NonFiniteAttribute,
             format!("{name} has a UV, normal or colour that is not finite, which was read as zero"),
         );
     }
-    for index in indices.iter_mut().filter(|index| **index != NO_INDEX && **index as usize >= values.len()) {
+    let count = numbers.len() / width;
+    for index in indices.iter_mut().filter(|index| **index != NO_INDEX && **index as usize >= count) {
         *index = NO_INDEX;
         context.warn(
             Code::MissingAttribute,
             format!("{name} has a corner whose UV, normal or colour does not exist"),
         );
     }
+}
+
+fn attribute<const N: usize>(
+    indexed: Option<Indexed<N>>,
+    name: &str,
+    context: &mut Context,
+) -> Option<Attribute<N>> {
+    let (mut values, mut indices) = indexed.filter(|(values, _)| !values.is_empty())?;
+    mend(values.as_flattened_mut(), N, &mut indices, name, context);
     // A cloud has no corners, and a value for each point.
     Some(if indices.is_empty() { Attribute::per_vertex(values) } else { Attribute::trusted(values, indices) })
 }

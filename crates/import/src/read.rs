@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use planish_mesh::{Assembly, Choice, Code, Problem};
+use planish_mesh::{Asset, Choice, Code, Problem};
 
 use crate::Format;
 use crate::context::{Context, malformed};
@@ -24,12 +24,12 @@ impl Options {
 #[non_exhaustive]
 pub struct Imported {
     /// Its meshes and their places.
-    pub assembly: Assembly,
+    pub asset: Asset,
     /// One for each kind of problem that did not stop the reading.
     pub warnings: Vec<Problem>,
     /// The USD layers that it refers to, found or not.
     pub layers: Vec<PathBuf>,
-    /// The other files whose bytes are now in the assembly: glTF's buffers, and archives of images. Textures that are
+    /// The other files whose bytes are now in the asset: glTF's buffers, and archives of images. Textures that are
     /// files of their own are named by the materials.
     pub sources: Vec<PathBuf>,
 }
@@ -67,9 +67,9 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
                 "this is only a Git LFS pointer; `git lfs pull` fetches the model",
             ));
         }
-        let assembly = parse_as(format, bytes, &mut context)?.with_hidden_apart();
+        let asset = parse_as(format, bytes, &mut context)?.with_hidden_apart();
         let warnings = context.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
-        Ok(Imported { assembly, warnings, layers: context.layers, sources: context.sources })
+        Ok(Imported { asset, warnings, layers: context.layers, sources: context.sources })
     };
     guarded(format, work).map_err(|problem| problem.in_file(path))
 }
@@ -79,7 +79,7 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
     clippy::wildcard_enum_match_arm,
     reason = "the last arm is for features that are off"
 )]
-fn parse_as(format: Format, bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+fn parse_as(format: Format, bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     match format {
         #[cfg(feature = "usd")]
         Format::Usd => crate::usd::parse(bytes, context),

@@ -1,14 +1,14 @@
 //! STL: triangles that share nothing, as text or binary.
 
 use glam::DVec3;
-use planish_mesh::{Assembly, Code, Labels, NO_INDEX, Problem};
+use planish_mesh::{Asset, Code, Labels, NO_INDEX, Problem};
 
 use crate::context::{Context, malformed};
 use crate::format::binary_stl_size;
 use crate::polygons::{Indexed, Polygons};
 use crate::text::{at_line, lines, number, words};
 
-pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     // A binary file may begin with "solid" too, but text has no such bytes as the count's highest.
     let start = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(512)]).0;
     let is_text = binary_stl_size(bytes) != Some(bytes.len() as u64)

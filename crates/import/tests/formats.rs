@@ -10,7 +10,7 @@ fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported, Problem> {
 
 #[track_caller]
 fn first(name: &str, bytes: impl AsRef<[u8]>) -> Mesh {
-    read(name, bytes).unwrap().assembly.prototypes.swap_remove(0).mesh
+    read(name, bytes).unwrap().asset.prototypes.swap_remove(0).mesh
 }
 
 #[track_caller]
@@ -58,7 +58,7 @@ fn text_reads_alike_however_it_was_saved() {
         for (number, variant) in variants.into_iter().map(Vec::from).chain([utf16(&text)]).enumerate() {
             let imported =
                 read(name, variant).unwrap_or_else(|problem| panic!("variant {number}: {problem}"));
-            assert_is_cube(&imported.assembly.prototypes[0].mesh);
+            assert_is_cube(&imported.asset.prototypes[0].mesh);
         }
     }
 }
@@ -131,15 +131,18 @@ fn ply_has_clouds_strips_and_uvs_by_corner() {
 #[test]
 fn fbx_has_its_creases_level_and_place() {
     for is_binary in [false, true] {
-        let assembly = read("cube.fbx", files::fbx(is_binary)).unwrap().assembly;
-        let (own, mesh) = (&assembly.prototypes[0], &assembly.prototypes[0].mesh);
+        let asset = read("cube.fbx", files::fbx(is_binary)).unwrap().asset;
+        let (own, mesh) = (&asset.prototypes[0], &asset.prototypes[0].mesh);
         assert_eq!(mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
         assert_eq!(mesh.topology().sharp_vertices(), [SharpVertex::new(7, 10.0)]);
         assert_eq!(
-            (own.level, mesh.rules().boundary, assembly.meters_per_unit),
+            (own.level, mesh.rules().boundary, asset.meters_per_unit),
             (3, Boundary::EdgeAndCorner, Some(0.01))
         );
-        assert_eq!((&*own.instances[0].path, own.instances[0].matrix[3]), ("/box", [3.0, 0.0, 0.0]));
+        assert_eq!(
+            (own.instances[0].path(), own.instances[0].world().to_cols_array_2d()[3]),
+            ("/box".to_owned(), [3.0, 0.0, 0.0])
+        );
         assert_eq!(
             (mesh.parts()[0].labels.material, mesh.materials()[0].diffuse),
             (Some(0), Some([1.0, 0.5, 0.0]))
@@ -149,14 +152,12 @@ fn fbx_has_its_creases_level_and_place() {
 
 #[test]
 fn gltf_is_joined_and_keeps_its_seams_and_instances() {
-    let assembly = read("nodes.glb", files::glb()).unwrap().assembly;
-    assert_eq!(
-        (assembly.prototypes.len(), assembly.up, assembly.meters_per_unit),
-        (1, Some(Axis::Y), Some(1.0))
-    );
-    let places = assembly.instances().map(|(_, instance)| (&*instance.path, instance.matrix[3][0]));
-    assert_eq!(Vec::from_iter(places), [("/left", -3.0), ("/left/right", 3.0)]);
-    let (mesh, material) = (&assembly.prototypes[0].mesh, &assembly.prototypes[0].mesh.materials()[0]);
+    let asset = read("nodes.glb", files::glb()).unwrap().asset;
+    assert_eq!((asset.prototypes.len(), asset.up, asset.meters_per_unit), (1, Some(Axis::Y), Some(1.0)));
+    let places =
+        asset.instances().map(|(_, instance)| (instance.path(), instance.world().to_cols_array_2d()[3][0]));
+    assert_eq!(Vec::from_iter(places), [("/left".to_owned(), -3.0), ("/left/right".to_owned(), 3.0)]);
+    let (mesh, material) = (&asset.prototypes[0].mesh, &asset.prototypes[0].mesh.materials()[0]);
     for (corner, &vertex) in mesh.topology().indices().iter().enumerate() {
         let expected = [(corner / 6) as f32, 1.0 - mesh.positions()[vertex as usize].iter().sum::<f32>()];
         assert_eq!(mesh.uvs().unwrap().at(mesh.topology(), corner), Some(expected));
@@ -191,9 +192,9 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
     );
     std::fs::write(folder.path().join("the square.bin"), numbers.map(i16::to_le_bytes).as_flattened())
         .unwrap();
-    let Imported { assembly, warnings, sources: files, .. } =
+    let Imported { asset, warnings, sources: files, .. } =
         parse(QUANTISED.as_bytes(), &path, &Options::default()).unwrap();
-    let (mesh, material) = (&assembly.prototypes[0].mesh, &assembly.prototypes[0].mesh.materials()[0]);
+    let (mesh, material) = (&asset.prototypes[0].mesh, &asset.prototypes[0].mesh.materials()[0]);
     assert_eq!(mesh.positions(), [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, -1.0]]);
     assert_eq!((mesh.topology().indices(), files.len()), (&[0, 1, 2, 0, 2, 3][..], 1));
     assert!(

@@ -3,7 +3,7 @@
 use planish_cages::{assert_near, cube, files};
 use planish_import::{Imported, Options, parse};
 use planish_mesh::{
-    Alpha, Assembly, Axis, Boundary, Crease, Report, Scheme, SharpVertex, TextureSlot, UvLinear,
+    Alpha, Asset, Axis, Boundary, Crease, Report, Scheme, SharpVertex, TextureSlot, UvLinear,
 };
 
 /// In the prims, `CUBE` stands for the cube's attributes.
@@ -24,20 +24,20 @@ fn binary(text: &str) -> Vec<u8> {
     file.into_inner()
 }
 
-fn paths(assembly: &Assembly) -> Vec<&str> {
-    assembly.instances().map(|(_, instance)| &*instance.path).collect()
+fn paths(asset: &Asset) -> Vec<String> {
+    asset.instances().map(|(_, instance)| instance.path()).collect()
 }
 
 #[test]
 fn a_mesh_has_usds_defaults_and_its_chains_of_creases() {
-    let assembly = stage("def Mesh \"a\" {\nCUBE}").assembly;
-    let (own, rules) = (&assembly.prototypes[0], assembly.prototypes[0].mesh.rules());
+    let asset = stage("def Mesh \"a\" {\nCUBE}").asset;
+    let (own, rules) = (&asset.prototypes[0], asset.prototypes[0].mesh.rules());
     assert_eq!(
         (rules.scheme, rules.boundary, rules.uv_linear),
         (Scheme::CatmullClark, Boundary::EdgeAndCorner, UvLinear::CornersPlus1)
     );
     assert_eq!(
-        (own.level, own.is_polygonal, assembly.up, assembly.meters_per_unit),
+        (own.level, own.is_polygonal, asset.up, asset.meters_per_unit),
         (2, false, Some(Axis::Y), Some(0.01))
     );
     assert_eq!(own.mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
@@ -45,18 +45,21 @@ fn a_mesh_has_usds_defaults_and_its_chains_of_creases() {
 
     let own = files::usd_mesh().replace("[2.5]", "[1, 2]")
         + "uniform token subdivisionScheme = \"none\"\nint[] holeIndices = [4]\n";
-    let own = &stage(&format!("def Mesh \"a\" {{\n{own}}}")).assembly.prototypes[0];
+    let own = &stage(&format!("def Mesh \"a\" {{\n{own}}}")).asset.prototypes[0];
     assert_eq!(own.mesh.topology().creases(), [Crease::new(0, 1, 1.0), Crease::new(1, 3, 2.0)]);
     assert_eq!((own.level, own.is_polygonal, own.mesh.topology().holes()), (0, true, &[4][..]));
 }
 
 #[test]
 fn instances_share_a_cage_and_a_mirror_keeps_it_right_side_out() {
-    let assembly = parse(files::usda().as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap().assembly;
-    assert_eq!((assembly.prototypes.len(), paths(&assembly)), (1, vec!["/left/cube", "/right/cube"]));
-    assert_eq!(assembly.bounds(), Some([[-4.0, -2.0, -2.0], [5.0, 2.0, 2.0]]));
-    let merged = assembly.merged().unwrap();
-    for report in [Report::new(&merged), Report::of_assembly(&assembly)].map(Result::unwrap) {
+    let asset = parse(files::usda().as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap().asset;
+    assert_eq!(
+        (asset.prototypes.len(), paths(&asset)),
+        (1, ["/left/cube", "/right/cube"].map(String::from).into())
+    );
+    assert_eq!(asset.bounds(), Some([[-4.0, -2.0, -2.0], [5.0, 2.0, 2.0]]));
+    let merged = asset.merged().unwrap();
+    for report in [Report::new(&merged), Report::of_asset(&asset)].map(Result::unwrap) {
         assert_near(
             [report.volume as f32, report.area as f32, report.edges as f32],
             [8.0 + 64.0, 24.0 + 96.0, 24.0],
@@ -68,13 +71,13 @@ fn instances_share_a_cage_and_a_mirror_keeps_it_right_side_out() {
 
 #[test]
 fn left_handed_faces_are_turned_over() {
-    let assembly = stage("def Mesh \"a\" {\nCUBE uniform token orientation = \"leftHanded\"\n}").assembly;
-    assert_near([Report::of_assembly(&assembly).unwrap().volume as f32], [-8.0], 1e-6);
+    let asset = stage("def Mesh \"a\" {\nCUBE uniform token orientation = \"leftHanded\"\n}").asset;
+    assert_near([Report::of_asset(&asset).unwrap().volume as f32], [-8.0], 1e-6);
 }
 
 #[test]
 fn only_what_shows_is_read() {
-    let Imported { assembly, warnings, .. } = stage(
+    let Imported { asset, warnings, .. } = stage(
         r#"def Xform "off" { token visibility = "invisible"
             def Mesh "a" { CUBE } }
         def Mesh "proxy" { uniform token purpose = "proxy"
@@ -88,12 +91,15 @@ fn only_what_shows_is_read() {
             variantSet "size" = { "big" { def Mesh "big" { CUBE } } "small" { def Mesh "small" { CUBE } } }
         }"#,
     );
-    assert_eq!((paths(&assembly), warnings.len(), warnings[0].count), (vec!["/choice/big"], 1, 2));
+    assert_eq!(
+        (paths(&asset), warnings.len(), warnings[0].count),
+        (["/choice/big"].map(String::from).into(), 1, 2)
+    );
 }
 
 #[test]
 fn a_point_instancer_scales_turns_and_moves_its_prototypes() {
-    let assembly = stage(
+    let asset = stage(
         r#"def PointInstancer "crowd" {
             double3 xformOp:translate = (0, 0, 100)
             uniform token[] xformOpOrder = ["xformOp:translate"]
@@ -109,16 +115,20 @@ fn a_point_instancer_scales_turns_and_moves_its_prototypes() {
                 CUBE } }
         }"#,
     )
-    .assembly;
-    assert_eq!((assembly.prototypes.len(), paths(&assembly)), (1, vec!["/crowd/box_0", "/crowd/box_2"]));
-    let [x, .., zero] = assembly.prototypes[0].instances[1].matrix.map(|column| column.map(|x| x as f32));
+    .asset;
+    assert_eq!(
+        (asset.prototypes.len(), paths(&asset)),
+        (1, ["/crowd/box_0", "/crowd/box_2"].map(String::from).into())
+    );
+    let [x, .., zero] =
+        asset.prototypes[0].instances[1].world().to_cols_array_2d().map(|column| column.map(|x| x as f32));
     assert_near(x, [0.0, 3.0, 0.0], 1e-5);
     assert_near(zero, [10.0, 3.0, 100.0], 1e-5);
 }
 
 #[test]
 fn subsets_bind_preview_surfaces_with_their_textures() {
-    let Imported { assembly, warnings, .. } = stage(
+    let Imported { asset, warnings, .. } = stage(
         r#"def Mesh "a" { CUBE
             texCoord2f[] primvars:own = [(0, 0), (1, 1)] (interpolation = "vertex")
             int[] primvars:own:indices = [0, 1, 0, 1, 0, 1, 0, 1]
@@ -139,7 +149,7 @@ fn subsets_bind_preview_surfaces_with_their_textures() {
                 float4 inputs:scale = (0.5, 1, 1, 1) }
         }"#,
     );
-    let mesh = &assembly.prototypes[0].mesh;
+    let mesh = &asset.prototypes[0].mesh;
     let parts = mesh.parts().iter().map(|part| {
         (part.faces.end, mesh.materials()[part.labels.material.unwrap() as usize].diffuse.unwrap())
     });
@@ -161,7 +171,7 @@ fn subsets_bind_preview_surfaces_with_their_textures() {
 #[test]
 fn a_colour_for_each_face_stays_sharp() {
     let colors = "color3f[] primvars:displayColor = [(1, 0, 0), (0, 0.5, 0)] (interpolation = \"uniform\")\nint[] primvars:displayColor:indices = [0, 0, 1, 1, 1, 1]\n";
-    let mesh = &stage(&format!("def Mesh \"a\" {{\nCUBE{colors}}}")).assembly.prototypes[0].mesh;
+    let mesh = &stage(&format!("def Mesh \"a\" {{\nCUBE{colors}}}")).asset.prototypes[0].mesh;
     assert!(mesh.colors().is_none() && mesh.parts().len() == 2 && mesh.parts()[1].faces == (2..6));
     assert_near(mesh.materials()[1].diffuse.unwrap(), [0.0, 0.5, 0.0], 1e-6);
 }
@@ -179,9 +189,12 @@ fn references_reach_only_regular_files_and_are_all_listed() {
         ["parts/Cube.usda", "parts/cube.USDA", "parts/folder.usda", "parts/later.usda"].into_iter().zip(0..);
     let prims = prims.map(|(name, number)| format!("def \"p{number}\" (references = @{name}@) {{}}\n"));
     std::fs::write(&root, format!("#usda 1.0\n{}", String::from_iter(prims))).unwrap();
-    let Imported { assembly, warnings, layers: files, .. } =
+    let Imported { asset, warnings, layers: files, .. } =
         planish_import::read(&root, &Options::default()).unwrap();
-    assert_eq!((paths(&assembly), warnings[0].code.name()), (vec!["/p0", "/p1"], "missing-layer"));
+    assert_eq!(
+        (paths(&asset), warnings[0].code.name()),
+        (vec!["/p0".to_owned(), "/p1".to_owned()], "missing-layer")
+    );
     assert_eq!(
         Vec::from_iter(files.iter().map(|file| file.file_name().unwrap())),
         ["Cube.usda", "folder.usda", "later.usda"]
@@ -234,7 +247,7 @@ fn a_brace_in_any_name_is_an_error() {
     );
     // Each `#` but the first marks a place for the brace.
     let pieces: Vec<&str> = text[1..].split('#').collect();
-    assert_eq!(paths(&stage(&pieces.concat()["usda 1.0".len()..]).assembly), ["/a", "/b"]);
+    assert_eq!(paths(&stage(&pieces.concat()["usda 1.0".len()..]).asset), ["/a", "/b"]);
     for place in 1..pieces.len() {
         let text = format!("#{}}}{}", pieces[..place].concat(), pieces[place..].concat());
         let problem = parse(text.as_bytes(), "a.usda".as_ref(), &Options::default()).unwrap_err();
@@ -252,7 +265,7 @@ fn a_brace_in_a_binary_layers_default_prim_is_an_error() {
             &Options::default(),
         )
     };
-    assert_eq!(paths(&read("a").unwrap().assembly), ["/a", "/b"]);
+    assert_eq!(paths(&read("a").unwrap().asset), ["/a", "/b"]);
     assert!(read("a}").unwrap_err().code.name() == "malformed");
 }
 
@@ -260,7 +273,7 @@ fn a_brace_in_a_binary_layers_default_prim_is_an_error() {
 fn comments_and_strings_may_hold_anything() {
     let words = format!("</b }} {}", "(".repeat(2000));
     let prims = format!("# {words}\ndef Mesh \"a\" (doc = \"{words}\") {{\nCUBE}}");
-    assert_eq!(paths(&stage(&prims).assembly), ["/a"]);
+    assert_eq!(paths(&stage(&prims).asset), ["/a"]);
 }
 
 /// A count that got past the checks would end the process, since no machine has that memory.

@@ -1,80 +1,117 @@
+//! What a mesh has at its vertices and corners, beside their positions.
+//!
+//! Attributes are a list. Whatever lies between a reader and a writer goes only by each one's [`Blend`] and width, so a
+//! new kind needs no change there.
+
 use std::sync::Arc;
 
-use crate::error::{Error, check_count, check_indices};
+use crate::error::Error;
 use crate::topology::Topology;
+use crate::values::Values;
 
-/// The index of a corner that has no value.
-pub const NO_INDEX: u32 = u32::MAX;
-
-/// UVs or normals: values, and which of them each corner uses.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Attribute<const N: usize> {
-    values: Arc<Vec<[f32; N]>>,
-    indices: Option<Arc<Vec<u32>>>,
+/// What an attribute means. Only readers, writers and the renderer need to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// A place in an image: two numbers, with `v` running up.
+    Uv,
+    /// A direction of three numbers, which turns with the mesh.
+    Normal,
+    /// Red, green and blue in sRGB, from 0 to 1.
+    Color,
+    /// One number, from 0 for clear to 1 for solid.
+    Opacity,
+    /// Anything else, of any width.
+    Other,
 }
 
-impl<const N: usize> Attribute<N> {
-    /// One value for each vertex.
-    pub fn per_vertex(values: Vec<[f32; N]>) -> Self {
-        Self { values: Arc::new(values), indices: None }
-    }
+/// Where an attribute's values lie, and what smoothing does to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    /// Each vertex has one, and they are smoothed as positions are.
+    AsPositions,
+    /// Each corner has one. They are smoothed as UVs are, and never across a seam where they differ.
+    AsUvs,
+    /// Each corner has one, and they do not fit a smoothed mesh.
+    Never,
+}
 
-    /// Values, and for each corner an index into them or [`NO_INDEX`].
-    pub fn indexed(values: Vec<[f32; N]>, indices: Vec<u32>) -> Result<Self, Error> {
-        // Adding one turns `NO_INDEX` into zero, so that the search for the largest has no branch.
-        let largest = indices.iter().fold(0, |largest, index| index.wrapping_add(1).max(largest));
-        check_indices("value", largest.checked_sub(1), values.len())?;
-        Ok(Self::trusted(values, indices))
-    }
+/// Which attribute one is. A mesh has at most one of each.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kind {
+    /// It tells apart those of one role. The main one of a role has an empty name.
+    pub name: Arc<str>,
+    /// What it means.
+    pub role: Role,
+    /// How it is carried.
+    pub blend: Blend,
+}
 
-    /// Skips validation, for indices that a formula made.
-    pub fn trusted(values: Vec<[f32; N]>, indices: Vec<u32>) -> Self {
-        Self { values: Arc::new(values), indices: Some(Arc::new(indices)) }
-    }
-
-    /// The same indices with every value changed.
-    pub fn map(&self, change: impl FnMut([f32; N]) -> [f32; N]) -> Self {
-        Self {
-            values: Arc::new(self.values.iter().copied().map(change).collect()),
-            indices: self.indices.clone(),
+impl Role {
+    /// The width of its values, if that is fixed.
+    pub fn width(self) -> Option<usize> {
+        match self {
+            Self::Opacity => Some(1),
+            Self::Uv => Some(2),
+            Self::Normal | Self::Color => Some(3),
+            Self::Other => None,
         }
     }
 
-    /// The values.
-    #[inline]
-    pub fn values(&self) -> &[[f32; N]] {
-        &self.values
-    }
-
-    /// Whether the values are numbered as the vertices are.
-    pub fn is_per_vertex(&self) -> bool {
-        self.indices.is_none()
-    }
-
-    /// For each corner of `topology`, an index into the values or [`NO_INDEX`].
-    #[inline]
-    pub fn indices<'a>(&'a self, topology: &'a Topology) -> &'a [u32] {
-        self.indices.as_deref().map_or(topology.indices(), Vec::as_slice)
-    }
-
-    /// The value at a corner, if it has one.
-    #[inline]
-    pub fn at(&self, topology: &Topology, corner: usize) -> Option<[f32; N]> {
-        self.values.get(*self.indices(topology).get(corner)? as usize).copied()
-    }
-
-    pub(crate) fn into_arrays(self) -> (Vec<[f32; N]>, Vec<u32>) {
-        (Arc::unwrap_or_clone(self.values), self.indices.map(Arc::unwrap_or_clone).unwrap_or_default())
-    }
-
-    pub(crate) fn check(&self, what: &'static str, topology: &Topology) -> Result<(), Error> {
-        match &self.indices {
-            Some(indices) => check_count(what, indices.len(), topology.indices().len()),
-            None => check_count(what, self.values.len(), topology.vertex_count()),
+    /// Each number of a vertex that has no value: one that changes nothing.
+    pub fn neutral(self) -> f32 {
+        match self {
+            Self::Color | Self::Opacity => 1.0,
+            Self::Uv | Self::Normal | Self::Other => 0.0,
         }
     }
 
-    pub(crate) fn bytes(&self) -> usize {
-        size_of_val(self.values()) + self.indices.as_ref().map_or(0, |indices| 4 * indices.len())
+    fn plural(self) -> &'static str {
+        match self {
+            Self::Uv => "UVs",
+            Self::Normal => "normals",
+            Self::Color => "colours",
+            Self::Opacity => "opacities",
+            Self::Other => "values",
+        }
+    }
+}
+
+impl Kind {
+    /// From its parts.
+    pub fn new(name: &str, role: Role, blend: Blend) -> Self {
+        Self { name: name.into(), role, blend }
+    }
+
+    /// That of [`Mesh::uvs`](crate::Mesh::uvs).
+    pub fn uvs() -> Self {
+        Self::new("", Role::Uv, Blend::AsUvs)
+    }
+
+    /// That of [`Mesh::normals`](crate::Mesh::normals).
+    pub fn normals() -> Self {
+        Self::new("", Role::Normal, Blend::Never)
+    }
+
+    /// That of [`Mesh::colors`](crate::Mesh::colors).
+    pub fn colors() -> Self {
+        Self::new("", Role::Color, Blend::AsPositions)
+    }
+
+    /// Whether it is one of those three, which nearly every format has.
+    pub fn is_common(&self) -> bool {
+        let roles =
+            [(Role::Uv, Blend::AsUvs), (Role::Normal, Blend::Never), (Role::Color, Blend::AsPositions)];
+        self.name.is_empty() && roles.contains(&(self.role, self.blend))
+    }
+
+    pub(crate) fn check(&self, values: &Values, topology: &Topology) -> Result<(), Error> {
+        let what = self.role.plural();
+        if let Some(expected) = self.role.width().filter(|&width| width != values.width()) {
+            return Err(Error::WrongCount { what: "numbers to a value", found: values.width(), expected });
+        }
+        if self.blend == Blend::AsPositions && !values.is_per_vertex() {
+            return Err(Error::NotPerVertex { what });
+        }
+        values.check(what, topology)
     }
 }

@@ -11,6 +11,10 @@ pub enum Error {
     WrongCount { what: &'static str, found: usize, expected: usize },
     #[error("the mesh has too many {what} for 32-bit indices")]
     TooLarge { what: &'static str },
+    #[error("a value needs at least one number")]
+    NoWidth,
+    #[error("{what} that are smoothed as positions are need one value for each vertex, and no indices")]
+    NotPerVertex { what: &'static str },
     #[error("the parts must cover all faces, in order")]
     BrokenParts,
     #[error("could not allocate {bytes} bytes")]

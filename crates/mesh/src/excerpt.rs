@@ -2,29 +2,8 @@
 
 use std::collections::HashMap;
 
-use rustc_hash::FxHashMap;
-
-use crate::{Attribute, Crease, Element, Error, Labels, Mesh, NO_INDEX, Part, SharpVertex, Topology};
-
-/// Numbers some of a mesh's values anew, in order of first use.
-#[derive(Default)]
-struct Renumbering {
-    numbers: FxHashMap<u32, u32>,
-    used: Vec<u32>,
-}
-
-impl Renumbering {
-    fn number(&mut self, old: u32) -> u32 {
-        *self.numbers.entry(old).or_insert_with(|| {
-            self.used.push(old);
-            self.used.len() as u32 - 1
-        })
-    }
-
-    fn pick<T: Clone>(&self, values: &[T]) -> Vec<T> {
-        self.used.iter().map(|&old| values[old as usize].clone()).collect()
-    }
-}
+use crate::remap::{Remap, Renumbering};
+use crate::{Crease, Element, Error, Labels, Mesh, Part, SharpVertex, Topology};
 
 /// Takes excerpts of one mesh, each in time that follows its own size.
 pub struct Excerpts<'a> {
@@ -43,18 +22,6 @@ impl<'a> Excerpts<'a> {
         }
         let sharp = mesh.topology().sharp_vertices().iter().map(|sharp| (sharp.vertex, sharp.sharpness));
         Self { mesh, creases, sharp: sharp.collect() }
-    }
-
-    fn attribute<const N: usize>(
-        &self,
-        attribute: Option<&Attribute<N>>,
-        corners: &[usize],
-    ) -> Option<Attribute<N>> {
-        let (attribute, mut values) = (attribute?, Renumbering::default());
-        let indices = corners.iter().map(|&corner| attribute.indices(self.mesh.topology())[corner]);
-        let indices =
-            indices.map(|index| if index == NO_INDEX { index } else { values.number(index) }).collect();
-        (!values.used.is_empty()).then(|| Attribute::trusted(values.pick(attribute.values()), indices))
     }
 
     /// The mesh of these.
@@ -98,7 +65,7 @@ impl<'a> Excerpts<'a> {
             vertices.used.iter().filter_map(|vertex| self.creases.get(vertex)).flatten().copied().collect();
         creases.sort_unstable();
         let creases = creases.into_iter().map(|number| old.creases()[number]).filter_map(|crease| {
-            let [from, to] = crease.vertices.map(|vertex| vertices.numbers.get(&vertex).copied());
+            let [from, to] = crease.vertices.map(|vertex| vertices.find(vertex));
             Some(Crease::new(from?, to?, crease.sharpness))
         });
         let sharp = vertices
@@ -113,9 +80,9 @@ impl<'a> Excerpts<'a> {
         Mesh::new(vertices.pick(mesh.positions()), topology)?
             .with_origin(mesh.origin())
             .with_rules(mesh.rules())
-            .with_uvs(self.attribute(mesh.uvs(), &corners))?
-            .with_normals(self.attribute(mesh.normals(), &corners))?
-            .with_colors(mesh.colors().map(|colors| vertices.pick(colors)))?
+            .with_attributes(
+                Remap { vertices: &vertices.used, corners: &corners, is_excerpt: true }.attributes(mesh),
+            )?
             .with_materials(materials.pick(mesh.materials()))?
             .with_parts(parts)?
             .with_elements(elements)

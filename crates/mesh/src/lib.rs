@@ -11,7 +11,7 @@
 //! # Ok::<(), planish_mesh::Error>(())
 //! ```
 //!
-//! An [`Assembly`] is several meshes, each in one or more places. The crate also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
+//! An [`Asset`] is several meshes, each at one or more [`Node`]s of a tree. The crate also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
 //!
 //! # Invariants
 //!
@@ -19,14 +19,15 @@
 //! - Construction validates every index, so nothing later has to.
 //! - A face has three or more corners, and its front is the counter-clockwise side.
 //! - Non-manifold edges, flipped faces, repeated and unused vertices are legal.
-//! - Positions are never split at a seam: UVs and normals have indices of their own.
+//! - Positions are never split at a seam: attributes have indices of their own.
 
 mod adjacency;
-mod assembly;
+mod asset;
 mod attribute;
 mod axis;
 mod choice;
 mod code;
+mod color;
 mod counts;
 mod edges;
 mod error;
@@ -39,27 +40,32 @@ mod measure;
 mod merge;
 mod mesh;
 mod names;
+mod node;
 mod origin;
+mod palette;
 mod part;
 mod polygon;
 mod problem;
 mod quads;
 mod rebuild;
+mod remap;
 mod report;
 mod rules;
 mod sets;
 mod space;
 mod texture;
 mod topology;
+mod values;
 mod vertex_buffer;
 mod weld;
 
 pub use adjacency::{Adjacency, EdgeKind, Rings};
-pub use assembly::{Assembly, Instance, Prototype, Visibility};
-pub use attribute::{Attribute, NO_INDEX};
+pub use asset::{Asset, Prototype};
+pub use attribute::{Blend, Kind, Role};
 pub use axis::Axis;
 pub use choice::Choice;
 pub use code::Code;
+pub use color::{linear_color, srgb_color};
 pub use counts::Counts;
 pub use edges::Edge;
 pub use error::Error;
@@ -67,12 +73,13 @@ pub use excerpt::Excerpts;
 pub use faces::Faces;
 pub use locate::{Locator, name_from, tile_names, tiles};
 pub use marks::{EdgeMarks, KnownSides};
-pub use material::{Alpha, Material, linear_color, srgb_color};
+pub use material::{Alpha, Material};
 pub use measure::{area_and_volume, is_closed, signed_hash};
-pub use merge::Palette;
 pub use mesh::{Arrays, Mesh, bounds};
 pub use names::{decoded, encoded};
+pub use node::{Node, NodeId, Visibility};
 pub use origin::{ALWAYS_NEAR, far_origin, may_have_lost_detail};
+pub use palette::Palette;
 pub use part::{Element, ElementKind, Labels, Part};
 pub use planish_parallel::use_huge_pages;
 pub use polygon::{Triangulator, vector_area};
@@ -84,5 +91,6 @@ pub use sets::Sets;
 pub use space::Space;
 pub use texture::{Conversion, Texture, TextureSlot, Tile, Wrap};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
+pub use values::{Attribute, NO_INDEX, Values};
 pub use vertex_buffer::VertexBuffer;
-pub use weld::{Welded, shared, weld, weld_bytes, weld_positions};
+pub use weld::{Welded, weld, weld_bytes, weld_positions};

@@ -106,13 +106,10 @@ pub fn name_from(folder: &Path, target: &Path) -> String {
     };
     let from = real(folder);
     let to = real(target.parent().unwrap_or(Path::new(""))).join(target.file_name().unwrap_or_default());
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return with_slashes(&text(to.as_os_str()));
-    }
-    let steps =
-        from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
-    steps.map(|step| text(step.as_os_str())).collect::<Vec<_>>().join("/")
+    // On Windows, no relative path leads to another drive.
+    let is_on_same_drive = from.components().next() == to.components().next();
+    let relative = pathdiff::diff_paths(&to, &from).filter(|_| is_on_same_drive);
+    with_slashes(&text(relative.unwrap_or(to).as_os_str()))
 }
 
 #[test]

@@ -1,78 +1,166 @@
-//! Makes one mesh of all the instances in an assembly.
+//! Makes one mesh of all the instances in an asset.
 
-use std::collections::{HashMap, HashSet};
-
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use crate::origin::{ALWAYS_NEAR, far_origin};
 use crate::{
-    Assembly, Attribute, Crease, Element, Error, Labels, Material, Mesh, NO_INDEX, Part, Prototype,
-    SharpVertex, Topology,
+    Asset, Blend, Crease, Element, Error, Kind, Labels, Mesh, NO_INDEX, Palette, Part, Prototype, Role,
+    SharpVertex, Topology, Values,
 };
 
-/// The materials of several meshes: equal ones once, and others under names that differ.
-#[derive(Default)]
-pub struct Palette {
-    /// In order of first use.
-    pub materials: Vec<Material>,
-    by_name: HashMap<String, Vec<(Material, u32)>>,
-    taken: HashSet<String>,
-}
-
-impl Palette {
-    /// A material's number, after adding it if it is new.
-    pub fn number(&mut self, material: &Material) -> u32 {
-        let namesakes = self.by_name.entry(material.name.clone()).or_default();
-        // Looking only at the latest keeps the cost linear, and at worst keeps a material twice.
-        if let Some(&(_, number)) = namesakes.iter().rev().take(64).find(|known| known.0 == *material) {
-            return number;
-        }
-        let numbered =
-            |count| if count == 1 { material.name.clone() } else { format!("{}_{count}", material.name) };
-        let name = (namesakes.len() + 1..).map(numbered).find(|name| self.taken.insert(name.clone()));
-        namesakes.push((material.clone(), self.materials.len() as u32));
-        self.materials.push(Material { name: name.unwrap_or_default(), ..material.clone() });
-        self.materials.len() as u32 - 1
-    }
-}
-
 /// An attribute of all the instances so far.
-#[derive(Default)]
-struct Joined<const N: usize> {
-    values: Vec<[f32; N]>,
+struct Joined {
+    kind: Kind,
+    width: usize,
+    numbers: Vec<f32>,
+    /// Empty for one that is by vertex.
     indices: Vec<u32>,
 }
 
-impl<const N: usize> Joined<N> {
-    /// Adds a mesh whose `corners` go from `start` on.
-    fn add(
-        &mut self,
-        attribute: Option<&Attribute<N>>,
-        mesh: &Mesh,
-        start: usize,
-        corners: &[usize],
-        change: impl Fn([f32; N]) -> [f32; N],
-    ) {
-        let Some(attribute) = attribute else { return };
-        let (first, indices) = (self.values.len() as u32, attribute.indices(mesh.topology()));
-        self.indices.resize(start, NO_INDEX);
-        self.indices.extend(corners.iter().map(|&corner| indices[corner].saturating_add(first)));
-        self.values.extend(attribute.values().iter().copied().map(change));
+impl Joined {
+    /// Makes up for the meshes that had none of it, up to some vertex and corner.
+    fn pad(&mut self, vertices: usize, corners: usize) {
+        if self.kind.blend == Blend::AsPositions {
+            self.numbers.resize(vertices * self.width, self.kind.role.neutral());
+        } else {
+            self.indices.resize(corners, NO_INDEX);
+        }
     }
 
-    fn finish(mut self, topology: &Topology) -> Option<Attribute<N>> {
-        self.indices.resize(topology.indices().len(), NO_INDEX);
-        if self.values.is_empty() {
-            None
-        } else if self.values.len() == topology.vertex_count() && self.indices == topology.indices() {
-            Some(Attribute::per_vertex(self.values))
-        } else {
-            Some(Attribute::trusted(self.values, self.indices))
+    /// `corners` are the mesh's own, in the order in which they are merged. `turn` is for normals.
+    fn add(&mut self, values: &Values, topology: &Topology, corners: &[usize], turn: DMat3) {
+        if self.kind.blend != Blend::AsPositions {
+            let first = (self.numbers.len() / self.width) as u32;
+            let indices = values.indices(topology);
+            self.indices.extend(corners.iter().map(|&corner| indices[corner].saturating_add(first)));
         }
+        match values.of_width::<3>().filter(|_| self.kind.role == Role::Normal) {
+            Some(normals) => {
+                let turned =
+                    |&normal| (turn * Vec3::from(normal).as_dvec3()).normalize_or_zero().as_vec3().to_array();
+                self.numbers.extend(normals.values().iter().flat_map(turned));
+            }
+            None => self.numbers.extend_from_slice(values.numbers()),
+        }
+    }
+
+    fn finish(mut self, topology: &Topology) -> (Kind, Values) {
+        self.pad(topology.vertex_count(), topology.indices().len());
+        let follows_vertices =
+            self.numbers.len() == self.width * topology.vertex_count() && self.indices == topology.indices();
+        let is_per_vertex = self.kind.blend == Blend::AsPositions || follows_vertices;
+        (self.kind, Values::trusted(self.width, self.numbers, (!is_per_vertex).then_some(self.indices)))
     }
 }
 
-impl Assembly {
+/// The arrays of all the instances so far.
+#[derive(Default)]
+struct Merger {
+    origin: DVec3,
+    positions: Vec<[f32; 3]>,
+    indices: Vec<u32>,
+    sizes: Vec<u32>,
+    creases: Vec<Crease>,
+    sharp: Vec<SharpVertex>,
+    holes: Vec<u32>,
+    attributes: Vec<Joined>,
+    parts: Vec<Part>,
+    elements: Vec<Element>,
+    palette: Palette,
+    /// Those of the latest mesh, in their new order.
+    corners: Vec<usize>,
+}
+
+impl Merger {
+    fn add(&mut self, mesh: &Mesh, matrix: DAffine3, name: &str) {
+        let topology = mesh.topology();
+        let first_vertex = self.positions.len() as u32;
+        let first_face = self.sizes.len();
+        let is_mirrored = matrix.matrix3.determinant() < 0.0;
+        self.corners.clear();
+        for corners in (0..topology.face_count()).map(|face| topology.face_corners(face)) {
+            self.sizes.push(corners.len() as u32);
+            // The first corner stays first, and so a quad's diagonal stays where it was.
+            self.corners.push(corners.start);
+            if is_mirrored {
+                self.corners.extend(corners.skip(1).rev())
+            } else {
+                self.corners.extend(corners.skip(1))
+            }
+        }
+        self.add_attributes(mesh, matrix.matrix3.inverse().transpose());
+        self.indices.extend(self.corners.iter().map(|&corner| first_vertex + topology.indices()[corner]));
+        let moved = |&point| {
+            (matrix.transform_point3(Vec3::from(point).as_dvec3()) - self.origin).as_vec3().to_array()
+        };
+        self.positions.extend(mesh.positions().iter().map(moved));
+        for crease in topology.creases() {
+            self.creases
+                .push(Crease { vertices: crease.vertices.map(|vertex| first_vertex + vertex), ..*crease });
+        }
+        for sharp in topology.sharp_vertices() {
+            self.sharp.push(SharpVertex { vertex: first_vertex + sharp.vertex, ..*sharp });
+        }
+        self.holes.extend(topology.holes().iter().map(|face| first_face as u32 + face));
+        self.add_labels(mesh, name, first_vertex, first_face);
+    }
+
+    fn add_attributes(&mut self, mesh: &Mesh, turn: DMat3) {
+        for (kind, values) in mesh.attributes().iter().filter(|(_, values)| values.count() > 0) {
+            let width = values.width();
+            let known =
+                self.attributes.iter().position(|joined| joined.kind == *kind && joined.width == width);
+            let place = known.unwrap_or_else(|| {
+                self.attributes.push(Joined {
+                    kind: kind.clone(),
+                    width,
+                    numbers: Vec::new(),
+                    indices: Vec::new(),
+                });
+                self.attributes.len() - 1
+            });
+            self.attributes[place].pad(self.positions.len(), self.indices.len());
+            self.attributes[place].add(values, mesh.topology(), &self.corners, turn);
+        }
+    }
+
+    fn add_labels(&mut self, mesh: &Mesh, name: &str, first_vertex: u32, first_face: usize) {
+        let materials: Vec<u32> =
+            mesh.materials().iter().map(|material| self.palette.number(material)).collect();
+        let object = (!name.is_empty()).then(|| name.into());
+        let labels = |old: &Labels| Labels {
+            object: object.clone().or(old.object.clone()),
+            material: old.material.map(|material| materials[material as usize]),
+            ..old.clone()
+        };
+        for part in mesh.parts() {
+            self.parts.push(Part::new(
+                first_face + part.faces.start..first_face + part.faces.end,
+                labels(&part.labels),
+            ));
+        }
+        for element in mesh.elements() {
+            let vertices = element.vertices.iter().map(|vertex| first_vertex + vertex).collect();
+            self.elements.push(Element::new(element.kind, vertices, labels(&element.labels)));
+        }
+    }
+
+    fn finish(self) -> Result<Mesh, Error> {
+        let topology = Topology::new(self.positions.len(), self.indices, &self.sizes)?
+            .with_creases(self.creases)?
+            .with_sharp_vertices(self.sharp)?
+            .with_holes(self.holes)?;
+        let attributes: Vec<_> = self.attributes.into_iter().map(|joined| joined.finish(&topology)).collect();
+        Mesh::new(self.positions, topology)?
+            .with_origin(self.origin.into())
+            .with_attributes(attributes)?
+            .with_materials(self.palette.materials)?
+            .with_parts(self.parts)?
+            .with_elements(self.elements)
+    }
+}
+
+impl Asset {
     /// The least that [`merged`](Self::merged) takes.
     pub fn merging_bytes(&self) -> u64 {
         if self.sole_mesh().is_some() { 0 } else { self.total(|mesh| 2 * mesh.bytes()) }
@@ -91,7 +179,7 @@ impl Assembly {
 }
 
 /// Every vertex's place in the world, if measuring them all from one origin would cost some instance its detail.
-fn exact_positions(assembly: &Assembly, origin: DVec3) -> Option<Vec<[f64; 3]>> {
+fn exact_positions(asset: &Asset, origin: DVec3) -> Option<Vec<[f64; 3]>> {
     /// Rounding moves a mesh that is this many of its sizes away by a ten-thousandth of that size.
     const FAR_IN_SIZES: f64 = 1677.0;
     /// An `f32` has about so many digits.
@@ -109,11 +197,11 @@ fn exact_positions(assembly: &Assembly, origin: DVec3) -> Option<Vec<[f64; 3]>> 
             size > 0.0 && (point - origin).abs().max_element() > ALWAYS_NEAR.max(sizes * size)
         })
     };
-    if !assembly.prototypes.iter().any(loses_detail) {
+    if !asset.prototypes.iter().any(loses_detail) {
         return None;
     }
     let mut points = Vec::new();
-    for prototype in &assembly.prototypes {
+    for prototype in &asset.prototypes {
         // Digits past those that the mesh has are only the noise of binary fractions.
         let steps = 10f64.powf((DIGITS - size_of(prototype).log10().floor()).clamp(0.0, 22.0));
         for matrix in prototype.instances.iter().map(|instance| instance.to_world(&prototype.mesh)) {
@@ -126,93 +214,22 @@ fn exact_positions(assembly: &Assembly, origin: DVec3) -> Option<Vec<[f64; 3]>> 
     Some(points)
 }
 
-fn merged(assembly: &Assembly) -> Result<Mesh, Error> {
-    let counts = [
-        ("vertices", assembly.total(|mesh| mesh.positions().len() as u64)),
-        ("corners", assembly.total(|mesh| mesh.topology().indices().len() as u64)),
-    ];
-    if let Some((what, _)) = counts.into_iter().find(|count| count.1 >= u64::from(u32::MAX)) {
-        return Err(Error::TooLarge { what });
-    }
-    let origin = assembly.bounds().and_then(far_origin).unwrap_or_default();
-    let (mut positions, mut indices) =
-        (Vec::with_capacity(counts[0].1 as usize), Vec::with_capacity(counts[1].1 as usize));
-    let (mut sizes, mut colors, mut parts, mut elements) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut creases, mut sharp, mut holes, mut corners) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut uvs, mut normals, mut palette) = (Joined::default(), Joined::default(), Palette::default());
-    for ((mesh, instance), name) in assembly.instances().zip(assembly.names()) {
-        let (topology, matrix) = (mesh.topology(), instance.to_world(mesh));
-        let (first_vertex, first_face, is_mirrored) =
-            (positions.len() as u32, sizes.len(), matrix.matrix3.determinant() < 0.0);
-        corners.clear();
-        for own in (0..topology.face_count()).map(|face| topology.face_corners(face)) {
-            sizes.push(own.len() as u32);
-            // The first corner stays first, and so a quad's diagonal stays where it was.
-            corners.push(own.start);
-            if is_mirrored { corners.extend(own.skip(1).rev()) } else { corners.extend(own.skip(1)) }
+fn merged(asset: &Asset) -> Result<Mesh, Error> {
+    let vertices = asset.vertex_count();
+    let corners = asset.total(|mesh| mesh.topology().indices().len() as u64);
+    for (what, count) in [("vertices", vertices), ("corners", corners)] {
+        if count >= u64::from(u32::MAX) {
+            return Err(Error::TooLarge { what });
         }
-        let turn = matrix.matrix3.inverse().transpose();
-        let turned = |normal| (turn * Vec3::from(normal).as_dvec3()).normalize_or_zero().as_vec3().into();
-        uvs.add(mesh.uvs(), mesh, indices.len(), &corners, |uv| uv);
-        normals.add(mesh.normals(), mesh, indices.len(), &corners, turned);
-        indices.extend(corners.iter().map(|&corner| first_vertex + topology.indices()[corner]));
-        if let Some(own) = mesh.colors() {
-            colors.resize(positions.len(), [1.0; 3]);
-            colors.extend_from_slice(own);
-        }
-        let moved =
-            |&point| (matrix.transform_point3(Vec3::from(point).as_dvec3()) - DVec3::from(origin)).as_vec3();
-        positions.extend(mesh.positions().iter().map(|point| moved(point).to_array()));
-        creases.extend(
-            topology
-                .creases()
-                .iter()
-                .map(|crease| Crease { vertices: crease.vertices.map(|v| first_vertex + v), ..*crease }),
-        );
-        sharp.extend(
-            topology
-                .sharp_vertices()
-                .iter()
-                .map(|own| SharpVertex { vertex: first_vertex + own.vertex, ..*own }),
-        );
-        holes.extend(topology.holes().iter().map(|face| first_face as u32 + face));
-
-        let materials: Vec<u32> = mesh.materials().iter().map(|material| palette.number(material)).collect();
-        let object = (!name.is_empty()).then(|| name.into());
-        let labels = |own: &Labels| Labels {
-            object: object.clone().or(own.object.clone()),
-            material: own.material.map(|material| materials[material as usize]),
-            ..own.clone()
-        };
-        parts.extend(mesh.parts().iter().map(|part| {
-            Part::new(first_face + part.faces.start..first_face + part.faces.end, labels(&part.labels))
-        }));
-        elements.extend(mesh.elements().iter().map(|own| {
-            Element::new(
-                own.kind,
-                own.vertices.iter().map(|v| first_vertex + v).collect(),
-                labels(&own.labels),
-            )
-        }));
     }
-    let colors = (!colors.is_empty()).then(|| {
-        colors.resize(positions.len(), [1.0; 3]);
-        colors
-    });
-    let topology = Topology::new(positions.len(), indices, &sizes)?
-        .with_creases(creases)?
-        .with_sharp_vertices(sharp)?
-        .with_holes(holes)?;
-    let (uvs, normals) = (uvs.finish(&topology), normals.finish(&topology));
-    let first = assembly.prototypes.iter().min_by_key(|prototype| prototype.is_polygonal);
-    Mesh::new(positions, topology)?
-        .with_origin(origin)
-        .keeping_exact_positions(exact_positions(assembly, origin.into()))
-        .with_rules(first.map(|first| first.mesh.rules()).unwrap_or_default())
-        .with_uvs(uvs)?
-        .with_normals(normals)?
-        .with_colors(colors)?
-        .with_materials(palette.materials)?
-        .with_parts(parts)?
-        .with_elements(elements)
+    let origin = DVec3::from(asset.bounds().and_then(far_origin).unwrap_or_default());
+    let mut merger = Merger { origin, ..Merger::default() };
+    merger.positions.reserve_exact(vertices as usize);
+    merger.indices.reserve_exact(corners as usize);
+    for ((mesh, instance), name) in asset.instances().zip(asset.names()) {
+        merger.add(mesh, instance.to_world(mesh), &name);
+    }
+    let first_cage = asset.prototypes.iter().min_by_key(|prototype| prototype.is_polygonal);
+    let rules = first_cage.map(|cage| cage.mesh.rules()).unwrap_or_default();
+    Ok(merger.finish()?.with_rules(rules).keeping_exact_positions(exact_positions(asset, origin)))
 }

@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 use crate::error::{Error, check_count, check_indices};
 use crate::polygon::Triangulator;
-use crate::{Attribute, Element, Labels, Material, Part, Rules, Topology};
+use crate::{Attribute, Blend, Element, Kind, Labels, Material, Part, Role, Rules, Topology, Values};
 
 /// Positions and faces, with whatever else a file says about them.
 #[derive(Clone, Debug)]
@@ -13,9 +13,7 @@ pub struct Mesh {
     positions: Arc<Vec<[f32; 3]>>,
     origin: [f64; 3],
     exact_positions: Option<Arc<Vec<[f64; 3]>>>,
-    uvs: Option<Attribute<2>>,
-    normals: Option<Attribute<3>>,
-    colors: Option<Arc<Vec<[f32; 3]>>>,
+    attributes: Vec<(Kind, Values)>,
     parts: Arc<[Part]>,
     elements: Arc<[Element]>,
     materials: Arc<[Material]>,
@@ -63,9 +61,7 @@ impl Mesh {
             positions: Arc::new(positions),
             origin: [0.0; 3],
             exact_positions: None,
-            uvs: None,
-            normals: None,
-            colors: None,
+            attributes: Vec::new(),
             parts: [whole].into_iter().filter(|part| !part.faces.is_empty()).collect(),
             elements: Arc::default(),
             materials: Arc::default(),
@@ -97,22 +93,48 @@ impl Mesh {
         Self { exact_positions: points.map(Arc::new), ..self }
     }
 
-    /// Replaces or removes the UVs.
+    /// Adds, replaces or removes an attribute of any kind.
+    pub fn with_attribute(mut self, kind: Kind, values: Option<Values>) -> Result<Self, Error> {
+        let place = self.attributes.iter().position(|(known, _)| *known == kind);
+        let Some(values) = values else {
+            self.attributes.retain(|(known, _)| *known != kind);
+            return Ok(self);
+        };
+        kind.check(&values, &self.topology)?;
+        match place {
+            Some(place) => self.attributes[place] = (kind, values),
+            None => self.attributes.push((kind, values)),
+        }
+        Ok(self)
+    }
+
+    /// Adds or replaces several.
+    pub fn with_attributes(
+        self,
+        attributes: impl IntoIterator<Item = (Kind, Values)>,
+    ) -> Result<Self, Error> {
+        attributes.into_iter().try_fold(self, |mesh, (kind, values)| mesh.with_attribute(kind, Some(values)))
+    }
+
+    /// Removes all attributes but some.
+    pub fn with_only(mut self, is_kept: impl Fn(&Kind) -> bool) -> Self {
+        self.attributes.retain(|(kind, _)| is_kept(kind));
+        self
+    }
+
+    /// Replaces or removes the main UVs.
     pub fn with_uvs(self, uvs: Option<Attribute<2>>) -> Result<Self, Error> {
-        uvs.iter().try_for_each(|uvs| uvs.check("UVs", &self.topology))?;
-        Ok(Self { uvs, ..self })
+        self.with_attribute(Kind::uvs(), uvs.map(Into::into))
     }
 
     /// Replaces or removes the normals.
     pub fn with_normals(self, normals: Option<Attribute<3>>) -> Result<Self, Error> {
-        normals.iter().try_for_each(|normals| normals.check("normals", &self.topology))?;
-        Ok(Self { normals, ..self })
+        self.with_attribute(Kind::normals(), normals.map(Into::into))
     }
 
-    /// Replaces or removes the vertex colours, which are sRGB from 0 to 1.
+    /// Replaces or removes the main vertex colours, which are sRGB from 0 to 1.
     pub fn with_colors(self, colors: Option<Vec<[f32; 3]>>) -> Result<Self, Error> {
-        colors.iter().try_for_each(|colors| check_count("colours", colors.len(), self.positions.len()))?;
-        Ok(Self { colors: colors.map(Arc::new), ..self })
+        self.with_attribute(Kind::colors(), colors.map(|colors| Attribute::per_vertex(colors).into()))
     }
 
     /// Replaces the materials. Set them before the parts and elements that use them.
@@ -187,19 +209,29 @@ impl Mesh {
         }
     }
 
-    /// The UVs, if any corner has one.
+    /// All its attributes, in the order in which it got them.
+    pub fn attributes(&self) -> &[(Kind, Values)] {
+        &self.attributes
+    }
+
+    fn main_attribute<const N: usize>(&self, role: Role, blend: Blend) -> Option<&Attribute<N>> {
+        let is_it = |kind: &Kind| kind.role == role && kind.blend == blend && kind.name.is_empty();
+        self.attributes.iter().find(|(kind, _)| is_it(kind))?.1.of_width()
+    }
+
+    /// The main UVs, if any corner has one.
     pub fn uvs(&self) -> Option<&Attribute<2>> {
-        self.uvs.as_ref()
+        self.main_attribute(Role::Uv, Blend::AsUvs)
     }
 
     /// The normals, if any corner has one.
     pub fn normals(&self) -> Option<&Attribute<3>> {
-        self.normals.as_ref()
+        self.main_attribute(Role::Normal, Blend::Never)
     }
 
-    /// A colour for each vertex.
+    /// The main colour of each vertex.
     pub fn colors(&self) -> Option<&[[f32; 3]]> {
-        self.colors.as_deref().map(Vec::as_slice)
+        self.main_attribute(Role::Color, Blend::AsPositions).map(Attribute::values)
     }
 
     /// Runs of faces that together cover the mesh.
@@ -263,18 +295,21 @@ impl Mesh {
         triangles
     }
 
-    /// Gives up its arrays. One is copied only if a clone of the mesh, or of its topology, still has it.
+    /// Gives up its arrays, with the main attribute of each role. One is copied only if a clone of the mesh, or of its topology, still has it.
     pub fn into_arrays(self) -> Arrays {
-        let (face_sizes, indices) = (self.topology.face_sizes(), self.topology.shared_indices().clone());
+        let face_sizes = self.topology.face_sizes();
+        let indices = self.topology.shared_indices().clone();
+        let uvs = self.uvs().cloned();
+        let normals = self.normals().cloned();
+        let colors = self.main_attribute(Role::Color, Blend::AsPositions).cloned();
+        // The mesh lets go first, so that these are the only holders.
         drop(self.topology);
-        let ((uvs, uv_indices), (normals, normal_indices)) = (
-            self.uvs.map(Attribute::into_arrays).unwrap_or_default(),
-            self.normals.map(Attribute::into_arrays).unwrap_or_default(),
-        );
-        let (positions, colors) =
-            (Arc::unwrap_or_clone(self.positions), self.colors.map(Arc::unwrap_or_clone).unwrap_or_default());
+        drop(self.attributes);
+        let (uvs, uv_indices) = uvs.map(Attribute::into_arrays).unwrap_or_default();
+        let (normals, normal_indices) = normals.map(Attribute::into_arrays).unwrap_or_default();
+        let (colors, _) = colors.map(Attribute::into_arrays).unwrap_or_default();
         Arrays {
-            positions,
+            positions: Arc::unwrap_or_clone(self.positions),
             indices: Arc::unwrap_or_clone(indices),
             face_sizes,
             uvs,
@@ -301,13 +336,7 @@ impl Mesh {
 
     /// The memory that the positions, indices and attributes take.
     pub fn bytes(&self) -> u64 {
-        let arrays = [
-            size_of_val(self.positions()),
-            size_of_val(self.topology.indices()),
-            self.colors().map_or(0, size_of_val),
-            self.uvs().map_or(0, Attribute::bytes),
-            self.normals().map_or(0, Attribute::bytes),
-        ];
-        arrays.iter().sum::<usize>() as u64
+        let attributes: usize = self.attributes.iter().map(|(_, values)| values.bytes()).sum();
+        (size_of_val(self.positions()) + size_of_val(self.topology.indices()) + attributes) as u64
     }
 }

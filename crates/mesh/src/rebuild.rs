@@ -1,6 +1,7 @@
 //! Makes a mesh of other faces from the corners of an old one.
 
-use crate::{Attribute, Crease, Element, Error, Mesh, Part, SharpVertex, Topology};
+use crate::remap::Remap;
+use crate::{Crease, Element, Error, Mesh, Part, SharpVertex, Topology};
 
 /// At most one face in place of each old one.
 #[derive(Default)]
@@ -24,28 +25,21 @@ impl NewFaces {
         }
     }
 
-    fn at_corners<const N: usize>(&self, attribute: &Attribute<N>, old: &Topology) -> Attribute<N> {
-        let indices = attribute.indices(old);
-        Attribute::trusted(
-            attribute.values().to_vec(),
-            self.corners.iter().map(|&corner| indices[corner]).collect(),
-        )
-    }
-
     /// `remap` numbers the vertices anew, in order of first appearance.
     pub(crate) fn rebuild(mut self, mesh: &Mesh, remap: &[u32]) -> Result<Mesh, Error> {
         self.starts.push(self.sizes.len());
-        let (old, starts, new) = (mesh.topology(), &self.starts, |vertex: u32| remap[vertex as usize]);
-        let leaders_of = |values: &[[f32; 3]]| {
-            let mut leaders = Vec::new();
-            for (&value, &number) in values.iter().zip(remap) {
-                if number as usize == leaders.len() {
-                    leaders.push(value);
-                }
+        let old = mesh.topology();
+        let starts = &self.starts;
+        let new = |vertex: u32| remap[vertex as usize];
+        // The first old vertex of each new one.
+        let mut leaders = Vec::new();
+        for (&number, vertex) in remap.iter().zip(0..) {
+            if number as usize == leaders.len() {
+                leaders.push(vertex);
             }
-            leaders
-        };
-        let positions = leaders_of(mesh.positions());
+        }
+        let positions: Vec<[f32; 3]> =
+            leaders.iter().map(|&vertex| mesh.positions()[vertex as usize]).collect();
         let creases =
             old.creases().iter().map(|crease| Crease { vertices: crease.vertices.map(new), ..*crease });
         let sharp =
@@ -64,9 +58,9 @@ impl NewFaces {
         Mesh::new(positions, topology)?
             .with_origin(mesh.origin())
             .with_rules(mesh.rules())
-            .with_uvs(mesh.uvs().map(|uvs| self.at_corners(uvs, old)))?
-            .with_normals(mesh.normals().map(|normals| self.at_corners(normals, old)))?
-            .with_colors(mesh.colors().map(leaders_of))?
+            .with_attributes(
+                Remap { vertices: &leaders, corners: &self.corners, is_excerpt: false }.attributes(mesh),
+            )?
             .with_materials(mesh.materials().to_vec())?
             .with_parts(mesh.parts().iter().map(part).collect())?
             .with_elements(mesh.elements().iter().map(element).collect())

@@ -6,7 +6,7 @@ use glam::DMat3;
 
 use crate::adjacency::{Adjacency, EdgeKind};
 use crate::measure::area_and_volume;
-use crate::{Assembly, Error, Mesh, Topology, weld_positions};
+use crate::{Asset, Error, Mesh, Topology, weld_positions};
 
 /// Counts and measures of a mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -94,10 +94,10 @@ impl Report {
     }
 
     /// The sums over all instances, in the world's space. Each mesh is examined once, and by itself.
-    pub fn of_assembly(assembly: &Assembly) -> Result<Self, Error> {
+    pub fn of_asset(asset: &Asset) -> Result<Self, Error> {
         let mut all = Self::new(&Mesh::new(Vec::new(), Topology::new(0, Vec::new(), &[])?)?)?;
-        all.watertight = !assembly.prototypes.is_empty();
-        for prototype in &assembly.prototypes {
+        all.watertight = !asset.prototypes.is_empty();
+        for prototype in &asset.prototypes {
             let (mut own, times) = (Self::new(&prototype.mesh)?, prototype.instances.len());
             all.counts().into_iter().zip(own.counts()).for_each(|(sum, count)| *sum += times * *count);
             own.poles
@@ -106,7 +106,7 @@ impl Report {
             all.euler_characteristic += times as i64 * own.euler_characteristic;
             all.watertight &= own.watertight;
             for instance in &prototype.instances {
-                let (linear, stretch) = (instance.affine().matrix3, instance.stretch());
+                let (linear, stretch) = (instance.world().matrix3, instance.stretch());
                 let growth = linear.determinant().abs();
                 let is_even = growth > 0.999_999 * stretch.powi(3);
                 all.area += if is_even {

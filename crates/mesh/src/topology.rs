@@ -232,6 +232,11 @@ impl Topology {
         &self.indices
     }
 
+    /// The most that making its [`adjacency`](Self::adjacency) takes.
+    pub fn adjacency_bytes(&self) -> u64 {
+        Adjacency::BYTES_PER_CORNER * self.indices.len() as u64
+    }
+
     /// The edges and the corners round each vertex, made on first use.
     pub fn adjacency(&self) -> Result<&Arc<Adjacency>, OutOfMemory> {
         if let Some(adjacency) = self.adjacency.get() {

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 use planish_parallel::{OutOfMemory, filled, for_each, gathered, join, zeroed};
 
-use crate::{Attribute, Mesh, Topology, Triangulator};
+use crate::{Attribute, Kind, Mesh, NO_INDEX, Topology, Triangulator, Values};
 
 /// How many corners one job takes.
 const JOB: usize = 1 << 16;
@@ -24,6 +24,8 @@ pub struct VertexBuffer {
     pub uvs: Vec<[f32; 2]>,
     /// Empty unless they were given.
     pub tangents: Vec<[f32; 4]>,
+    /// The attributes that are not [common](Kind::is_common), with a value for each vertex. Empty unless they were asked for.
+    pub others: Vec<(Kind, Values)>,
     /// `n - 2` for each face of `n` corners, in the faces' order.
     pub triangles: Vec<[u32; 3]>,
 }
@@ -31,11 +33,11 @@ pub struct VertexBuffer {
 impl VertexBuffer {
     /// Takes the mesh's own normals and UVs.
     pub fn new(mesh: &Mesh) -> Self {
-        Self::with_tangents(mesh, None)
+        Self::with_all(&mesh.clone().with_only(Kind::is_common), None)
     }
 
-    /// Takes tangents too.
-    pub fn with_tangents(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Self {
+    /// Takes all its attributes, and any tangents.
+    pub fn with_all(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Self {
         join(|| Self::on_all_threads(mesh, tangents), || ()).0.unwrap_or_else(OutOfMemory::abort)
     }
 
@@ -51,52 +53,14 @@ impl VertexBuffer {
     }
 
     fn on_all_threads(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Result<Self, OutOfMemory> {
-        let (topology, count) = (mesh.topology(), mesh.topology().vertex_count());
-        let normal =
-            |corner| mesh.normals().and_then(|normals| normals.at(topology, corner)).unwrap_or_default();
-        let uv = |corner| mesh.uvs().and_then(|uvs| uvs.at(topology, corner)).unwrap_or_default();
-        let tangent =
-            |corner| tangents.and_then(|all| all.at(topology, corner)).unwrap_or([1.0, 0.0, 0.0, 1.0]);
-        // Adding zero turns -0 into 0.
-        let key = |c| {
-            (normal(c).map(|x| (x + 0.0).to_bits()), uv(c).map(f32::to_bits), tangent(c).map(f32::to_bits))
-        };
-        let own_indices = [
-            mesh.normals().filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)),
-            mesh.uvs().filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)),
-            tangents.filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)),
-        ];
-        let own_indices: Vec<&[u32]> = own_indices.into_iter().flatten().collect();
-
+        let topology = mesh.topology();
+        let count = topology.vertex_count();
+        let corners = Corners::new(mesh, tangents);
         // Then each vertex has one normal and nothing else, as does one of no face, so its corners do not matter.
         let is_plain =
-            own_indices.is_empty() && topology.is_refined() && mesh.uvs().is_none() && tangents.is_none();
+            corners.indices.is_empty() && topology.is_refined() && mesh.uvs().is_none() && tangents.is_none();
         let firsts = if is_plain { Vec::new() } else { first_corners(topology)? };
-        let find = |(job, vertices): (usize, &[u32]), found: &mut Vec<usize>| {
-            for (&vertex, corner) in vertices.iter().zip(job * JOB..) {
-                let first = !firsts[vertex as usize] as usize;
-                if own_indices.iter().any(|indices| indices[first] != indices[corner])
-                    && key(first) != key(corner)
-                {
-                    found.push(corner);
-                }
-            }
-        };
-        let jobs = topology.indices().chunks(JOB).enumerate().take(if own_indices.is_empty() {
-            0
-        } else {
-            usize::MAX
-        });
-        // The first corner of each copy, and each corner that takes one, with its number.
-        let (mut copies, mut numbers) = (Vec::new(), HashMap::new());
-        let copy = |corner: usize| {
-            let number = *numbers.entry((topology.indices()[corner], key(corner))).or_insert_with(|| {
-                copies.push(corner);
-                (count + copies.len() - 1) as u32
-            });
-            (corner, number)
-        };
-        let moved: Vec<(usize, u32)> = gathered(jobs, find).into_iter().map(copy).collect();
+        let Copies { sources: copies, moved } = corners.copies(&firsts);
 
         let corner = |vertex: usize| {
             firsts.get(vertex).map_or_else(|| copies[vertex - count], |&first| !first as usize)
@@ -105,19 +69,112 @@ impl VertexBuffer {
             if vertex < count { vertex as u32 } else { topology.indices()[copies[vertex - count]] }
         };
         let plain = mesh.normals().filter(|_| is_plain).map(Attribute::values);
-        let own_normal =
-            |vertex: usize| plain.map_or_else(|| normal(corner(vertex)), |normals| normals[vertex]);
+        let normal =
+            |vertex: usize| plain.map_or_else(|| corners.normal(corner(vertex)), |normals| normals[vertex]);
         let length = |is_present: bool| if is_present { count + copies.len() } else { 0 };
+        let other = |(kind, values): &(Kind, Values)| {
+            let index = |vertex: usize| {
+                if values.is_per_vertex() {
+                    source(vertex)
+                } else {
+                    values.indices(topology).get(corner(vertex)).copied().unwrap_or(NO_INDEX)
+                }
+            };
+            (kind.clone(), values.picked(&Vec::from_iter((0..length(true)).map(index)), kind.role.neutral()))
+        };
         Ok(Self {
             sources: filled(length(true), source)?,
             positions: filled(length(true), |vertex| mesh.positions()[source(vertex) as usize])?,
-            normals: filled(length(mesh.normals().is_some()), |vertex| {
-                Vec3::from(own_normal(vertex)).normalize_or(Vec3::Z).into()
+            normals: filled(length(corners.normals.is_some()), |vertex| {
+                Vec3::from(normal(vertex)).normalize_or(Vec3::Z).into()
             })?,
-            uvs: filled(length(mesh.uvs().is_some()), |vertex| uv(corner(vertex)))?,
-            tangents: filled(length(tangents.is_some()), |vertex| tangent(corner(vertex)))?,
+            uvs: filled(length(corners.uvs.is_some()), |vertex| corners.uv(corner(vertex)))?,
+            tangents: filled(length(tangents.is_some()), |vertex| corners.tangent(corner(vertex)))?,
+            others: mesh.attributes().iter().filter(|(kind, _)| !kind.is_common()).map(other).collect(),
             triangles: triangles(mesh, &moved)?,
         })
+    }
+}
+
+/// What a mesh has at its corners.
+struct Corners<'a> {
+    topology: &'a Topology,
+    normals: Option<&'a Attribute<3>>,
+    uvs: Option<&'a Attribute<2>>,
+    tangents: Option<&'a Attribute<4>>,
+    /// Those that are not common, and have indices.
+    others: Vec<&'a Values>,
+    /// Of all that have any. Two corners of a vertex that agree in these are alike.
+    indices: Vec<&'a [u32]>,
+}
+
+/// The vertices that are added where corners differ.
+#[derive(Default)]
+struct Copies {
+    /// The first corner of each.
+    sources: Vec<usize>,
+    /// Each corner that takes one, with its number.
+    moved: Vec<(usize, u32)>,
+}
+
+impl<'a> Corners<'a> {
+    fn new(mesh: &'a Mesh, tangents: Option<&'a Attribute<4>>) -> Self {
+        let topology = mesh.topology();
+        let indexed = mesh.attributes().iter().filter(|(_, values)| !values.is_per_vertex());
+        let mut indices: Vec<&[u32]> = indexed.clone().map(|(_, values)| values.indices(topology)).collect();
+        indices.extend(tangents.filter(|all| !all.is_per_vertex()).map(|all| all.indices(topology)));
+        let others = indexed.filter(|(kind, _)| !kind.is_common()).map(|(_, values)| values).collect();
+        Self { topology, normals: mesh.normals(), uvs: mesh.uvs(), tangents, others, indices }
+    }
+
+    fn normal(&self, corner: usize) -> [f32; 3] {
+        self.normals.and_then(|normals| normals.at(self.topology, corner)).unwrap_or_default()
+    }
+
+    fn uv(&self, corner: usize) -> [f32; 2] {
+        self.uvs.and_then(|uvs| uvs.at(self.topology, corner)).unwrap_or_default()
+    }
+
+    fn tangent(&self, corner: usize) -> [f32; 4] {
+        self.tangents.and_then(|all| all.at(self.topology, corner)).unwrap_or([1.0, 0.0, 0.0, 1.0])
+    }
+
+    /// The bits of all that a corner has.
+    fn key(&self, corner: usize) -> ([u32; 3], [u32; 2], [u32; 4], Vec<u32>) {
+        // Adding zero turns -0 into 0.
+        let normal = self.normal(corner).map(|x| (x + 0.0).to_bits());
+        let others =
+            self.others.iter().filter_map(|values| values.get(values.indices(self.topology)[corner]));
+        let others = others.flatten().map(|x| x.to_bits()).collect();
+        (normal, self.uv(corner).map(f32::to_bits), self.tangent(corner).map(f32::to_bits), others)
+    }
+
+    /// A corner takes a copy of its vertex if it differs from that vertex's first corner.
+    fn copies(&self, firsts: &[u32]) -> Copies {
+        let mut copies = Copies::default();
+        if self.indices.is_empty() {
+            return copies;
+        }
+        let vertices = self.topology.indices();
+        let differing = gathered(vertices.chunks(JOB).enumerate(), |(job, vertices), found| {
+            for (&vertex, corner) in vertices.iter().zip(job * JOB..) {
+                let first = !firsts[vertex as usize] as usize;
+                if self.indices.iter().any(|indices| indices[first] != indices[corner])
+                    && self.key(first) != self.key(corner)
+                {
+                    found.push(corner);
+                }
+            }
+        });
+        let mut numbers = HashMap::new();
+        for corner in differing {
+            let number = *numbers.entry((vertices[corner], self.key(corner))).or_insert_with(|| {
+                copies.sources.push(corner);
+                (self.topology.vertex_count() + copies.sources.len() - 1) as u32
+            });
+            copies.moved.push((corner, number));
+        }
+        copies
     }
 }
 

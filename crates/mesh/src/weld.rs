@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rebuild::NewFaces;
-use crate::{Attribute, Error, Mesh, NO_INDEX};
+use crate::{Blend, Error, Mesh, NO_INDEX, Values};
 
 /// The result of [`weld`].
 #[derive(Clone, Debug)]
@@ -35,10 +35,10 @@ pub fn weld_positions(positions: &[[f32; 3]], distance: f32) -> Vec<u32> {
 }
 
 /// The first of the values that equal each one.
-fn equal_leaders<const N: usize>(values: &[[f32; N]]) -> Vec<u32> {
+fn equal_leaders(values: &[[f32; 3]]) -> Vec<u32> {
     let mut firsts = FxHashMap::with_capacity_and_hasher(values.len() / 4, Default::default());
     // Adding zero makes -0 and +0 the same bits.
-    let leader = |(value, number): (&[f32; N], u32)| match value.iter().all(|x| x.is_finite()) {
+    let leader = |(value, number): (&[f32; 3], u32)| match value.iter().all(|x| x.is_finite()) {
         true => *firsts.entry(value.map(|x| (x + 0.0).to_bits())).or_insert(number),
         false => number,
     };
@@ -77,7 +77,7 @@ fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
     (0..positions.len() as u32).map(leader).collect()
 }
 
-/// Joins the vertices that [`weld_positions`] groups. UVs and normals keep their seams.
+/// Joins the vertices that [`weld_positions`] groups. Attributes keep their seams.
 ///
 /// A side that shrinks to nothing is dropped, and so is a face left with fewer than three.
 pub fn weld(mesh: &Mesh, distance: f32) -> Result<Welded, Error> {
@@ -93,17 +93,24 @@ pub fn weld(mesh: &Mesh, distance: f32) -> Result<Welded, Error> {
     }
     let mesh = faces.rebuild(mesh, &remap)?;
     // Equal values take one index, or every joined edge would be a seam.
-    let (uvs, normals) =
-        (mesh.uvs().map(|uvs| shared(uvs, &mesh)), mesh.normals().map(|normals| shared(normals, &mesh)));
-    Ok(Welded { mesh: mesh.with_uvs(uvs)?.with_normals(normals)?, remap })
+    Ok(Welded { mesh: mesh.with_shared_values(|_, _| true)?, remap })
 }
 
-/// The attribute with one index for equal values.
-pub fn shared<const N: usize>(attribute: &Attribute<N>, mesh: &Mesh) -> Attribute<N> {
-    let leaders = equal_leaders(attribute.values());
-    let indices = attribute.indices(mesh.topology()).iter();
-    let indices = indices.map(|&index| leaders.get(index as usize).copied().unwrap_or(index));
-    Attribute::trusted(attribute.values().to_vec(), indices.collect())
+impl Mesh {
+    /// The same mesh, where equal values of some of its attributes by corner take one index. Only corners that differ
+    /// then make a seam.
+    pub fn with_shared_values(
+        self,
+        is_chosen: impl Fn(&crate::Kind, &Values) -> bool,
+    ) -> Result<Self, Error> {
+        let mut shared = Vec::new();
+        for (kind, values) in self.attributes().iter().filter(|_| !self.is_cloud()) {
+            if kind.blend != Blend::AsPositions && is_chosen(kind, values) {
+                shared.push((kind.clone(), values.shared(self.topology())));
+            }
+        }
+        self.with_attributes(shared)
+    }
 }
 
 /// What [`weld_positions`] takes for each of them.

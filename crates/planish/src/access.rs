@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use planish_mesh::{Assembly, Code, Problem, Texture};
+use planish_mesh::{Asset, Code, Problem, Texture};
 
 /// A folder beside the model's holds its textures if a word of its name is one of these.
 const TEXTURE_FOLDERS: [&str; 5] = ["textures", "texture", "tex", "maps", "sourceimages"];
@@ -44,8 +44,8 @@ fn is_in_neighbouring_textures(file: &Path, folder: &Path) -> bool {
 }
 
 /// The regular files of the textures of some meshes, hidden or not.
-pub(crate) fn texture_files(assembly: &Assembly) -> Vec<PathBuf> {
-    let materials = assembly.prototypes.iter().chain(&assembly.hidden).flat_map(|own| own.mesh.materials());
+pub(crate) fn texture_files(asset: &Asset) -> Vec<PathBuf> {
+    let materials = asset.prototypes.iter().chain(&asset.hidden).flat_map(|own| own.mesh.materials());
     let textures =
         materials.flat_map(|material| material.textures.values()).filter(|texture| !texture.is_packed());
     let paths: BTreeSet<&Path> = textures.map(|texture| texture.path.as_path()).collect();

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, Vec3};
 use planish_mesh::{
-    Alpha, Assembly, Code, EdgeKind, Mesh, Problem, Prototype, Report, Scheme, area_and_volume, is_closed,
+    Alpha, Asset, Code, EdgeKind, Mesh, Problem, Prototype, Report, Scheme, area_and_volume, is_closed,
     signed_hash, vector_area, weld, weld_positions,
 };
 use rustc_hash::FxHashSet;
@@ -28,7 +28,7 @@ fn open_edges(mesh: &Mesh) -> Vec<[[f32; 3]; 2]> {
 }
 
 /// A warning if a cage has cuts whose two lips lie on each other, as exporters leave at UV seams.
-pub fn split_vertices(assembly: &Assembly) -> Option<Problem> {
+pub fn split_vertices(asset: &Asset) -> Option<Problem> {
     let cuts = |prototype: &Prototype| {
         let open = open_edges(&prototype.mesh)
             .into_iter()
@@ -37,7 +37,7 @@ pub fn split_vertices(assembly: &Assembly) -> Option<Problem> {
         let mut rising = FxHashSet::from_iter(rising);
         falling.into_iter().filter(|&[a, b]| rising.remove(&[b, a])).count()
     };
-    let count = assembly.prototypes.iter().filter(|prototype| !prototype.is_polygonal).map(cuts).sum();
+    let count = asset.prototypes.iter().filter(|prototype| !prototype.is_polygonal).map(cuts).sum();
     counted(Code::SplitVertices, count, |count| {
         format!(
             "{count} edges are cut, with separate vertices at the same places, so the surface will come apart there; --weld joins them"
@@ -46,9 +46,9 @@ pub fn split_vertices(assembly: &Assembly) -> Option<Problem> {
 }
 
 /// The least power of ten that closes every mesh, up to about a thousandth of its size.
-pub fn closing_distance(assembly: &Assembly) -> Option<f32> {
+pub fn closing_distance(asset: &Asset) -> Option<f32> {
     let mut exponent = None;
-    for prototype @ Prototype { mesh, .. } in &assembly.prototypes {
+    for prototype @ Prototype { mesh, .. } in &asset.prototypes {
         let open = open_edges(mesh);
         let Some([low, high]) = mesh.bounds().filter(|_| !open.is_empty()) else { continue };
         let distance = |exponent: i32| (10f64.powi(exponent) / prototype.stretch()) as f32;
@@ -75,12 +75,12 @@ pub fn closing_distance(assembly: &Assembly) -> Option<f32> {
 }
 
 /// Exporters of MTL and FBX disagree on whether zero means clear or solid, and nobody saves a model to not see it.
-pub(crate) fn show_invisible_materials(assembly: &mut Assembly) -> Result<Option<Problem>, Problem> {
+pub(crate) fn show_invisible_materials(asset: &mut Asset) -> Result<Option<Problem>, Problem> {
     let is_invisible = |material: &planish_mesh::Material| {
         !material.is_literal && material.opacity.is_some_and(|opacity| opacity <= 0.0)
     };
     let mut names = Vec::new();
-    for mesh in assembly
+    for mesh in asset
         .prototypes
         .iter_mut()
         .map(|own| &mut own.mesh)
@@ -103,7 +103,7 @@ pub(crate) fn show_invisible_materials(assembly: &mut Assembly) -> Result<Option
 }
 
 /// Warnings of meshes that are inside out, and of those whose normals point out of their backs.
-pub(crate) fn wrong_ways(assembly: &Assembly) -> impl Iterator<Item = Problem> {
+pub(crate) fn wrong_ways(asset: &Asset) -> impl Iterator<Item = Problem> {
     let is_inside_out = |mesh: &Mesh| {
         let [area, volume] =
             if is_closed(mesh.topology()) { area_and_volume(mesh, DMat3::IDENTITY) } else { [0.0; 2] };
@@ -126,14 +126,10 @@ pub(crate) fn wrong_ways(assembly: &Assembly) -> impl Iterator<Item = Problem> {
             && 4 * sample.clone().filter(|&face| agreement(face) < 0.0).count() > 3 * sample.len()
     };
     let warning = |code, test: &dyn Fn(&Mesh) -> bool, [what, result]: [&str; 2]| {
-        let found = Vec::from_iter(assembly.prototypes.iter().filter(|prototype| test(&prototype.mesh)));
-        let name = found
-            .first()?
-            .instances
-            .first()
-            .map(|instance| instance.path.as_str())
-            .filter(|path| !path.is_empty());
-        counted(code, found.len(), |_| format!("{} {what}: {result}", name.unwrap_or("the mesh")))
+        let found = Vec::from_iter(asset.prototypes.iter().filter(|prototype| test(&prototype.mesh)));
+        let name =
+            found.first()?.instances.first().map(|instance| instance.path()).filter(|path| !path.is_empty());
+        counted(code, found.len(), |_| format!("{} {what}: {result}", name.as_deref().unwrap_or("the mesh")))
     };
     let inside_out = [
         "is inside out",
@@ -188,7 +184,7 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Op
     (end == refined.topology().face_count()).then_some(count)
 }
 
-pub(crate) fn folds(cages: &Assembly, refined: &Assembly, level: u32, are_joined: bool) -> Option<Problem> {
+pub(crate) fn folds(cages: &Asset, refined: &Asset, level: u32, are_joined: bool) -> Option<Problem> {
     let pairs = cages
         .prototypes
         .iter()

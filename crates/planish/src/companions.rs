@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use planish_export::{Image, ImageKey, ending_of, placed};
-use planish_mesh::{Assembly, Code, Problem, Texture};
+use planish_mesh::{Asset, Code, Problem, Texture};
 
 use crate::Format;
 use crate::unfinished::{Unfinished, write_failure};
@@ -47,9 +47,15 @@ pub(crate) fn needs_file(texture: &Texture, format: Format) -> bool {
     texture.is_packed() || format == Format::Obj && texture.conversion.is_some() && texture.is_present()
 }
 
-/// The bytes of the file that a texture gets, their ending, and how many tiles they cover. It is converted for MTL,
-/// which has no words for that.
-fn file_of(texture: &Texture, format: Format) -> Result<(std::sync::Arc<[u8]>, &str, [u32; 2]), Problem> {
+struct ImageFile<'a> {
+    bytes: std::sync::Arc<[u8]>,
+    ending: &'a str,
+    /// How many tiles it covers.
+    tiles: [u32; 2],
+}
+
+/// The file that a texture gets. It is converted for MTL, which has no words for that.
+fn file_of(texture: &Texture, format: Format) -> Result<ImageFile<'_>, Problem> {
     let mut texture_in_file = texture.clone();
     texture_in_file.conversion = texture.conversion.filter(|_| format == Format::Obj);
     if let ([tile], None) = (&texture.packed[..], texture_in_file.conversion)
@@ -58,14 +64,14 @@ fn file_of(texture: &Texture, format: Format) -> Result<(std::sync::Arc<[u8]>, &
         let named = texture.path.extension().and_then(|ending| ending.to_str());
         let ending = ending_of(&tile.bytes)
             .or(named.filter(|ending| ending.chars().all(|c| c.is_ascii_alphanumeric())));
-        return Ok((tile.bytes.clone(), ending.unwrap_or("image"), [1; 2]));
+        return Ok(ImageFile { bytes: tile.bytes.clone(), ending: ending.unwrap_or("image"), tiles: [1; 2] });
     }
     let failed = |cause| {
         Problem::new(Code::BadTexture, format!("cannot read this texture: {cause}")).in_file(&texture.path)
     };
     let image = Image::read(&texture_in_file).map_err(failed)?;
     let (bytes, kind) = image.encoded().map_err(failed)?;
-    Ok((bytes, kind.extensions_str()[0], image.tiles))
+    Ok(ImageFile { bytes, ending: kind.extensions_str()[0], tiles: image.tiles })
 }
 
 impl<'a> Companions<'a> {
@@ -93,15 +99,15 @@ impl<'a> Companions<'a> {
     }
 
     /// Gives a file to each texture that [`needs_file`].
-    pub(crate) fn add_images(&mut self, assembly: &mut Assembly, format: Format) -> Result<(), Problem> {
+    pub(crate) fn add_images(&mut self, asset: &mut Asset, format: Format) -> Result<(), Problem> {
         let mut written = HashMap::new();
-        for mesh in assembly.prototypes.iter_mut().map(|prototype| &mut prototype.mesh) {
+        for mesh in asset.prototypes.iter_mut().map(|prototype| &mut prototype.mesh) {
             let mut materials = mesh.materials().to_vec();
             let textures = materials.iter_mut().flat_map(|material| material.textures.values_mut());
             for texture in textures.filter(|texture| needs_file(texture, format)) {
                 let key = ImageKey::of_file(texture, format == Format::Obj);
                 if !written.contains_key(&key) {
-                    let (bytes, ending, tiles) = file_of(texture, format)?;
+                    let ImageFile { bytes, ending, tiles } = file_of(texture, format)?;
                     let path = self.add(&format!("-texture{}", written.len() + 1), ending, &bytes)?;
                     written.insert(key.clone(), (path, tiles));
                 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{DAffine3, DVec3, Vec3};
-use planish_mesh::{Assembly, Axis, Code, Error, Material, Mesh, Problem, Prototype, Texture, TextureSlot};
+use planish_mesh::{Asset, Axis, Code, Error, Material, Mesh, Problem, Prototype, Texture, TextureSlot};
 use planish_normals::Source;
 
 use crate::journal::{Journal, Stage};
@@ -69,8 +69,8 @@ pub(crate) fn with_texture(
 }
 
 /// Scales a model about the origin of its file, and turns it from one up axis to another. The meshes take that, and
-/// their instances stay as plain as they were.
-pub(crate) fn transform(model: &mut Assembly, scale: f64, [from, to]: [Axis; 2]) -> Result<(), Problem> {
+/// their nodes stay as plain as they were.
+pub(crate) fn transform(model: &mut Asset, scale: f64, [from, to]: [Axis; 2]) -> Result<(), Problem> {
     model.up = Some(to);
     if scale == 1.0 && from == to {
         return Ok(());
@@ -80,7 +80,7 @@ pub(crate) fn transform(model: &mut Assembly, scale: f64, [from, to]: [Axis; 2])
     let moved = |point: [f32; 3], scale: f64| {
         (turn * Vec3::from(point).as_dvec3() * scale + 0.0).as_vec3().to_array()
     };
-    for Prototype { mesh, instances, .. } in &mut model.prototypes {
+    for Prototype { mesh, .. } in &mut model.prototypes {
         let old = mesh.positions();
         let positions =
             planish_parallel::filled(old.len(), |vertex| moved(old[vertex], scale)).map_err(Error::from)?;
@@ -90,33 +90,27 @@ pub(crate) fn transform(model: &mut Assembly, scale: f64, [from, to]: [Axis; 2])
         if mesh.first_non_finite().is_some() {
             return Err(Problem::new(Code::BadScale, "the scaled model is too large for 32-bit numbers"));
         }
-        for instance in instances {
-            let DAffine3 { matrix3, translation } = instance.affine();
-            let turned = DAffine3::from_mat3_translation(
-                turn * matrix3 * turn.transpose(),
-                turn * translation * scale,
-            );
-            instance.matrix = turned.to_cols_array_2d();
-        }
     }
+    let turned = |DAffine3 { matrix3, translation }| {
+        DAffine3::from_mat3_translation(turn * matrix3 * turn.transpose(), turn * translation * scale)
+    };
+    *model = std::mem::take(model).with_matrices(|node| [node.local(), node.world()].map(turned));
     Ok(())
 }
 
 /// Moves the middle of a model's bounds to the origin.
-pub(crate) fn center(model: &mut Assembly) -> Result<(), Problem> {
+pub(crate) fn center(model: &mut Asset) -> Result<(), Problem> {
     let Some([low, high]) = model.bounds() else { return Ok(()) };
     let middle = DVec3::from(low).midpoint(high.into());
-    for Prototype { mesh, instances, .. } in &mut model.prototypes {
-        // A mesh that stands as it is stored goes on doing so.
-        if matches!(&instances[..], [only] if only.affine() == DAffine3::IDENTITY) {
-            let moved = |vertex| (DVec3::from(mesh.world_position(vertex)) - middle).to_array();
-            let points: Vec<[f64; 3]> = (0..mesh.positions().len()).map(moved).collect();
-            *mesh = mesh.clone().with_exact_positions(&points)?;
-            continue;
-        }
-        for instance in instances {
-            instance.matrix[3] = (DVec3::from(instance.matrix[3]) - middle).into();
-        }
+    if model.instances().any(|(_, node)| node.world() != DAffine3::IDENTITY) {
+        *model = std::mem::take(model).moved(DAffine3::from_translation(-middle));
+        return Ok(());
+    }
+    // Meshes that stand as they are stored go on doing so.
+    for Prototype { mesh, .. } in &mut model.prototypes {
+        let moved = |vertex| (DVec3::from(mesh.world_position(vertex)) - middle).to_array();
+        let points: Vec<[f64; 3]> = (0..mesh.positions().len()).map(moved).collect();
+        *mesh = mesh.clone().with_exact_positions(&points)?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use planish_import::{Imported, Options};
-use planish_mesh::{Assembly, Code, Problem};
+use planish_mesh::{Asset, Code, Problem};
 use planish_obj::{MAX_FILE_BYTES, Obj, Unplaced, parse_unplaced, read_unplaced};
 
 use crate::budget::{Budget, size_at_least, size_text};
@@ -34,13 +34,13 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
 
 /// What a file of any format holds.
 pub(crate) struct Contents {
-    pub assembly: Assembly,
+    pub asset: Asset,
     pub warnings: Vec<Problem>,
     /// The MTL files of an OBJ.
     pub libraries: Vec<PathBuf>,
     /// The layers of a USD stage.
     pub layers: Vec<PathBuf>,
-    /// The other files whose bytes are in the assembly.
+    /// The other files whose bytes are in the asset.
     pub sources: Vec<PathBuf>,
 }
 
@@ -54,13 +54,13 @@ impl TryFrom<Unplaced> for Contents {
             None => vec![mesh],
         };
 
-        Ok(Self { assembly: meshes.into(), warnings, libraries, layers: Vec::new(), sources: Vec::new() })
+        Ok(Self { asset: meshes.into(), warnings, libraries, layers: Vec::new(), sources: Vec::new() })
     }
 }
 
 impl From<Imported> for Contents {
-    fn from(Imported { assembly, warnings, layers, sources, .. }: Imported) -> Self {
-        Self { assembly, warnings, libraries: Vec::new(), layers, sources }
+    fn from(Imported { asset, warnings, layers, sources, .. }: Imported) -> Self {
+        Self { asset, warnings, libraries: Vec::new(), layers, sources }
     }
 }
 
@@ -105,7 +105,7 @@ pub(crate) fn read_file(path: &Path, budget: &Budget) -> Result<Contents, Proble
         obj(budget, size, |allow| read_unplaced(path, allow))
     };
     if planish_import::Format::of(path).is_some() {
-        let has_faces = |own: &Contents| own.assembly.total(|mesh| mesh.topology().face_count() as u64) > 0;
+        let has_faces = |own: &Contents| own.asset.total(|mesh| mesh.topology().face_count() as u64) > 0;
         return import().or_else(|own| {
             ([Code::Malformed, Code::NotObj].contains(&own.code) && path.is_file())
                 .then(as_obj)

@@ -1,6 +1,6 @@
 //! Takes cages to a level, and works out beforehand whether that fits in memory.
 
-use planish_mesh::{Adjacency, Assembly, Boundary, Code, Counts, Mesh, Problem, Triangulator};
+use planish_mesh::{Asset, Boundary, Code, Counts, Mesh, Problem, Triangulator};
 use planish_normals::Source;
 use planish_subdiv::{Size, subdivide, subdivide_to_limit};
 
@@ -20,11 +20,11 @@ pub fn on_cpu(cage: &Mesh, subdivision: &Subdivision) -> Result<Mesh, Problem> {
 
 /// Prepared cages at their level. Nothing is left to do to those that are then marked as polygonal.
 pub(crate) fn refined(
-    cages: &Assembly,
+    cages: &Asset,
     subdivision: &Subdivision,
     refine: Refine,
     journal: &mut Journal,
-) -> Result<Assembly, Problem> {
+) -> Result<Asset, Problem> {
     let mut refined = cages.clone();
     for cage in refined.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
         // Where holes have been cut, going on would round off their new borders.
@@ -78,7 +78,7 @@ impl Load<'_> {
             if gets_normals { normals.generating().peak_bytes(&counts, level) } else { 0 },
             Triangulator::peak_bytes(cage.topology()),
             cage.label_bytes(),
-            Assembly::merged_copy_bytes(size.bytes, cage).saturating_mul(copies),
+            Asset::merged_copy_bytes(size.bytes, cage).saturating_mul(copies),
             use_bytes(&counts),
         ];
         stages.into_iter().fold(0, u64::saturating_add)
@@ -100,8 +100,7 @@ pub fn check_level(
     subdivision: &Subdivision,
     use_bytes: &dyn Fn(&Counts) -> u64,
 ) -> Result<u64, Problem> {
-    let may_find_edges =
-        budget.has(loads.iter().map(|load| Adjacency::peak_bytes(load.cage.topology())).sum());
+    let may_find_edges = budget.has(loads.iter().map(|load| load.cage.topology().adjacency_bytes()).sum());
     let need_at = |level: u32| -> Result<Need, Problem> {
         let subdivision = Subdivision { level, ..*subdivision };
         let mut need = Need { bytes: 0, too_many_faces: None };

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use planish_mesh::{Assembly, Mesh, Problem, Report, printable};
+use planish_mesh::{Asset, Mesh, Problem, Report, printable};
 
 use crate::access::{self, Outside};
 use crate::budget::Budget;
@@ -13,7 +13,7 @@ use crate::stamp::Stamp;
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) path: PathBuf,
-    pub(crate) assembly: Assembly,
+    pub(crate) asset: Asset,
     /// The MTL files of an OBJ.
     pub(crate) libraries: Vec<PathBuf>,
     /// Its layers, buffers and textures.
@@ -29,24 +29,24 @@ pub struct Model {
 
 impl Model {
     /// Cages that are already in memory, under a name for messages. [`mend`](crate::mend) welds them, if that is wanted.
-    pub fn new(name: impl Into<PathBuf>, assembly: impl Into<Assembly>, reading: &Reading) -> Self {
-        let assembly = assembly.into();
+    pub fn new(name: impl Into<PathBuf>, asset: impl Into<Asset>, reading: &Reading) -> Self {
+        let asset = asset.into();
         Self {
             path: name.into(),
             libraries: Vec::new(),
-            others: access::texture_files(&assembly),
+            others: access::texture_files(&asset),
             outside: Vec::new(),
             journal: Journal::default(),
             reading: reading.clone(),
             stamp: None,
-            bytes: assembly.bytes(),
+            bytes: asset.bytes(),
             merged: Box::default(),
-            assembly,
+            asset,
         }
     }
 
     /// The same file with other cages.
-    pub fn with_assembly(&self, assembly: Assembly) -> Self {
+    pub fn with_asset(&self, asset: Asset) -> Self {
         Self {
             path: self.path.clone(),
             libraries: self.libraries.clone(),
@@ -55,20 +55,20 @@ impl Model {
             journal: self.journal.clone(),
             reading: self.reading.clone(),
             stamp: self.stamp,
-            bytes: assembly.bytes(),
+            bytes: asset.bytes(),
             merged: Box::default(),
-            assembly,
+            asset,
         }
     }
 
     /// The same file, with one mesh that stands for all its instances.
     pub fn with_one_mesh(&self, mesh: Mesh) -> Self {
-        let mut one = Assembly::from(mesh);
-        one.up = self.assembly.up;
-        one.meters_per_unit = self.assembly.meters_per_unit;
-        one.prototypes[0].is_polygonal = self.assembly.prototypes.iter().all(|cage| cage.is_polygonal);
+        let mut one = Asset::from(mesh);
+        one.up = self.asset.up;
+        one.meters_per_unit = self.asset.meters_per_unit;
+        one.prototypes[0].is_polygonal = self.asset.prototypes.iter().all(|cage| cage.is_polygonal);
         one.prototypes[0].level = self.level();
-        self.with_assembly(one)
+        self.with_asset(one)
     }
 
     /// The same with other files that no output may take in.
@@ -113,8 +113,8 @@ impl Model {
     }
 
     /// Its cages, each with its places.
-    pub fn assembly(&self) -> &Assembly {
-        &self.assembly
+    pub fn asset(&self) -> &Asset {
+        &self.asset
     }
 
     /// All its instances as one mesh, in the world's space.
@@ -122,19 +122,19 @@ impl Model {
         if let Some(mesh) = self.merged.get() {
             return Ok(mesh);
         }
-        let mesh = self.merge(&self.assembly)?;
+        let mesh = self.merge(&self.asset)?;
         Ok(self.merged.get_or_init(|| mesh))
     }
 
     /// All the instances of something made from it as one mesh, if that fits in memory.
-    pub(crate) fn merge(&self, assembly: &Assembly) -> Result<Mesh, Problem> {
-        let fits = self.budget().check("making one mesh of its instances", assembly.merging_bytes());
-        fits.and_then(|()| Ok(assembly.merged()?)).map_err(|problem| problem.in_file(&self.path))
+    pub(crate) fn merge(&self, asset: &Asset) -> Result<Mesh, Problem> {
+        let fits = self.budget().check("making one mesh of its instances", asset.merging_bytes());
+        fits.and_then(|()| Ok(asset.merged()?)).map_err(|problem| problem.in_file(&self.path))
     }
 
     /// The highest level that the file shows a cage at.
     pub fn level(&self) -> u32 {
-        let levels = self.assembly.prototypes.iter().map(|cage| cage.level);
+        let levels = self.asset.prototypes.iter().map(|cage| cage.level);
         levels.max().unwrap_or(0).min(planish_subdiv::MAX_LEVEL)
     }
 
@@ -157,9 +157,9 @@ impl Model {
                 + 2 * mesh.label_bytes()
                 + LISTED_MATERIAL * mesh.materials().len() as u64
         };
-        let bytes = self.assembly.each_once(of_mesh) + LISTED_INSTANCE * self.assembly.total(|_| 1);
+        let bytes = self.asset.each_once(of_mesh) + LISTED_INSTANCE * self.asset.total(|_| 1);
         let fits = self.budget().check("describing it", bytes);
-        let report = fits.and_then(|()| Ok(Report::of_assembly(&self.assembly)?));
+        let report = fits.and_then(|()| Ok(Report::of_asset(&self.asset)?));
         report.map_err(|problem| problem.in_file(&self.path))
     }
 }

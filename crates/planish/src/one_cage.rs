@@ -4,7 +4,7 @@
 //! is an infinitely sharp vertex, and a bilinear cage is a Catmull-Clark one whose edges are all infinitely sharp.
 
 use planish_mesh::{
-    Assembly, Boundary, Code, Crease, Error, INFINITELY_SHARP, Mesh, Problem, Rules, Scheme, SharpVertex,
+    Asset, Boundary, Code, Crease, Error, INFINITELY_SHARP, Mesh, Problem, Rules, Scheme, SharpVertex,
     Topology,
 };
 
@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::prepare::preparing_bytes;
 
 /// A model's prepared cages as one cage that has all their surfaces.
-pub fn one_cage(model: &Model, cages: &Assembly) -> Result<Mesh, Problem> {
+pub fn one_cage(model: &Model, cages: &Asset) -> Result<Mesh, Problem> {
     let (alike, is_exact) = under_one_rule(cages, true)?;
     if !is_exact {
         return Err(Problem::new(
@@ -30,12 +30,12 @@ pub fn one_surface_bytes(model: &Model, rules: &crate::options::Rules) -> u64 {
     let of_instance = |cage: &Mesh| {
         cage.bytes() + preparing_bytes(cage, rules, true) + planish_surface::surface_bytes(cage)
     };
-    model.assembly.total(of_instance)
+    model.asset.total(of_instance)
 }
 
 /// Cages that all have the same rules. With `keeps_flat`, polygonal meshes become cages whose surface is their faces.
 /// Also says whether all surfaces stay as they were.
-pub(crate) fn under_one_rule(cages: &Assembly, keeps_flat: bool) -> Result<(Assembly, bool), Problem> {
+pub(crate) fn under_one_rule(cages: &Asset, keeps_flat: bool) -> Result<(Asset, bool), Problem> {
     let mut cages = cages.clone();
     for cage in cages.prototypes.iter_mut().filter(|cage| cage.is_polygonal && keeps_flat) {
         let mut rules = cage.mesh.rules();

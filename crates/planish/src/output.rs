@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use planish_export::Map;
-use planish_mesh::{Assembly, Axis, Code, Counts, Mesh, Problem, Report, Texture};
+use planish_mesh::{Asset, Axis, Code, Counts, Mesh, Problem, Report, Texture};
 
 use crate::companions::needs_file;
 use crate::options::{Format, Writing};
@@ -41,14 +41,14 @@ impl Scale {
 
 impl Output {
     /// GLB is in metres, and STL in millimetres.
-    pub(crate) fn scale(&self, model: &Assembly) -> Scale {
+    pub(crate) fn scale(&self, model: &Asset) -> Scale {
         let units = model.meters_per_unit.zip(self.format.meters_per_unit());
         let unit = units.map_or(1.0, |(from, to)| from / to);
         self.writing.fit.map_or(Scale::By(self.writing.scale.unwrap_or(1.0) * unit), Scale::ToFit)
     }
 
     /// The up axis before and after. A model's own stays up, but where that is corrected, or the format needs another.
-    pub(crate) fn turn(&self, model: &Assembly) -> [Axis; 2] {
+    pub(crate) fn turn(&self, model: &Asset) -> [Axis; 2] {
         let from = self.writing.up.or(model.up).unwrap_or(Axis::Y);
         let format_takes_it = self.format != Format::Glb && (!self.format.is_usd() || from == Axis::Z);
         let stays = self.writing.up.is_none() && format_takes_it;
@@ -74,7 +74,7 @@ impl Output {
     }
 
     /// What the writer takes for the names, materials and images of some cages, however fine their meshes are.
-    pub(crate) fn label_bytes(&self, cages: &Assembly) -> u64 {
+    pub(crate) fn label_bytes(&self, cages: &Asset) -> u64 {
         let texture = self.writing.texture.as_ref().map(Texture::new);
         match self.format {
             Format::Obj | Format::Ply => 0,

@@ -1,7 +1,7 @@
 //! Gives a model's cages the chosen rules, creases and places for their vertices.
 
 use glam::Vec3;
-use planish_mesh::{Adjacency, Assembly, Code, Mesh, NO_INDEX, Problem, Scheme, is_mostly_paired, shared};
+use planish_mesh::{Asset, Blend, Code, Kind, Mesh, NO_INDEX, Problem, Scheme, Values, is_mostly_paired};
 use planish_subdiv::Sharpen;
 use planish_surface::{LimitSurface, surface_bytes};
 
@@ -20,7 +20,7 @@ pub(crate) fn preparing_bytes(cage: &Mesh, rules: &Rules, is_smoothed: bool) -> 
     let is_sharpened = rules.sharpen().is_active();
     let mut bytes = cage.label_bytes();
     if is_smoothed || is_sharpened || rules.interpolate {
-        bytes += Adjacency::peak_bytes(cage.topology());
+        bytes += cage.topology().adjacency_bytes();
     }
     if is_sharpened {
         bytes += Sharpen::peak_bytes(cage);
@@ -36,20 +36,19 @@ pub(crate) fn preparing_bytes(cage: &Mesh, rules: &Rules, is_smoothed: bool) -> 
 
 /// A file that gives every corner a UV of its own says nothing of seams, so there equal UVs are one.
 fn with_shared_uvs(mesh: Mesh) -> Result<Mesh, Problem> {
-    let Some(uvs) = mesh.uvs() else { return Ok(mesh) };
-    let mut is_used = vec![false; uvs.values().len()];
-    for &index in uvs.indices(mesh.topology()).iter().filter(|&&index| index != NO_INDEX) {
-        if std::mem::replace(&mut is_used[index as usize], true) {
-            return Ok(mesh);
-        }
-    }
-    let uvs = shared(uvs, &mesh);
-    Ok(mesh.with_uvs(Some(uvs))?)
+    let topology = mesh.topology().clone();
+    let shares_none = |kind: &Kind, values: &Values| {
+        let mut is_used = vec![false; values.count()];
+        let mut indices = values.indices(&topology).iter().filter(|&&index| index != NO_INDEX);
+        kind.blend == Blend::AsUvs
+            && indices.all(|&index| !std::mem::replace(&mut is_used[index as usize], true))
+    };
+    Ok(mesh.with_shared_values(shares_none)?)
 }
 
 /// A model's cages as they are subdivided. Those that are not are marked as polygonal.
-pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<Assembly, Problem> {
-    let mut cages = model.assembly.clone();
+pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<Asset, Problem> {
+    let mut cages = model.asset.clone();
     for cage in &mut cages.prototypes {
         cage.is_polygonal = rules.leaves(cage);
         cage.mesh = with_shared_uvs(cage.mesh.clone().with_rules(rules.over(cage.mesh.rules())))?;
@@ -63,12 +62,7 @@ pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<As
     Ok(cages)
 }
 
-fn sharpen(
-    model: &Model,
-    cages: &mut Assembly,
-    rule: &Sharpen,
-    journal: &mut Journal,
-) -> Result<(), Problem> {
+fn sharpen(model: &Model, cages: &mut Asset, rule: &Sharpen, journal: &mut Journal) -> Result<(), Problem> {
     let mut chosen = 0;
     let mut candidates = 0;
     for cage in cages.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
@@ -90,7 +84,7 @@ fn sharpen(
     Ok(())
 }
 
-fn interpolate(model: &Model, cages: &mut Assembly, journal: &mut Journal) -> Result<(), Problem> {
+fn interpolate(model: &Model, cages: &mut Asset, journal: &mut Journal) -> Result<(), Problem> {
     let mut worst_miss = 0f64;
     for cage in cages.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
         let (positions, miss) =
@@ -112,7 +106,7 @@ fn interpolate(model: &Model, cages: &mut Assembly, journal: &mut Journal) -> Re
 }
 
 /// Says what will keep a model's prepared cages from smoothing as expected.
-pub fn advise(model: &Model, cages: &Assembly, journal: &mut Journal) {
+pub fn advise(model: &Model, cages: &Asset, journal: &mut Journal) {
     let meshes = |is_polygonal: bool| {
         cages.prototypes.iter().filter(move |cage| cage.is_polygonal == is_polygonal).map(|cage| &cage.mesh)
     };

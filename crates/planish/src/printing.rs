@@ -3,19 +3,19 @@
 use std::path::Path;
 
 use glam::DMat3;
-use planish_mesh::{Assembly, Code, Problem, Prototype, Report, area_and_volume};
+use planish_mesh::{Asset, Code, Problem, Prototype, Report, area_and_volume};
 
 use crate::advice::closing_distance;
 use crate::journal::Journal;
 use crate::options::Options;
 
-fn volume(assembly: &Assembly) -> f64 {
+fn volume(asset: &Asset) -> f64 {
     let of = |prototype: &Prototype| {
         let [_, volume] = area_and_volume(&prototype.mesh, DMat3::IDENTITY);
-        let scales = prototype.instances.iter().map(|instance| instance.affine().matrix3.determinant().abs());
+        let scales = prototype.instances.iter().map(|instance| instance.world().matrix3.determinant().abs());
         volume * scales.sum::<f64>()
     };
-    assembly.prototypes.iter().map(of).sum()
+    asset.prototypes.iter().map(of).sum()
 }
 
 fn to_four_digits(x: f64) -> f32 {
@@ -36,8 +36,8 @@ fn is_closed(cage: &Prototype, is_smoothed: bool) -> Result<bool, Problem> {
 
 /// Says how large some cages have become, and warns if they are open.
 pub(crate) fn check_for_printing(
-    cages: &Assembly,
-    made: &Assembly,
+    cages: &Asset,
+    made: &Asset,
     scale: f64,
     path: &Path,
     options: &Options,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use planish_mesh::{Assembly, Code, Mesh, Problem};
+use planish_mesh::{Asset, Code, Mesh, Problem};
 
 use crate::access::{self, Role};
 use crate::advice;
@@ -37,7 +37,7 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
         Some(path) => read_file(path, &budget)?,
         None => read_stdin(&budget)?,
     };
-    let mut cages = contents.assembly.with_hidden_included();
+    let mut cages = contents.asset.with_hidden_included();
     if !reading.object.is_empty() {
         cages = selected(&cages, &reading.object)?;
     }
@@ -70,8 +70,8 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
 pub fn mend(model: &Model, reading: &Reading) -> Result<Model, Problem> {
     reading.check()?;
     let mut journal = Journal::default();
-    let cages = mended(model.assembly.clone().with_hidden_included(), reading, &model.path, &mut journal)?;
-    let mut model = model.with_assembly(cages.with_hidden_apart());
+    let cages = mended(model.asset.clone().with_hidden_included(), reading, &model.path, &mut journal)?;
+    let mut model = model.with_asset(cages.with_hidden_apart());
     access::allow(&mut model.outside, &reading.allow_path)?;
     model.reading.max_memory = reading.max_memory.or(model.reading.max_memory);
     model.reading.quads |= reading.quads;
@@ -79,12 +79,7 @@ pub fn mend(model: &Model, reading: &Reading) -> Result<Model, Problem> {
     Ok(model)
 }
 
-fn mended(
-    mut cages: Assembly,
-    reading: &Reading,
-    name: &Path,
-    journal: &mut Journal,
-) -> Result<Assembly, Problem> {
+fn mended(mut cages: Asset, reading: &Reading, name: &Path, journal: &mut Journal) -> Result<Asset, Problem> {
     if reading.welding().is_some() || reading.quads {
         let weld = reading.welding().map_or(0, |_| cages.each_once(planish_mesh::weld_bytes));
         let quads = if reading.quads { cages.each_once(planish_mesh::join_quads_bytes) } else { 0 };
@@ -95,7 +90,7 @@ fn mended(
     }
     if reading.no_uvs {
         for cage in &mut cages.prototypes {
-            cage.mesh = cage.mesh.clone().with_uvs(None)?;
+            cage.mesh = cage.mesh.clone().with_only(|kind| kind.role != planish_mesh::Role::Uv);
         }
     }
     if let Some(distance) = reading.welding() {
@@ -125,8 +120,8 @@ fn mended(
 /// They go by index where the faces are the same, and otherwise by position. The journal counts any that are lost.
 fn with_creases_of(mut model: Model, path: &Path) -> Result<Model, Problem> {
     let other = read(path, &model.reading.for_other_file())?;
-    let creasing = Creasing::of(&other.assembly.in_space(model.assembly.space()));
-    let (carried, lost) = creasing.carried_to(&model.assembly)?;
+    let creasing = Creasing::of(&other.asset.in_space(model.asset.space()));
+    let (carried, lost) = creasing.carried_to(&model.asset)?;
     if creasing.sharpness.is_empty() {
         model
             .journal
@@ -138,5 +133,5 @@ fn with_creases_of(mut model: Model, path: &Path) -> Result<Model, Problem> {
         }
     }
     model.others.push(path.to_owned());
-    Ok(model.with_assembly(carried.applied(false)?))
+    Ok(model.with_asset(carried.applied(false)?))
 }

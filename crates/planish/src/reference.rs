@@ -1,7 +1,7 @@
 //! Something to measure distances from: another version of a cage, or a scan.
 
 use glam::{DVec3, Vec3A};
-use planish_mesh::{Assembly, Code, Mesh, Space};
+use planish_mesh::{Asset, Code, Mesh, Space};
 use planish_surface::{Boxes, LimitSurface};
 
 use crate::one_cage::one_cage;
@@ -46,19 +46,19 @@ impl Reference {
     /// far fewer. Distances are in `space`.
     pub fn new(
         other: &Model,
-        model: &Assembly,
+        model: &Asset,
         space: Space,
         rules: &Rules,
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let faces = other.assembly().face_count();
-        let has_polygons = faces < other.assembly().triangle_count();
+        let faces = other.asset().face_count();
+        let has_polygons = faces < other.asset().triangle_count();
         let is_like_model = model.face_count() == model.triangle_count() && faces <= 2 * model.face_count();
         let is_smooth = faces > 0 && (has_polygons || is_like_model);
         let mesh = if is_smooth {
             one_cage(other, &prepare(other, rules, &mut Journal::default())?.in_space(space))
         } else {
-            other.merge(&other.assembly().in_space(space))
+            other.merge(&other.asset().in_space(space))
         }?;
         planish_subdiv::check_finite(&mesh)?;
         let what = if is_smooth {

@@ -222,7 +222,7 @@ fn targets(
     let other = read(path, &reading)?;
     access::refuse(&other.outside, false, [].into_iter()).map_err(|problem| problem.in_file(path))?;
     journal.merge(&other.journal);
-    let other = other.merge(&other.assembly.in_space(model.assembly.space()))?;
+    let other = other.merge(&other.asset.in_space(model.asset.space()))?;
     if other.positions().is_empty() {
         return Err(Problem::new(Code::Empty, "it has no vertices").in_file(path));
     }

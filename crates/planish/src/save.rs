@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use planish_export::Loss;
-use planish_mesh::{Assembly, Choice, Code, Material, Mesh, Problem, Wrap};
+use planish_mesh::{Asset, Choice, Code, Material, Mesh, Problem, Wrap};
 
 use crate::companions::{Companions, beside};
 use crate::journal::{Journal, Stage, counted};
@@ -35,7 +35,7 @@ impl Write for Counted<'_> {
 /// hold are written beside it.
 pub(crate) fn save(
     model: &Model,
-    mut meshes: Assembly,
+    mut meshes: Asset,
     output: &Output,
     journal: &mut Journal,
     progress: &(dyn Fn(u64) + Sync),
@@ -86,7 +86,7 @@ pub(crate) fn save(
 
 #[cfg(feature = "usd")]
 fn write_usd(
-    meshes: &Assembly,
+    meshes: &Asset,
     format: Format,
     folder: &Path,
     out: Counted,
@@ -103,12 +103,12 @@ fn write_usd(
 }
 
 #[cfg(not(feature = "usd"))]
-fn write_usd(_: &Assembly, _: Format, _: &Path, _: Counted) -> Result<Vec<Loss>, planish_export::Error> {
+fn write_usd(_: &Asset, _: Format, _: &Path, _: Counted) -> Result<Vec<Loss>, planish_export::Error> {
     Err(io::Error::from(io::ErrorKind::Unsupported).into())
 }
 
 /// Says what the file has lost, and what it holds.
-fn report(meshes: &Assembly, output: &Output, mut losses: Vec<Loss>, journal: &mut Journal) {
+fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut Journal) {
     let Output { path, format, .. } = output;
     if !meshes.hidden.is_empty() && !format.is_usd() {
         losses.push(Loss::Hidden);
@@ -150,7 +150,9 @@ fn libraries_for(
     let is_inputs = output.writing.texture.is_none()
         && model.libraries.iter().any(|library| is_same_file(library, &usual));
     let mut libraries = model.libraries.clone();
-    let mut losses = Vec::new();
+    let mut losses = Vec::from_iter(
+        mesh.attributes().iter().any(|(kind, _)| !kind.is_common()).then_some(Loss::Attributes),
+    );
     match companions {
         Some(companions) if has_definitions && !is_inputs => {
             let mut text = Vec::new();

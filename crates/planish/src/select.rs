@@ -1,10 +1,10 @@
 //! Picks objects by name.
 
-use planish_mesh::{Assembly, Code, Excerpts, Labels, Problem, Prototype};
+use planish_mesh::{Asset, Code, Excerpts, Labels, Problem, Prototype};
 use wildmatch::WildMatch;
 
 /// The instances that a pattern matches, or that lie under a node that it does, and the parts of others that it does.
-pub(crate) fn selected(all: &Assembly, patterns: &[String]) -> Result<Assembly, Problem> {
+pub(crate) fn selected(all: &Asset, patterns: &[String]) -> Result<Asset, Problem> {
     let matchers: Vec<_> = patterns
         .iter()
         .map(|pattern| WildMatch::new_case_insensitive(pattern.trim_end_matches('/')))
@@ -26,7 +26,7 @@ pub(crate) fn selected(all: &Assembly, patterns: &[String]) -> Result<Assembly, 
             own.instances = instances;
             chosen.prototypes.extend((!own.instances.is_empty()).then_some(own));
         };
-        let (whole, others) = instances.iter().cloned().partition(|instance| has_path(&instance.path));
+        let (whole, others) = instances.iter().cloned().partition(|instance| has_path(&instance.path()));
         add(mesh.clone(), whole);
         let parts = Vec::from_iter(mesh.parts().iter().filter(|part| has_labels(&part.labels)));
         let elements = Vec::from_iter(mesh.elements().iter().filter(|element| has_labels(&element.labels)));
@@ -39,9 +39,10 @@ pub(crate) fn selected(all: &Assembly, patterns: &[String]) -> Result<Assembly, 
 }
 
 /// The meshes of a file that has no nodes, with one for each of their objects.
-pub(crate) fn by_object(mut all: Assembly) -> Result<Assembly, Problem> {
+pub(crate) fn by_object(mut all: Asset) -> Result<Asset, Problem> {
     for prototype in std::mem::take(&mut all.prototypes) {
-        let is_unnamed = matches!(&prototype.instances[..], [only] if only.path.is_empty());
+        let is_unnamed =
+            matches!(&prototype.instances[..], [only] if only.name().is_empty() && only.parent().is_none());
         let objects =
             if is_unnamed && prototype.mesh.elements().is_empty() { objects(&prototype)? } else { None };
         all.prototypes.extend(objects.unwrap_or(vec![prototype]));
@@ -71,7 +72,9 @@ fn objects(prototype: &Prototype) -> Result<Option<Vec<Prototype>>, Problem> {
     let object = |(name, parts): &(&str, Vec<_>)| {
         let mut object =
             prototype.with_mesh(if objects.len() == 1 { mesh.clone() } else { excerpts.of(parts, &[])? });
-        object.instances[0].path = format!("/{}", name.replace('/', "_"));
+        let node = &prototype.instances[0];
+        object.instances[0] = planish_mesh::Node::new(None, &name.replace('/', "_"), node.world())
+            .with_visibility(node.visibility());
         Ok(object)
     };
     objects.iter().map(object).collect::<Result<_, Problem>>().map(Some)

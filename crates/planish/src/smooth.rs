@@ -1,7 +1,7 @@
 //! From a model's cages to smooth meshes, after refusing whatever can be known to fail.
 
 use planish_export::MAX_GLB_BYTES;
-use planish_mesh::{Assembly, Code, Problem};
+use planish_mesh::{Asset, Code, Problem};
 use planish_normals::Source;
 
 use crate::advice;
@@ -26,7 +26,7 @@ pub fn smooth_by(model: &Model, options: &Options, refine: Refine) -> Result<Mod
     options.check()?;
     let mut journal = Journal::default();
     let meshes = smooth_in_memory(model, options, refine, &mut journal);
-    let mut smooth = model.with_assembly(meshes.map_err(|problem| problem.in_file(&model.path))?);
+    let mut smooth = model.with_asset(meshes.map_err(|problem| problem.in_file(&model.path))?);
     smooth.journal = journal;
     Ok(smooth)
 }
@@ -36,7 +36,7 @@ fn smooth_in_memory(
     options: &Options,
     refine: Refine,
     journal: &mut Journal,
-) -> Result<Assembly, Problem> {
+) -> Result<Asset, Problem> {
     let mut meshes = smoothed(model, None, options, refine, journal)?.meshes;
     let level = options.subdivision().map_or(0, |subdivision| subdivision.level);
     for prototype in &mut meshes.prototypes {
@@ -50,8 +50,8 @@ fn smooth_in_memory(
 
 /// Prepared cages, and the meshes that they have become, in the same order.
 pub(crate) struct Smoothed {
-    pub cages: Assembly,
-    pub meshes: Assembly,
+    pub cages: Asset,
+    pub meshes: Asset,
 }
 
 /// With no `output`, the meshes stay in memory. Their normals are counted in the budget, but not yet made.
@@ -62,12 +62,12 @@ pub(crate) fn smoothed(
     refine: Refine,
     journal: &mut Journal,
 ) -> Result<Smoothed, Problem> {
-    for cage in &model.assembly.prototypes {
+    for cage in &model.asset.prototypes {
         planish_subdiv::check_finite(&cage.mesh)?;
     }
-    let budget = model.budget().taking(output.map_or(0, |output| output.label_bytes(&model.assembly)));
+    let budget = model.budget().taking(output.map_or(0, |output| output.label_bytes(&model.asset)));
     let Some(subdivision) = options.subdivision() else {
-        let budget = beside_surfaces(&model.assembly, &options.rules, budget)?;
+        let budget = beside_surfaces(&model.asset, &options.rules, budget)?;
         let cages = prepared_for(model, output, options, journal)?;
         let meshes = tessellated(model, &cages, output, options, budget, journal)?;
         advise(model, &cages, journal);
@@ -98,7 +98,7 @@ fn prepared_for(
     output: Option<&Output>,
     options: &Options,
     journal: &mut Journal,
-) -> Result<Assembly, Problem> {
+) -> Result<Asset, Problem> {
     let mut cages = prepare(model, &options.rules, journal)?;
     let Some(output) = output else { return Ok(cages) };
     for cage in &mut cages.prototypes {
@@ -121,9 +121,9 @@ fn check_room(
     budget: &Budget,
 ) -> Result<(), Problem> {
     let format = output.map(|output| output.format);
-    let is_merged = !format.is_some_and(Format::has_instances) && model.assembly.sole_mesh().is_none();
+    let is_merged = !format.is_some_and(Format::has_instances) && model.asset.sole_mesh().is_none();
     let mut loads = Vec::new();
-    for cage in &model.assembly.prototypes {
+    for cage in &model.asset.prototypes {
         loads.push(Load {
             cage: &cage.mesh,
             normals: *normals,

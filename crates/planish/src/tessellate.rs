@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use planish_mesh::{Assembly, Code, Mesh, Problem};
+use planish_mesh::{Asset, Code, Mesh, Problem};
 use planish_surface::{BYTES_PER_TRIANGLE, Error, LimitSurface, Target, surface_bytes};
 
 use crate::budget::Budget;
@@ -25,13 +25,13 @@ const MOST_TRIES: usize = 16;
 
 /// Meshes, and the tolerance that they keep in the world's unit.
 struct Meshes {
-    assembly: Assembly,
+    asset: Asset,
     tolerance: f64,
 }
 
 /// The surfaces of a model's cages. Lengths are in the world's unit.
 struct Surfaces<'a> {
-    cages: &'a Assembly,
+    cages: &'a Asset,
     /// Those that are kept from one try to the next, by their cages' numbers.
     kept: HashMap<usize, LimitSurface>,
     /// How much more they may take.
@@ -66,10 +66,10 @@ impl Surfaces<'_> {
 
     /// `target` is given how much a cage's instances stretch it.
     fn tessellate(&mut self, target: impl Fn(f64) -> Target) -> Result<Meshes, Problem> {
-        let mut made = Meshes { assembly: self.cages.clone(), tolerance: 0.0 };
+        let mut made = Meshes { asset: self.cages.clone(), tolerance: 0.0 };
         let mut left = self.memory;
         for (number, cage) in
-            made.assembly.prototypes.iter_mut().enumerate().filter(|(_, cage)| !cage.is_polygonal)
+            made.asset.prototypes.iter_mut().enumerate().filter(|(_, cage)| !cage.is_polygonal)
         {
             let stretch = cage.stretch();
             let copies = if self.is_merged { 1 + cage.instances.len() as u64 } else { 1 };
@@ -99,7 +99,7 @@ impl Surfaces<'_> {
         }
         let most = most as u64;
         let mut best = self.within(size)?;
-        let fewest = best.assembly.triangle_count();
+        let fewest = best.asset.triangle_count();
         if fewest > most {
             return Err(self.refusal(Error::TooFewTriangles { fewest: fewest as usize }, 1.0, self.memory));
         }
@@ -108,7 +108,7 @@ impl Surfaces<'_> {
         let mut tolerance = TRIAL * size;
         for _ in 0..if smoothed > 0 { MOST_TRIES } else { 0 } {
             let made = self.within(tolerance)?;
-            let count = made.assembly.triangle_count();
+            let count = made.asset.triangle_count();
             if count > most {
                 too_fine = tolerance;
             } else {
@@ -170,7 +170,7 @@ impl Surfaces<'_> {
 }
 
 /// What a budget has left once the cages are prepared and their surfaces made, one at a time.
-pub(crate) fn beside_surfaces(cages: &Assembly, rules: &Rules, budget: Budget) -> Result<Budget, Problem> {
+pub(crate) fn beside_surfaces(cages: &Asset, rules: &Rules, budget: Budget) -> Result<Budget, Problem> {
     /// A refusal's figure is enough for a mesh of this many triangles for each corner too.
     const LEAST_TRIANGLES: u64 = 4;
     let largest = cages.prototypes.iter().map(|cage| surface_bytes(&cage.mesh)).max().unwrap_or(0);
@@ -183,16 +183,16 @@ pub(crate) fn beside_surfaces(cages: &Assembly, rules: &Rules, budget: Budget) -
 /// A model's prepared cages as meshes of the fineness that the options give, which is not a level.
 pub(crate) fn tessellated(
     model: &Model,
-    cages: &Assembly,
+    cages: &Asset,
     output: Option<&Output>,
     options: &Options,
     budget: Budget,
     journal: &mut Journal,
-) -> Result<Assembly, Problem> {
+) -> Result<Asset, Problem> {
     if cages.face_count() == 0 {
         return Err(Error::NoSurface.into());
     }
-    let size = model.assembly.sides().length();
+    let size = model.asset.sides().length();
     let scale = output.map_or(Scale::By(1.0), |output| output.scale(cages));
     let keeps_instances = output.is_some_and(|output| output.format.has_instances());
     // A file that is put together in memory takes about as much again as making the mesh did.
@@ -216,7 +216,7 @@ pub(crate) fn tessellated(
     };
     let made = journal.time(Stage::Subdivide, || tessellate(&mut surfaces, options, scale, size))?;
     if made.tolerance > 0.0 {
-        let factor = scale.factor(|| Ok(made.assembly.sides().max_element()))?;
+        let factor = scale.factor(|| Ok(made.asset.sides().max_element()))?;
         let distance = rounded_up(made.tolerance * factor);
         let percent = rounded_up(100.0 * made.tolerance / size.max(f64::MIN_POSITIVE));
         let note = format!(
@@ -224,7 +224,7 @@ pub(crate) fn tessellated(
         );
         journal.note(&model.path, note);
     }
-    Ok(made.assembly)
+    Ok(made.asset)
 }
 
 /// `size` is the diagonal of the cages' bounds.
@@ -234,7 +234,7 @@ fn tessellate(
     scale: Scale,
     size: f64,
 ) -> Result<Meshes, Problem> {
-    let factor = scale.factor(|| Ok(surfaces.within(TRIAL * size)?.assembly.sides().max_element()))?;
+    let factor = scale.factor(|| Ok(surfaces.within(TRIAL * size)?.asset.sides().max_element()))?;
     // A fit scales the finished mesh, which may be shorter than the trial by some `slack` at each end.
     let in_world = |length: f64, slack: f64| match scale {
         Scale::By(_) => length / factor,

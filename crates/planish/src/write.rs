@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use planish_mesh::{Assembly, Code, Problem};
+use planish_mesh::{Asset, Code, Problem};
 use planish_normals::Source;
 
 use crate::access;
@@ -35,12 +35,12 @@ pub fn write(model: &Model, path: impl AsRef<Path>, options: &Options) -> Result
 pub struct Made<'a> {
     model: &'a Model,
     output: Output,
-    meshes: Assembly,
+    meshes: Asset,
 }
 
 impl Made<'_> {
     /// The meshes, as the file will have them.
-    pub fn meshes(&self) -> &Assembly {
+    pub fn meshes(&self) -> &Asset {
         &self.meshes
     }
 
@@ -71,8 +71,8 @@ pub fn make<'a>(
     if !options.writing.force {
         refuse_inputs(path, model.files().chain(options.writing.texture.as_deref()))?;
     }
-    let meshes = if format.is_usd() && !model.assembly.hidden.is_empty() {
-        let with_hidden = model.with_assembly(model.assembly.clone().with_hidden_included());
+    let meshes = if format.is_usd() && !model.asset.hidden.is_empty() {
+        let with_hidden = model.with_asset(model.asset.clone().with_hidden_included());
         finished(&with_hidden, &output, options, refine, journal)
     } else {
         finished(model, &output, options, refine, journal)
@@ -86,9 +86,9 @@ fn finished(
     options: &Options,
     refine: Refine,
     journal: &mut Journal,
-) -> Result<Assembly, Problem> {
+) -> Result<Asset, Problem> {
     let format = output.format;
-    let textures = model.assembly.prototypes.iter().flat_map(|cage| output.textures_taken(&cage.mesh));
+    let textures = model.asset.prototypes.iter().flat_map(|cage| output.textures_taken(&cage.mesh));
     access::refuse(&model.outside, !matches!(format, Format::Stl | Format::Ply), textures)?;
 
     let mut options = options.clone();
@@ -122,19 +122,19 @@ fn finished(
     if scale < 1.0 && (f64::MIN_POSITIVE..SMALLEST / scale).contains(&cages.sides().max_element()) {
         return Err(Problem::new(Code::BadScale, "the scaled model is too small for 32-bit numbers"));
     }
-    transform(&mut meshes, scale, output.turn(&model.assembly))?;
+    transform(&mut meshes, scale, output.turn(&model.asset))?;
     if output.writing.center {
         center(&mut meshes)?;
     }
     if format == Format::Stl && cages.face_count() > 0 {
         planish_export::check_stl_precision(&meshes).map_err(|error| Problem::new(Code::TooFar, error))?;
-        check_for_printing(&model.assembly, &meshes, scale, &output.path, &options, journal)?;
+        check_for_printing(&model.asset, &meshes, scale, &output.path, &options, journal)?;
     }
     Ok(meshes)
 }
 
 /// A cloud of points can be converted, but not smoothed.
-fn refuse_if_empty(cages: &Assembly, meshes: &Assembly, fineness: Fineness) -> Result<(), Problem> {
+fn refuse_if_empty(cages: &Asset, meshes: &Asset, fineness: Fineness) -> Result<(), Problem> {
     if meshes.face_count() + meshes.total(|mesh| mesh.elements().len() as u64) > 0 {
         return Ok(());
     }

@@ -60,8 +60,8 @@ fn a_file_takes_the_creases_of_another_in_place_of_its_own() {
     let mut reading = planish::Reading::default();
     reading.creases = Some(merged.path().to_owned());
     let model = planish::read(folder.model("other.usda", other).path(), &reading).unwrap();
-    let expected = Creasing::of(read(&folder.path("creased.usda")).assembly()).sharpness;
-    assert_eq!((Creasing::of(model.assembly()).sharpness, expected.len()), (expected, 3));
+    let expected = Creasing::of(read(&folder.path("creased.usda")).asset()).sharpness;
+    assert_eq!((Creasing::of(model.asset()).sharpness, expected.len()), (expected, 3));
     assert!(model.journal().warnings.is_empty() && model.files().any(|file| file == merged.path()));
 
     let flat = Model::new("flat", grid(&[50., 51.], &[0., 1.]), &Default::default());

@@ -161,7 +161,7 @@ fn convert(seed: u64, files: &[(&str, Vec<u8>)], folder: &Folder) -> bool {
     let Ok(model) = planish::read(folder.path(name), &reading).inspect_err(is_no_fault_of_ours) else {
         return false;
     };
-    Report::of_assembly(model.assembly()).unwrap();
+    Report::of_asset(model.asset()).unwrap();
     let path = folder.path("out").with_extension(pick::<Format>(rng).name());
     let mut options = level(rng.u32(..3));
     options.rules.interpolate = rng.u8(..8) == 0;

@@ -104,7 +104,7 @@ fn roughness_and_metal_are_packed_and_heights_become_normals() {
     let model =
         folder.model("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n");
     let (saved, journal) = folder.save(&model, "a.glb", 0);
-    let material = &saved.assembly().prototypes[0].mesh.materials()[0];
+    let material = &saved.asset().prototypes[0].mesh.materials()[0];
     let pixel = |slot| {
         image::load_from_memory(&material.textures[&slot].packed[0].bytes).unwrap().into_rgb8()[(100, 1)].0
     };

@@ -101,7 +101,7 @@ pub struct Mesh(pub Model);
 impl Mesh {
     /// All its instances as one mesh.
     fn merged(&self, py: Python) -> PyResult<&planish_mesh::Mesh> {
-        match self.0.assembly().sole_mesh() {
+        match self.0.asset().sole_mesh() {
             Some(mesh) => Ok(mesh),
             None => run(py, |_| self.0.mesh()),
         }
@@ -113,7 +113,7 @@ impl Mesh {
     }
 
     fn check(&self, what: &str, bytes_per_corner: u64) -> Result<(), Problem> {
-        let corners = self.0.assembly().total(|mesh| mesh.topology().indices().len() as u64);
+        let corners = self.0.asset().total(|mesh| mesh.topology().indices().len() as u64);
         self.0.budget().check(what, corners.saturating_mul(bytes_per_corner))
     }
 }
@@ -227,13 +227,13 @@ impl Mesh {
     }
 
     fn is_refined(&self) -> bool {
-        self.0.assembly().prototypes.iter().any(|own| own.mesh.topology().is_refined())
+        self.0.asset().prototypes.iter().any(|own| own.mesh.topology().is_refined())
     }
 
     /// Of vertices and faces.
     fn counts(&self) -> (u64, u64) {
         let total =
-            |count: fn(&Topology) -> usize| self.0.assembly().total(|mesh| count(mesh.topology()) as u64);
+            |count: fn(&Topology) -> usize| self.0.asset().total(|mesh| count(mesh.topology()) as u64);
         (total(Topology::vertex_count), total(Topology::face_count))
     }
 

@@ -4,13 +4,14 @@
 //! needs a default. `tests/stored` holds us to that.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use planish::{Model, Outside, Problem, Reading};
-use planish_mesh::{Assembly, Attribute, Code, Crease, Mesh, Prototype, SharpVertex, Topology};
+use planish_mesh::{Asset, Attribute, Code, Crease, Mesh, NodeId, Prototype, SharpVertex, Topology};
 use serde::{Deserialize, Serialize};
 
-use crate::stored::{Axis, Element, Instance, Material, Part, Role, Rules};
+use crate::stored::{Axis, Element, Instance, Kind, Material, Node, Part, Role, Rules};
 
 #[derive(Serialize, Deserialize)]
 struct Bytes<'a>(
@@ -38,9 +39,9 @@ struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    fn of<const N: usize>(own: &'a Attribute<N>, topology: &'a Topology) -> Self {
+    fn of(own: &'a planish_mesh::Values, topology: &'a Topology) -> Self {
         Self {
-            values: Bytes::of(own.values()),
+            values: Bytes::of(own.numbers()),
             indices: (!own.is_per_vertex()).then(|| Bytes::of(own.indices(topology))),
         }
     }
@@ -70,13 +71,24 @@ struct Cage<'a> {
     elements: Vec<Element>,
     materials: Vec<Material>,
     rules: Rules,
+    /// The numbers of the nodes that it stands at.
+    #[serde(default)]
+    nodes: Vec<usize>,
+    /// In place of those, in a pickle that has no tree.
+    #[serde(default, skip_serializing)]
     instances: Vec<Instance>,
+    /// The attributes beside those three, each with its width.
+    #[serde(default)]
+    others: Vec<(Kind, usize, Values<'a>)>,
     is_polygonal: bool,
     level: u32,
 }
 
 impl<'a> Cage<'a> {
-    fn of(Prototype { mesh, instances, is_polygonal, level, .. }: &'a Prototype) -> Self {
+    fn of(
+        Prototype { mesh, instances, is_polygonal, level, .. }: &'a Prototype,
+        numbers: &HashMap<NodeId, usize>,
+    ) -> Self {
         let topology = mesh.topology();
         Self {
             positions: Bytes::of(mesh.positions()),
@@ -86,20 +98,41 @@ impl<'a> Cage<'a> {
             creases: topology.creases().iter().map(|own| (own.vertices, own.sharpness)).collect(),
             corners: topology.sharp_vertices().iter().map(|own| (own.vertex, own.sharpness)).collect(),
             holes: topology.holes().to_vec(),
-            uvs: mesh.uvs().map(|own| Values::of(own, topology)),
-            normals: mesh.normals().map(|own| Values::of(own, topology)),
+            uvs: mesh.uvs().map(|own| Values::of(own.as_ref(), topology)),
+            normals: mesh.normals().map(|own| Values::of(own.as_ref(), topology)),
             colors: mesh.colors().map(Bytes::of),
             parts: mesh.parts().iter().map(Into::into).collect(),
             elements: mesh.elements().iter().map(Into::into).collect(),
             materials: mesh.materials().iter().map(Into::into).collect(),
             rules: mesh.rules().into(),
-            instances: instances.iter().map(Into::into).collect(),
+            nodes: instances.iter().map(|node| numbers[&node.id()]).collect(),
+            instances: Vec::new(),
+            others: mesh
+                .attributes()
+                .iter()
+                .filter(|(kind, _)| !kind.is_common())
+                .map(|(kind, values)| (kind.into(), values.width(), Values::of(values, topology)))
+                .collect(),
             is_polygonal: *is_polygonal,
             level: *level,
         }
     }
 
-    fn prototype(self) -> Result<Prototype, planish_mesh::Error> {
+    fn prototype(
+        self,
+        nodes: &[planish_mesh::Node],
+        paths: &mut HashMap<String, planish_mesh::Node>,
+    ) -> Result<Prototype, planish_mesh::Error> {
+        let mut others = Vec::new();
+        for (kind, width, Values { values, indices }) in self.others {
+            others.push((
+                kind.into(),
+                planish_mesh::Values::new(width, values.items(), indices.map(Bytes::items))?,
+            ));
+        }
+        let mut instances: Vec<_> =
+            self.nodes.iter().filter_map(|&number| nodes.get(number).cloned()).collect();
+        instances.extend(self.instances.into_iter().map(|instance| instance.into_node(paths)));
         let (positions, indices) = (self.positions.items(), self.indices.items());
         let sizes =
             self.sizes.into_iter().flat_map(|(size, count)| std::iter::repeat_n(size, count as usize));
@@ -124,10 +157,11 @@ impl<'a> Cage<'a> {
             .with_uvs(self.uvs.map(Values::attribute).transpose()?)?
             .with_normals(self.normals.map(Values::attribute).transpose()?)?
             .with_colors(self.colors.map(Bytes::items))?
+            .with_attributes(others)?
             .with_materials(self.materials.into_iter().map(Into::into).collect())?
             .with_parts(self.parts.into_iter().map(Into::into).collect())?
             .with_elements(self.elements.into_iter().map(Into::into).collect())?;
-        let mut prototype = Prototype::new(mesh, self.instances.into_iter().map(Into::into).collect());
+        let mut prototype = Prototype::new(mesh, instances);
         (prototype.is_polygonal, prototype.level) = (self.is_polygonal, self.level);
         Ok(prototype)
     }
@@ -137,6 +171,8 @@ impl<'a> Cage<'a> {
 struct State<'a> {
     name: String,
     cages: Vec<Cage<'a>>,
+    #[serde(default)]
+    nodes: Vec<Node>,
     up: Option<Axis>,
     meters_per_unit: Option<f64>,
     max_memory: Option<u64>,
@@ -146,12 +182,18 @@ struct State<'a> {
 }
 
 pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
-    let assembly = model.assembly();
+    let asset = model.asset().clone().with_hidden_included();
+    let nodes = asset.nodes();
+    let numbers: HashMap<NodeId, usize> = nodes.iter().map(|node| node.id()).zip(0..).collect();
     let state = State {
         name: model.name(),
-        cages: assembly.prototypes.iter().chain(&assembly.hidden).map(Cage::of).collect(),
-        up: assembly.up.map(Into::into),
-        meters_per_unit: assembly.meters_per_unit,
+        cages: asset.prototypes.iter().map(|cage| Cage::of(cage, &numbers)).collect(),
+        nodes: nodes
+            .iter()
+            .map(|node| Node::of(node, node.parent().map(|parent| numbers[&parent.id()])))
+            .collect(),
+        up: asset.up.map(Into::into),
+        meters_per_unit: asset.meters_per_unit,
         max_memory: model.reading().max_memory,
         outside: model.outside().iter().map(|file| (file.path.clone(), file.role.into())).collect(),
     };
@@ -164,10 +206,17 @@ pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
 pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
     let state: State = ciborium::from_reader(bytes)
         .map_err(|error| Problem::new(Code::Malformed, format!("this is no pickled mesh: {error}")))?;
-    let (mut assembly, mut reading) = (Assembly::default(), Reading::default());
-    assembly.prototypes = state.cages.into_iter().map(Cage::prototype).collect::<Result<_, _>>()?;
-    (assembly.up, assembly.meters_per_unit, reading.max_memory) =
+    let (mut asset, mut reading) = (Asset::default(), Reading::default());
+    let mut nodes = Vec::new();
+    for node in state.nodes {
+        nodes.push(node.into_node(&nodes));
+    }
+    let mut paths = HashMap::new();
+    for cage in state.cages {
+        asset.prototypes.push(cage.prototype(&nodes, &mut paths)?);
+    }
+    (asset.up, asset.meters_per_unit, reading.max_memory) =
         (state.up.map(Into::into), state.meters_per_unit, state.max_memory);
     let outside = state.outside.into_iter().map(|(path, role)| Outside { path, role: role.into() }).collect();
-    Ok(Model::new(state.name, assembly.with_hidden_apart(), &reading).with_outside(outside))
+    Ok(Model::new(state.name, asset.with_hidden_apart(), &reading).with_outside(outside))
 }

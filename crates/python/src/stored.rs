@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glam::DAffine3;
 use planish_mesh as mesh;
 use serde::{Deserialize, Serialize};
 
@@ -147,28 +148,109 @@ impl From<Element> for mesh::Element {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+/// A mesh's place, in the pickles that have no tree.
+#[derive(Deserialize)]
 pub struct Instance {
     path: String,
     matrix: [[f64; 3]; 4],
     visibility: Option<Visibility>,
 }
 
-impl From<&mesh::Instance> for Instance {
-    fn from(instance: &mesh::Instance) -> Self {
-        Self {
-            path: instance.path.clone(),
-            matrix: instance.matrix,
-            visibility: Some(instance.visibility.into()),
+impl Instance {
+    /// Its path becomes nodes that move nothing. `known` has those of earlier paths.
+    pub fn into_node(self, known: &mut std::collections::HashMap<String, mesh::Node>) -> mesh::Node {
+        let mut parent = None;
+        let mut start = 1;
+        for (end, _) in self.path.match_indices('/').skip(1) {
+            let node = mesh::Node::new(parent.as_ref(), &self.path[start..end], DAffine3::IDENTITY);
+            parent = Some(known.entry(self.path[..end].to_owned()).or_insert(node).clone());
+            start = end + 1;
         }
+        let name = self.path.get(start..).unwrap_or_default();
+        mesh::Node::new(parent.as_ref(), name, DAffine3::from_cols_array_2d(&self.matrix))
+            .with_visibility(self.visibility.map(Into::into).unwrap_or_default())
     }
 }
 
-impl From<Instance> for mesh::Instance {
-    fn from(stored: Instance) -> Self {
-        let mut instance = Self::new(stored.path, stored.matrix);
-        instance.visibility = stored.visibility.map(Into::into).unwrap_or_default();
-        instance
+#[derive(Serialize, Deserialize)]
+pub struct Node {
+    name: String,
+    /// The number of an earlier node.
+    parent: Option<usize>,
+    local: [[f64; 3]; 4],
+    world: [[f64; 3]; 4],
+    visibility: Visibility,
+}
+
+impl Node {
+    pub fn of(node: &mesh::Node, parent: Option<usize>) -> Self {
+        let [local, world] = [node.local(), node.world()].map(|matrix| matrix.to_cols_array_2d());
+        Self { name: node.name().to_owned(), parent, local, world, visibility: node.visibility().into() }
+    }
+
+    pub fn into_node(self, earlier: &[mesh::Node]) -> mesh::Node {
+        let [local, world] = [self.local, self.world].map(|matrix| DAffine3::from_cols_array_2d(&matrix));
+        let parent = self.parent.and_then(|parent| earlier.get(parent));
+        mesh::Node::with_matrices(parent, &self.name, local, world).with_visibility(self.visibility.into())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum AttributeRole {
+    Uv,
+    Normal,
+    Color,
+    Opacity,
+    Other,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Blend {
+    AsPositions,
+    AsUvs,
+    Never,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Kind {
+    name: String,
+    role: AttributeRole,
+    blend: Blend,
+}
+
+impl From<&mesh::Kind> for Kind {
+    fn from(kind: &mesh::Kind) -> Self {
+        let role = match kind.role {
+            mesh::Role::Uv => AttributeRole::Uv,
+            mesh::Role::Normal => AttributeRole::Normal,
+            mesh::Role::Color => AttributeRole::Color,
+            mesh::Role::Opacity => AttributeRole::Opacity,
+            mesh::Role::Other => AttributeRole::Other,
+        };
+        let blend = match kind.blend {
+            mesh::Blend::AsPositions => Blend::AsPositions,
+            mesh::Blend::AsUvs => Blend::AsUvs,
+            mesh::Blend::Never => Blend::Never,
+        };
+        Self { name: kind.name.to_string(), role, blend }
+    }
+}
+
+impl From<Kind> for mesh::Kind {
+    fn from(kind: Kind) -> Self {
+        let role = match kind.role {
+            AttributeRole::Uv => mesh::Role::Uv,
+            AttributeRole::Normal => mesh::Role::Normal,
+            AttributeRole::Color => mesh::Role::Color,
+            AttributeRole::Opacity => mesh::Role::Opacity,
+            AttributeRole::Other => mesh::Role::Other,
+        };
+        let blend = match kind.blend {
+            Blend::AsPositions => mesh::Blend::AsPositions,
+            Blend::AsUvs => mesh::Blend::AsUvs,
+            Blend::Never => mesh::Blend::Never,
+        };
+        Self::new(&kind.name, role, blend)
     }
 }
 

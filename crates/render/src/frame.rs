@@ -4,6 +4,9 @@ use planish_mesh::Wrap;
 
 use crate::{Camera, Display, Segments, Texture};
 
+/// In triangles. Drivers allow about two seconds, in which even a slow GPU draws ten times as many.
+pub(crate) const MOST_PER_SUBMISSION: u64 = 1 << 24;
+
 /// Everything in one picture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -82,7 +85,7 @@ impl Frame<'_> {
     /// Lets [`Renderer::draw`](crate::Renderer::draw) submit what its encoder has so far, and go on in a new one, when
     /// a frame is so heavy that a driver might reset the device over it.
     pub fn allow_submissions(&mut self) {
-        self.most_per_submission = Some(crate::passes::MOST_PER_SUBMISSION);
+        self.most_per_submission = Some(MOST_PER_SUBMISSION);
     }
 
     pub(crate) fn view(&self) -> DMat4 {

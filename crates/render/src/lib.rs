@@ -33,13 +33,9 @@ mod display;
 mod draw_list;
 mod frame;
 mod legend;
-mod passes;
-mod peel;
 mod pipeline;
-mod probe;
 mod renderer;
 mod segments;
-mod sky;
 mod texture;
 mod uniforms;
 

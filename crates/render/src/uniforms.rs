@@ -26,11 +26,13 @@ pub(crate) struct Uniforms {
     pub viewport: [f32; 2],
     pub line_width: f32,
     pub spacing: f32,
-    pub ink: [f32; 2],
+    pub line_tone: [f32; 2],
+    pub stripes: [f32; 2],
+    pub corner: [f32; 2],
     pub metallic: f32,
     pub flags: u32,
     pub spacing_scale: f32,
-    pub padding: [f32; 27],
+    pub padding: [f32; 23],
 }
 
 impl Map<'_> {
@@ -57,7 +59,9 @@ fn the_shaders_lay_out_uniforms_as_rust_does() {
             viewport,
             line_width,
             spacing,
-            ink,
+            line_tone,
+            stripes,
+            corner,
             metallic,
             flags,
             spacing_scale

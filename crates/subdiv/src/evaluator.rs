@@ -78,9 +78,9 @@ impl Evaluator {
             return if limit { Err(Error::LimitAtLevelZero) } else { Ok(uvs.clone()) };
         }
         let (plan, own) = Plan::with_extra(topology, &rules, level, |net, sharpness| {
-            UvPlan::new(&cage, uvs, net, sharpness, level, limit)
+            UvPlan::new(&cage, uvs.as_ref(), net, sharpness, level, limit)
         })?;
-        refined_uvs(&own?, &mut self.refiner, &plan, limit)
+        refined_uvs(uvs, &own?, &mut self.refiner, &plan, limit)
     }
 
     /// For values whose `width` is known only when the program runs. It gives the refined ones in a new array.

@@ -1,6 +1,6 @@
-//! Refines a whole mesh: positions, UVs, colours and labels.
+//! Refines a whole mesh: positions, attributes and labels.
 
-use planish_mesh::{Attribute, Mesh, NO_INDEX, Part, bounds};
+use planish_mesh::{Attribute, Blend, Kind, Mesh, NO_INDEX, Part, Values, bounds};
 use planish_parallel::{filled, join, zeroed};
 
 use crate::error::check_finite;
@@ -19,13 +19,13 @@ const ROOM: f32 = (1u64 << 32) as f32;
 
 /// Subdivides a cage `level` times by its own [`rules`](Mesh::rules).
 ///
-/// UVs and colours are refined, labels pass to each face's children, and normals are dropped.
+/// Each attribute is refined as its [`Blend`] says, labels pass to each face's children, and normals are dropped.
 /// Level 0 gives the cage back.
 pub fn subdivide(cage: &Mesh, level: u32) -> Result<Mesh, Error> {
     if level == 0 { Ok(cage.clone()) } else { in_pool(cage, level, false) }
 }
 
-/// Like [`subdivide`], and then moves the positions, UVs and colours onto the limit surface.
+/// Like [`subdivide`], and then moves the positions and attributes onto the limit surface.
 ///
 /// The result has the surface's exact normals, one for each side of a crease.
 pub fn subdivide_to_limit(cage: &Mesh, level: u32) -> Result<Mesh, Error> {
@@ -84,36 +84,39 @@ pub fn subdivide_by<E: Engine>(
         };
         return Ok(scaled(subdivide_by(engine, &scaled(cage.clone(), ROOM.recip())?, level, limit)?, ROOM)?);
     }
-    let (plan, uv_plan) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
-        cage.uvs().map(|uvs| UvPlan::new(cage, uvs, net, sharpness, level, limit)).transpose()
+    let carried = cage.attributes().iter().filter(|(kind, _)| kind.blend != Blend::Never);
+    let (plan, seam_plans) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
+        let seam_plan = |(kind, values): &(Kind, Values)| {
+            (kind.blend == Blend::AsUvs)
+                .then(|| UvPlan::new(cage, values, net, sharpness, level, limit))
+                .transpose()
+        };
+        carried.clone().map(seam_plan).collect::<Result<Vec<_>, _>>()
     })?;
     let values = || -> Result<_, E::Error> {
-        let (positions, normals) = match limit {
-            true => on_limit(&mut engine, &plan, cage.positions())
-                .map(|(positions, normals)| (positions, Some(normals)))?,
-            false => (refined(&mut engine, &plan, plan.channel(), cage.positions(), false)?, None),
+        let mut attributes = Vec::new();
+        let positions = if limit {
+            let (positions, normals) = on_limit(&mut engine, &plan, cage.positions())?;
+            attributes.push((Kind::normals(), normals.into()));
+            positions
+        } else {
+            refined(&mut engine, &plan, plan.channel(), cage.positions(), false)?
         };
-        let colors = cage
-            .colors()
-            .map(|colors| refined(&mut engine, &plan, plan.channel(), colors, limit))
-            .transpose()?;
-        let uvs = uv_plan
-            .map_err(Error::from)?
-            .map(|uvs| refined_uvs(&uvs, &mut engine, &plan, limit))
-            .transpose()?;
-        Ok((positions, normals, colors, uvs))
+        for ((kind, values), seams) in carried.clone().zip(seam_plans.map_err(Error::from)?) {
+            let carry = if values.width() == 2 { carry::<2, E> } else { carry::<3, E> };
+            attributes.push((kind.clone(), carry(values, seams.as_ref(), &mut engine, &plan, limit)?));
+        }
+        Ok((positions, attributes))
     };
     // Side by side, each fills the time that the other spends on one thread.
     let (values, topology) = join(values, || plan.topology());
-    let (positions, normals, colors, uvs) = values?;
+    let (positions, attributes) = values?;
     let children = |part: &Part| plan.first_child(part.faces.start)..plan.first_child(part.faces.end);
     let assemble = || -> Result<Mesh, Error> {
         Ok(Mesh::new(positions, topology?)?
             .with_origin(cage.origin())
             .with_rules(cage.rules())
-            .with_uvs(uvs)?
-            .with_normals(normals)?
-            .with_colors(colors)?
+            .with_attributes(attributes)?
             .with_materials(cage.materials().to_vec())?
             .with_parts(
                 cage.parts().iter().map(|part| Part::new(children(part), part.labels.clone())).collect(),
@@ -122,6 +125,20 @@ pub fn subdivide_by<E: Engine>(
     };
     log::debug!("level {level}: {} vertices, {} faces", plan.vertex_count(), plan.face_count());
     Ok(assemble()?)
+}
+
+/// Takes an attribute of any width to a level, `N` numbers at a time.
+fn carry<const N: usize, E: Engine>(
+    values: &Values,
+    seams: Option<&UvPlan>,
+    engine: &mut E,
+    plan: &Plan,
+    limit: bool,
+) -> Result<Values, E::Error> {
+    values.by_slices::<N, _>(|slice| match seams {
+        Some(seams) => refined_uvs(slice, seams, engine, plan, limit),
+        None => refined(engine, plan, plan.channel(), slice.values(), limit).map(Attribute::per_vertex),
+    })
 }
 
 /// The limit's positions and normals.
@@ -170,17 +187,19 @@ fn refined<const N: usize, E: Engine>(
     Ok(if limit { projected(channel, &values)? } else { values })
 }
 
-pub(crate) fn refined_uvs<E: Engine>(
+pub(crate) fn refined_uvs<const N: usize, E: Engine>(
+    cage: &Attribute<N>,
     uvs: &UvPlan,
     engine: &mut E,
     plan: &Plan,
     limit: bool,
-) -> Result<Attribute<2>, E::Error> {
-    let mut values = refined(engine, plan, &uvs.channel, &uvs.values, limit && uvs.sliding.is_none())?;
+) -> Result<Attribute<N>, E::Error> {
+    let value = |&source: &u32| cage.values().get(source as usize).copied().unwrap_or([0.0; N]);
+    let cut: Vec<[f32; N]> = uvs.sources.iter().map(value).collect();
+    let mut values = refined(engine, plan, &uvs.channel, &cut, limit && uvs.sliding.is_none())?;
     if let Some(sliding) = &uvs.sliding {
         let points = Refined::new(sliding, &values);
-        let slid =
-            filled(uvs.values.len(), |vertex| store(points.vertex_limit(vertex))).map_err(Error::from)?;
+        let slid = filled(cut.len(), |vertex| store(points.vertex_limit(vertex))).map_err(Error::from)?;
         values[..slid.len()].copy_from_slice(&slid);
     }
     let mut indices = face_indices(&uvs.channel.numbering(), plan.visible_grids()).map_err(Error::from)?;

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
-use planish_mesh::{Mesh, NO_INDEX};
+use planish_mesh::{Blend, Kind, Mesh};
 use planish_parallel::{for_each, join, zeroed};
 use planish_subdiv::{Endless, Shape, check_finite};
 
 use crate::cell::inside;
-use crate::closest::Index;
 use crate::field::Field;
+use crate::index::Index;
 use crate::ledger::Ledger;
 use crate::tree::Node;
 use crate::{Error, Place};
@@ -41,11 +41,8 @@ pub struct LimitSurface {
     pub(crate) index_limit: u64,
 }
 
-#[derive(Debug, Default)]
-struct Attributes {
-    uvs: OnceLock<Field>,
-    colors: OnceLock<Field>,
-}
+/// For each of the cage's attributes, a field for every four numbers of its values.
+type Attributes = [OnceLock<Vec<Field>>];
 
 /// Points of the surface, in the order of their places.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +69,8 @@ pub struct Derivatives {
 impl LimitSurface {
     /// The surface of a cage, by its own [`rules`](Mesh::rules).
     pub fn new(cage: &Mesh) -> Result<Self, Error> {
-        Self::of_pose(cage.clone(), &Arc::new(Endless::of_positions(cage)?), Arc::default())
+        let attributes = cage.attributes().iter().map(|_| OnceLock::new()).collect();
+        Self::of_pose(cage.clone(), &Arc::new(Endless::of_positions(cage)?), attributes)
     }
 
     /// The surface of the same cage in another pose. All that follows from the topology is shared.
@@ -155,7 +153,7 @@ impl LimitSurface {
 
     /// The UVs at some places, if the cage has any. They are NaN on a face that lacks one at some corner.
     pub fn uvs(&self, places: &[Place]) -> Result<Option<Vec<[f32; 2]>>, Error> {
-        let Some(field) = self.uv_field()? else { return Ok(None) };
+        let Some(field) = self.field(&Kind::uvs())? else { return Ok(None) };
         let [mut uvs] = self.at_places(field, places, |tree, uv| {
             [tree.value(&field.rules, uv).truncate().truncate().into()]
         })?;
@@ -166,7 +164,7 @@ impl LimitSurface {
 
     /// The vertex colours at some places, if the cage has any.
     pub fn colors(&self, places: &[Place]) -> Result<Option<Vec<[f32; 3]>>, Error> {
-        let Some(field) = self.color_field()? else { return Ok(None) };
+        let Some(field) = self.field(&Kind::colors())? else { return Ok(None) };
         let [colors] =
             self.at_places(field, places, |tree, uv| [tree.value(self.rules(), uv).truncate().into()])?;
         Ok(Some(colors))
@@ -181,26 +179,34 @@ impl LimitSurface {
         self.size
     }
 
-    pub(crate) fn uv_field(&self) -> Result<Option<&Field>, Error> {
-        let Some(uvs) = self.cage.uvs() else { return Ok(None) };
-        once(&self.attributes.uvs, || {
-            let (rules, indices) = Endless::of_uvs(&self.cage, uvs)?;
-            let value = |vertex: usize| match indices[vertex] {
-                NO_INDEX => Vec4::ZERO,
-                index => Vec2::from(uvs.values()[index as usize]).extend(0.0).extend(0.0),
+    /// The fields of one of the cage's attributes, by its number among those.
+    pub(crate) fn fields(&self, number: usize) -> Result<&[Field], Error> {
+        let (kind, values) = &self.cage.attributes()[number];
+        let make = || {
+            let mut rules = self.positions.rules.clone();
+            let mut sources = None;
+            if kind.blend == Blend::AsUvs {
+                let (cut, indices) = Endless::of_uvs(&self.cage, values)?;
+                rules = Arc::new(cut);
+                sources = Some(indices);
+            }
+            let field = |first: usize| {
+                Field::new(&rules, &self.positions.ledger, |vertex| {
+                    let value = values
+                        .get(sources.as_ref().map_or(vertex as u32, |sources| sources[vertex]))
+                        .unwrap_or_default();
+                    Vec4::from(std::array::from_fn(|lane| value.get(first + lane).copied().unwrap_or(0.0)))
+                })
             };
-            Ok(Field::new(&Arc::new(rules), &self.positions.ledger, value)?)
-        })
-        .map(Some)
+            Ok((0..values.width()).step_by(4).map(field).collect::<Result<_, _>>()?)
+        };
+        Ok(once(&self.attributes[number], make)?)
     }
 
-    pub(crate) fn color_field(&self) -> Result<Option<&Field>, Error> {
-        let field = |colors: &[[f32; 3]]| {
-            Ok(Field::new(&self.positions.rules, &self.positions.ledger, |vertex| {
-                Vec3::from(colors[vertex]).extend(0.0)
-            })?)
-        };
-        self.cage.colors().map(|colors| once(&self.attributes.colors, || field(colors))).transpose()
+    /// The field of an attribute that has only one.
+    fn field(&self, kind: &Kind) -> Result<Option<&Field>, Error> {
+        let number = self.cage.attributes().iter().position(|(known, _)| known == kind);
+        number.map(|number| Ok(&self.fields(number)?[0])).transpose()
     }
 
     /// A place's coordinates, or why it is not on the surface.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use planish::{Journal, Model, Problem, grouped};
-use planish_mesh::{Assembly, Choice, Material, Mesh, Prototype, Report, TextureSlot, printable};
+use planish_mesh::{Asset, Choice, Material, Mesh, Prototype, Report, TextureSlot, printable};
 use planish_subdiv::{MAX_LEVEL, Size};
 use serde_json::{Value, json};
 
@@ -25,11 +25,11 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
             descriptions.push(json!({ "file": file.to_string_lossy(), "error": error }));
         })?;
         let mut journal = model.journal().clone();
-        let closing = planish::closing_distance(model.assembly());
+        let closing = planish::closing_distance(model.asset());
         journal
             .warnings
-            .extend(planish::split_vertices(model.assembly()).map(|problem| problem.in_file(model.path())));
-        let mut description = as_json(model.assembly(), &report, &journal.warnings);
+            .extend(planish::split_vertices(model.asset()).map(|problem| problem.in_file(model.path())));
+        let mut description = as_json(model.asset(), &report, &journal.warnings);
         (description["file"], description["weld_distance"]) =
             (json!(file.to_string_lossy()), json!(closing.map(decimal)));
         if let Some(first) = journal.warnings.first().filter(|_| args.running.strict) {
@@ -62,29 +62,26 @@ fn json_text(value: &Value) -> String {
     format!("{value:#}").chars().map(escaped).collect()
 }
 
-fn meshes(model: &Assembly) -> impl Iterator<Item = &Mesh> {
+fn meshes(model: &Asset) -> impl Iterator<Item = &Mesh> {
     model.prototypes.iter().map(|prototype| &prototype.mesh)
 }
 
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut seen = HashSet::new();
-    names.filter(|&name| !name.is_empty() && seen.insert(name)).collect()
+    names.filter(|&name| !name.is_empty() && seen.insert(name)).map(str::to_owned).collect()
 }
 
-fn objects(model: &Assembly) -> Vec<&str> {
-    distinct(
-        model
-            .names()
-            .into_iter()
-            .chain(meshes(model).flat_map(Mesh::labels).filter_map(|labels| labels.object.as_deref())),
-    )
+fn objects(model: &Asset) -> Vec<String> {
+    let names = model.names();
+    let labelled = meshes(model).flat_map(Mesh::labels).filter_map(|labels| labels.object.as_deref());
+    distinct(names.iter().map(|name| &**name).chain(labelled))
 }
 
-fn groups(model: &Assembly) -> Vec<&str> {
+fn groups(model: &Asset) -> Vec<String> {
     distinct(meshes(model).flat_map(Mesh::labels).filter_map(|labels| labels.group.as_deref()))
 }
 
-fn materials(model: &Assembly) -> Vec<Material> {
+fn materials(model: &Asset) -> Vec<Material> {
     if let Some(mesh) = model.sole_mesh() {
         return mesh.materials().to_vec();
     }
@@ -93,12 +90,12 @@ fn materials(model: &Assembly) -> Vec<Material> {
     palette.materials
 }
 
-fn total(model: &Assembly, count: impl Fn(&Mesh) -> usize) -> usize {
+fn total(model: &Asset, count: impl Fn(&Mesh) -> usize) -> usize {
     model.total(|mesh| count(mesh) as u64) as usize
 }
 
 /// Each level's vertices, faces and triangles over all instances, and its bytes, which instances share.
-fn levels(model: &Assembly) -> impl Iterator<Item = (u32, [u64; 4])> {
+fn levels(model: &Asset) -> impl Iterator<Item = (u32, [u64; 4])> {
     let is_smoothed = |own: &Prototype| !own.is_polygonal && own.mesh.topology().face_count() > 0;
     let last = if model.prototypes.iter().any(is_smoothed) { MAX_LEVEL } else { 0 };
     (0..=last).map_while(move |level| {
@@ -125,7 +122,7 @@ fn decimal(x: f32) -> f64 {
     x.to_string().parse().unwrap_or_default()
 }
 
-fn bounds(model: &Assembly) -> Option<[[f64; 3]; 2]> {
+fn bounds(model: &Asset) -> Option<[[f64; 3]; 2]> {
     let Some(mesh) = model.sole_mesh() else { return model.bounds() };
     Some(mesh.bounds()?.map(|corner| std::array::from_fn(|axis| mesh.origin()[axis] + decimal(corner[axis]))))
 }
@@ -134,7 +131,7 @@ fn problem_json(Problem { code, file, line, count, message, .. }: &Problem) -> V
     json!({ "code": code.name(), "file": file.as_ref().map(|file| file.to_string_lossy()), "line": line, "count": count, "message": message })
 }
 
-fn as_json(model: &Assembly, report: &Report, warnings: &[Problem]) -> Value {
+fn as_json(model: &Asset, report: &Report, warnings: &[Problem]) -> Value {
     let materials = materials(model).into_iter().map(|material| {
         let map = material.textures.get(&TextureSlot::Diffuse).map(|texture| texture.path.to_string_lossy());
         json!({ "name": material.name, "diffuse": material.diffuse.map(|color| color.map(decimal)), "diffuse_map": map })
@@ -181,11 +178,11 @@ fn counted(count: usize, one: &str, several: &str) -> String {
 }
 
 fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
-    let (model, materials) = (file.assembly(), materials(file.assembly()));
+    let (model, materials) = (file.asset(), materials(file.asset()));
     let has = |test: fn(&Mesh) -> bool, what: &str| meshes(model).any(test).then(|| what.to_owned());
     let some = |count: usize, one, several| (count > 0).then(|| counted(count, one, several));
     let rounded = |x: f64| format!("{x:.4e}").parse().unwrap_or(x).to_string();
-    let listed = |names: Vec<&str>| {
+    let listed = |names: Vec<String>| {
         let more = if names.len() > 8 { format!(" and {} more", names.len() - 8) } else { String::new() };
         printable(&names[..names.len().min(8)].join(", ")) + &more
     };
@@ -250,7 +247,7 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
         ("has", extras.into_iter().flatten().collect::<Vec<_>>().join(", ")),
         ("objects", listed(objects(model))),
         ("groups", listed(groups(model))),
-        ("materials", listed(materials.iter().map(|material| material.name.as_str()).collect())),
+        ("materials", listed(materials.iter().map(|material| material.name.clone()).collect())),
     ];
     let mut lines = vec![file.name()];
     lines.extend(

@@ -7,7 +7,7 @@ use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use planish::options::values::misuse;
 use planish::{Format, Journal};
-use planish_mesh::{Assembly, Choice, Mesh};
+use planish_mesh::{Asset, Choice, Mesh};
 
 use crate::args::SubdivideArgs;
 use crate::{batch, messages};
@@ -112,7 +112,7 @@ fn convert(args: &SubdivideArgs, file: &Path, output: &Path, times: &mut Journal
 }
 
 /// Near enough for a progress bar.
-fn likely_size(made: &Assembly, format: Format) -> u64 {
+fn likely_size(made: &Asset, format: Format) -> u64 {
     let once = made.prototypes.iter().map(|own| own.mesh.bytes()).sum::<u64>();
     match format {
         Format::Stl => made.total(|mesh| 50 * mesh.topology().triangle_count() as u64),

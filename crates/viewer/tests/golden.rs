@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{Rgba, RgbaImage, imageops};
+use image::{GrayImage, RgbaImage, imageops};
 
 const TILE: [u32; 2] = [240, 200];
 const JUG: &str = "../../assets/cages/jug.obj --view front";
@@ -19,26 +19,63 @@ fn render(arguments: &str) -> RgbaImage {
     image::load_from_memory(&output.stdout).unwrap().into_rgba8()
 }
 
-/// Drivers round differently along edges, so a small mean error and a few bad pixels are allowed.
-fn compare(name: &str, found: &RgbaImage, expected: &RgbaImage) -> Result<(), String> {
-    let difference = RgbaImage::from_fn(TILE[0], TILE[1], |x, y| {
-        let error = (0..4).map(|i| found[(x, y)][i].abs_diff(expected[(x, y)][i])).max().unwrap();
-        Rgba([error, error, error, 255])
-    });
-    let (errors, count) =
-        (|| difference.pixels().map(|pixel| f64::from(pixel[0])), f64::from(TILE[0] * TILE[1]));
-    let (mean, bad) =
-        (errors().sum::<f64>() / count, errors().filter(|&error| error > 40.0).count() as f64 / count);
-    if mean < 0.4 && bad < 0.002 {
-        return Ok(());
+/// Whether a pixel of one picture has a value that the other has nowhere within a pixel of it. Drivers place edges and
+/// round a little differently, which this forgives. It does not forgive other shading.
+fn is_stray(one: &RgbaImage, other: &RgbaImage, x: u32, y: u32) -> bool {
+    const ROUNDING: u8 = 2;
+    let [columns, rows] =
+        [(x, TILE[0]), (y, TILE[1])].map(|(at, side)| at.saturating_sub(1)..side.min(at + 2));
+    (0..4).any(|channel| {
+        let value = one[(x, y)][channel];
+        let mut near = rows.clone().flat_map(|y| columns.clone().map(move |x| other[(x, y)][channel]));
+        value.abs_diff(other[(x, y)][channel]) > ROUNDING
+            && (near.clone().all(|near| near.saturating_add(ROUNDING) < value)
+                || near.all(|near| near > value.saturating_add(ROUNDING)))
+    })
+}
+
+fn pixels() -> impl Iterator<Item = (u32, u32)> {
+    (0..TILE[1]).flat_map(|y| (0..TILE[0]).map(move |x| (x, y)))
+}
+
+fn error(found: &RgbaImage, expected: &RgbaImage, x: u32, y: u32) -> u8 {
+    (0..4).map(|channel| found[(x, y)][channel].abs_diff(expected[(x, y)][channel])).max().unwrap()
+}
+
+/// How two pictures differ, if they do.
+fn difference(found: &RgbaImage, expected: &RgbaImage) -> Option<String> {
+    let count = f64::from(TILE[0] * TILE[1]);
+    let errors: Vec<u8> = pixels().map(|(x, y)| error(found, expected, x, y)).collect();
+    let mean = errors.iter().copied().map(f64::from).sum::<f64>() / count;
+    let bad = errors.iter().filter(|&&error| error > 40).count() as f64 / count;
+    if mean >= 0.4 || bad >= 0.002 {
+        return Some(format!("the mean error is {mean:.2} and {:.2}% of pixels are bad", 100.0 * bad));
     }
+    let strays =
+        pixels().filter(|&(x, y)| is_stray(found, expected, x, y) || is_stray(expected, found, x, y)).count();
+    (strays > 40).then(|| format!("{strays} pixels are shaded differently"))
+}
+
+fn compare(name: &str, found: &RgbaImage, expected: &RgbaImage) -> Result<(), String> {
+    let Some(difference) = difference(found, expected) else { return Ok(()) };
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-difference.png"));
-    difference.save(&path).unwrap();
-    Err(format!(
-        "the mean error is {mean:.2} and {:.2}% of pixels are bad; see {}",
-        100.0 * bad,
-        path.display()
-    ))
+    GrayImage::from_fn(TILE[0], TILE[1], |x, y| [error(found, expected, x, y)].into()).save(&path).unwrap();
+    Err(format!("{difference}; see {}", path.display()))
+}
+
+#[test]
+fn the_nearest_wrong_picture_does_not_pass() {
+    let tile = |name: &str, column: u32, row: u32| {
+        let sheet =
+            image::open(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/{name}.png")));
+        sheet.unwrap().crop_imm(column * TILE[0], row * TILE[1], TILE[0], TILE[1]).into_rgba8()
+    };
+    for (column, row) in [0, 2, 4].into_iter().flat_map(|column| [0, 1, 2].map(|row| (column, row))) {
+        let [smooth, flat] = [column, column + 1].map(|column| tile("modes", column, row));
+        assert!(difference(&flat, &smooth).is_some(), "flat passes for smooth at {column}, {row}");
+    }
+    assert!(difference(&tile("splitting", 2, 0), &tile("splitting", 3, 0)).is_some());
+    assert_eq!(difference(&tile("sources", 0, 0), &tile("sources", 0, 1)), None);
 }
 
 /// A golden picture has a tile for each pair of a row's arguments and a column's.

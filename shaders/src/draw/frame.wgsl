@@ -23,9 +23,12 @@ struct Draw {
     line_width: f32,
     // The typical distance between lines, in pixels at w = 1.
     spacing: f32,
-    // A lit line is the surface's colour times `y`, plus `x`. For zebra it is the way across the stripes, times their
-    // number to a radian, and for a label its top left corner.
-    ink: vec2f,
+    // A line's colour is multiplied by `x`, plus `y` times the light on it.
+    line_tone: vec2f,
+    // The way across the zebra's stripes, times their number to a radian.
+    stripes: vec2f,
+    // The top left corner of a label, in pixels.
+    corner: vec2f,
     metallic: f32,
     flags: u32,
     // If edges have their own spacings: what turns one into a multiple of the least that is drawn, at w = 1.

@@ -70,7 +70,7 @@ fn edge_color(model_normal: vec3f, w: f32, width: f32) -> vec4f {
         normal = -normal;
     }
     let fade = saturate(draw.spacing / (max(w, 1e-6) * CLOSEST * width));
-    return output(draw.color.rgb * (draw.ink.x + draw.ink.y * light(normal, 1.0).rgb), draw.color.a * max(fade, 0.02));
+    return output(draw.color.rgb * (draw.line_tone.x + draw.line_tone.y * light(normal, 1.0).rgb), draw.color.a * max(fade, 0.02));
 }
 
 fn position_of(vertex: u32) -> vec4f {

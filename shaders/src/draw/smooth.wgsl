@@ -37,10 +37,10 @@ fn cover_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
     return textureLoad(picture, vec2u(place.xy), 0);
 }
 
-// A smaller image, whose top left corner goes at `ink`.
+// A smaller image, whose top left corner goes at `corner`.
 @fragment
 fn label_fragment(@builtin(position) place: vec4f) -> @location(0) vec4f {
-    let pixel = place.xy - draw.ink;
+    let pixel = place.xy - draw.corner;
     if any(pixel < vec2f()) || any(pixel >= vec2f(textureDimensions(picture))) {
         discard;
     }

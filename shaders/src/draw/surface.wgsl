@@ -148,7 +148,7 @@ fn matcap(normal: vec3f) -> vec3f {
 
 // The reflection of parallel tubes of light. A stripe breaks where the normal does, and kinks where curvature does.
 fn zebra(normal: vec3f, view: vec3f) -> vec3f {
-    let phase = length(draw.ink) * asin(clamp(dot(reflect(normalize(view), normal).xy, normalize(draw.ink)), -1.0, 1.0));
+    let phase = length(draw.stripes) * asin(clamp(dot(reflect(normalize(view), normal).xy, normalize(draw.stripes)), -1.0, 1.0));
     let blur = max(fwidth(phase), 1e-4);
     let stripe = saturate(0.5 + (abs(fract(phase) - 0.5) - 0.25) / blur);
     return vec3f(mix(0.015, 0.85, mix(stripe, 0.5, saturate(2.0 * blur - 0.5))) * (0.7 + 0.3 * abs(normal.z)));

@@ -42,7 +42,9 @@ pub(super) struct Binary {
 impl Binary {
     fn view(&mut self, block: Block, target: Option<u32>) -> usize {
         let mut view = json!({ "buffer": 0, "byteOffset": self.length, "byteLength": block.bytes().len() });
-        target.into_iter().for_each(|target| view["target"] = json!(target));
+        if let Some(target) = target {
+            view["target"] = json!(target);
+        }
         self.length += block.bytes().len().next_multiple_of(4);
         self.blocks.push(block);
         self.views.push(view)
@@ -59,27 +61,29 @@ impl Binary {
         )
     }
 
-    /// `None` if there are none.
-    pub(super) fn vectors<const N: usize>(
+    /// Values of `width` numbers each. `None` if there are none.
+    pub(super) fn vectors(
         &mut self,
-        values: Vec<[f32; N]>,
+        numbers: Vec<f32>,
+        width: usize,
         bounds: Option<[[f32; 3]; 2]>,
     ) -> Option<usize> {
-        let count = Some(values.len()).filter(|&count| count > 0)?;
-        let view = self.view(Block::Words(bytemuck::cast_vec(values.into_flattened())), Some(ARRAY_BUFFER));
+        let count = Some(numbers.len() / width).filter(|&count| count > 0)?;
+        let view = self.view(Block::Words(bytemuck::cast_vec(numbers)), Some(ARRAY_BUFFER));
+        let kind = if width == 1 { "SCALAR".to_owned() } else { format!("VEC{width}") };
         let mut accessor =
-            json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": format!("VEC{N}") });
-        bounds
-            .into_iter()
-            .for_each(|[low, high]| (accessor["min"], accessor["max"]) = (json!(low), json!(high)));
+            json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": kind });
+        if let Some([low, high]) = bounds {
+            accessor["min"] = json!(low);
+            accessor["max"] = json!(high);
+        }
         Some(self.accessors.push(accessor))
     }
 
-    /// `json` is in pieces, which spares a copy of it.
-    pub(super) fn write(&self, json: &[&str], out: &mut dyn Write) -> Result<(), Error> {
-        let text_length: usize = json.iter().map(|piece| piece.len()).sum();
-        let (padded, padding) =
-            (text_length.next_multiple_of(4), &"   "[..text_length.next_multiple_of(4) - text_length]);
+    /// Writes the whole file.
+    pub(super) fn write(&self, mut json: Vec<u8>, out: &mut dyn Write) -> Result<(), Error> {
+        let padded = json.len().next_multiple_of(4);
+        json.resize(padded, b' ');
         let total = 28 + padded + self.length;
         check_limit("GLB", "bytes", total as u64, MAX_GLB_BYTES)?;
         let [version, total, json_length, length] =
@@ -88,7 +92,7 @@ impl Binary {
         [b"glTF", &version, &total, &json_length, b"JSON"]
             .iter()
             .try_for_each(|bytes| out.write_all(*bytes))?;
-        json.iter().chain([&padding]).try_for_each(|piece| out.write_all(piece.as_bytes()))?;
+        out.write_all(&json)?;
         [&length, b"BIN\0"].iter().try_for_each(|bytes| out.write_all(*bytes))?;
         for bytes in self.blocks.iter().map(Block::bytes) {
             out.write_all(bytes)?;

@@ -1,29 +1,29 @@
-//! A list of JSON, kept as text, which takes a tenth of the memory that a tree of values does.
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
-use std::fmt::Write;
-
-use serde_json::Value;
-
-#[derive(Default)]
-pub(super) struct List {
-    /// With no brackets.
-    pub text: String,
-    pub count: usize,
-}
+/// The items of a JSON array. Each is held as its text, since a tree of values takes ten times the memory.
+#[derive(Default, Serialize)]
+#[serde(transparent)]
+pub(super) struct List(Vec<Box<RawValue>>);
 
 impl List {
     /// Gives the item's number.
-    pub(super) fn push(&mut self, item: impl std::fmt::Display) -> usize {
-        let _ = write!(self.text, "{}{item}", if self.count == 0 { "" } else { "," });
-        self.count += 1;
-        self.count - 1
+    pub(super) fn push(&mut self, item: impl Serialize) -> usize {
+        self.0.push(to_raw_value(&item).expect("only a map whose keys are not strings has no JSON"));
+        self.0.len() - 1
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
-impl FromIterator<Value> for List {
-    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+impl<T: Serialize> FromIterator<T> for List {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut list = Self::default();
-        items.into_iter().for_each(|item| _ = list.push(item));
+        for item in items {
+            list.push(item);
+        }
         list
     }
 }

@@ -74,7 +74,7 @@ impl Materials {
             let cause = match (has_uvs, texture.is_present()) {
                 (false, _) => "the mesh has no UVs".to_owned(),
                 (true, false) => "there is no such file".to_owned(),
-                (true, true) => format!("{slot:?} maps are not written to GLB"),
+                (true, true) => format!("{} maps are not written to GLB", <&str>::from(slot)),
             };
             self.losses.push(Loss::Texture { path: texture.path.clone(), cause });
         }
@@ -104,9 +104,15 @@ impl Materials {
                 self.extension("KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
         }
         let strength = |map: usize| recipes[map].map_or(1.0, |recipe| recipe.lead.strength);
-        color.into_iter().for_each(|(texture, _)| pbr["baseColorTexture"] = texture);
-        finish.into_iter().for_each(|(texture, _)| pbr["metallicRoughnessTexture"] = texture);
-        glow.into_iter().for_each(|(texture, _)| out["emissiveTexture"] = texture);
+        if let Some((texture, _)) = color {
+            pbr["baseColorTexture"] = texture;
+        }
+        if let Some((texture, _)) = finish {
+            pbr["metallicRoughnessTexture"] = texture;
+        }
+        if let Some((texture, _)) = glow {
+            out["emissiveTexture"] = texture;
+        }
         if let Some((texture, _)) = normal {
             out["normalTexture"] = texture;
             out["normalTexture"]["scale"] = json!(strength(2));
@@ -148,10 +154,10 @@ impl Materials {
             Wrap::Clamp => CLAMP_TO_EDGE,
             Wrap::Mirror => MIRRORED_REPEAT,
         });
-        self.textures.push(json!({ "source": number, "sampler": self.samplers.count }));
-        self.samplers.push(json!({ "wrapS": wrap_s, "wrapT": wrap_t }));
-        let (mut info, [scale, offset]) =
-            (json!({ "index": self.textures.count - 1 }), placed(texture, tiles));
+        let sampler = self.samplers.push(json!({ "wrapS": wrap_s, "wrapT": wrap_t }));
+        let index = self.textures.push(json!({ "source": number, "sampler": sampler }));
+        let mut info = json!({ "index": index });
+        let [scale, offset] = placed(texture, tiles);
         if (offset, scale, texture.rotation) != ([0.0; 2], [1.0; 2], 0.0) {
             // glTF's `v` runs down the image.
             let (sin, cos) = texture.rotation.sin_cos();

@@ -1,19 +1,22 @@
-//! Binary glTF 2.0: a node for each object or instance, and in its mesh a primitive for each material.
+//! Binary glTF 2.0: the tree of nodes, a mesh for each object, and in that a primitive for each material.
 
+mod arrays;
 mod binary;
 mod list;
 mod material;
 mod primitives;
+mod tree;
 
 use std::io::Write;
 
-use glam::{DAffine3, DQuat, DVec3};
-use planish_mesh::{Assembly, Attribute, Instance, Material, Mesh, Prototype, is_closed};
+use planish_mesh::{Asset, Attribute, Material, Mesh, Node, Prototype, is_closed};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::binary::Binary;
 use self::list::List;
 use self::material::Materials;
+use self::tree::{Entry, Place, Tree};
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Loss, loss};
 
@@ -29,7 +32,7 @@ pub fn glb_bytes(mesh: &planish_mesh::Counts) -> u64 {
 
 /// What [`write_glb`] takes for names, materials and images, however fine the meshes are. `texture` is one that they
 /// will get besides.
-pub fn glb_label_bytes(cages: &Assembly, texture: Option<&planish_mesh::Texture>) -> u64 {
+pub fn glb_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>) -> u64 {
     const PRIMITIVE: u64 = 2000;
     const MATERIAL: u64 = 4500;
     const NODE: u64 = 1300;
@@ -45,52 +48,60 @@ pub fn glb_label_bytes(cages: &Assembly, texture: Option<&planish_mesh::Texture>
     cages.each_once(of_mesh) + cages.total(|_| NODE) + crate::Needs::total(&images, 1)
 }
 
-/// Writes GLB with normals, UVs, colours, lines, points, materials and embedded textures.
+/// Writes GLB with attributes, lines, points, materials and embedded textures.
 ///
-/// Each mesh is written once, with a node for each of its instances. Nothing is turned or scaled, and a far-off origin
+/// Each mesh is written once, and stands at each of its nodes. Nothing is turned or scaled, and a far-off origin
 /// goes in the nodes' translation. `tangents` is asked about each mesh that has a normal map.
 pub fn write_glb(
-    assembly: &Assembly,
+    asset: &Asset,
     tangents: impl Fn(&Mesh) -> Option<Attribute<4>>,
     mut out: impl Write,
 ) -> Result<Vec<Loss>, Error> {
-    write(assembly, &tangents, &mut out)
+    write(asset, &tangents, &mut out)
 }
 
-#[derive(Default)]
 struct Document {
     binary: Binary,
     materials: Materials,
     meshes: List,
-    nodes: List,
+    tree: Tree,
 }
 
-/// A node with a transform, unless that shears, which glTF forbids.
-fn node(matrix: DAffine3) -> Result<Option<Value>, Error> {
-    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-    if !(scale.as_vec3().is_finite() && translation.as_vec3().is_finite()) {
-        return Err(Error::Transform);
-    }
-    let rebuilt = DAffine3::from_scale_rotation_translation(scale, rotation.normalize(), translation);
-    let mut node = json!({});
-    if translation != DVec3::ZERO {
-        node["translation"] = json!(translation.to_array());
-    }
-    if !rotation.abs_diff_eq(DQuat::IDENTITY, 1e-9) {
-        node["rotation"] = json!(rotation.normalize().to_array());
-    }
-    if !scale.abs_diff_eq(DVec3::ONE, 1e-9) {
-        node["scale"] = json!(scale.to_array());
-    }
-    Ok(rebuilt.matrix3.abs_diff_eq(matrix.matrix3, 1e-5 * scale.abs().max_element()).then_some(node))
+#[derive(Serialize)]
+struct MeshEntry<'a> {
+    name: &'a str,
+    primitives: List,
+}
+
+/// The JSON of the file. glTF forbids an empty list.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Root {
+    asset: Value,
+    scene: usize,
+    #[serde(skip_serializing_if = "List::is_empty")]
+    images: List,
+    #[serde(skip_serializing_if = "List::is_empty")]
+    extensions_used: List,
+    scenes: [Value; 1],
+    nodes: Vec<Entry>,
+    meshes: List,
+    materials: List,
+    #[serde(skip_serializing_if = "List::is_empty")]
+    textures: List,
+    #[serde(skip_serializing_if = "List::is_empty")]
+    samplers: List,
+    accessors: List,
+    buffer_views: List,
+    buffers: [Value; 1],
 }
 
 impl Document {
-    /// Adds a mesh at some nodes, each with its name if it has one.
+    /// Adds a mesh at some places, each with its name if it has one.
     fn add(
         &mut self,
         mesh: &Mesh,
-        nodes: &[(&str, Value)],
+        nodes: &[(&str, Place)],
         tangents: &dyn Fn(&Mesh) -> Option<Attribute<4>>,
     ) -> Result<(), Error> {
         check_finite(mesh)?;
@@ -110,17 +121,10 @@ impl Document {
         for (object, primitives) in
             primitives::objects(mesh, name, tangents.as_ref(), &numbers, &mut self.binary)
         {
-            for (name, node) in nodes {
-                let mut node = node.clone();
-                (node["name"], node["mesh"]) =
-                    (json!(if name.is_empty() { object } else { name }), json!(self.meshes.count));
-                self.nodes.push(node);
+            let number = self.meshes.push(MeshEntry { name: object, primitives });
+            for &(name, place) in nodes {
+                self.tree.add(place, if name.is_empty() { object } else { name }, number);
             }
-            self.meshes.push(format_args!(
-                r#"{{"name":{},"primitives":[{}]}}"#,
-                json!(object),
-                primitives.text
-            ));
         }
         Ok(())
     }
@@ -135,63 +139,64 @@ fn plain_material(mesh: &Mesh) -> Material {
 }
 
 fn write(
-    assembly: &Assembly,
+    asset: &Asset,
     tangents: &dyn Fn(&Mesh) -> Option<Attribute<4>>,
     out: &mut dyn Write,
 ) -> Result<Vec<Loss>, Error> {
-    let (mut document, mut names, mut losses) =
-        (Document::default(), assembly.names().into_iter(), Vec::new());
-    for Prototype { mesh, instances, .. } in &assembly.prototypes {
-        let mut nodes = Vec::new();
-        for (instance, name) in instances.iter().zip(&mut names) {
-            match node(instance.to_world(mesh))? {
-                Some(node) => nodes.push((name, node)),
-                None => {
-                    let mut alone = Assembly::default();
-                    alone.prototypes.push(Prototype::new(mesh.clone(), vec![instance.clone()]));
-                    let sheared = alone.merged().map_err(std::io::Error::other)?;
-                    document.add(
-                        &sheared,
-                        &Vec::from_iter(
-                            node(Instance::default().to_world(&sheared))?.map(|node| (name, node)),
-                        ),
-                        tangents,
-                    )?;
-                }
+    let mut document = Document {
+        binary: Binary::default(),
+        materials: Materials::default(),
+        meshes: List::default(),
+        tree: Tree::new(asset),
+    };
+    let mut losses = Vec::new();
+    for Prototype { mesh, instances, .. } in &asset.prototypes {
+        let mut places = Vec::new();
+        for node in instances {
+            if let Some(place) = document.tree.place(node, mesh)? {
+                places.push((node.name(), place));
+                continue;
+            }
+            let mut alone = Asset::default();
+            alone.prototypes.push(Prototype::new(mesh.clone(), vec![node.clone()]));
+            let sheared = alone.merged().map_err(std::io::Error::other)?;
+            let place = document.tree.place(&Node::default(), &sheared)?.ok_or(Error::Transform)?;
+            document.add(&sheared, &[(node.name(), place)], tangents)?;
+        }
+        if !places.is_empty() {
+            document.add(mesh, &places, tangents)?;
+        }
+        let lacks_place =
+            mesh.attributes().iter().any(|(kind, values)| !kind.is_common() && !arrays::holds(kind, values));
+        for loss in loss::of(mesh, &[Loss::Tags]).into_iter().chain(lacks_place.then_some(Loss::Attributes)) {
+            if !losses.contains(&loss) {
+                losses.push(loss);
             }
         }
-        if !nodes.is_empty() {
-            document.add(mesh, &nodes, tangents)?;
-        }
-        losses = if losses.is_empty() { loss::of(mesh, &[Loss::Tags]) } else { losses };
     }
-    let Document { mut binary, materials, meshes, nodes } = document;
-    if meshes.count == 0 {
+    let Document { mut binary, materials, meshes, tree } = document;
+    if meshes.is_empty() {
         return Err(Error::Empty { format: "GLB", needs: "a face, a line or a point" });
     }
     let images = materials
         .images
         .into_iter()
         .map(|(file, kind)| json!({ "bufferView": binary.file(file), "mimeType": kind }));
-    let lists: [(&str, List); 11] = [
-        ("images", images.collect()),
-        ("extensionsUsed", materials.extensions.into_iter().map(Value::from).collect()),
-        ("scenes", List::from_iter([json!({ "nodes": Value::from_iter(0..nodes.count) })])),
-        ("nodes", nodes),
-        ("meshes", meshes),
-        ("materials", materials.materials),
-        ("textures", materials.textures),
-        ("samplers", materials.samplers),
-        ("accessors", std::mem::take(&mut binary.accessors)),
-        ("bufferViews", std::mem::take(&mut binary.views)),
-        ("buffers", List::from_iter([json!({ "byteLength": binary.length })])),
-    ];
-    let mut pieces = vec![r#"{"asset":{"version":"2.0","generator":"Planish"},"scene":0"#];
-    // glTF forbids an empty list.
-    lists
-        .iter()
-        .filter(|list| list.1.count > 0)
-        .for_each(|(name, list)| pieces.extend([",\"", name, "\":[", &list.text, "]"]));
-    binary.write(&[&pieces[..], &["}"]].concat(), out)?;
+    let root = Root {
+        asset: json!({ "version": "2.0", "generator": "Planish" }),
+        scene: 0,
+        images: images.collect(),
+        extensions_used: materials.extensions.into_iter().collect(),
+        scenes: [json!({ "nodes": tree.roots })],
+        nodes: tree.entries,
+        meshes,
+        materials: materials.materials,
+        textures: materials.textures,
+        samplers: materials.samplers,
+        accessors: std::mem::take(&mut binary.accessors),
+        buffer_views: std::mem::take(&mut binary.views),
+        buffers: [json!({ "byteLength": binary.length })],
+    };
+    binary.write(serde_json::to_vec(&root).map_err(std::io::Error::from)?, out)?;
     Ok([losses, materials.losses].concat())
 }

@@ -2,68 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::Vec3;
-use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, VertexBuffer, linear_color};
-use serde_json::{Value, json};
+use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX};
 
+use super::arrays::Arrays;
 use super::binary::Binary;
 use super::list::List;
 
 const POINTS: u32 = 0;
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;
-
-#[derive(Default)]
-struct Arrays {
-    positions: Vec<[f32; 3]>,
-    normals: Vec<[f32; 3]>,
-    tangents: Vec<[f32; 4]>,
-    uvs: Vec<[f32; 2]>,
-    colors: Vec<[f32; 3]>,
-}
-
-impl Arrays {
-    /// The vertices that some indices use, which are then numbered anew. `numbers` is left as it was found.
-    fn excerpt(&self, indices: &mut [u32], numbers: &mut [u32]) -> Self {
-        let mut used = Vec::new();
-        for index in indices {
-            let number = &mut numbers[*index as usize];
-            if *number == NO_INDEX {
-                *number = used.len() as u32;
-                used.push(*index as usize);
-            }
-            *index = *number;
-        }
-        used.iter().for_each(|&vertex| numbers[vertex] = NO_INDEX);
-        fn pick<T: Copy>(values: &[T], used: &[usize]) -> Vec<T> {
-            used.iter().map_while(|&vertex| values.get(vertex).copied()).collect()
-        }
-        let Self { positions, normals, tangents, uvs, colors } = self;
-        Self {
-            positions: pick(positions, &used),
-            normals: pick(normals, &used),
-            tangents: pick(tangents, &used),
-            uvs: pick(uvs, &used),
-            colors: pick(colors, &used),
-        }
-    }
-
-    fn primitive(self, mode: u32, indices: Option<Vec<u32>>, material: usize, binary: &mut Binary) -> Value {
-        let (bounds, mut primitive) = (planish_mesh::bounds(&self.positions), json!({ "mode": mode }));
-        let accessors = [
-            ("POSITION", binary.vectors(self.positions, bounds)),
-            ("NORMAL", binary.vectors(self.normals, None)),
-            ("TANGENT", binary.vectors(self.tangents, None)),
-            ("TEXCOORD_0", binary.vectors(self.uvs, None)),
-            ("COLOR_0", binary.vectors(self.colors, None)),
-        ];
-        primitive["attributes"] =
-            accessors.into_iter().filter_map(|(name, accessor)| Some((name, accessor?))).collect();
-        indices.into_iter().for_each(|indices| primitive["indices"] = json!(binary.indices(indices)));
-        primitive["material"] = json!(material);
-        primitive
-    }
-}
 
 /// Adds a mesh's arrays to `binary`, and gives each object's name and primitives. With a `name` it is one object, and otherwise its labels say.
 pub(super) fn objects<'a>(
@@ -73,24 +20,12 @@ pub(super) fn objects<'a>(
     materials: &HashMap<Option<u32>, usize>,
     binary: &mut Binary,
 ) -> Vec<(&'a str, List)> {
-    let VertexBuffer { sources, positions, normals, mut uvs, tangents, triangles, .. } =
-        VertexBuffer::with_tangents(mesh, tangents);
-    // glTF's `v` runs down the image. Its normal maps still have green pointing up, so tangents keep their sign.
-    uvs.iter_mut().for_each(|uv| uv[1] = 1.0 - uv[1]);
-    let colors = mesh
-        .colors()
-        .map(|colors| sources.iter().map(|&vertex| linear_color(colors[vertex as usize])).collect());
-    let mut arrays = Arrays { positions, normals, tangents, uvs, colors: colors.unwrap_or_default() };
-    if mesh.is_cloud() {
-        let own = mesh.normals().filter(|normals| normals.is_per_vertex()).map_or(&[][..], Attribute::values);
-        (arrays.normals, arrays.uvs) =
-            (own.iter().map(|&normal| Vec3::from(normal).normalize_or(Vec3::Z).into()).collect(), Vec::new());
-        return Vec::from_iter((!sources.is_empty()).then(|| {
-            (
-                name.unwrap_or("points"),
-                List::from_iter([arrays.primitive(POINTS, None, materials[&None], binary)]),
-            )
-        }));
+    let (arrays, triangles) = Arrays::new(mesh, tangents);
+    if arrays.vertex_count() == 0 {
+        return Vec::new();
+    } else if mesh.is_cloud() {
+        let points = arrays.primitive(POINTS, None, materials[&None], binary);
+        return vec![(name.unwrap_or("points"), List::from_iter([points]))];
     }
     let name_of =
         |labels: &'a Labels| name.or(labels.object.as_deref()).or(labels.group.as_deref()).unwrap_or("mesh");
@@ -134,11 +69,11 @@ pub(super) fn objects<'a>(
             ElementKind::Points => add(&element.labels, POINTS, &element.vertices),
         }
     }
-    let mut numbers = vec![NO_INDEX; sources.len()];
+    let mut numbers = vec![NO_INDEX; arrays.vertex_count()];
     let mut primitive = |((material, mode), mut indices): (_, Vec<u32>)| {
         let mut own = arrays.excerpt(&mut indices, &mut numbers);
         if mode != TRIANGLES {
-            (own.normals, own.tangents) = (Vec::new(), Vec::new());
+            own.drop_normals();
         }
         own.primitive(mode, Some(indices), materials[&material], binary)
     };

@@ -151,7 +151,7 @@ impl<'a> Materials<'a> {
                 && !matches!(self.images.get(&texture.path), Some(None))
             {
                 let cause = if has_uvs {
-                    format!("{slot:?} maps are not written to USD")
+                    format!("{} maps are not written to USD", <&str>::from(slot))
                 } else {
                     "the mesh has no UVs".to_owned()
                 };

@@ -6,14 +6,19 @@ use glam::Vec3;
 use openusd::gf::{vec2f, vec3f};
 use openusd::sdf::Value;
 use planish_mesh::{
-    Attribute, Boundary, Mesh, Part, Scheme, TriangleRule, UvLinear, is_closed, linear_color,
+    Attribute, Boundary, Kind, Mesh, Part, Role, Scheme, TriangleRule, UvLinear, Values, is_closed,
+    linear_color,
 };
 
-use super::layer::{Layer, token};
+use super::layer::{Layer, identifier, token};
 use super::material::Materials;
 
 fn integers(values: impl IntoIterator<Item = u32>) -> Value {
     Value::IntVec(values.into_iter().map(|value| value as i32).collect())
+}
+
+fn pairs(values: Vec<[f32; 2]>) -> Value {
+    Value::Vec2fVec(values.into_iter().map(|[u, v]| vec2f(u, v)).collect())
 }
 
 fn vectors(values: impl IntoIterator<Item = [f32; 3]>) -> Value {
@@ -68,9 +73,7 @@ pub(super) fn add_mesh(
     layer.attribute(prim, "uniform bool", "doubleSided", is_two_sided(mesh));
     add_rules(layer, prim, mesh, is_polygonal);
     if let Some(uvs) = mesh.uvs() {
-        primvar(layer, prim, ["texCoord2f[]", "st"], uvs, mesh, |values| {
-            Value::Vec2fVec(values.into_iter().map(|[u, v]| vec2f(u, v)).collect())
-        });
+        primvar(layer, prim, ["texCoord2f[]", "st"], uvs, mesh, pairs);
     }
     // Normals on a subdivision surface are against USD's rules.
     if let Some(normals) = mesh.normals().filter(|_| is_polygonal) {
@@ -78,6 +81,10 @@ pub(super) fn add_mesh(
     }
     if let Some(colors) = mesh.colors() {
         primvar(layer, prim, ["color3f[]", "displayColor"], &display_colors(mesh, colors), mesh, vectors);
+    }
+
+    for (kind, values) in mesh.attributes().iter().filter(|(kind, _)| !kind.is_common()) {
+        add_other(layer, prim, mesh, kind, values);
     }
 
     let mut subsets = BTreeMap::<_, Vec<_>>::new();
@@ -109,6 +116,25 @@ pub(super) fn add_mesh(
             "subsetFamily:materialBind:familyType",
             token("nonOverlapping"),
         );
+    }
+}
+
+/// An attribute that is none of the common three, if it has at most three numbers.
+fn add_other(layer: &mut Layer, prim: &str, mesh: &Mesh, kind: &Kind, values: &Values) {
+    let name = |stem: &str| identifier(&format!("{stem}{}", kind.name));
+    if let Some(numbers) = values.of_width::<1>() {
+        let name = name(if kind.role == Role::Opacity { "displayOpacity" } else { "value_" });
+        primvar(layer, prim, ["float[]", &name], numbers, mesh, |values| {
+            Value::FloatVec(values.into_flattened())
+        });
+    } else if let Some(numbers) = values.of_width::<2>() {
+        let [kind, stem] =
+            if kind.role == Role::Uv { ["texCoord2f[]", "st"] } else { ["float2[]", "value_"] };
+        primvar(layer, prim, [kind, &name(stem)], numbers, mesh, pairs);
+    } else if let Some(colors) = values.of_width::<3>().filter(|_| kind.role == Role::Color) {
+        primvar(layer, prim, ["color3f[]", &name("color")], &colors.map(linear_color), mesh, vectors);
+    } else if let Some(numbers) = values.of_width::<3>() {
+        primvar(layer, prim, ["float3[]", &name("value_")], numbers, mesh, vectors);
     }
 }
 
@@ -186,9 +212,10 @@ fn primvar<const N: usize>(
     convert: impl Fn(Vec<[f32; N]>) -> Value,
 ) {
     let (mut values, indices) = (attribute.values().to_vec(), attribute.indices(mesh.topology()));
-    let (count, is_by_vertex) = (values.len() as u32, attribute.is_per_vertex() && name != "st");
-    // A corner that has no value gets a zero.
-    values.extend(indices.iter().any(|&index| index >= count).then_some([0.0; N]));
+    let (count, is_by_vertex) = (values.len() as u32, attribute.is_per_vertex() && kind != "texCoord2f[]");
+    // A corner that has no value gets one that changes nothing.
+    let neutral = if kind == "color3f[]" || name == "displayOpacity" { 1.0 } else { 0.0 };
+    values.extend(indices.iter().any(|&index| index >= count).then_some([neutral; N]));
     layer
         .attribute(prim, kind, &format!("primvars:{name}"), convert(values))
         .add("interpolation", token(if is_by_vertex { "vertex" } else { "faceVarying" }));

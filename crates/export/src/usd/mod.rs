@@ -5,20 +5,20 @@ mod layer;
 mod material;
 mod mesh;
 mod specs;
+mod tree;
 
 use std::io::{self, BufWriter, Cursor, Write};
 use std::path::Path;
 
-use glam::{DAffine3, DMat4};
-use openusd::gf::Matrix4d;
 use openusd::sdf::{ListOp, Reference, Specifier, Value};
 use openusd::usdz;
-use planish_mesh::{Assembly, Axis, CreaseMethod, Instance, Mesh, Prototype, Visibility};
+use planish_mesh::{Asset, Axis, CreaseMethod, Prototype};
 
 use self::bytes::{binary, write_text};
 use self::layer::{Layer, token};
 use self::material::Materials;
 use self::mesh::add_mesh;
+use self::tree::{ROOT, Tree, name_of};
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Loss, loss};
 
@@ -44,7 +44,7 @@ pub fn usd_bytes(mesh: &planish_mesh::Counts, is_text: bool) -> u64 {
 
 /// What [`write_usd`] takes for names, materials and images, however fine the meshes are. `texture` is one that they
 /// will get besides.
-pub fn usd_label_bytes(cages: &Assembly, texture: Option<&planish_mesh::Texture>, is_archive: bool) -> u64 {
+pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, is_archive: bool) -> u64 {
     const SUBSET: u64 = 16_000;
     const MATERIAL: u64 = 25_000;
     const INSTANCE: u64 = 6200;
@@ -63,49 +63,28 @@ pub fn usd_label_bytes(cages: &Assembly, texture: Option<&planish_mesh::Texture>
 
 /// Writes a USD stage. A mesh that has several instances is written once, and they refer to it.
 ///
-/// It states that Y is up unless the assembly says Z, and metres unless it has a unit.
-pub fn write_usd(assembly: &Assembly, form: UsdForm, mut out: impl Write) -> Result<Vec<Loss>, Error> {
-    write(assembly, form, &mut out)
+/// It states that Y is up unless the asset says Z, and metres unless it has a unit.
+pub fn write_usd(asset: &Asset, form: UsdForm, mut out: impl Write) -> Result<Vec<Loss>, Error> {
+    write(asset, form, &mut out)
 }
 
-fn place(layer: &mut Layer, prim: &str, instance: &Instance, mesh: &Mesh) {
-    match instance.visibility {
-        Visibility::Shown => {}
-        Visibility::Hidden => drop(layer.attribute(prim, "token", "visibility", token("invisible"))),
-        Visibility::Guide => drop(layer.attribute(prim, "uniform token", "purpose", token("guide"))),
-        Visibility::Proxy => drop(layer.attribute(prim, "uniform token", "purpose", token("proxy"))),
-    }
-    let matrix = instance.to_world(mesh);
-    if matrix != DAffine3::IDENTITY {
-        layer.attribute(prim, "matrix4d", "xformOp:transform", Matrix4d(DMat4::from(matrix).to_cols_array()));
-        layer.attribute(
-            prim,
-            "uniform token[]",
-            "xformOpOrder",
-            Value::TokenVec(vec!["xformOp:transform".into()]),
-        );
-    }
-}
-
-fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>, Error> {
-    let assembly = &assembly.clone().with_hidden_included();
-    if assembly.total(|mesh| mesh.topology().face_count() as u64) == 0 {
+fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>, Error> {
+    let asset = &asset.clone().with_hidden_included();
+    if asset.total(|mesh| mesh.topology().face_count() as u64) == 0 {
         return Err(Error::Empty { format: "USD", needs: "a face" });
     }
     let mut layer = Layer::new(matches!(form, UsdForm::Text(_)));
-    layer.set("/", "defaultPrim", token("Model"));
-    layer.set("/", "metersPerUnit", assembly.meters_per_unit.unwrap_or(1.0));
-    layer.set("/", "upAxis", token(if assembly.up == Some(Axis::Z) { "Z" } else { "Y" }));
-    let (root, mut class, mut losses) = (layer.prim("/", "Model", "Xform"), None, Vec::new());
+    layer.set("/", "defaultPrim", token(ROOT));
+    layer.set("/", "metersPerUnit", asset.meters_per_unit.unwrap_or(1.0));
+    layer.set("/", "upAxis", token(if asset.up == Some(Axis::Z) { "Z" } else { "Y" }));
+    let root = layer.prim("/", ROOT, "Xform");
+    let mut tree = Tree::new(asset, &root);
+    let mut class = None;
+    let mut losses = Vec::new();
     let folder = if let UsdForm::Text(folder) | UsdForm::Binary(folder) = form { Some(folder) } else { None };
-    let (mut materials, mut names) = (Materials::new(&root, folder), assembly.names().into_iter());
-    for Prototype { mesh, instances, is_polygonal, .. } in &assembly.prototypes {
-        let (topology, names) = (
-            mesh.topology(),
-            Vec::from_iter(
-                names.by_ref().take(instances.len()).map(|name| if name.is_empty() { "mesh" } else { name }),
-            ),
-        );
+    let mut materials = Materials::new(&root, folder);
+    for Prototype { mesh, instances, is_polygonal, .. } in &asset.prototypes {
+        let topology = mesh.topology();
         check_finite(mesh)?;
         check_limit(
             "USD",
@@ -119,29 +98,26 @@ fn write(assembly: &Assembly, form: UsdForm, out: &mut dyn Write) -> Result<Vec<
         let own = loss::of(mesh, &[Loss::Elements])
             .into_iter()
             .chain(mesh.is_cloud().then_some(Loss::Elements))
+            .chain(mesh.attributes().iter().any(|(_, values)| values.width() > 3).then_some(Loss::Attributes))
             .chain(is_chaikin.then_some(Loss::Chaikin));
         losses.extend(Vec::from_iter(own.filter(|loss| !losses.contains(loss))));
         let (Some(first), 1..) = (instances.first(), topology.face_count()) else { continue };
         if instances.len() == 1 {
-            let prim = layer.prim(&root, names[0], "Mesh");
-            place(&mut layer, &prim, first, mesh);
+            let prim = tree.add(&mut layer, first, mesh, "Mesh");
             add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
             continue;
         }
         // What is under a class is not drawn where it stands.
         let class = class.get_or_insert_with(|| layer.prim(&root, "Prototypes", "Scope"));
         layer.set(class, "specifier", Specifier::Class);
-        let shared = layer.prim(class, names[0], "Xform");
+        let shared = layer.prim(class, name_of(first), "Xform");
         let prim = layer.prim(&shared, "mesh", "Mesh");
         add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
-        for (instance, name) in instances.iter().zip(names) {
-            let (prim, reference) = (
-                layer.prim(&root, name, "Xform"),
-                Reference { prim_path: shared.as_str().into(), ..Reference::default() },
-            );
+        for instance in instances {
+            let prim = tree.add(&mut layer, instance, mesh, "Xform");
+            let reference = Reference { prim_path: shared.as_str().into(), ..Reference::default() };
             layer.set(&prim, "instanceable", true);
             layer.set(&prim, "references", Value::ReferenceListOp(ListOp::prepended([reference])));
-            place(&mut layer, &prim, instance, mesh);
         }
     }
     let (data, mut out) = (layer.finish(), BufWriter::new(out));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use planish_mesh::{
-    Assembly, Axis, Boundary, Code, Crease, Material, Mesh, Problem, Prototype, SharpVertex, Visibility,
+    Asset, Axis, Boundary, Code, Crease, Material, Mesh, Problem, Prototype, SharpVertex, Visibility,
 };
 use ufbx::{CoordinateAxis, ErrorType, Node, SubdivisionBoundary, SubdivisionDisplayMode};
 
@@ -88,7 +88,7 @@ fn set_posed_positions(polygons: &mut Polygons, mesh: &ufbx::Mesh, node: &Node) 
     polygons.set_skinned_positions(&points, &Vec::from_iter((0..points.len()).map(matrix)));
 }
 
-pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     let bytes = as_ufbx_takes_it(bytes, context)?;
     let scene = load(&bytes, false, context)?;
     context.spend(scene.metadata.result_memory_used as u64)?;
@@ -104,45 +104,50 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
         ("lights", scene.lights.len()),
     ];
     skipped.into_iter().for_each(|(kind, count)| context.skip(kind, count));
-    let mut assembly = Assembly::default();
-    assembly.meters_per_unit =
-        Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0);
-    assembly.up = axis(scene.settings.axes.up);
+    let mut asset = Asset::default();
+    asset.meters_per_unit = Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0);
+    asset.up = axis(scene.settings.axes.up);
     let mirror = to_right_handed(scene.settings.axes);
     let masks = smoothing::masks(&bytes, &scene, context)?;
     let mut reader = Reader { context, materials: HashMap::new(), images: HashMap::new(), masks };
     let mut numbers = HashMap::new();
-    for node in &scene.nodes {
-        let chain: Vec<&Node> = std::iter::successors(Some(node), |node| node.parent.as_deref())
-            .filter(|node| !node.is_root)
-            .collect();
-        let Some(mesh) = node.mesh.as_deref().filter(|mesh| mesh.num_vertices > 0) else {
-            continue;
+    // ufbx lists each node after its parent.
+    let mut tree: HashMap<u32, planish_mesh::Node> = HashMap::new();
+    for node in scene.nodes.iter().filter(|node| !node.is_root) {
+        let parent = node.parent.as_deref().and_then(|parent| tree.get(&parent.element.element_id)).cloned();
+
+        let above = parent.as_ref().map(planish_mesh::Node::visibility).unwrap_or_default();
+        let visibility = if is_hidden(node) { Visibility::Hidden } else { above };
+        let at = |world| {
+            planish_mesh::Node::in_world(parent.as_ref(), &node.element.name, mirror * world)
+                .with_visibility(visibility)
         };
-        let path: String = chain.iter().rev().flat_map(|node| ["/", &*node.element.name]).collect();
+        let mut here = reader.context.node(at(affine(&node.node_to_world)))?;
+        tree.insert(node.element.element_id, here.clone());
+        let Some(mesh) = node.mesh.as_deref().filter(|mesh| mesh.num_vertices > 0) else { continue };
+        // This moves the mesh, and not the node's children.
+        if node.has_geometry_transform {
+            here = at(affine(&node.geometry_to_world));
+        }
         // Materials belong to the node, so two nodes may give one mesh different ones. A skin poses it for one node.
         let key = (
             mesh.element.element_id,
             (!mesh.skin_deformers.is_empty()).then_some(node.element.element_id),
             Vec::from_iter(node.materials.iter().map(|material| material.element.element_id)),
         );
-        let number = *numbers.entry(key).or_insert(assembly.prototypes.len());
-        if number == assembly.prototypes.len() {
-            let mut prototype = Prototype::new(reader.mesh(mesh, node, &path)?, Vec::new());
+        let number = *numbers.entry(key).or_insert(asset.prototypes.len());
+        if number == asset.prototypes.len() {
+            let mut prototype = Prototype::new(reader.mesh(mesh, node, &here.path())?, Vec::new());
             let is_smooth = matches!(
                 mesh.subdivision_display_mode,
                 SubdivisionDisplayMode::Smooth | SubdivisionDisplayMode::HullAndSmooth
             );
             prototype.level = if is_smooth { mesh.subdivision_preview_levels } else { 0 };
-            assembly.prototypes.push(prototype);
+            asset.prototypes.push(prototype);
         }
-        let mut instance = reader.context.instance(path, mirror * affine(&node.geometry_to_world))?;
-        if chain.iter().any(|node| is_hidden(node)) {
-            instance.visibility = Visibility::Hidden;
-        }
-        assembly.prototypes[number].instances.push(instance);
+        asset.prototypes[number].instances.push(reader.context.instance(&here)?);
     }
-    Ok(assembly)
+    Ok(asset)
 }
 
 /// A binary file as it is, and text as UTF-8 with plain line ends.

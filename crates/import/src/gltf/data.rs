@@ -24,9 +24,12 @@ pub(super) fn decoded(uri: &str) -> Result<Result<Vec<u8>, String>, Problem> {
     let Some(data) = uri.strip_prefix("data:") else {
         return Ok(Err(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned()));
     };
-    let text = data.split_once("base64,").map_or("?", |parts| parts.1).trim_end_matches('=');
+    let Some((_, text)) = data.split_once("base64,") else {
+        let (_, escaped) = data.split_once(',').unwrap_or_default();
+        return Ok(Ok(percent_encoding::percent_decode_str(escaped).collect()));
+    };
     base64::engine::general_purpose::STANDARD_NO_PAD
-        .decode(text)
+        .decode(text.trim_end_matches('='))
         .map(Ok)
         .map_err(|_| malformed("some of its embedded data is not base64"))
 }

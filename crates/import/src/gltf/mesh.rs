@@ -8,6 +8,7 @@ use gltf::json::validation::Checked::Valid;
 use planish_mesh::{Code, Element, ElementKind, Material, Mesh, NO_INDEX, Problem, srgb_color};
 
 use super::data::{Data, item};
+use super::others::Others;
 use crate::context::{Context, malformed};
 use crate::polygons::{Indexed, Polygons, with_material};
 use crate::pose::{blended, size_of_points, snapped, turned};
@@ -125,13 +126,6 @@ impl Joiner<'_> {
         }
         Ok(())
     }
-
-    /// Whether some of a primitive's vertex colours are not solid.
-    fn has_vertex_alpha(&mut self, primitive: &Primitive) -> Result<bool, Problem> {
-        let colors = primitive.attributes.get(&Valid(Semantic::Colors(0)));
-        let Some(&colors) = colors.filter(|&&colors| self.data.width(colors) == 4) else { return Ok(false) };
-        Ok(self.data.array(colors, self.context, |[_, _, _, alpha]| alpha < 1.0)?.contains(&true))
-    }
 }
 
 fn triangles(mode: Mode, indices: Vec<u32>) -> Vec<u32> {
@@ -159,6 +153,7 @@ pub(super) fn mesh(
     let (mut joiner, mut polygons) = (Joiner { data, context, spans: HashMap::new() }, Polygons::default());
     let (mut uvs, mut normals, mut colors): (Indexed<2>, Indexed<3>, Indexed<3>) = Default::default();
     let mut own_materials = HashMap::new();
+    let mut others = Others::default();
     let is_cloud = source
         .primitives
         .iter()
@@ -210,11 +205,7 @@ pub(super) fn mesh(
             joiner.morph(primitive, &pose.weights, [positions, normals])?;
             joiner.skin(primitive, &pose.joints, [positions, normals])?;
         }
-        let heeds_alpha =
-            material.is_some_and(|material| material.0.alpha != Some(planish_mesh::Alpha::Opaque));
-        if heeds_alpha && joiner.has_vertex_alpha(primitive)? {
-            joiner.context.skip("alphas of vertex colours", 1);
-        }
+
         let labels = with_material(primitive.material.zip(material).map(|(index, material)| {
             *own_materials.entry(index.value()).or_insert_with(|| {
                 polygons.materials.push(material.0.clone());
@@ -245,6 +236,8 @@ pub(super) fn mesh(
         for (all, span) in [&mut uvs.1, &mut normals.1, &mut colors.1].into_iter().zip(spans) {
             all.extend(corners.iter().map(|index| span.map_or(NO_INDEX, |span| span[0] + index)));
         }
+        let main_uvs = material.map_or(0, |material| material.1);
+        others.add(primitive, main_uvs, polygons.indices.len(), &corners, data, joiner.context)?;
         polygons.indices.extend(corners.iter().map(|index| first + index));
         polygons.face_labels.resize(polygons.indices.len() / 3, polygons.labels.len() as u32);
         polygons.labels.push(labels);
@@ -255,5 +248,6 @@ pub(super) fn mesh(
     (polygons.uvs, polygons.normals) =
         (fits(uvs.0.len()).then_some(uvs), fits(normals.0.len()).then_some(normals));
     polygons.colors = Some(colors);
+    polygons.others = others.finish(polygons.indices.len());
     polygons.finish(name, context)
 }

@@ -4,9 +4,10 @@ mod data;
 mod material;
 mod mesh;
 mod nodes;
+mod others;
 
 use gltf::json::Root;
-use planish_mesh::{Assembly, Axis, Code, Problem, Prototype};
+use planish_mesh::{Asset, Axis, Code, Problem, Prototype};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -25,7 +26,7 @@ fn too_old() -> Problem {
     Problem::new(Code::NotObj, "this is glTF 1, and only glTF 2 is read")
 }
 
-pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     let glb = match bytes.strip_prefix(b"glTF") {
         Some([1, ..]) => return Err(too_old()),
         Some(_) => Some(gltf::Glb::from_slice(bytes).map_err(|_| {
@@ -65,19 +66,19 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
     let materials =
         materials.iter().enumerate().map(|(place, source)| material(source, place, &mut images, context));
     let materials: Vec<_> = materials.collect::<Result<_, _>>()?;
-    let mut assembly = Assembly::default();
-    assembly.up = Some(Axis::Y);
-    assembly.meters_per_unit = Some(1.0);
+    let mut asset = Asset::default();
+    asset.up = Some(Axis::Y);
+    asset.meters_per_unit = Some(1.0);
     for Placed { mesh, pose, instances } in tree.placed(&data, context)? {
         let Some(first) = instances.first() else { continue };
         let source = &root.meshes[mesh];
-        let name = source.name.as_deref().unwrap_or(&first.path);
-        let mesh = mesh::mesh(source, name, &pose, &data, &materials, context)?;
+        let name = source.name.clone().unwrap_or_else(|| first.path());
+        let mesh = mesh::mesh(source, &name, &pose, &data, &materials, context)?;
         if !mesh.positions().is_empty() {
-            assembly.prototypes.push(Prototype::new(mesh, instances));
+            asset.prototypes.push(Prototype::new(mesh, instances));
         }
     }
-    Ok(assembly)
+    Ok(asset)
 }
 
 /// The JSON of a file that can be read.

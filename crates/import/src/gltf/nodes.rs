@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use gltf::json::Index;
-use planish_mesh::{Instance, Problem, Visibility};
+use planish_mesh::{Node, Problem, Visibility};
 use serde_json::Value;
 
 use super::data::{Data, item, missing};
@@ -27,7 +27,7 @@ type Posed = (usize, Option<usize>, Vec<u32>);
 pub(super) struct Placed {
     pub mesh: usize,
     pub pose: Pose,
-    pub instances: Vec<Instance>,
+    pub instances: Vec<Node>,
 }
 
 fn index(value: &Value) -> Option<usize> {
@@ -100,25 +100,15 @@ impl Tree {
             is_seen: vec![false; self.nodes.len()],
             found: BTreeMap::new(),
         };
-        let above =
-            Above { path: String::new(), world: DAffine3::IDENTITY, visibility: Visibility::Shown, depth: 0 };
         for node in top {
-            walk.visit(node, &above)?;
+            walk.visit(node, None, 0)?;
         }
         // A file with no nodes is a library of meshes.
         for mesh in (0..data.root.meshes.len()).filter(|_| self.nodes.is_empty()) {
-            walk.placed(mesh, &Value::Null)?.instances.push(Instance::default());
+            walk.placed(mesh, &Value::Null)?.instances.push(Node::default());
         }
         Ok(walk.found.into_values().collect())
     }
-}
-
-/// What a node takes from those above it.
-struct Above {
-    path: String,
-    world: DAffine3,
-    visibility: Visibility,
-    depth: usize,
 }
 
 struct Walk<'a> {
@@ -131,9 +121,9 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, number: usize, above: &Above) -> Result<(), Problem> {
+    fn visit(&mut self, number: usize, parent: Option<&Node>, depth: usize) -> Result<(), Problem> {
         let node = self.tree.node(number)?;
-        if above.depth > MAX_DEPTH || std::mem::replace(&mut self.is_seen[number], true) {
+        if depth > MAX_DEPTH || std::mem::replace(&mut self.is_seen[number], true) {
             return Err(too_deep());
         }
         let mesh = index(&node["mesh"]);
@@ -141,32 +131,35 @@ impl Walk<'_> {
         let name = node["name"].as_str().or(source.and_then(|mesh| mesh.name.as_deref()));
         let name = name.filter(|name| !name.is_empty()).map_or(format!("node{number}"), str::to_owned);
         let is_hidden = node["extensions"]["KHR_node_visibility"]["visible"] == false;
-        let here = Above {
-            path: format!("{}/{name}", above.path),
-            world: above.world * local_transform(node),
-            visibility: if is_hidden { Visibility::Hidden } else { above.visibility },
-            depth: above.depth + 1,
-        };
+        let visibility =
+            if is_hidden { Visibility::Hidden } else { parent.map(Node::visibility).unwrap_or_default() };
+        let here =
+            self.context.node(Node::new(parent, &name, local_transform(node)).with_visibility(visibility))?;
         if let Some(mesh) = mesh {
             self.place(mesh, node, &here)?;
         }
-        indices(&node["children"]).try_for_each(|child| self.visit(child, &here))
+        indices(&node["children"]).try_for_each(|child| self.visit(child, Some(&here), depth + 1))
     }
 
-    fn place(&mut self, mesh: usize, node: &Value, here: &Above) -> Result<(), Problem> {
+    fn place(&mut self, mesh: usize, node: &Value, here: &Node) -> Result<(), Problem> {
+        let mut here = here.clone();
+        let visibility = here.visibility();
         // Only its joints move a skinned mesh.
-        let world = self.placed(mesh, node)?.pose.base.unwrap_or(here.world);
+        if let Some(world) = self.placed(mesh, node)?.pose.base {
+            here = Node::in_world(here.parent(), here.name(), world).with_visibility(visibility);
+        }
         let copies = &node["extensions"]["EXT_mesh_gpu_instancing"];
         let mut instances = Vec::new();
         if copies.is_object() {
             for (copy, number) in self.copies(&copies["attributes"])?.into_iter().zip(0..) {
-                instances.push(self.context.instance(format!("{}_{number}", here.path), world * copy)?);
+                let name = format!("{}_{number}", here.name());
+                let copy =
+                    Node::with_matrices(here.parent(), &name, here.local() * copy, here.world() * copy);
+                let copy = self.context.node(copy.with_visibility(visibility))?;
+                instances.push(self.context.instance(&copy)?);
             }
         } else {
-            instances.push(self.context.instance(here.path.clone(), world)?);
-        }
-        for instance in &mut instances {
-            instance.visibility = here.visibility;
+            instances.push(self.context.instance(&here)?);
         }
         self.placed(mesh, node)?.instances.append(&mut instances);
         Ok(())

@@ -3,7 +3,7 @@
 mod table;
 
 use glam::DVec3;
-use planish_mesh::{Assembly, Element, ElementKind, Labels, Material, NO_INDEX, Problem, TextureSlot};
+use planish_mesh::{Asset, Element, ElementKind, Labels, Material, NO_INDEX, Problem, TextureSlot};
 
 use self::table::{Column, Ply, Scalar, Table};
 use crate::context::{Context, malformed};
@@ -35,7 +35,7 @@ fn index(value: &f64) -> u32 {
     if *value < 0.0 { NO_INDEX } else { *value as u32 }
 }
 
-pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     let (ply, mut polygons) = (Ply::parse(bytes, context)?, Polygons::default());
     let vertices = ply.tables.iter().find(|table| table.name == "vertex");
     let (vertices, places) = vertices

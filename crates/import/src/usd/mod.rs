@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use openusd::pcp;
 use openusd::usd::Stage;
-use planish_mesh::{Assembly, Axis, Code, Problem};
+use planish_mesh::{Asset, Axis, Code, Problem};
 
 use self::files::{Files, Shelf};
 use crate::context::{Context, malformed};
@@ -29,7 +29,7 @@ fn unreadable() -> Problem {
     malformed("this USD file cannot be read: it is cut off, or has something that our parser does not know")
 }
 
-pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Problem> {
+pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     // The parser is chosen by the ending, so the root gets the one that its bytes call for. Brackets would mean an archive.
     let ending = if bytes.starts_with(b"PK") {
         "usdz"
@@ -54,7 +54,7 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
             log::info!("{error:#}");
             shelf.text_fault().unwrap_or_else(unreadable)
         })),
-        (None, Ok(assembly)) => Ok(assembly),
+        (None, Ok(asset)) => Ok(asset),
     };
     *context = std::mem::take(&mut shelf.context);
     for files in [&mut context.layers, &mut context.sources] {
@@ -65,15 +65,15 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Assembly, Pro
 }
 
 #[allow(clippy::wildcard_enum_match_arm, reason = "the other errors are in plain words")]
-fn read(root: &str, files: &Files) -> anyhow::Result<Assembly> {
+fn read(root: &str, files: &Files) -> anyhow::Result<Asset> {
     let stage = Stage::builder().resolver(files.clone()).open(root)?;
     let prototypes = walk::prototypes(&stage, files)?;
-    let mut assembly = Assembly::default();
+    let mut asset = Asset::default();
     let up = stage.stage_metadata("upAxis")?.and_then(|up| up.cast::<String>().ok());
     let unit = stage.stage_metadata("metersPerUnit")?.and_then(|unit| unit.cast::<f64>().ok());
-    assembly.up = Some(if up.as_deref() == Some("Z") { Axis::Z } else { Axis::Y });
-    assembly.meters_per_unit = Some(unit.filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01));
-    assembly.prototypes = prototypes;
+    asset.up = Some(if up.as_deref() == Some("Z") { Axis::Z } else { Axis::Y });
+    asset.meters_per_unit = Some(unit.filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01));
+    asset.prototypes = prototypes;
     let shelf = &mut *files.0.borrow_mut();
     let mut fault = None;
     for error in stage.composition_errors() {
@@ -88,5 +88,5 @@ fn read(root: &str, files: &Files) -> anyhow::Result<Assembly> {
         };
         shelf.context.warn(Code::MissingLayer, format!("part of the stage was left out: {cause}"));
     }
-    Ok(assembly)
+    Ok(asset)
 }

@@ -13,8 +13,8 @@ use super::binding::{Bindings, BindingsKey};
 use super::files::Files;
 use super::material::Shading;
 use super::mesh::{Cage, Subset, Unchecked};
-use super::paint::Palette;
-use super::places::{Group, Item, Setting};
+use super::paint::{Paint, Palette};
+use super::places::{Group, Item, Setting, Step};
 use super::shapes::is_shape;
 use super::transform::{Transform, rotation};
 use super::values::{Timed, numbers};
@@ -26,15 +26,17 @@ struct Inherited {
     setting: Setting,
     bindings: Bindings,
     skeleton: Option<Timed>,
-    /// How long the path of the top of its group is.
-    top: usize,
+    /// The last step from the top of its group.
+    step: Option<Rc<Step>>,
+    /// Whether it is the top of its group itself, as the prototype of a point instancer is.
+    is_top: bool,
     depth: usize,
 }
 
 impl Inherited {
-    /// For what is gathered as a group of its own, from the prim at a path.
-    fn for_group(&self, top: &Path) -> Self {
-        Self { setting: Setting::default(), top: top.as_str().len(), ..self.clone() }
+    /// For what is gathered as a group of its own.
+    fn for_group(&self, is_top: bool) -> Self {
+        Self { setting: Setting::default(), step: None, is_top, ..self.clone() }
     }
 }
 
@@ -104,12 +106,12 @@ impl Walk<'_> {
         self.files.0.borrow_mut().context.skip(kind, count);
     }
 
-    fn add(&self, group: &mut Group, path: String, setting: Setting, item: Item) -> Result<()> {
-        Ok(group.add(path, setting, item, &mut self.files.0.borrow_mut().context)?)
+    fn add(&self, group: &mut Group, step: &Rc<Step>, item: Item) -> Result<()> {
+        Ok(group.add(step.clone(), item, &mut self.files.0.borrow_mut().context)?)
     }
 
-    /// What a prim passes on.
-    fn inherit(&self, prim: &Timed, above: &Inherited) -> Result<Inherited> {
+    /// The step to a prim, and what it passes on.
+    fn inherit(&self, prim: &Timed, paint: Paint, above: &Inherited) -> Result<(Rc<Step>, Inherited)> {
         let has = |name: &str| prim.has(name).unwrap_or(false);
         let transform = Transform::of(prim)?;
         let moves = |name: &str| {
@@ -119,9 +121,7 @@ impl Walk<'_> {
         self.skip("curved parts of splines", usize::from(transform.lacks_spline));
         let purpose = prim.word("purpose")?;
         let setting = Setting {
-            matrix: transform.matrix,
-            is_absolute: transform.is_absolute,
-            paint: Default::default(),
+            paint,
             is_invisible: prim.word("visibility")? == "invisible",
             purpose: match &*purpose {
                 "" => None,
@@ -132,13 +132,27 @@ impl Walk<'_> {
         };
         let skeleton =
             if has("skel:skeleton") { prim.target("skel:skeleton")? } else { above.skeleton.clone() };
-        Ok(Inherited {
-            setting: setting.under(above.setting),
-            bindings: above.bindings.with_those_of(prim)?,
-            skeleton,
-            top: above.top,
-            depth: above.depth + 1,
-        })
+        let setting = setting.under(above.setting);
+        let name = prim.prim.path().name().filter(|_| !above.is_top).unwrap_or_default().to_owned();
+        let step = Rc::new(Step {
+            parent: above.step.clone(),
+            name,
+            matrix: transform.matrix,
+            is_absolute: transform.is_absolute,
+            setting,
+        });
+        let bindings = above.bindings.with_those_of(prim)?;
+        Ok((
+            step.clone(),
+            Inherited {
+                setting,
+                bindings,
+                skeleton,
+                step: Some(step),
+                is_top: false,
+                depth: above.depth + 1,
+            },
+        ))
     }
 
     /// Adds a prim and all under it to a group.
@@ -152,29 +166,28 @@ impl Walk<'_> {
             return Ok(());
         }
 
-        let mut here = self.inherit(prim, above)?;
-        let path = || prim.prim.path().as_str()[above.top..].to_owned();
-        if kind == "PointInstancer" {
+        let is_cage = kind == "Mesh" || is_shape(&kind);
+        let is_instancer = kind == "PointInstancer";
+        // Those two have a colour for each of their own parts.
+        let paint = if is_cage || is_instancer { Paint::default() } else { Palette::of(prim)?.at(0) };
+        let (step, here) = self.inherit(prim, paint, above)?;
+        if is_instancer {
             return self.scatter(prim, &Palette::of(prim)?, &here, group);
-        } else if kind == "Mesh" || is_shape(&kind) {
-            if let Some(cage) = self.cage(prim, &kind, &here)? {
-                self.add(group, path(), here.setting, Item::Cage(cage))?;
-            }
-        } else {
-            here.setting.paint = Palette::of(prim)?.at(0).or(here.setting.paint);
-            if let Some(kind) = skipped_kind(&kind).filter(|_| here.setting.visibility() == Visibility::Shown)
-            {
-                self.skip(kind, 1);
-            }
+        }
+        if is_cage && let Some(cage) = self.cage(prim, &kind, &here)? {
+            self.add(group, &step, Item::Cage(cage))?;
+        }
+        if let Some(kind) = skipped_kind(&kind).filter(|_| here.setting.visibility() == Visibility::Shown) {
+            self.skip(kind, 1);
         }
         if !prim.prim.is_instance()? {
             return self.visit_children(prim, &here, group);
         }
         let shared = self.prototype(prim)?;
-        let inner = here.for_group(prim.prim.path());
+        let inner = here.for_group(false);
         let contents =
             self.group(shared, &here, |walk, contents| walk.visit_children(prim, &inner, contents))?;
-        self.add(group, path(), here.setting, Item::Group(contents))
+        self.add(group, &step, Item::Group(contents))
     }
 
     /// The path that an instance shares with those that have the same contents. The stage is asked once for each recipe,
@@ -293,9 +306,8 @@ impl Walk<'_> {
         let mut contents = Vec::new();
         for path in prim.prim.relationship("prototypes").targets()? {
             let root = prim.at(prim.prim.stage().prim(&path));
-            let inner = here.for_group(&path);
-            let name =
-                format!("{}/{}", &prim.prim.path().as_str()[here.top..], path.name().unwrap_or_default());
+            let inner = here.for_group(true);
+            let name = path.name().unwrap_or_default().to_owned();
             contents
                 .push((name, self.group(path, here, |walk, contents| walk.visit(&root, &inner, contents))?));
         }
@@ -325,17 +337,18 @@ impl Walk<'_> {
                 position.into(),
             );
             let setting = Setting {
-                matrix,
                 paint: palette.at(point),
                 is_invisible: invisible.contains(&id),
                 ..Setting::default()
             };
-            self.add(
-                group,
-                format!("{name}_{point}"),
-                setting.under(here.setting),
-                Item::Group(contents.clone()),
-            )?;
+            let step = Step {
+                parent: here.step.clone(),
+                name: format!("{name}_{point}"),
+                matrix,
+                is_absolute: false,
+                setting: setting.under(here.setting),
+            };
+            self.add(group, &Rc::new(step), Item::Group(contents.clone()))?;
         }
         Ok(())
     }

@@ -33,11 +33,6 @@ impl Adjacency {
     /// The most that making one takes for each corner.
     pub const BYTES_PER_CORNER: u64 = 26;
 
-    /// The most that making a topology's takes.
-    pub fn peak_bytes(topology: &crate::Topology) -> u64 {
-        Self::BYTES_PER_CORNER * topology.indices().len() as u64
-    }
-
     pub(crate) fn new(vertex_count: usize, indices: &[u32], faces: &Faces) -> Result<Self, OutOfMemory> {
         let rings = Rings::new(vertex_count, indices)?;
         let mut twins = match faces {

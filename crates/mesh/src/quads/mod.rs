@@ -49,8 +49,12 @@ impl<'a> Pairs<'a> {
         let is_free = |&face: &usize| {
             topology.face(face).len() == 3 && topology.holes().binary_search(&(face as u32)).is_err()
         };
-        let uv = |corner| mesh.uvs().and_then(|uvs| uvs.at(topology, corner));
-        let is_seam = uv(corner) != uv(faces.next(twin)) || uv(twin) != uv(faces.next(corner));
+        let is_seam = mesh.attributes().iter().filter(|(kind, _)| kind.blend == crate::Blend::AsUvs).any(
+            |(_, values)| {
+                let at = |corner: usize| values.get(values.indices(topology)[corner]);
+                at(corner) != at(faces.next(twin)) || at(twin) != at(faces.next(corner))
+            },
+        );
         let vertices = self.quad(corner).map(|corner| topology.indices()[corner]);
         if !pair.iter().all(is_free)
             || labels[0] != labels[1]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::{DAffine3, DVec3, Vec3, Vec3A};
-use planish_mesh::{Assembly, Error, Mesh, Prototype, Topology};
+use planish_mesh::{Asset, Error, Mesh, Prototype, Topology};
 use planish_surface::Boxes;
 
 use super::{Creasing, Site, site};
@@ -22,7 +22,7 @@ fn has_same_faces(a: &Topology, b: &Topology) -> bool {
 /// A cage's number, its mesh, and for one instance its first vertex among all and its way to the world.
 type Placed<'a> = (usize, &'a Mesh, usize, DAffine3);
 
-fn placed(cages: &Assembly) -> Vec<Placed<'_>> {
+fn placed(cages: &Asset) -> Vec<Placed<'_>> {
     let (mut all, mut end) = (Vec::new(), 0);
     for (cage, Prototype { mesh, instances, .. }) in cages.prototypes.iter().enumerate() {
         for instance in instances {
@@ -123,8 +123,8 @@ fn shortest_edges(mesh: &Mesh) -> Vec<f32> {
 
 impl Creasing {
     /// The same sharpness on other cages, and how many sites could not be found there.
-    pub fn carried_to(&self, cages: &Assembly) -> Result<(Self, usize), Error> {
-        let name = |own: &Prototype| own.instances.first().map(|instance| instance.path.clone());
+    pub fn carried_to(&self, cages: &Asset) -> Result<(Self, usize), Error> {
+        let name = |own: &Prototype| own.instances.first().map(|instance| instance.path());
         let by_name = HashMap::<_, _>::from_iter(cages.prototypes.iter().map(name).zip(0..));
         let (mut sharpness, mut missing) = (BTreeMap::new(), HashSet::<Site>::new());
         for (cage, own) in
@@ -151,7 +151,7 @@ impl Creasing {
     /// Looks for the `missing` among all the instances, since one version may have as one mesh what the other has as several.
     fn carry_as_one(
         &self,
-        cages: &Assembly,
+        cages: &Asset,
         found: &mut BTreeMap<Site, f32>,
         missing: &mut HashSet<Site>,
     ) -> Result<(), Error> {

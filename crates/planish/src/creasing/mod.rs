@@ -5,7 +5,7 @@ mod carry;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use planish_mesh::{Assembly, Code, Crease, Error, SharpVertex, Topology};
+use planish_mesh::{Asset, Code, Crease, Error, SharpVertex, Topology};
 
 use crate::{Problem, grouped};
 
@@ -21,14 +21,14 @@ pub fn site(cage: usize, [a, b]: [u32; 2]) -> Site {
 #[derive(Clone, Debug, Default)]
 pub struct Creasing {
     /// What the sites refer to.
-    pub cages: Assembly,
+    pub cages: Asset,
     /// Of each site.
     pub sharpness: BTreeMap<Site, f32>,
 }
 
 impl Creasing {
     /// The creases and corners that some cages have.
-    pub fn of(cages: &Assembly) -> Self {
+    pub fn of(cages: &Asset) -> Self {
         let mut sharpness = BTreeMap::new();
         for (cage, topology) in cages.prototypes.iter().map(|own| own.mesh.topology()).enumerate() {
             let edges = topology.creases().iter().filter(|crease| crease.vertices[0] != crease.vertices[1]);
@@ -49,7 +49,7 @@ impl Creasing {
     }
 
     /// The cages with this sharpness: over their own, or in place of it.
-    pub fn applied(&self, keeps_own: bool) -> Result<Assembly, Error> {
+    pub fn applied(&self, keeps_own: bool) -> Result<Asset, Error> {
         let mut cages = self.cages.clone();
         for (cage, mesh) in cages.prototypes.iter_mut().map(|own| &mut own.mesh).enumerate() {
             let (old, stays) =

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use planish::Creasing;
-use planish_mesh::{Assembly, INFINITELY_SHARP, Mesh, Problem};
+use planish_mesh::{Asset, INFINITELY_SHARP, Mesh, Problem};
 
 use super::Document;
 use super::handle::{edge_loop, neighbours};
@@ -42,7 +42,7 @@ impl History {
 
 impl Document {
     pub(crate) fn cage(&self, handle: &Handle) -> Option<&Mesh> {
-        let mesh = &self.objects.get(handle.object)?.model.assembly().prototypes.get(handle.cage)?.mesh;
+        let mesh = &self.objects.get(handle.object)?.model.asset().prototypes.get(handle.cage)?.mesh;
         handle.vertices.iter().all(|&vertex| (vertex as usize) < mesh.positions().len()).then_some(mesh)
     }
 
@@ -62,7 +62,7 @@ impl Document {
     pub(crate) fn all_edges(&self) -> BTreeSet<Handle> {
         let mut all = BTreeSet::new();
         for (id, object) in self.objects().filter(|own| own.1.is_visible(None)) {
-            for (cage, own) in object.model.assembly().prototypes.iter().enumerate() {
+            for (cage, own) in object.model.asset().prototypes.iter().enumerate() {
                 all.extend(
                     own.mesh
                         .topology()
@@ -79,7 +79,7 @@ impl Document {
     pub(crate) fn sharpness<'a>(
         &'a self,
         handles: &[Handle],
-        sharpened: impl Fn(ObjectId) -> Option<&'a Assembly>,
+        sharpened: impl Fn(ObjectId) -> Option<&'a Asset>,
     ) -> Vec<f32> {
         let mut tags = HashMap::new();
         let of = |handle: &Handle| {
@@ -88,7 +88,7 @@ impl Document {
                 sharpened(handle.object).filter(|_| self.settings.subdivision.rules.sharpen().is_active());
             let tags = tags
                 .entry(handle.object)
-                .or_insert_with(|| Creasing::of(cages.unwrap_or(object.read.assembly())).sharpness);
+                .or_insert_with(|| Creasing::of(cages.unwrap_or(object.read.asset())).sharpness);
             object.edits.creasing.sharpness.get(&site).or(tags.get(&site)).copied()
         };
         handles.iter().map(of).map(Option::unwrap_or_default).collect()
@@ -133,14 +133,14 @@ impl Document {
     }
 
     /// Moves a file's part of the selection from the cages that it had to those that it has.
-    pub(crate) fn carry_selection(&mut self, id: ObjectId, old: &Assembly) -> Result<(), Problem> {
+    pub(crate) fn carry_selection(&mut self, id: ObjectId, old: &Asset) -> Result<(), Problem> {
         let sharpness = self
             .selection
             .extract_if(.., |handle| handle.object == id)
             .map(|handle| (handle.site(), 0.0))
             .collect();
         let (carried, _) =
-            Creasing { cages: old.clone(), sharpness }.carried_to(self.objects[id].read.assembly())?;
+            Creasing { cages: old.clone(), sharpness }.carried_to(self.objects[id].read.asset())?;
         self.selection.extend(carried.sharpness.into_keys().map(|(cage, ends)| Handle::new(id, cage, ends)));
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use planish::{Site, site};
-use planish_mesh::{Assembly, EdgeKind, Error, Scheme};
+use planish_mesh::{Asset, EdgeKind, Error, Scheme};
 
 /// The places of one kind in a file that may subdivide badly.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,7 @@ enum Kind {
     Open,
 }
 
-pub(crate) fn flaws(cages: &Assembly) -> Result<Vec<Flaws>, Error> {
+pub(crate) fn flaws(cages: &Asset) -> Result<Vec<Flaws>, Error> {
     let mut all = BTreeMap::<Kind, Vec<Site>>::new();
     for (cage, mesh) in cages.prototypes.iter().map(|own| &own.mesh).enumerate() {
         let (topology, mut add) =

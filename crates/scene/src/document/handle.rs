@@ -13,7 +13,7 @@ use crate::ObjectId;
 pub struct Handle {
     /// The file.
     pub object: ObjectId,
-    /// Which of the prototypes in its assembly.
+    /// Which of the prototypes in its asset.
     pub cage: usize,
     /// An edge's ends with the lower first, or a vertex twice.
     pub vertices: [u32; 2],

@@ -66,7 +66,7 @@ impl Document {
         if let Some(level) = level.filter(|&level| self.settings.takes_level && level > 0) {
             self.settings.subdivision.level = level;
         }
-        self.models().next().map(|model| model.assembly().up).filter(|_| self.settings.takes_up)
+        self.models().next().map(|model| model.asset().up).filter(|_| self.settings.takes_up)
     }
 
     /// Shows the next file alone, or the first if several are shown.
@@ -90,8 +90,7 @@ impl Document {
         let files = models.iter().filter(|model| !model.is_built_in);
         let paths: Vec<PathBuf> = files.map(|model| model.path().to_owned()).collect();
         // A save that was cut off before its faces reads without an error.
-        let has_faces =
-            |model: &Model| model.assembly().total(|mesh| mesh.topology().face_count() as u64) > 0;
+        let has_faces = |model: &Model| model.asset().total(|mesh| mesh.topology().face_count() as u64) > 0;
         if !is_reload {
             self.objects.clear();
             (self.order, self.selection, self.history) = Default::default();
@@ -111,7 +110,7 @@ impl Document {
             };
             let old = self.objects[id].read.clone();
             self.objects[id].take(model, journal)?;
-            self.carry_selection(id, old.assembly())?;
+            self.carry_selection(id, old.asset())?;
         }
         self.paths = paths;
         Ok(true)

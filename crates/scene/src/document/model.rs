@@ -33,7 +33,7 @@ impl Model {
     pub(crate) fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
         let read = |path: &std::path::PathBuf| {
             let model = planish::read(path, &settings.reading)?;
-            if model.assembly().vertex_count() == 0 {
+            if model.asset().vertex_count() == 0 {
                 return Err(Problem::new(Code::Empty, "there is nothing to draw: it has no vertices")
                     .in_file(model.path()));
             }
@@ -50,7 +50,7 @@ impl Model {
             creasing.on(cage).next().map_or(0, |_| hasher.finish())
         };
         let (source, revisions) = (
-            self.source.with_assembly(creasing.applied(true)?),
+            self.source.with_asset(creasing.applied(true)?),
             (0..self.revisions.len()).map(revision).collect(),
         );
         Ok(Self { source, revisions, names: self.names.clone(), flaws: Box::default(), ..*self })
@@ -63,21 +63,21 @@ impl Model {
 
     pub(crate) fn flaws(&self) -> &[Flaws] {
         self.flaws.get().unwrap_or_else(|| {
-            let flaws = super::flaws::flaws(self.assembly()).unwrap_or_default();
+            let flaws = super::flaws::flaws(self.asset()).unwrap_or_default();
             self.flaws.get_or_init(|| flaws)
         })
     }
 
     fn new(source: planish::Model, is_built_in: bool) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        let mut all = source.assembly().names().into_iter().map(Arc::from);
+        let mut all = source.asset().names().into_iter().map(|name| Arc::from(&*name));
         let names = source
-            .assembly()
+            .asset()
             .prototypes
             .iter()
             .map(|own| all.by_ref().take(own.instances.len()).collect())
             .collect();
-        let revisions = vec![0; source.assembly().prototypes.len()];
+        let revisions = vec![0; source.asset().prototypes.len()];
         Self {
             source,
             serial: SERIAL.fetch_add(1, Relaxed),

@@ -35,7 +35,7 @@ pub(crate) fn group_name(instance: &str, labels: &Labels) -> String {
 }
 
 fn groups(model: &Model) -> BTreeSet<String> {
-    let instances = model.assembly().instances().zip(model.names.iter().flatten());
+    let instances = model.asset().instances().zip(model.names.iter().flatten());
     instances
         .flat_map(|((mesh, _), name)| mesh.parts().iter().map(|part| group_name(name, &part.labels)))
         .collect()
@@ -43,7 +43,7 @@ fn groups(model: &Model) -> BTreeSet<String> {
 
 impl Object {
     pub(crate) fn new(model: Arc<Model>) -> Self {
-        let creasing = Creasing { cages: model.assembly().clone(), ..Creasing::default() };
+        let creasing = Creasing { cages: model.asset().clone(), ..Creasing::default() };
         let edits = Edits { creasing: Arc::new(creasing), version: 0 };
         Self {
             groups: groups(&model),
@@ -73,7 +73,7 @@ impl Object {
 
     /// The edits may be of an earlier save of its file. Returns how many of them were lost.
     pub(crate) fn set_edits(&mut self, edits: &Edits) -> Result<usize, Problem> {
-        let (creasing, lost) = edits.creasing.carried_to(self.read.assembly())?;
+        let (creasing, lost) = edits.creasing.carried_to(self.read.asset())?;
         self.model = if creasing.sharpness.is_empty() {
             self.read.clone()
         } else {

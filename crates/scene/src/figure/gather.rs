@@ -217,7 +217,7 @@ impl<'a> Gathered<'a> {
         for cages in objects.chunk_by(|a, b| a.id == b.id) {
             let (model, in_file) =
                 (&cages[0].model, |problem: Problem| problem.in_file(cages[0].model.path()));
-            let prepared = planish::prepare(&model, &settings.subdivision.rules, journal).map_err(in_file)?;
+            let prepared = planish::prepare(model, &settings.subdivision.rules, journal).map_err(in_file)?;
             if settings.subdivision.level > 0 {
                 planish::advise(model, &prepared, journal);
             }

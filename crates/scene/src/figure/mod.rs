@@ -59,11 +59,8 @@ impl Figure {
         let mut document = Document { settings, ..Document::default() };
         document.replace_models(models, false, &mut journal)?;
         camera.up = document.take_from_files().flatten().unwrap_or(camera.up);
-        let layout = Layout::new(
-            document.models().map(|model| model.assembly()),
-            document.settings.arrange,
-            camera.up,
-        );
+        let layout =
+            Layout::new(document.models().map(|model| model.asset()), document.settings.arrange, camera.up);
         Ok(Self { camera: camera.framing(layout.points.iter().copied(), aspect), journal, document, layout })
     }
 

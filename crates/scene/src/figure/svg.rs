@@ -73,7 +73,7 @@ pub(super) fn svg(paths: &[Path], names: &[String], display: &Display, [width, h
         };
         text += &format!(
             "<g id=\"{}\" fill=\"none\"{} stroke-linejoin=\"round\" {ends}>\n",
-            format!("{kind:?}").to_lowercase(),
+            <&str>::from(kind),
             shared.concat()
         );
         for object in group.chunk_by(|a, b| a.pen.object == b.pen.object) {

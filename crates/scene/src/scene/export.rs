@@ -36,7 +36,7 @@ impl Scene {
         options.rules = subdivision.rules;
         options.normals = built.wanted.normals;
         options.writing.texture.clone_from(&self.shown.settings.texture);
-        options.writing.up = Some(self.camera.up).filter(|&up| up != model.assembly().up.unwrap_or_default());
+        options.writing.up = Some(self.camera.up).filter(|&up| up != model.asset().up.unwrap_or_default());
         self.unfinished_exports += 1;
         self.start(
             move |_: &Shared| write(&model, &path, &options),
@@ -68,7 +68,7 @@ impl Scene {
         rules.interpolate = false;
         let save = move |_: &Shared| {
             let prepared = planish::prepare(&model, &rules, &mut Journal::default())?;
-            write(&model.with_assembly(Creasing::of(&prepared).applied(false)?), &path, &options)
+            write(&model.with_asset(Creasing::of(&prepared).applied(false)?), &path, &options)
         };
         self.unfinished_exports += 1;
         self.error = None;

@@ -169,7 +169,7 @@ impl Scene {
         let document = &self.document;
         self.forget_old_versions();
         self.layout = Arc::new(Layout::new(
-            document.models().map(|model| model.assembly()),
+            document.models().map(|model| model.asset()),
             document.settings.arrange,
             self.camera.up,
         ));

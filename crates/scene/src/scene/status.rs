@@ -112,7 +112,7 @@ impl Scene {
     pub fn cage_name(&self, id: ObjectId) -> Option<PathBuf> {
         let model = &self.document.objects.get(id)?.model;
         let stem = model.path().file_stem()?.to_string_lossy();
-        let ending = if model.assembly().meters_per_unit.is_some() { "usda" } else { "obj" };
+        let ending = if model.asset().meters_per_unit.is_some() { "usda" } else { "obj" };
         Some(format!("{}-creased.{ending}", stem.strip_suffix("-creased").unwrap_or(&stem)).into())
     }
 
@@ -120,7 +120,7 @@ impl Scene {
     pub fn export_name(&self, id: ObjectId) -> Option<PathBuf> {
         let model = &self.document.objects.get(id)?.model;
         let stem = model.path().file_stem()?.to_string_lossy();
-        let ending = if model.assembly().meters_per_unit.is_some() { "glb" } else { "obj" };
+        let ending = if model.asset().meters_per_unit.is_some() { "glb" } else { "obj" };
         Some(
             model
                 .path()

@@ -66,7 +66,7 @@ impl Appearance {
 
     /// With nothing loaded yet.
     fn of(model: &Model, fallback: Option<&Path>) -> Self {
-        let materials = model.assembly().prototypes.iter().flat_map(|own| own.mesh.materials());
+        let materials = model.asset().prototypes.iter().flat_map(|own| own.mesh.materials());
         let files =
             materials.flat_map(|material| material.textures.values()).map(|texture| (&texture.path, texture));
         // The reader has warned of those that are missing.
@@ -82,7 +82,7 @@ impl Appearance {
     fn images(&self, model: &Model) -> Vec<(Material, Map)> {
         let (mut plain, mut seen, mut images) = (Material::default(), HashSet::new(), Vec::new());
         plain.textures.extend(self.fallback.clone().map(|texture| (TextureSlot::Diffuse, texture)));
-        let used = model.assembly().prototypes.iter().flat_map(|own| {
+        let used = model.asset().prototypes.iter().flat_map(|own| {
             BTreeSet::from_iter(own.mesh.labels().map(|labels| labels.material))
                 .into_iter()
                 .map(|number| self.material(&own.mesh, number))
@@ -120,7 +120,7 @@ impl Appearance {
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
         let mut own = Self::of(model, fallback);
-        if fallback.is_some() && model.assembly().prototypes.iter().all(|own| own.mesh.uvs().is_none()) {
+        if fallback.is_some() && model.asset().prototypes.iter().all(|own| own.mesh.uvs().is_none()) {
             journal.warnings.push(
                 Problem::new(Code::NoUvs, "it has no UVs, so the texture is not shown").in_file(model.path()),
             );

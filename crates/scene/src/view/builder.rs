@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use planish::{Budget, Journal, Normals, Stage, Subdivision, on_cpu, with_one_sided_twins};
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_mesh::{Assembly, Mesh, Problem};
+use planish_mesh::{Asset, Mesh, Problem};
 use planish_render::Segments;
 use planish_subdiv_gpu::Kernels;
 use planish_surface::Needs;
@@ -101,7 +101,7 @@ pub(crate) struct Built {
     pub wanted: Wanted,
     /// These three are the whole model's.
     pub appearance: Made<Appearance>,
-    pub cages: Made<Assembly>,
+    pub cages: Made<Asset>,
     pub advice: Made<()>,
     pub surface: Made<Drawable>,
     /// If a lower level may do: what decides that, and which is drawn.
@@ -175,7 +175,7 @@ impl Builder<'_> {
         Ok(all)
     }
 
-    pub(super) fn prepared(&self, wanted: &Wanted) -> Result<Made<Assembly>, Stop> {
+    pub(super) fn prepared(&self, wanted: &Wanted) -> Result<Made<Asset>, Stop> {
         let subdivision = at_any_level(self.settings.subdivision);
         self.layer(wanted, Layer::Prepared(subdivision), |journal| {
             let mut cages = planish::prepare(&wanted.model, &subdivision.rules, journal)?;
@@ -183,7 +183,7 @@ impl Builder<'_> {
                 if cage.is_polygonal {
                     cage.mesh = cage.mesh.without_holes()?;
                 }
-                cage.mesh = with_one_sided_twins(&cage.mesh)?;
+                cage.mesh = with_one_sided_twins(&cage.mesh)?.with_only(planish_mesh::Kind::is_common);
             }
             // Most arrays are shared with the model.
             let bytes = cages.prototypes.iter().map(|cage| cage.mesh.bytes() / 4).sum();

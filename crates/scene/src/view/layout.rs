@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
-use planish_mesh::{Assembly, Axis, Space};
+use planish_mesh::{Asset, Axis, Space};
 use planish_render::Placement;
 
 use crate::view::overlay::Stroke;
@@ -25,7 +25,7 @@ pub(crate) struct Layout {
 }
 
 /// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
-fn drawn_points(model: &Assembly) -> Vec<[f64; 3]> {
+fn drawn_points(model: &Asset) -> Vec<[f64; 3]> {
     let step = (model.total(|mesh| mesh.topology().indices().len() as u64) as usize / MOST_POINTS) | 1;
     let mut all = Vec::new();
     for (mesh, instance) in model.instances() {
@@ -55,7 +55,7 @@ fn bounds(points: impl Iterator<Item = [f64; 3]> + Clone) -> [DVec3; 2] {
 }
 
 impl Layout {
-    pub(crate) fn new<'a>(models: impl Iterator<Item = &'a Assembly>, is_arranged: bool, up: Axis) -> Self {
+    pub(crate) fn new<'a>(models: impl Iterator<Item = &'a Asset>, is_arranged: bool, up: Axis) -> Self {
         let (mut layout, mut end, [right, up, _]) = (Self::default(), 0.0, up.basis().map(DVec3::from));
         for model in models {
             layout.space = layout.space.or(model.space());

@@ -21,7 +21,8 @@ const DOT: f32 = 5.0;
 const MOST_NORMALS: usize = 40_000;
 
 /// What a line stands for. A figure has a group for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Kind {
     Hidden,
     Grid,

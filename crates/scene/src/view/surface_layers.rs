@@ -180,9 +180,9 @@ impl Builder<'_> {
                 let other = planish::read(&path, &reading.for_other_file())?;
                 journal.merge(other.journal());
                 let reference =
-                    Reference::new(&other, wanted.model.assembly(), wanted.space, &rules.rules, journal)
+                    Reference::new(&other, wanted.model.asset(), wanted.space, &rules.rules, journal)
                         .map_err(|problem| problem.in_file(&path))?;
-                Ok((reference, 4 * other.assembly().total(Mesh::bytes)))
+                Ok((reference, 4 * other.asset().total(Mesh::bytes)))
             })?;
             journal.merge(&reference.1);
             Ok((measured.distances(&reference.0)?, 4 * refined.0.positions().len() as u64))

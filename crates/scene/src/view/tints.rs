@@ -24,7 +24,7 @@ pub(crate) fn tints(document: &Document) -> HashMap<ObjectId, [f32; 3]> {
     }
     let mut alike = HashMap::<Vec<_>, Vec<_>>::new();
     for (slot, (id, object)) in document.objects().enumerate() {
-        let meshes = || object.model.assembly().prototypes.iter().map(|own| &own.mesh);
+        let meshes = || object.model.asset().prototypes.iter().map(|own| &own.mesh);
         let materials = meshes().flat_map(|mesh| mesh.materials()).take(64);
         let looks = materials.map(|own| {
             (

@@ -37,7 +37,7 @@ impl Wanted {
         let (mut all, is_apart) = (Vec::new(), document.settings.quantity() == Some(Quantity::Distance));
         let size = layout.size();
         for ((id, object), cages) in document.objects().zip(&layout.placements) {
-            let all_corners = object.model.assembly().total(|mesh| mesh.topology().indices().len() as u64);
+            let all_corners = object.model.asset().total(|mesh| mesh.topology().indices().len() as u64);
             let normals = object.normals.unwrap_or(document.settings.normals);
             for (number, placements) in cages.iter().enumerate().filter(|cage| !cage.1.is_empty()) {
                 let (model, scene_size) = (object.model.clone(), size / placements[0].scale);
@@ -83,7 +83,7 @@ impl Wanted {
 
     /// The first instance as it stands in the common space, however the files are arranged.
     pub(crate) fn in_file(&self) -> Placement {
-        let matrix = DAffine3::from_mat3(self.model.assembly().space().to(self.space))
+        let matrix = DAffine3::from_mat3(self.model.asset().space().to(self.space))
             * self.prototype().instances[self.first].to_world(self.cage());
         let mut placement = Placement::new(1.0, matrix.translation.into());
         placement.axes = matrix.matrix3.to_cols_array_2d();
@@ -97,7 +97,7 @@ impl Wanted {
     }
 
     pub(crate) fn prototype(&self) -> &Prototype {
-        &self.model.assembly().prototypes[self.number]
+        &self.model.asset().prototypes[self.number]
     }
 
     /// As the file has it.

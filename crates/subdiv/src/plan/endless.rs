@@ -1,6 +1,6 @@
 //! A cage's rules for every level without end, which is what its limit surface follows.
 
-use planish_mesh::{Attribute, EdgeKind, Faces, INFINITELY_SHARP, Mesh, Scheme};
+use planish_mesh::{EdgeKind, Faces, INFINITELY_SHARP, Mesh, Scheme, Values};
 
 use super::size::Size;
 use super::uv::cut_at_seams;
@@ -36,7 +36,7 @@ impl Endless {
     }
 
     /// The rules of the UVs, on the cage cut along its seams, and the UV index of each vertex of that.
-    pub fn of_uvs(cage: &Mesh, uvs: &Attribute<2>) -> Result<(Self, Vec<u32>), Error> {
+    pub fn of_uvs(cage: &Mesh, uvs: &Values) -> Result<(Self, Vec<u32>), Error> {
         let mut indices = Vec::new();
         let rules = Self::new(cage, |net, sharpness, levels| {
             let (cut, is_bare) = cut_at_seams(cage, uvs, &net)?;

@@ -14,8 +14,13 @@ pub struct Size {
     pub faces: u64,
     /// The number of corners of those faces.
     pub corners: u64,
-    /// The memory of the positions, indices, UVs and colours, but for the UVs that seams duplicate.
+    /// The memory of the positions, indices and attributes, but for the values that seams duplicate.
     pub bytes: u64,
+}
+
+/// How many of a cage's attributes have seams, and so a plan and indices of their own.
+fn seamed_count(cage: &Mesh) -> u64 {
+    cage.attributes().iter().filter(|(kind, _)| kind.blend == planish_mesh::Blend::AsUvs).count() as u64
 }
 
 impl Size {
@@ -37,8 +42,7 @@ impl Size {
         let has_only_quads = matches!(topology.layout(), planish_mesh::Faces::Quads);
         let plan =
             topology.indices().len() as u64 * if has_only_quads { PLAN_OF_QUADS } else { PLAN_OF_OTHERS };
-        // UVs have a plan of their own.
-        let plans = if cage.uvs().is_some() { 2 * plan } else { plan };
+        let plans = plan * (1 + seamed_count(cage));
         let creases = PER_CREASE * topology.creases().len() as u64;
         let scratch = self.bytes / 32;
         let limit = if is_limit { self.vertices.saturating_mul(LIMIT_PER_VERTEX) } else { 0 };
@@ -52,9 +56,17 @@ impl Size {
     }
 
     fn with_bytes(self, cage: &Mesh, level: u32) -> Self {
-        let (has_uvs, has_colors) = (u64::from(cage.uvs().is_some()), u64::from(cage.colors().is_some()));
-        let vertex_bytes = self.vertices.saturating_mul(12 + 8 * has_uvs + 12 * has_colors);
-        let bytes = vertex_bytes.saturating_add(self.corners.saturating_mul(4 + 4 * has_uvs));
+        let mut per_vertex = size_of::<[f32; 3]>();
+        for (_, values) in
+            cage.attributes().iter().filter(|(kind, _)| kind.blend != planish_mesh::Blend::Never)
+        {
+            per_vertex += size_of::<f32>() * values.width();
+        }
+        let per_corner = size_of::<u32>() as u64 * (1 + seamed_count(cage));
+        let bytes = self
+            .vertices
+            .saturating_mul(per_vertex as u64)
+            .saturating_add(self.corners.saturating_mul(per_corner));
         Self { bytes: if level == 0 { cage.bytes() } else { bytes }, ..self }
     }
 

@@ -1,6 +1,6 @@
-//! The plan for a cage's UVs, which refine as positions do, on the cage cut along its seams.
+//! The plan for a cage's UVs, or any values with seams, which refine as positions do, on the cage cut along its seams.
 
-use planish_mesh::{Attribute, Mesh, NO_INDEX, Scheme};
+use planish_mesh::{Mesh, NO_INDEX, Scheme, Values};
 use planish_parallel::OutOfMemory;
 
 use crate::plan::channel::Channel;
@@ -13,7 +13,8 @@ pub(crate) struct UvPlan {
     /// Bilinear UVs refine linearly in every mode, but OpenSubdiv still slides the cage's UVs along their seams
     /// when it takes the limit. This has the rules for that.
     pub sliding: Option<Channel>,
-    pub values: Vec<[f32; 2]>,
+    /// Which value each vertex of the cut cage has.
+    pub sources: Vec<u32>,
     /// Whether each cage face lacks a UV at some corner. Its children then have none at all.
     pub is_bare: Vec<bool>,
 }
@@ -21,15 +22,14 @@ pub(crate) struct UvPlan {
 impl UvPlan {
     pub(crate) fn new(
         cage: &Mesh,
-        uvs: &Attribute<2>,
+        uvs: &Values,
         net: &Net,
         sharpness: &Sharpness,
         level: u32,
         limit: bool,
     ) -> Result<Self, OutOfMemory> {
         let (cut, is_bare) = cut_at_seams(cage, uvs, net)?;
-        let values =
-            cut.uvs.iter().map(|&uv| uvs.values().get(uv as usize).copied().unwrap_or_default()).collect();
+
         let rules = cage.rules();
         let channel = |sharpness| Channel::new(cut.net.clone(), sharpness, level, &rules);
         let by_mode = || channel(cut.sharpness(net, sharpness, &rules, level)?);
@@ -37,16 +37,12 @@ impl UvPlan {
             Scheme::Bilinear => (channel(Sharpness::linear(&cut.net)?)?, limit.then(by_mode).transpose()?),
             Scheme::CatmullClark | Scheme::Loop => (by_mode()?, None),
         };
-        Ok(Self { channel, sliding, values, is_bare })
+        Ok(Self { channel, sliding, sources: cut.uvs, is_bare })
     }
 }
 
 /// The cage cut along its seams, and whether each face lacks a UV at some corner.
-pub(super) fn cut_at_seams(
-    cage: &Mesh,
-    uvs: &Attribute<2>,
-    net: &Net,
-) -> Result<(Cut, Vec<bool>), OutOfMemory> {
+pub(super) fn cut_at_seams(cage: &Mesh, uvs: &Values, net: &Net) -> Result<(Cut, Vec<bool>), OutOfMemory> {
     let mut indices = uvs.indices(cage.topology()).to_vec();
     let is_bare = (0..net.face_count()).map(|face| {
         let corners = &mut indices[net.faces.corners(face)];

@@ -7,9 +7,6 @@ use planish_subdiv::{Endless, Shape};
 use crate::tessellate::face::{Domains, FaceMesh, Outlined};
 use crate::tiling::tile::ONE;
 
-/// Edges that are closer together than this many pixels are left out, and half as far again they are drawn in full.
-pub const CLOSEST_LINES: f32 = 7.0;
-
 /// A piece of a level's edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Line {

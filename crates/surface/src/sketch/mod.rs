@@ -2,9 +2,7 @@
 //!
 //! A sketch's vertices are some of the level's own. Where its faces are large on screen, they are all there.
 
-pub(crate) mod level;
 pub(crate) mod lines;
-pub(crate) mod sight;
 
 use std::ops::Range;
 
@@ -12,11 +10,11 @@ use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use planish_mesh::Mesh;
 use planish_parallel::{join, pipeline};
 
-use self::level::Level;
-use self::lines::{CLOSEST_LINES, Line, add_lines};
-use self::sight::{LINE_MARGIN, SLACK, Sight};
+use self::lines::{Line, add_lines};
 use crate::surface::in_pool;
 use crate::tessellate::face::Outlined;
+use crate::tessellate::level::Level;
+use crate::tessellate::sight::{CLOSEST_LINES, LINE_MARGIN, SLACK, Sight};
 use crate::tessellate::stitch::Stitched;
 use crate::tiling::tile::ONE;
 use crate::{Error, LimitSurface};

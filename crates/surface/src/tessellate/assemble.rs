@@ -1,10 +1,10 @@
-//! Joins the faces' meshes into one. Positions, normals and UVs differ only in which corners and sides share them.
+//! Joins the faces' meshes into one. Positions, normals and attributes differ only in which corners and sides share them.
 
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use glam::Vec3A;
-use planish_mesh::{Attribute, Faces, INFINITELY_SHARP, Mesh, NO_INDEX, Part, Topology};
+use glam::{Vec3A, Vec4};
+use planish_mesh::{Attribute, Blend, Faces, INFINITELY_SHARP, Kind, Mesh, NO_INDEX, Part, Topology, Values};
 use planish_parallel::{OutOfMemory, for_each, join, zeroed};
 use planish_subdiv::Endless;
 
@@ -139,14 +139,7 @@ impl Stitched {
             &net.adjacency.spokes,
             &net.adjacency.edges,
         );
-        let value = |field: &Field, face: usize, point: usize| {
-            let (domain, place) = self.faces[face].sites[point];
-            let (rules, tree) = (&*field.rules, field.tree(face, domain as usize));
-            match self.level {
-                Some(level) => level.point(rules, &tree, level.step(rules, face), uv(place)).0,
-                None => tree.value(rules, uv(place)),
-            }
-        };
+
         let shape = || -> Result<_, Error> {
             let scale = surface.unit.recip();
             let positions = numbers.values(
@@ -162,27 +155,12 @@ impl Stitched {
             Ok(Mesh::new(positions, topology)?)
         };
         let (mesh, normals) = join(shape, || self.normals(rules));
-        let uvs =
-            has_uvs.then(|| surface.uv_field()).transpose()?.flatten().map(|field| -> Result<_, Error> {
-                let cut = field.rules.net();
-                let numbers = Numbers::new(
-                    rules,
-                    self,
-                    cut.vertex_count(),
-                    &cut.indices,
-                    &cut.adjacency.spokes,
-                    &cut.adjacency.edges,
-                );
-                let values = numbers.values(
-                    |_| [0.0; 2],
-                    |face, point| value(field, face, point).truncate().truncate().into(),
-                )?;
-                Ok(Attribute::trusted(values, numbers.indices(|face| field.rules.is_bare[face])?))
-            });
-        let colors = surface.color_field()?.zip(cage.colors());
-        let colors = colors.map(|(field, own)| {
-            numbers.values(|vertex| own[vertex], |face, point| value(field, face, point).truncate().into())
-        });
+        let mut attributes = Vec::new();
+        for (number, (kind, values)) in cage.attributes().iter().enumerate() {
+            if kind.blend == Blend::AsPositions || kind.blend == Blend::AsUvs && has_uvs {
+                attributes.push((kind.clone(), self.carry(kind, values, surface.fields(number)?, rules)?));
+            }
+        }
 
         let mut end = 0;
         let parts = cage.parts().iter().map(|part| {
@@ -193,11 +171,60 @@ impl Stitched {
         Ok(mesh?
             .with_origin(cage.origin())
             .with_normals(Some(normals?))?
-            .with_uvs(uvs.transpose()?)?
-            .with_colors(colors.transpose()?)?
+            .with_attributes(attributes)?
             .with_materials(cage.materials().to_vec())?
             .with_parts(parts.collect())?
             .with_elements(cage.elements().to_vec())?)
+    }
+
+    /// An attribute's values at the mesh's vertices, or with seams at its corners.
+    fn carry(
+        &self,
+        kind: &Kind,
+        cage_values: &Values,
+        fields: &[Field],
+        rules: &Endless,
+    ) -> Result<Values, Error> {
+        let has_seams = kind.blend == Blend::AsUvs;
+        let net = fields[0].rules.net();
+        let numbers = Numbers::new(
+            rules,
+            self,
+            net.vertex_count(),
+            &net.indices,
+            &net.adjacency.spokes,
+            &net.adjacency.edges,
+        );
+        let width = cage_values.width();
+        let mut all = Vec::new();
+        for (field, first) in fields.iter().zip((0..width).step_by(4)) {
+            // A vertex of no face keeps its value.
+            let unused = |vertex: usize| {
+                let value = cage_values.get(vertex as u32).filter(|_| !has_seams).unwrap_or_default();
+                std::array::from_fn(|lane| value.get(first + lane).copied().unwrap_or(0.0))
+            };
+            let slice: Vec<[f32; 4]> =
+                numbers.values(unused, |face, point| self.value(field, face, point).into())?;
+            if first == 0 {
+                all = zeroed(slice.len() * width)?;
+            }
+            for (value, part) in all.chunks_exact_mut(width).zip(&slice) {
+                value[first..].iter_mut().zip(part).for_each(|(out, &number)| *out = number);
+            }
+        }
+        let indices = has_seams.then(|| numbers.indices(|face| fields[0].rules.is_bare[face])).transpose()?;
+        Ok(Values::new(width, all, indices)?)
+    }
+
+    /// A field's value at one of a face's points.
+    fn value(&self, field: &Field, face: usize, point: usize) -> Vec4 {
+        let (domain, place) = self.faces[face].sites[point];
+        let rules = &*field.rules;
+        let tree = field.tree(face, domain as usize);
+        match self.level {
+            Some(level) => level.point(rules, &tree, level.step(rules, face), uv(place)).0,
+            None => tree.value(rules, uv(place)),
+        }
     }
 
     /// The first fan of each vertex and the first side of each edge keep its number, and the others follow.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::ears::{Ears, Oriented, Stop};
 use crate::field::Field;
-use crate::sketch::level::Level;
+use crate::tessellate::level::Level;
 use crate::tiling::tile::{ONE, Tile, uv};
 
 /// A domain of the face, and a point in it.

@@ -4,7 +4,9 @@ mod assemble;
 mod ears;
 pub(crate) mod face;
 mod forecast;
+pub(crate) mod level;
 mod pinch;
+pub(crate) mod sight;
 pub(crate) mod stitch;
 
 use planish_mesh::Mesh;
@@ -13,9 +15,9 @@ use planish_parallel::join;
 use self::forecast::{Forecast, least};
 use self::pinch::Pinches;
 use self::stitch::{Demand, MENDINGS, Stitched};
-use crate::sketch::level::Level;
-use crate::sketch::sight::Sight;
 use crate::surface::in_pool;
+use crate::tessellate::level::Level;
+use crate::tessellate::sight::Sight;
 use crate::{Error, LimitSurface};
 
 /// How far rounding to `f32` may move a point, as a share of the largest coordinate.

@@ -15,8 +15,8 @@ use planish_subdiv::{Endless, Shape};
 use super::face::{Domains, FaceMesh, Marks, Round, Scratch};
 use super::pinch::Pinches;
 use crate::field::Field;
-use crate::sketch::level::Level;
-use crate::sketch::sight::Sight;
+use crate::tessellate::level::Level;
+use crate::tessellate::sight::Sight;
 use crate::tiling::tile::{ONE, Tile};
 use crate::tiling::{Gauged, Tiler};
 

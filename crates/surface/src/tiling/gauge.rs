@@ -4,6 +4,15 @@
 //! points to the outline afterwards. It is the distance that counts, not the difference at equal `u` and `v`: a
 //! surface that only slides within its own plane needs no more triangles. So all is measured in the tile's frame.
 //!
+//! ```text
+//!        ___....___       the surface, seen from the side
+//!    _.-'     |    '-._
+//!   +------height------+   the *chords*: the bilinear quad through the tile's corners
+//! ```
+//!
+//! A point *strays* from the chords' point of the same `u` and `v`. That has a *height*, across the chords, and a
+//! *slide* along them. The *bend* of a line of the tile is how far it strays from its own chord.
+//!
 //! A bicubic's coefficients bound its height with no sampling (after Filip, Magedson and Markot 1986). A tile
 //! that spans several patches, or Loop's, is sampled on a lattice.
 
@@ -59,26 +68,24 @@ impl Chords {
         self.middle + self.a * x + (self.b + self.twist * x) * y
     }
 
+    /// See [`Measure::frame`].
     #[inline(always)]
     fn frame(&self) -> Mat4 {
         let axes = |a: Vec3A, b: Vec3A| {
             let up = a.cross(b);
-            let axes = Mat4::from_cols(
-                up.extend(0.0),
-                up.cross(a).extend(0.0),
-                up.cross(b).extend(0.0),
-                a.extend(0.0),
-            )
-            .transpose();
-            (axes, axes.x_axis * axes.x_axis + axes.y_axis * axes.y_axis + axes.z_axis * axes.z_axis)
+            let [up, across_a, across_b, along_a] =
+                [up, up.cross(a), up.cross(b), a].map(|axis| axis.extend(0.0));
+            Mat4::from_cols(up, across_a, across_b, along_a).transpose()
         };
-        let (a, b) = (Vec3A::from_vec4(self.a), Vec3A::from_vec4(self.b));
-        let (mut frame, mut squares) = axes(a, b);
-        if squares.cmplt(Vec4::splat(1e-33)).any() {
+        let squares =
+            |axes: &Mat4| axes.x_axis * axes.x_axis + axes.y_axis * axes.y_axis + axes.z_axis * axes.z_axis;
+        let [a, b] = [self.a, self.b].map(Vec3A::from_vec4);
+        let mut frame = axes(a, b);
+        if squares(&frame).cmplt(Vec4::splat(1e-33)).any() {
             let (a, b) = stand_ins(a, b);
-            (frame, squares) = axes(a, b);
+            frame = axes(a, b);
         }
-        let scales = squares.sqrt().recip();
+        let scales = squares(&frame).sqrt().recip();
         Mat4::from_cols(frame.x_axis * scales, frame.y_axis * scales, frame.z_axis * scales, Vec4::ZERO)
     }
 }
@@ -100,7 +107,9 @@ fn in_frame(frame: &Mat4, vector: Vec4) -> Vec4 {
 #[inline(always)]
 fn quadratic_bound(sides: Vec3A) -> f32 {
     use glam::Vec3Swizzles;
-    let (next, last, longest) = (sides.yzx(), sides.zxy(), sides.abs().max_element());
+    let next = sides.yzx();
+    let last = sides.zxy();
+    let longest = sides.abs().max_element();
     let definiteness = (sides * (next + last - sides)).element_sum();
     if definiteness > 0.0 {
         // A bowl is a plane with another measure of length, and its height is the square of a circle's diameter.
@@ -156,22 +165,24 @@ fn margin(shape: Shape, is_abrupt: [bool; 4]) -> f32 {
 fn sampled_heights(strays: &Lattice, twist: f32, is_abrupt: [bool; 4]) -> Vec2 {
     // The lanes are for above and below the one pair of triangles, and then the other.
     const SIGNS: Vec4 = Vec4::new(1.0, -1.0, 1.0, -1.0);
-    let (mut over, mut greatest) = ([[Vec4::ZERO; 5]; 5], Vec4::ZERO);
-    over.as_flattened_mut()
-        .iter_mut()
-        .zip(strays.as_flattened())
-        .for_each(|(over, stray)| *over = stray.xxxx() * SIGNS);
+    let mut over = [[Vec4::ZERO; 5]; 5];
+    for (over, stray) in over.as_flattened_mut().iter_mut().zip(strays.as_flattened()) {
+        *over = stray.xxxx() * SIGNS;
+    }
     for j in 1..4 {
         for i in 1..4 {
-            let (s, t) = (0.25 * i as f32, 0.25 * j as f32);
-            let (first, second) = (4.0 * (s * t - s.min(t)), 4.0 * (s * t - (s + t - 1.0).max(0.0)));
+            let s = 0.25 * i as f32;
+            let t = 0.25 * j as f32;
+            // How far the twist lifts the chords above each pair of triangles.
+            let first = 4.0 * (s * t - s.min(t));
+            let second = 4.0 * (s * t - (s + t - 1.0).max(0.0));
             // A point that is added to a side where the surface sags pulls the triangles down with it.
             let sag = |low: Vec4, high: Vec4, way: f32| low.min(Vec4::ZERO).lerp(high.min(Vec4::ZERO), way);
             let sag = sag(over[j][0], over[j][4], s) + sag(over[0][i], over[4][i], t);
             over[j][i] += Vec4::new(first, -first, second, -second) * twist - sag;
         }
     }
-    over.as_flattened().iter().for_each(|&over| greatest = greatest.max(over));
+    let mut greatest = over.as_flattened().iter().copied().fold(Vec4::ZERO, Vec4::max);
     for side in (0..4).filter(|&side| is_abrupt[side]) {
         let at = |along: usize, across: usize| {
             [
@@ -192,17 +203,50 @@ fn sampled_heights(strays: &Lattice, twist: f32, is_abrupt: [bool; 4]) -> Vec2 {
     greatest.max(greatest.yxwz()).xz()
 }
 
+/// The greatest bend of a rectangle's rows, and of its columns.
+#[inline(always)]
+fn rectangle_bends(strays: &Lattice, [bottom, right, top, left]: [bool; 4]) -> [Vec4; 2] {
+    let mut rows = Vec4::ZERO;
+    let mut columns = Vec4::ZERO;
+    for (k, &row) in strays.iter().enumerate() {
+        rows = rows.max(bend(row, [left, right]));
+        columns = columns.max(bend(std::array::from_fn(|j| strays[j][k]), [bottom, top]));
+    }
+    [rows, columns]
+}
+
+/// A triangle's own triangles lie between the lowest and the highest point of its outline.
+fn triangle_bends_and_heights(mut strays: Lattice) -> ([Vec4; 2], Vec2) {
+    let range = |strays: &Lattice| {
+        strays
+            .as_flattened()
+            .iter()
+            .fold([Vec4::ZERO; 2], |[low, high], &stray| [low.min(stray), high.max(stray)])
+    };
+    let [low, high] = range(&strays);
+    // Without its three inner samples, it is the outline.
+    [strays[1][1], strays[1][2], strays[2][1]] = [Vec4::ZERO; 3];
+    let [outline_low, outline_high] = range(&strays);
+    ([high.max(-low); 2], Vec2::splat((high - outline_low).max(outline_high - low).x))
+}
+
 impl Measure {
+    /// Term `i + 4 j` of a patch is that of `x^i y^j`. The quadratic ones are bounded exactly, and the others by their size.
     #[inline(always)]
     pub(crate) fn of_patch(Patch(c): &Patch) -> Self {
         let sum = |first: usize| c[first] + c[first + 2] + c[first + 8] + c[first + 10];
         let chords = Chords { middle: sum(0), a: sum(1), b: sum(4), twist: sum(5) };
         let frame = chords.frame();
         let size = |term: usize| in_frame(&frame, c[term]).abs();
-        let (xx, yy, twist) =
-            (in_frame(&frame, c[2]), in_frame(&frame, c[8]), in_frame(&frame, chords.twist).x);
-        let (xxy, xyy, both) = (size(6), size(9), size(10) + size(11) + size(14) + size(15));
-        let (odd_x, odd_y) = ((size(3) + size(7)) * CUBIC, (size(12) + size(13)) * CUBIC);
+        let xx = in_frame(&frame, c[2]);
+        let yy = in_frame(&frame, c[8]);
+        let twist = in_frame(&frame, chords.twist).x;
+        let xxy = size(6);
+        let xyy = size(9);
+        // The terms that bend both ways, and those that are cubic in only one.
+        let both = size(10) + size(11) + size(14) + size(15);
+        let odd_x = (size(3) + size(7)) * CUBIC;
+        let odd_y = (size(12) + size(13)) * CUBIC;
         let bends = [xx.abs() + odd_x + xxy + both, yy.abs() + odd_y + xyy + both];
         let bound = |twist: f32| quadratic_bound(Vec3A::new(xx.x, yy.x, xx.x + yy.x + twist));
         // The terms in x² y and x y² are whole only in the middles of the sides.
@@ -219,40 +263,33 @@ impl Measure {
     /// A side `is_abrupt` if a semi-sharp crease or a pole touches it. Those bend the surface in a band that
     /// may be far narrower than the lattice.
     pub(crate) fn of_samples(shape: Shape, lattice: &Lattice, is_abrupt: [bool; 4]) -> Self {
-        let (is_quad, [p, q, s]) = (shape == Shape::Quad, [lattice[0][0], lattice[0][4], lattice[4][0]]);
-        let twist = if is_quad { ((lattice[4][4] - s) - (q - p)) * 0.25 } else { Vec4::ZERO };
-        let (a, b) = ((q - p) * 0.5 + twist, (s - p) * 0.5 + twist);
-        let chords = Chords { middle: p + a + b - twist, a, b, twist };
-        let (frame, mut strays, mut bends) = (chords.frame(), [[Vec4::ZERO; 5]; 5], [Vec4::ZERO; 2]);
+        let is_quad = shape == Shape::Quad;
+        let origin = lattice[0][0];
+        let along_u = lattice[0][4] - origin;
+        let along_v = lattice[4][0] - origin;
+        let twist = if is_quad { ((lattice[4][4] - lattice[4][0]) - along_u) * 0.25 } else { Vec4::ZERO };
+        let a = along_u * 0.5 + twist;
+        let b = along_v * 0.5 + twist;
+        let chords = Chords { middle: origin + a + b - twist, a, b, twist };
+        let frame = chords.frame();
+        let mut strays = [[Vec4::ZERO; 5]; 5];
         for (j, (strays, points)) in strays.iter_mut().zip(lattice).enumerate() {
-            let (start, step) = (p.lerp(s, 0.25 * j as f32), (q - p) * 0.25 + twist * j as f32 * 0.25);
+            let start = origin.lerp(lattice[4][0], 0.25 * j as f32);
+            let step = along_u * 0.25 + twist * j as f32 * 0.25;
             for i in (0..5).filter(|i| is_quad || i + j < 5) {
                 strays[i] = in_frame(&frame, points[i] - start - step * i as f32);
             }
         }
-        let margin = margin(shape, is_abrupt);
-        if is_quad {
-            for (k, &row) in strays.iter().enumerate() {
-                let column = [strays[0][k], strays[1][k], strays[2][k], strays[3][k], strays[4][k]];
-                bends = [
-                    bends[0].max(bend(row, [is_abrupt[3], is_abrupt[1]])),
-                    bends[1].max(bend(column, [is_abrupt[0], is_abrupt[2]])),
-                ];
-            }
-            let heights = sampled_heights(&strays, in_frame(&frame, twist).x, is_abrupt) * margin;
-            return Self { shape, chords, frame, bends: [bends[0] * margin, bends[1] * margin], heights };
-        }
-        let range = |strays: &Lattice| {
-            strays
-                .as_flattened()
-                .iter()
-                .fold([Vec4::ZERO; 2], |[low, high], &stray| [low.min(stray), high.max(stray)])
+        let (bends, heights) = if is_quad {
+            (
+                rectangle_bends(&strays, is_abrupt),
+                sampled_heights(&strays, in_frame(&frame, twist).x, is_abrupt),
+            )
+        } else {
+            triangle_bends_and_heights(strays)
         };
-        let [low, high] = range(&strays);
-        [strays[1][1], strays[1][2], strays[2][1]] = [Vec4::ZERO; 3];
-        let [outline_low, outline_high] = range(&strays);
-        let heights = Vec2::splat((high - outline_low).max(outline_high - low).x * margin);
-        Self { shape, chords, frame, bends: [high.max(-low) * margin; 2], heights }
+        let margin = margin(shape, is_abrupt);
+        Self { shape, chords, frame, bends: bends.map(|bend| bend * margin), heights: heights * margin }
     }
 
     /// The tile's corners in space. A triangle's fourth is its first again.
@@ -281,15 +318,19 @@ impl Measure {
 
     /// No two points of the outline are further apart. Also gives the axis along which the tile is longer.
     pub(crate) fn longest(&self) -> (f32, usize) {
-        let ([p, q, r, s], stray) = (self.corners(), self.stray());
+        let [p, q, r, s] = self.corners();
         let squares = [p - q, q - r, r - s, s - p, p - r, q - s].map(Vec4::length_squared);
-        (squares.into_iter().fold(0.0, f32::max).sqrt() + stray.with_z(0.0).length(), self.longer_axis())
+        (
+            squares.into_iter().fold(0.0, f32::max).sqrt() + self.stray().with_z(0.0).length(),
+            self.longer_axis(),
+        )
     }
 
     /// How far a point of the surface can be from the triangles' point of the same `u` and `v`, and the axis whose
     /// halving cuts that most.
     pub(crate) fn slide(&self) -> (f32, usize) {
-        let (bends, twist) = (self.bends.map(|bend| bend.xyw().length()), self.chords.twist.length());
+        let bends = self.bends.map(|bend| bend.xyw().length());
+        let twist = self.chords.twist.length();
         let axis =
             if twist > bends[0] + bends[1] { self.longer_axis() } else { usize::from(bends[1] > bends[0]) };
         (self.stray().xyw().length() + twist, axis)

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::folder::{Folder, assert_bounds, expect};
+use crate::folder::{Folder, assert_bounds, expect, numbers};
 
 fn cases() -> Folder {
     Folder::with_those_of("cases")
@@ -149,4 +149,94 @@ fn instances_of_instances_are_counted_before_they_are_made() {
     }
     folder.write("in.usda", text);
     expect(folder.run("info in.usda"), 1, "more than 2097152 instances");
+}
+
+/// A glTF file of a bent strip of four triangles, with a second set of UVs and colours that are linear in the first.
+/// It hangs from a turned node, under one that is moved.
+fn hinged_strip() -> String {
+    let points: [[f32; 3]; 6] =
+        [[0., 0., 0.], [1., 0., 0.], [2., 0., 1.], [0., 1., 0.], [1., 1., 0.], [2., 1., 1.]];
+    let arrays: [(&str, Vec<f32>); 5] = [
+        ("VEC3", points.concat()),
+        ("VEC2", points.iter().flat_map(|&[x, y, _]| [x / 2.0, y]).collect()),
+        ("VEC2", points.iter().flat_map(|&[x, y, _]| [0.25 + y / 2.0, x / 4.0]).collect()),
+        ("VEC4", points.iter().flat_map(|&[x, ..]| [1.0, 1.0, 1.0, x / 2.0]).collect()),
+        ("SCALAR", [0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4].map(f32::from_bits).into()),
+    ];
+    let mut file = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "nodes": [
+            { "name": "frame", "translation": [5, 0, 0], "children": [1] },
+            { "name": "hinge", "rotation": [0, 0, 1, 0], "children": [2] },
+            { "name": "door", "translation": [0, 2, 0], "mesh": 0 },
+        ],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1, "TEXCOORD_1": 2, "COLOR_0": 3 }, "indices": 4 }] }],
+    });
+    for (list, number) in ["buffers", "bufferViews", "accessors"].into_iter().zip(0..) {
+        let item = |((kind, values), place): (&(&str, Vec<f32>), usize)| {
+            let escapes =
+                values.iter().flat_map(|value| value.to_le_bytes()).map(|byte| format!("%{byte:02X}"));
+            let length = 4 * values.len();
+            let (count, component) = if *kind == "SCALAR" { (12, 5125) } else { (6, 5126) };
+            [
+                serde_json::json!({ "byteLength": length, "uri": format!("data:application/octet-stream,{}", String::from_iter(escapes)) }),
+                serde_json::json!({ "buffer": place, "byteLength": length }),
+                serde_json::json!({ "bufferView": place, "componentType": component, "count": count, "type": kind }),
+            ][number].clone()
+        };
+        file[list] = arrays.iter().zip(0..).map(item).collect();
+    }
+    file.to_string()
+}
+
+#[test]
+fn further_attributes_follow_the_first_through_any_smoothing() {
+    let folder = Folder::new();
+    folder.write("strip.gltf", hinged_strip());
+    for how in ["-l 0", "-l 2", "-l 2 --limit --quads", "--tolerance 0.1%"] {
+        folder.subdivide(&format!("strip.gltf --strict {how} -o smooth.glb"));
+        let glb = folder.as_glb("smooth.glb");
+        let attributes = &glb.pieces()[0].primitive["attributes"];
+        let [first, second, colors] =
+            ["TEXCOORD_0", "TEXCOORD_1", "COLOR_0"].map(|name| glb.floats(&attributes[name]));
+        assert!(first.len() >= 12 && second.len() == first.len() && colors.len() == 2 * first.len(), "{how}");
+        for ((first, second), color) in first.chunks(2).zip(second.chunks(2)).zip(colors.chunks(4)) {
+            let errors =
+                [second[0] - (0.25 + first[1] / 2.0), second[1] - first[0] / 2.0, color[3] - first[0]];
+            assert!(errors.iter().all(|error| error.abs() < 1e-5), "{how}: {errors:?}");
+        }
+    }
+    assert!(folder.subdivide("strip.gltf -l 1 -o out.ply").contains("further sets of UVs"));
+    folder.subdivide("strip.gltf -l 1 -o out.usda");
+    assert!(
+        ["primvars:st1", "primvars:displayOpacity"].iter().all(|name| folder.read("out.usda").contains(name))
+    );
+}
+
+#[test]
+fn a_door_still_hangs_from_its_hinge() {
+    let folder = Folder::new();
+    folder.write("strip.gltf", hinged_strip());
+    folder.subdivide("strip.gltf -l 0 --scale 2 -o once.usda");
+    folder.subdivide("once.usda -l 0 -o twice.usdc");
+    for (arguments, above) in [("strip.gltf --scale 2", 0), ("twice.usdc", 1)] {
+        let glb = folder.as_glb(arguments);
+        let mut node = glb.item("nodes", &glb.json["scenes"][0]["nodes"][0]);
+        let mut chain = vec![node];
+        while let Some(child) = node["children"].get(0) {
+            node = glb.item("nodes", child);
+            chain.push(node);
+        }
+        let [frame, hinge, door] = chain[above..] else { panic!("{chain:?}") };
+        assert_eq!(
+            [frame, hinge, door].map(|node| node["name"].as_str().unwrap()),
+            ["frame", "hinge", "door"]
+        );
+        assert_eq!(
+            [frame, door].map(|node| numbers(&node["translation"])),
+            [[10.0, 0.0, 0.0], [0.0, 4.0, 0.0]]
+        );
+        assert_eq!(numbers(&hinge["rotation"])[2].abs(), 1.0);
+        assert_bounds(&glb.points(), [[6.0, -6.0, 0.0], [10.0, -4.0, 2.0]], 1e-6);
+    }
 }

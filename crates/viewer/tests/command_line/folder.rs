@@ -140,8 +140,6 @@ impl Folder {
 pub struct Glb {
     pub json: Value,
     binary: Vec<u8>,
-    /// What the command said.
-    pub said: String,
 }
 
 /// A primitive in its place.

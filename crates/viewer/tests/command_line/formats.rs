@@ -208,8 +208,11 @@ fn what_a_file_does_not_show_is_kept_only_in_usd() {
 }
 
 #[test]
-fn a_loss_of_vertex_alpha_is_named() {
-    assert!(cases().as_glb("s18-vertex-alpha.gltf").said.contains("alphas of vertex colours"));
+fn vertex_alpha_is_kept() {
+    let glb = cases().as_glb("s18-vertex-alpha.gltf --strict");
+    let colors = &glb.pieces()[0].primitive["attributes"]["COLOR_0"];
+    assert_eq!(glb.item("accessors", colors)["type"], "VEC4");
+    assert!(glb.floats(colors).chunks(4).any(|color| color[3] < 1.0));
 }
 
 #[test]

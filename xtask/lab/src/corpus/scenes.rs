@@ -20,18 +20,18 @@ fn models(dir: &Path) -> Result<Vec<PathBuf>> {
 
 /// Triangles, and the sides of the box round them.
 fn shape(model: &Model) -> (u64, Vec3) {
-    let [low, high] = model.assembly().bounds().unwrap_or_default().map(glam::DVec3::from);
-    (model.assembly().total(|mesh| mesh.topology().triangle_count() as u64), (high - low).as_vec3())
+    let [low, high] = model.asset().bounds().unwrap_or_default().map(glam::DVec3::from);
+    (model.asset().total(|mesh| mesh.topology().triangle_count() as u64), (high - low).as_vec3())
 }
 
 fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
     let path = folder.join("saved").with_extension(format.name());
     let mut options = Options::default();
     // Nothing is turned, so that the bounds can be compared.
-    options.writing.output_up = model.assembly().up;
+    options.writing.output_up = model.asset().up;
     planish::write(model, &path, &options)?;
     let again = planish::read(&path, &Default::default())?;
-    let unit = model.assembly().meters_per_unit.map_or(1.0, |meters| {
+    let unit = model.asset().meters_per_unit.map_or(1.0, |meters| {
         if format == Format::Glb {
             meters
         } else if format == Format::Stl {
@@ -46,7 +46,7 @@ fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
         "as {format:?} it became {found:?}"
     );
     let [before, after] =
-        [model, &again].map(|model| Report::of_assembly(model.assembly()).map(|report| report.watertight));
+        [model, &again].map(|model| Report::of_asset(model.asset()).map(|report| report.watertight));
     ensure!(after? >= before?, "as {format:?} it is no longer closed");
     Ok(())
 }
@@ -66,7 +66,7 @@ fn distance(meshes: [&Mesh; 2]) -> f32 {
 fn check(path: &Path, reference: Option<&PathBuf>, folder: &Path) -> Result<String> {
     let model = planish::read(path, &Default::default())?;
     let mut said =
-        format!("{} triangles in {} instances", shape(&model).0, model.assembly().instances().count());
+        format!("{} triangles in {} instances", shape(&model).0, model.asset().instances().count());
     if shape(&model).0 > 0 {
         Format::ALL.iter().try_for_each(|format| round_trip(&model, *format, folder))?;
     }

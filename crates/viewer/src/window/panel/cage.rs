@@ -106,7 +106,7 @@ pub fn rules(ui: &mut Ui, settings: &mut Settings, scene: &Scene) {
     let own = |name: fn(Rules) -> &'static str| {
         let mut names = scene
             .objects()
-            .flat_map(|own| &own.1.model().assembly().prototypes)
+            .flat_map(|own| &own.1.model().asset().prototypes)
             .map(|own| name(own.mesh.rules()));
         let first = names.next().unwrap_or(name(Rules::default()));
         if names.all(|other| other == first) {

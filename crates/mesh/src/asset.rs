@@ -1,15 +1,16 @@
-//! Several meshes, each in one or more places.
+//! Several meshes, each at one or more nodes of a tree.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, Vec3};
 
-use crate::{Axis, Mesh, Space};
+use crate::{Axis, Mesh, Node, NodeId, Space, Visibility};
 
-/// What a file holds: meshes, their places, and what it says of its axes and unit.
+/// What a file holds: meshes, the tree of nodes that they stand at, and what it says of its axes and unit.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Assembly {
+pub struct Asset {
     /// Each mesh once, however often it is placed.
     pub prototypes: Vec<Prototype>,
     /// What the file has but does not show. It is neither drawn nor counted, and only USD is written with it.
@@ -26,80 +27,23 @@ pub struct Assembly {
 pub struct Prototype {
     /// The mesh, with its own rules and materials.
     pub mesh: Mesh,
-    /// Its places.
-    pub instances: Vec<Instance>,
+    /// The nodes that it stands at.
+    pub instances: Vec<Node>,
     /// Whether its faces are the surface itself, and no cage to be smoothed.
     pub is_polygonal: bool,
     /// The level that the file shows it at.
     pub level: u32,
 }
 
-/// One place of a mesh.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Instance {
-    /// The names of the nodes that lead to it, each after a slash. Empty in a file that has no nodes.
-    pub path: String,
-    /// Where the mesh's x, y and z axes go, and then its zero. A mirror also turns the faces over.
-    pub matrix: [[f64; 3]; 4],
-    /// Whether it shows.
-    pub visibility: Visibility,
-}
-
-/// Whether an instance shows, or why not.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Visibility {
-    /// It does.
-    #[default]
-    Shown,
-    /// It is switched off.
-    Hidden,
-    /// It is an aid for the modeller: USD's purpose `guide`.
-    Guide,
-    /// It is a light stand-in for something else: USD's purpose `proxy`.
-    Proxy,
-}
-
-impl Default for Instance {
-    /// With no name, and not moved.
-    fn default() -> Self {
-        Self::new("", DAffine3::IDENTITY.to_cols_array_2d())
-    }
-}
-
-impl Instance {
-    /// A named place.
-    pub fn new(path: impl Into<String>, matrix: [[f64; 3]; 4]) -> Self {
-        Self { path: path.into(), matrix, visibility: Visibility::Shown }
-    }
-
-    /// Its matrix.
-    pub fn affine(&self) -> DAffine3 {
-        DAffine3::from_cols_array_2d(&self.matrix)
-    }
-
-    /// From a mesh's positions, which are measured from its origin, to the world.
-    pub fn to_world(&self, mesh: &Mesh) -> DAffine3 {
-        self.affine() * DAffine3::from_translation(mesh.origin().into())
-    }
-
-    /// The most that it lengthens anything by. That is exact unless it shears, and then it is too much.
-    pub fn stretch(&self) -> f64 {
-        let linear = self.affine().matrix3;
-        let bound = |square: DMat3| (square.abs() * glam::DVec3::ONE).max_element().sqrt();
-        bound(linear.transpose() * linear).min(bound(linear * linear.transpose()))
-    }
-}
-
 impl Prototype {
     /// A cage at some places.
-    pub fn new(mesh: Mesh, instances: Vec<Instance>) -> Self {
+    pub fn new(mesh: Mesh, instances: Vec<Node>) -> Self {
         Self { mesh, instances, is_polygonal: false, level: 0 }
     }
 
     /// The most that any instance lengthens anything by.
     pub fn stretch(&self) -> f64 {
-        self.instances.iter().map(Instance::stretch).fold(f64::MIN_POSITIVE, f64::max)
+        self.instances.iter().map(Node::stretch).fold(f64::MIN_POSITIVE, f64::max)
     }
 
     /// The same places for another mesh.
@@ -108,35 +52,72 @@ impl Prototype {
     }
 }
 
-impl From<Mesh> for Assembly {
+impl From<Mesh> for Asset {
     fn from(mesh: Mesh) -> Self {
-        Self { prototypes: vec![Prototype::new(mesh, vec![Instance::default()])], ..Self::default() }
+        Self { prototypes: vec![Prototype::new(mesh, vec![Node::default()])], ..Self::default() }
     }
 }
 
-impl From<Vec<Mesh>> for Assembly {
+impl From<Vec<Mesh>> for Asset {
     /// Meshes that stand where they are, in a file that has no nodes.
     fn from(meshes: Vec<Mesh>) -> Self {
-        let prototypes = meshes.into_iter().map(|mesh| Prototype::new(mesh, vec![Instance::default()]));
+        let prototypes = meshes.into_iter().map(|mesh| Prototype::new(mesh, vec![Node::default()]));
         Self { prototypes: prototypes.collect(), ..Self::default() }
     }
 }
 
-impl Assembly {
+impl Asset {
     /// What its coordinates mean.
     pub fn space(&self) -> Space {
         Space { up: self.up, meters_per_unit: self.meters_per_unit }
     }
 
+    /// The nodes of its shown meshes and all those above them. Each comes once, and after its parent.
+    pub fn nodes(&self) -> Vec<&Node> {
+        let mut nodes = Vec::new();
+        let mut seen = HashSet::new();
+        for (_, instance) in self.instances() {
+            let start = nodes.len();
+            nodes.extend(instance.lineage().take_while(|node| seen.insert(node.id())));
+            nodes[start..].reverse();
+        }
+        nodes
+    }
+
+    /// The same tree with other matrices. `change` gives a node's new local one, and its new one to the world.
+    pub fn with_matrices(mut self, change: impl Fn(&Node) -> [DAffine3; 2]) -> Self {
+        // The old nodes are held too, so that no new one can take an id of theirs.
+        let mut changed: HashMap<NodeId, [Node; 2]> = HashMap::new();
+        for instance in
+            self.prototypes.iter_mut().chain(&mut self.hidden).flat_map(|prototype| &mut prototype.instances)
+        {
+            let waiting: Vec<&Node> =
+                instance.lineage().take_while(|node| !changed.contains_key(&node.id())).collect();
+            for old in waiting.into_iter().rev() {
+                let [local, world] = change(old);
+                let parent = old.parent().map(|parent| &changed[&parent.id()][1]);
+                let new =
+                    Node::with_matrices(parent, old.name(), local, world).with_visibility(old.visibility());
+                changed.insert(old.id(), [old.clone(), new]);
+            }
+            *instance = changed[&instance.id()][1].clone();
+        }
+        self
+    }
+
+    /// All of it moved as one, by the nodes at the top.
+    pub fn moved(self, by: DAffine3) -> Self {
+        if by == DAffine3::IDENTITY {
+            return self;
+        }
+        self.with_matrices(|node| {
+            [if node.parent().is_some() { node.local() } else { by * node.local() }, by * node.world()]
+        })
+    }
+
     /// The same things in another space, as far as both are stated.
     pub fn in_space(&self, space: Space) -> Self {
-        let change = DAffine3::from_mat3(self.space().to(space));
-        let mut moved = self.clone();
-        for instance in
-            moved.prototypes.iter_mut().chain(&mut moved.hidden).flat_map(|own| &mut own.instances)
-        {
-            instance.matrix = (change * instance.affine()).to_cols_array_2d();
-        }
+        let moved = self.clone().moved(DAffine3::from_mat3(self.space().to(space)));
         Self {
             up: self.up.and(space.up),
             meters_per_unit: self.meters_per_unit.and(space.meters_per_unit),
@@ -147,8 +128,8 @@ impl Assembly {
     /// With the instances that do not show moved from its prototypes to the [`hidden`](Self::hidden) ones.
     pub fn with_hidden_apart(mut self) -> Self {
         for prototype in &mut self.prototypes {
-            let is_hidden = |instance: &mut Instance| instance.visibility != Visibility::Shown;
-            let instances: Vec<Instance> = prototype.instances.extract_if(.., is_hidden).collect();
+            let is_hidden = |instance: &mut Node| instance.visibility() != Visibility::Shown;
+            let instances: Vec<Node> = prototype.instances.extract_if(.., is_hidden).collect();
             if !instances.is_empty() {
                 self.hidden.push(Prototype { mesh: prototype.mesh.clone(), instances, ..*prototype });
             }
@@ -166,13 +147,15 @@ impl Assembly {
     /// Its mesh, if that is all there is to it.
     pub fn sole_mesh(&self) -> Option<&Mesh> {
         match &self.prototypes[..] {
-            [Prototype { mesh, instances, .. }] if *instances == [Instance::default()] => Some(mesh),
+            [Prototype { mesh, instances, .. }] if matches!(&instances[..], [only] if only.is_blank()) => {
+                Some(mesh)
+            }
             _ => None,
         }
     }
 
     /// Each instance with its mesh, prototype by prototype.
-    pub fn instances(&self) -> impl Iterator<Item = (&Mesh, &Instance)> + Clone {
+    pub fn instances(&self) -> impl Iterator<Item = (&Mesh, &Node)> + Clone {
         self.prototypes.iter().flat_map(|own| own.instances.iter().map(|instance| (&own.mesh, instance)))
     }
 
@@ -229,13 +212,22 @@ impl Assembly {
             .map_or(glam::DVec3::ZERO, |[low, high]| glam::DVec3::from(high) - glam::DVec3::from(low))
     }
 
-    /// A name for each of the [`instances`](Self::instances): the end of its path, or all of it if another ends alike.
-    pub fn names(&self) -> Vec<&str> {
-        let paths = self.instances().map(|(_, instance)| instance.path.trim_start_matches('/'));
-        let ends = paths.clone().map(|path| path.rsplit('/').next().unwrap_or(path));
+    /// A name for each of the [`instances`](Self::instances): its node's, or its whole path if another has that name too.
+    pub fn names(&self) -> Vec<Cow<'_, str>> {
         let mut counts = HashMap::<&str, usize>::new();
-        ends.clone().for_each(|end| *counts.entry(end).or_default() += 1);
-        paths.zip(ends).map(|(path, end)| if counts[end] == 1 { end } else { path }).collect()
+        for (_, node) in self.instances() {
+            *counts.entry(node.name()).or_default() += 1;
+        }
+        let mut names = Vec::new();
+        for (_, node) in self.instances() {
+            let is_unique = counts[node.name()] == 1;
+            names.push(if is_unique {
+                node.name().into()
+            } else {
+                node.path().trim_start_matches('/').to_owned().into()
+            });
+        }
+        names
     }
 
     /// The box round the finite vertices that are used and shown, in the world's space.
@@ -243,7 +235,7 @@ impl Assembly {
         let mut bounds = None::<[glam::DVec3; 2]>;
         for Prototype { mesh, instances, .. } in &self.prototypes {
             let used = mesh.used_vertices();
-            let shown = instances.iter().filter(|instance| instance.visibility == Visibility::Shown);
+            let shown = instances.iter().filter(|instance| instance.visibility() == Visibility::Shown);
             for matrix in shown.map(|instance| instance.to_world(mesh)) {
                 let points = mesh.positions().iter().zip(&used).filter(|point| *point.1);
                 let points = points.map(|(&point, _)| matrix.transform_point3(Vec3::from(point).as_dvec3()));

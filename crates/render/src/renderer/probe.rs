@@ -4,8 +4,9 @@ use glam::{DVec3, Mat4, Vec3};
 use planish_gpu::{Error, checked, read_buffer, submit};
 use wgpu::{LoadOp, StoreOp, TextureUsages};
 
+use super::passes::Workload;
 use crate::draw_list::DrawList;
-use crate::passes::{MOST_PER_SUBMISSION, Workload};
+use crate::frame::MOST_PER_SUBMISSION;
 use crate::pipeline::{DEPTH_FORMAT, Pass};
 use crate::{Frame, Renderer};
 

@@ -5,7 +5,7 @@ mod folder;
 use planish::{Fineness, Journal, Model, Places, Reading, SampleFormat, Sampling, Tolerance};
 use planish_cages::{Near, Trouble, assert_near, cube, files, random};
 use planish_export::{Loss, UsdForm, write_usd};
-use planish_mesh::{Assembly, Axis, Labels, Material, Part, Report, Scheme, Texture, TextureSlot};
+use planish_mesh::{Asset, Axis, Labels, Material, Part, Report, Scheme, Texture, TextureSlot};
 use planish_subdiv::{subdivide, subdivide_to_limit};
 
 use self::folder::{Folder, level};
@@ -15,7 +15,7 @@ fn said(journal: &Journal) -> String {
 }
 
 fn sides(model: &Model) -> [f32; 3] {
-    let [low, high] = model.assembly().bounds().unwrap();
+    let [low, high] = model.asset().bounds().unwrap();
     [0, 1, 2].map(|axis| (high[axis] - low[axis]) as f32)
 }
 
@@ -43,16 +43,16 @@ fn instances_stay_instances_in_glb_and_usd_and_are_merged_elsewhere() {
         ("a.ply", 1, 1),
     ] {
         let saved = folder.save(&model, name, 0).0;
-        let (assembly, unit) = (
-            saved.assembly(),
+        let (asset, unit) = (
+            saved.asset(),
             match name {
                 "a.glb" => 0.01f64,
                 "a.stl" => 10.0,
                 _ => 1.0,
             },
         );
-        assert_eq!((assembly.prototypes.len(), assembly.instances().count()), (meshes, instances), "{name}");
-        assert_near([(Report::of_assembly(assembly).unwrap().volume / unit.powi(3)) as f32], [72.0], 1e-3);
+        assert_eq!((asset.prototypes.len(), asset.instances().count()), (meshes, instances), "{name}");
+        assert_near([(Report::of_asset(asset).unwrap().volume / unit.powi(3)) as f32], [72.0], 1e-3);
     }
 }
 
@@ -64,7 +64,7 @@ fn glb_is_in_metres_with_y_up_and_stl_in_millimetres() {
     assert_near(sides(&folder.save(&model, "a.stl", 0).0), [80.0, 20.0, 200.0], 1e-6);
     let usd = folder.save(&model, "a.usdc", 0).0;
     assert_eq!(
-        (sides(&usd), usd.assembly().up, usd.assembly().meters_per_unit),
+        (sides(&usd), usd.asset().up, usd.asset().meters_per_unit),
         ([8.0, 2.0, 20.0], Some(Axis::Z), Some(0.01))
     );
     let mut asked = level(0);
@@ -83,9 +83,9 @@ fn usd_keeps_a_cage_and_says_what_remains_of_a_level() {
         let (model, expected) =
             (Model::new("cage", cage.clone(), &Default::default()), subdivide(&cage, 3).unwrap());
         let saved = folder.save(&model, name, 0).0;
-        let saved = &saved.assembly().prototypes[0].mesh;
+        let saved = &saved.asset().prototypes[0].mesh;
         assert_eq!((saved.rules(), subdivide(saved, 3).unwrap().positions()), (rules, expected.positions()));
-        let halfway = folder.save(&model, name, 1).0.assembly().prototypes[0].clone();
+        let halfway = folder.save(&model, name, 1).0.asset().prototypes[0].clone();
         if !halfway.is_polygonal {
             let (rest, near) = (subdivide(&halfway.mesh, 2).unwrap(), Near::new(&expected, 1e-3));
             assert!(
@@ -101,7 +101,7 @@ fn usd_keeps_a_cage_and_says_what_remains_of_a_level() {
     assert!(continued >= 3, "{continued}");
     let (model, mut limit) = (Model::new("cube", cube(), &Default::default()), level(1));
     limit.refining.limit = true;
-    let done = folder.save_as(&model, "a.usda", &limit).0.assembly().prototypes[0].clone();
+    let done = folder.save_as(&model, "a.usda", &limit).0.asset().prototypes[0].clone();
     assert!(done.is_polygonal && done.mesh.normals().is_some());
 }
 
@@ -164,7 +164,7 @@ fn objects_are_chosen_by_name_or_path() {
         planish::read(folder.path(name), &reading)
     };
     for (pattern, count) in [("left", 1), ("/right/cube", 1), ("cube", 2), ("R*T", 1)] {
-        assert_eq!(chosen("stage.usda", pattern).unwrap().assembly().instances().count(), count, "{pattern}");
+        assert_eq!(chosen("stage.usda", pattern).unwrap().asset().instances().count(), count, "{pattern}");
     }
     assert_eq!(chosen("stage.usda", "lef").unwrap_err().code.name(), "empty");
     let pot = chosen("two.obj", "pot").unwrap();
@@ -190,7 +190,7 @@ fn packed_images_go_from_format_to_format() {
     std::fs::remove_file(folder.path("red.png")).unwrap();
     for name in ["b.usdz", "c.obj", "d.glb", "e.usda", "f.glb"] {
         let (saved, journal) = folder.save(&model, name, 0);
-        let texture = &saved.assembly().prototypes[0].mesh.materials()[0].textures[&TextureSlot::Diffuse];
+        let texture = &saved.asset().prototypes[0].mesh.materials()[0].textures[&TextureSlot::Diffuse];
         assert_eq!(
             texture
                 .packed
@@ -215,7 +215,7 @@ fn an_archive_counts_against_the_limit_before_it_is_unpacked() {
     std::fs::write(folder.path("a.usdz"), bytes).unwrap();
     let mut reading = Reading::default();
     reading.max_memory = Some(100 << 20);
-    assert_eq!(planish::read(&folder.path("a.usdz"), &reading).unwrap_err().code.name(), "too-large");
+    assert_eq!(planish::read(folder.path("a.usdz"), &reading).unwrap_err().code.name(), "too-large");
 }
 
 #[test]
@@ -252,10 +252,10 @@ fn a_printer_is_told_of_shrinking_of_quads_and_of_rounding() {
     );
 
     let rounded = folder.model("cad.stl", files::stl_text().replacen("1.000000e0", "1.000003e0", 1));
-    assert_eq!(planish::closing_distance(rounded.assembly()), Some(1e-5));
+    assert_eq!(planish::closing_distance(rounded.asset()), Some(1e-5));
     assert!(said(&folder.save(&rounded, "a.stl", 0).1).contains("--weld-distance 0.00001"));
     let open = files::stl_text().replacen("1.000000e0", "1.1", 1);
-    assert_eq!(planish::closing_distance(folder.model("open.stl", open).assembly()), None);
+    assert_eq!(planish::closing_distance(folder.model("open.stl", open).asset()), None);
 }
 
 #[test]
@@ -311,9 +311,10 @@ fn names_stay_text_in_usd() {
         (&deep, &deep),
     ];
     for (name, written) in names {
-        let mut assembly = Assembly::from(cube());
-        assembly.prototypes[0].instances[0].path = format!("/{}", name.replace('/', "."));
-        let mesh = &mut assembly.prototypes[0].mesh;
+        let mut asset = Asset::from(cube());
+        asset.prototypes[0].instances[0] =
+            planish_mesh::Node::new(None, &name.replace('/', "."), Default::default());
+        let mesh = &mut asset.prototypes[0].mesh;
         let mut labels = Labels::default();
         labels.material = Some(0);
         let mut material = Material::new(name);
@@ -324,7 +325,7 @@ fn names_stay_text_in_usd() {
             [("a.usda", UsdForm::Text(folder.0.path())), ("a.usdc", UsdForm::Binary(folder.0.path()))]
         {
             let mut bytes = Vec::new();
-            let losses = write_usd(&assembly, form, &mut bytes).unwrap();
+            let losses = write_usd(&asset, form, &mut bytes).unwrap();
             assert!(matches!(losses[..], [Loss::Texture { .. }]), "{losses:?}");
             let line = format!("displayName = \"{written}\"\n");
             assert!(file == "a.usdc" || str::from_utf8(&bytes).unwrap().contains(&line), "{name}");

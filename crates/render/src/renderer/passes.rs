@@ -3,15 +3,13 @@
 use planish_gpu::{Error, submit, wait};
 use wgpu::{BindGroup, BindingResource, LoadOp, RenderPassColorAttachment, StoreOp, TextureView};
 
+use super::Attachment;
+use super::sky::DIRECTIONS;
 use crate::Renderer;
 use crate::draw_list::{Draw, Primitives};
 use crate::pipeline::{Kind, Pass};
-use crate::renderer::Attachment;
-use crate::sky::DIRECTIONS;
 use crate::uniforms::Uniforms;
 
-/// In triangles. Drivers allow about two seconds, in which even a slow GPU draws ten times as many.
-pub(crate) const MOST_PER_SUBMISSION: u64 = 1 << 24;
 /// The driver keeps some kilobytes for each draw until it has run, however little that draws.
 const MOST_DRAWS: u64 = 2048;
 

@@ -1,5 +1,7 @@
 //! Turns a frame into draws, in the order that they must run. It calls nothing on the device.
 
+pub(crate) mod sky;
+
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -109,9 +111,9 @@ impl<'a> DrawList<'a> {
         // All the bodies' depth comes before any of their lines.
         list.top_draws.sort_by_key(|draw| draw.kind != Kind::Depth);
         if let Some([width, height]) = legend {
-            let ink =
+            let corner =
                 [viewport[0] - width - viewport[1] / 60.0, (viewport[1] - height) / 2.0].map(f32::round);
-            let uniforms = list.number(Uniforms { ink, ..base });
+            let uniforms = list.number(Uniforms { corner, ..base });
             list.top_draws.push(Draw {
                 kind: Kind::Legend,
                 uniforms,
@@ -167,9 +169,9 @@ impl<'a> DrawList<'a> {
 
     pub(crate) fn surfaces(&mut self, object: &Object<'a>) -> Vec<Draw<'a>> {
         let (display, placed) = (self.frame.display, self.of_object(object));
-        let (is_material, (sin, cos)) =
-            (display.style == Style::Material, display.stripe_angle.to_radians().sin_cos());
-        let ink = [-sin, cos].map(|part| part * display.stripes.max(0.1) / std::f32::consts::PI);
+        let is_material = display.style == Style::Material;
+        let (sin, cos) = display.stripe_angle.to_radians().sin_cos();
+        let stripes = [-sin, cos].map(|part| part * display.stripes.max(0.1) / std::f32::consts::PI);
         let draws =
             spans(object, |ranges| ranges.triangles.clone()).into_iter().map(|(chunk, look, range)| {
                 let look = if is_material { look } else { Look::default() };
@@ -201,7 +203,7 @@ impl<'a> DrawList<'a> {
                     metallic,
                     maps,
                     flags,
-                    ink,
+                    stripes,
                     ..placed
                 });
                 Draw {
@@ -253,22 +255,10 @@ impl<'a> DrawList<'a> {
             if display.isolines { ranges.isolines.clone() } else { ranges.edges.clone() }
         };
         for (chunk, look, range) in spans(object, range_of) {
-            // Lines keep the surface's hue but not its darkness, which would lose them.
-            let brightest = look.color.into_iter().fold(0.0, f32::max);
-            let [red, green, blue] =
-                look.color.map(|channel| 0.15 + 0.85 * (channel + 0.01) / (brightest + 0.01));
-            let (ink, alpha) = match display.mode {
-                Mode::Solid if brightest < 0.05 && display.style == Style::Material => ([0.25, 0.3], 0.8),
-                Mode::Solid => ([0.005, 0.02], 0.8),
-                Mode::Wire | Mode::Line | Mode::Outline if display.is_light() => ([0.005, 0.07], 1.0),
-                Mode::Wire | Mode::Line | Mode::Outline => ([0.22, 0.8], 1.0),
-            };
-            let (color, ink) = display
-                .line_color
-                .map_or(([red, green, blue, alpha], ink), |color| (opaque(color), [1.0, 0.0]));
+            let LinePaint { color, line_tone } = LinePaint::on(look.color, &display);
             let whole = Uniforms {
                 color,
-                ink,
+                line_tone,
                 spacing,
                 spacing_scale: object.mesh.closest_edges.map_or(0.0, |closest| pixels_per_unit / closest),
                 roughness: 1.0,
@@ -361,4 +351,35 @@ fn reach(frame: &Frame) -> f32 {
     let farthest =
         objects.chain(overlays).map(|corner| corner.distance(frame.camera.target.into())).fold(0.0, f64::max);
     (2.0 * farthest / frame.camera.distance).max(1.0) as f32
+}
+
+/// How the edges of a surface are drawn.
+struct LinePaint {
+    color: [f32; 4],
+    /// The share of that colour which a line has in the dark, and what full light adds.
+    line_tone: [f32; 2],
+}
+
+impl LinePaint {
+    fn on(surface: [f32; 3], display: &Display) -> Self {
+        const FLAT: [f32; 2] = [1.0, 0.0];
+        const NEARLY_BLACK: [f32; 2] = [0.005, 0.02];
+        const DARK: [f32; 2] = [0.005, 0.07];
+        const GREY: [f32; 2] = [0.25, 0.3];
+        const BRIGHT: [f32; 2] = [0.22, 0.8];
+        if let Some(color) = display.line_color {
+            return Self { color: opaque(color), line_tone: FLAT };
+        }
+        // Lines keep the surface's hue but not its darkness, which would lose them.
+        let brightest = surface.into_iter().fold(0.0, f32::max);
+        let [red, green, blue] = surface.map(|channel| 0.15 + 0.85 * (channel + 0.01) / (brightest + 0.01));
+        if display.mode != Mode::Solid {
+            return Self {
+                color: [red, green, blue, 1.0],
+                line_tone: if display.is_light() { DARK } else { BRIGHT },
+            };
+        }
+        let is_on_black = brightest < 0.05 && display.style == Style::Material;
+        Self { color: [red, green, blue, 0.8], line_tone: if is_on_black { GREY } else { NEARLY_BLACK } }
+    }
 }

@@ -3,8 +3,10 @@
 use glam::{Affine3A, Vec2, Vec3A, Vec4};
 use planish_subdiv::Shape;
 
-use super::lines::CLOSEST_LINES;
 use crate::tiling::{Gauged, Tiler};
+
+/// Edges that are closer together than this many pixels are left out, and half as far again they are drawn in full.
+pub const CLOSEST_LINES: f32 = 7.0;
 
 /// How much wider than the picture the view is taken to be.
 const MARGIN: f32 = 1.15;
@@ -13,9 +15,9 @@ const FALLOFF: f32 = 30.0;
 /// In pixels, how far the triangles may be from the surface, and how far a texture may slide over them.
 const TOLERANCES: [f32; 2] = [0.24, 0.5];
 /// Edges are made from a little below the spacing at which they begin to show.
-pub(super) const LINE_MARGIN: f32 = 0.9;
+pub(crate) const LINE_MARGIN: f32 = 0.9;
 /// A sketch still does when a pixel has shrunk to this share.
-pub(super) const SLACK: f32 = 0.7;
+pub(crate) const SLACK: f32 = 0.7;
 
 /// A camera and a picture, as a cage sees them.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,3 +1,8 @@
+mod passes;
+mod peel;
+mod probe;
+mod sky;
+
 use planish_gpu::{Error, buffer_of, checked, read_buffer, submit};
 use planish_mesh::linear_color;
 use wgpu::{
@@ -5,11 +10,12 @@ use wgpu::{
     TextureView,
 };
 
+use self::passes::Workload;
+use self::sky::Casters;
 use crate::draw_list::DrawList;
+use crate::frame::MOST_PER_SUBMISSION;
 use crate::legend::Legend;
-use crate::passes::{MOST_PER_SUBMISSION, Workload};
 use crate::pipeline::{DEPTH_FORMAT, Kind, Pass, Pipelines};
-use crate::sky::Casters;
 use crate::uniforms::Uniforms;
 use crate::{Frame, Mode, Texture};
 

@@ -5,10 +5,10 @@
 
 use wgpu::{BindGroup, BindingResource, LoadOp, StoreOp, TextureFormat, TextureView};
 
+use super::{Attachment, SAMPLES};
 use crate::Renderer;
 use crate::draw_list::Draw;
 use crate::pipeline::{DEPTH_FORMAT, Kind, Layer, Pass};
-use crate::renderer::{Attachment, SAMPLES};
 
 /// It has room for many faint layers, and alpha whatever the target has.
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;

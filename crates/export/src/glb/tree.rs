@@ -1,0 +1,133 @@
+//! An asset's tree as glTF's nodes.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{DAffine3, DQuat, DVec3};
+use planish_mesh::{Asset, Mesh, Node, NodeId};
+use serde::Serialize;
+
+use crate::Error;
+
+/// A transform in the parts that glTF takes. Those that do nothing are left out.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(super) struct Transform {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    translation: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rotation: Option<[f64; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scale: Option<[f64; 3]>,
+}
+
+impl Transform {
+    /// `None` if the matrix shears, which glTF forbids.
+    pub(super) fn of(matrix: DAffine3) -> Result<Option<Self>, Error> {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        if !(scale.as_vec3().is_finite() && translation.as_vec3().is_finite()) {
+            return Err(Error::Transform);
+        }
+        let rotation = rotation.normalize();
+        let rebuilt = DAffine3::from_scale_rotation_translation(scale, rotation, translation);
+        let is_whole = rebuilt.matrix3.abs_diff_eq(matrix.matrix3, 1e-5 * scale.abs().max_element());
+        Ok(is_whole.then(|| Self {
+            translation: (translation != DVec3::ZERO).then(|| translation.into()),
+            rotation: (!rotation.abs_diff_eq(DQuat::IDENTITY, 1e-9)).then(|| rotation.into()),
+            scale: (!scale.abs_diff_eq(DVec3::ONE, 1e-9)).then(|| scale.into()),
+        }))
+    }
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Entry {
+    name: String,
+    #[serde(flatten)]
+    transform: Transform,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mesh: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    children: Vec<usize>,
+}
+
+/// Where a mesh is to stand.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    /// At an entry that is there already.
+    At(usize),
+    /// At a new one, under this if any.
+    Under(Option<usize>, Transform),
+}
+
+pub(super) struct Tree {
+    pub entries: Vec<Entry>,
+    pub roots: Vec<usize>,
+    /// The nodes that have children.
+    parents: HashSet<NodeId>,
+    /// The entry of each of those, once it is needed, unless glTF cannot hold its place.
+    numbers: HashMap<NodeId, Option<usize>>,
+}
+
+impl Tree {
+    pub(super) fn new(asset: &Asset) -> Self {
+        let parents = asset.nodes().into_iter().filter_map(Node::parent).map(Node::id).collect();
+        Self { entries: Vec::new(), roots: Vec::new(), parents, numbers: HashMap::new() }
+    }
+
+    fn push(&mut self, parent: Option<usize>, name: &str, transform: Transform) -> usize {
+        let number = self.entries.len();
+        self.entries.push(Entry { name: name.to_owned(), transform, ..Entry::default() });
+        match parent {
+            Some(parent) => self.entries[parent].children.push(number),
+            None => self.roots.push(number),
+        }
+        number
+    }
+
+    /// Where a node goes, with a further move inside it: under its parent if glTF can hold that, or else at the top.
+    fn position(
+        &mut self,
+        node: &Node,
+        inside: DAffine3,
+    ) -> Result<Option<(Option<usize>, Transform)>, Error> {
+        if let Some(parent) = node.parent()
+            && let Ok(Some(transform)) = Transform::of(node.local() * inside)
+            && let Some(parent) = self.entry_of(parent)
+        {
+            return Ok(Some((Some(parent), transform)));
+        }
+        Ok(Transform::of(node.world() * inside)?.map(|transform| (None, transform)))
+    }
+
+    fn entry_of(&mut self, node: &Node) -> Option<usize> {
+        if let Some(&known) = self.numbers.get(&node.id()) {
+            return known;
+        }
+        let position = self.position(node, DAffine3::IDENTITY).ok().flatten();
+        let number = position.map(|(parent, transform)| self.push(parent, node.name(), transform));
+        self.numbers.insert(node.id(), number);
+        number
+    }
+
+    /// The place of a mesh at a node, unless that shears it.
+    pub(super) fn place(&mut self, node: &Node, mesh: &Mesh) -> Result<Option<Place>, Error> {
+        let origin = DAffine3::from_translation(mesh.origin().into());
+        // The mesh's origin must not move the node's children.
+        if self.parents.contains(&node.id())
+            && let Some(entry) = self.entry_of(node)
+        {
+            let is_there = origin == DAffine3::IDENTITY;
+            return Ok(Transform::of(origin)?
+                .map(|moved| if is_there { Place::At(entry) } else { Place::Under(Some(entry), moved) }));
+        }
+        Ok(self.position(node, origin)?.map(|(parent, transform)| Place::Under(parent, transform)))
+    }
+
+    /// Stands one of the file's meshes at a place.
+    pub(super) fn add(&mut self, place: Place, name: &str, mesh: usize) {
+        let entry = match place {
+            Place::At(entry) if self.entries[entry].mesh.is_none() => entry,
+            Place::At(entry) => self.push(Some(entry), name, Transform::default()),
+            Place::Under(parent, transform) => self.push(parent, name, transform),
+        };
+        self.entries[entry].mesh = Some(mesh);
+    }
+}

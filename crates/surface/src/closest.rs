@@ -1,0 +1,77 @@
+//! The closest points of the whole surface, for many points at once. `index` finds each.
+
+use glam::Vec3;
+use planish_parallel::{OutOfMemory, filled, join, pipeline, zeroed};
+
+use crate::index::Index;
+use crate::surface::{in_pool, once};
+use crate::{Error, LimitSurface, Place};
+
+const JOB: usize = 1024;
+/// The bits of a sorting key that say which point it is.
+const SLOT: u64 = (1 << 40) - 1;
+
+/// The closest points of the surface, in the order of the points that were asked about.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Closest {
+    /// Where each is. [`LimitSurface::points`] gives their positions and normals.
+    pub places: Vec<Place>,
+    /// How far off each is.
+    pub distances: Vec<f32>,
+}
+
+impl LimitSurface {
+    /// The closest point of the whole surface to each of `points`, which are measured from the cage's origin.
+    /// The first call builds an index of the surface, which later ones share.
+    pub fn closest(&self, points: &[[f32; 3]]) -> Result<Closest, Error> {
+        // Further off, squares overflow. Every point of the surface is then as near as any other.
+        const FAR: f32 = 1e15;
+        if let Some(index) = points.iter().position(|&point| !Vec3::from(point).is_finite()) {
+            return Err(Error::BadPoint { index });
+        }
+        in_pool(|| {
+            let (index, order) = join(
+                || once(&self.index, || Index::new(&self.positions, self.size(), self.index_limit)),
+                || neighborly(points),
+            );
+            let (index, order) = (index?, order?);
+            let (mut places, mut distances) = (zeroed(points.len())?, zeroed(points.len())?);
+            let answer = |slots: &[u64], found: &mut Vec<(usize, Place, f32)>| {
+                let mut scratch = Default::default();
+                let asked: Vec<_> =
+                    slots.iter().map(|&key| (key & SLOT) as usize).map(|slot| (slot, points[slot])).collect();
+                found.extend(asked.into_iter().map(|(slot, point)| {
+                    let target = Vec3::from(point).as_dvec3() * f64::from(self.unit);
+                    let near = target.clamp_length_max(FAR.into());
+                    let (place, gap) = index.closest(&self.positions, near.as_vec3a(), &mut scratch);
+                    (slot, place, ((f64::from(gap) + target.distance(near)) / f64::from(self.unit)) as f32)
+                }));
+            };
+            pipeline(order.chunks(JOB), answer, |found| {
+                found
+                    .drain(..)
+                    .for_each(|(slot, place, distance)| (places[slot], distances[slot]) = (place, distance));
+                Ok::<_, Error>(())
+            })?;
+            Ok(Closest { places, distances })
+        })
+    }
+}
+
+/// The points' slots along Morton's curve, in which order each query finds its boxes and patches in the cache.
+fn neighborly(points: &[[f32; 3]]) -> Result<Vec<u64>, OutOfMemory> {
+    let [low, high] = points
+        .iter()
+        .fold([Vec3::MAX, Vec3::MIN], |[low, high], &point| [low.min(point.into()), high.max(point.into())]);
+    let scale = 255.0 / (high - low).max_element();
+    let spread: [u64; 256] =
+        std::array::from_fn(|x| (0..8).map(|bit| (x as u64 >> bit & 1) << (3 * bit)).sum());
+    let mut keys = filled(points.len(), |slot| {
+        let [x, y, z] =
+            ((Vec3::from(points[slot]) - low) * scale).to_array().map(|x| spread[usize::from(x as u8)]);
+        (x | y << 1 | z << 2) << SLOT.count_ones() | slot as u64
+    })?;
+    keys.sort_unstable();
+    Ok(keys)
+}
