@@ -89,7 +89,7 @@ fn demo() -> anyhow::Result<()> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    eprintln!("Building Planish. The first time, that takes ten to fifteen minutes on two cores.");
+    eprintln!("Building Planish. The first time, that takes over five minutes on two cores.");
     if has_display || !cfg!(target_os = "linux") {
         return run(&mut cargo("run --release --package planish-viewer"));
     }

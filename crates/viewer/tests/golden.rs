@@ -7,6 +7,10 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{GrayImage, RgbaImage, imageops};
 
 const TILE: [u32; 2] = [240, 200];
+/// How many stray pixels a picture may have against a golden one. Flat shading has over 130 against smooth.
+const GOLDEN_STRAYS: usize = 40;
+/// The CPU and the GPU round vertices differently, so lines that cross can change places too.
+const BACKEND_STRAYS: usize = 100;
 const JUG: &str = "../../assets/cages/jug.obj --view front";
 const MODES: [&str; 3] = ["--mode solid", "--mode wire", "--mode line"];
 
@@ -43,7 +47,7 @@ fn error(found: &RgbaImage, expected: &RgbaImage, x: u32, y: u32) -> u8 {
 }
 
 /// How two pictures differ, if they do.
-fn difference(found: &RgbaImage, expected: &RgbaImage) -> Option<String> {
+fn difference(found: &RgbaImage, expected: &RgbaImage, allowed_strays: usize) -> Option<String> {
     let count = f64::from(TILE[0] * TILE[1]);
     let errors: Vec<u8> = pixels().map(|(x, y)| error(found, expected, x, y)).collect();
     let mean = errors.iter().copied().map(f64::from).sum::<f64>() / count;
@@ -53,11 +57,11 @@ fn difference(found: &RgbaImage, expected: &RgbaImage) -> Option<String> {
     }
     let strays =
         pixels().filter(|&(x, y)| is_stray(found, expected, x, y) || is_stray(expected, found, x, y)).count();
-    (strays > 40).then(|| format!("{strays} pixels are shaded differently"))
+    (strays > allowed_strays).then(|| format!("{strays} pixels are shaded differently"))
 }
 
-fn compare(name: &str, found: &RgbaImage, expected: &RgbaImage) -> Result<(), String> {
-    let Some(difference) = difference(found, expected) else { return Ok(()) };
+fn compare(name: &str, found: &RgbaImage, expected: &RgbaImage, allowed_strays: usize) -> Result<(), String> {
+    let Some(difference) = difference(found, expected, allowed_strays) else { return Ok(()) };
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-difference.png"));
     GrayImage::from_fn(TILE[0], TILE[1], |x, y| [error(found, expected, x, y)].into()).save(&path).unwrap();
     Err(format!("{difference}; see {}", path.display()))
@@ -72,10 +76,13 @@ fn the_nearest_wrong_picture_does_not_pass() {
     };
     for (column, row) in [0, 2, 4].into_iter().flat_map(|column| [0, 1, 2].map(|row| (column, row))) {
         let [smooth, flat] = [column, column + 1].map(|column| tile("modes", column, row));
-        assert!(difference(&flat, &smooth).is_some(), "flat passes for smooth at {column}, {row}");
+        assert!(
+            difference(&flat, &smooth, BACKEND_STRAYS).is_some(),
+            "flat passes for smooth at {column}, {row}"
+        );
     }
-    assert!(difference(&tile("splitting", 2, 0), &tile("splitting", 3, 0)).is_some());
-    assert_eq!(difference(&tile("sources", 0, 0), &tile("sources", 0, 1)), None);
+    assert!(difference(&tile("splitting", 2, 0), &tile("splitting", 3, 0), GOLDEN_STRAYS).is_some());
+    assert_eq!(difference(&tile("sources", 0, 0), &tile("sources", 0, 1), GOLDEN_STRAYS), None);
 }
 
 /// A golden picture has a tile for each pair of a row's arguments and a column's.
@@ -91,8 +98,9 @@ fn check(name: &str, rows: &[&str], columns: &[&str]) {
             imageops::replace(&mut sheet, &tile, x.into(), y.into());
             let expected =
                 golden.as_ref().map(|golden| imageops::crop_imm(golden, x, y, TILE[0], TILE[1]).to_image());
-            let failure =
-                expected.and_then(|expected| compare(&format!("{name}-{x}-{y}"), &tile, &expected).err());
+            let failure = expected.and_then(|expected| {
+                compare(&format!("{name}-{x}-{y}"), &tile, &expected, GOLDEN_STRAYS).err()
+            });
             failures.extend(failure.map(|failure| format!("{row} {column}: {failure}")));
         }
     }
@@ -209,6 +217,7 @@ fn both_backends_draw_the_same_picture() {
     let cases = ["-l 1", "-l 3 --limit", "-l 2 --shading flat --isolines", "tests/scenes/materials.obj -l 2"];
     for (mode, case) in MODES.iter().flat_map(|mode| cases.map(|case| (mode, case))) {
         let [cpu, gpu] = ["cpu", "gpu"].map(|backend| render(&format!("{mode} {case} --backend {backend}")));
-        compare("backends", &gpu, &cpu).unwrap_or_else(|failure| panic!("{mode} {case}: {failure}"));
+        compare("backends", &gpu, &cpu, BACKEND_STRAYS)
+            .unwrap_or_else(|failure| panic!("{mode} {case}: {failure}"));
     }
 }

@@ -20,7 +20,7 @@ fn render(file: &Path, flags: &str) -> RgbaImage {
 }
 
 fn case(name: &str, flags: &str) -> RgbaImage {
-    render(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../pipeline/tests/cases").join(name), flags)
+    render(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../planish/tests/cases").join(name), flags)
 }
 
 /// The picture of some files, of which the first is the model. `a.png` is the image.

@@ -129,11 +129,11 @@ impl Folder {
     #[track_caller]
     pub fn as_glb(&self, arguments: &str) -> Glb {
         let level = if arguments.contains("-l ") { "" } else { "-l 0" };
-        let said = self.subdivide(&format!("{arguments} {level} -o out.glb"));
+        self.subdivide(&format!("{arguments} {level} -o out.glb"));
         let bytes = fs::read(self.path("out.glb")).unwrap();
         let (json, rest) =
             bytes[20..].split_at(u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize);
-        Glb { json: serde_json::from_slice(json).unwrap(), binary: rest[8..].to_vec(), said }
+        Glb { json: serde_json::from_slice(json).unwrap(), binary: rest[8..].to_vec() }
     }
 }
 
