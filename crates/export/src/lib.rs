@@ -1,4 +1,4 @@
-//! Writes meshes for printers and engines: binary STL, binary PLY and GLB, and with the feature `usd`, USD.
+//! Writes meshes for printers and engines: binary STL, binary PLY and GLB, and with the features `usd` and `3mf`, those formats.
 //!
 //! ```
 //! use planish_mesh::{Mesh, Topology};
@@ -25,6 +25,8 @@ mod maps;
 mod ply;
 mod stl;
 mod texture;
+#[cfg(feature = "3mf")]
+mod three_mf;
 #[cfg(feature = "usd")]
 mod usd;
 
@@ -35,5 +37,7 @@ pub use maps::{ImageKey, Map, Recipe, RecipeKey};
 pub use ply::{ply_bytes, write_ply};
 pub use stl::{check_stl_precision, write_stl};
 pub use texture::{Image, Needs, ending_of, placed};
+#[cfg(feature = "3mf")]
+pub use three_mf::write_3mf;
 #[cfg(feature = "usd")]
 pub use usd::{UsdForm, usd_bytes, usd_label_bytes, write_usd};

@@ -20,6 +20,8 @@ pub enum Format {
     Stl,
     #[strum(to_string = "PLY")]
     Ply,
+    #[strum(to_string = "3MF")]
+    ThreeMf,
 }
 
 /// The size that a binary STL file would have, if this were one.
@@ -49,7 +51,7 @@ impl Format {
         if binary_stl_size(bytes) == Some(bytes.len() as u64) {
             Some(Self::Stl)
         } else if start.starts_with("pk\x03\x04") {
-            start.contains(".usd").then_some(Self::Usd)
+            start.contains(".usd").then_some(Self::Usd).or(start.contains(".model").then_some(Self::ThreeMf))
         } else if start.starts_with('{') {
             bytes.windows(7).any(|word| word == b"\"asset\"").then_some(Self::Gltf)
         } else {

@@ -1,4 +1,4 @@
-//! Reads cages from USD, FBX, glTF, STL and PLY, each under a feature of its name.
+//! Reads cages from USD, FBX, glTF, STL, PLY and 3MF, each under a feature of its name.
 //!
 //! ```
 //! let stage = r#"#usda 1.0
@@ -46,6 +46,8 @@ mod read;
 mod stl;
 #[cfg(any(feature = "stl", feature = "ply"))]
 mod text;
+#[cfg(feature = "3mf")]
+mod three_mf;
 #[cfg(feature = "usd")]
 mod usd;
 

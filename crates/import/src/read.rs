@@ -43,7 +43,7 @@ pub fn read(path: impl AsRef<Path>, options: &Options) -> Result<Imported, Probl
 
 /// Reads a file from memory, as if it lay at `path`. Its bytes say what format it has, or failing that its name.
 pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, Problem> {
-    let unknown = || Problem::new(Code::NotObj, "this is not USD, FBX, glTF, STL or PLY").in_file(path);
+    let unknown = || Problem::new(Code::NotObj, "this is not USD, FBX, glTF, STL, PLY or 3MF").in_file(path);
     // A binary STL file may begin with any words at all.
     let named = Format::of(path);
     let format = match Format::of_bytes(bytes) {
@@ -91,6 +91,8 @@ fn parse_as(format: Format, bytes: &[u8], context: &mut Context) -> Result<Asset
         Format::Stl => crate::stl::parse(bytes, context),
         #[cfg(feature = "ply")]
         Format::Ply => crate::ply::parse(bytes, context),
+        #[cfg(feature = "3mf")]
+        Format::ThreeMf => crate::three_mf::parse(bytes, context),
         _ => Err(Problem::new(
             Code::NotObj,
             format!("this program was built without its reader of {}", format.name()),

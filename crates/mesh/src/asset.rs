@@ -31,6 +31,8 @@ pub struct Prototype {
     pub instances: Vec<Node>,
     /// Whether its faces are the surface itself, and no cage to be smoothed.
     pub is_polygonal: bool,
+    /// Whether it is taken for a finished model: triangles that lie on their shape, from a file that states no scheme.
+    pub is_finished: bool,
     /// The level that the file shows it at.
     pub level: u32,
 }
@@ -38,7 +40,7 @@ pub struct Prototype {
 impl Prototype {
     /// A cage at some places.
     pub fn new(mesh: Mesh, instances: Vec<Node>) -> Self {
-        Self { mesh, instances, is_polygonal: false, level: 0 }
+        Self { mesh, instances, is_polygonal: false, is_finished: false, level: 0 }
     }
 
     /// The most that any instance lengthens anything by.

@@ -45,16 +45,17 @@ fn equal_leaders(values: &[[f32; 3]]) -> Vec<u32> {
     values.iter().zip(0..).map(leader).collect()
 }
 
-/// Cells are twice the distance wide, so a point's neighbours lie in the eight cells nearest to it. A cell is known only by
+/// Cells are a little over twice the distance wide, so a point's neighbours lie in the eight cells nearest to it. A cell is known only by
 /// a hash, since two that share one merely make a longer list.
 fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
     let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
     // The latest leader in each list, and the one before each.
     let (mut latest, mut earlier) = (vec![NO_INDEX; 2 * positions.len()], vec![NO_INDEX; positions.len()]);
     // The cells of a block of 4 by 4 by 4 have their lists side by side, so that neighbours share cache lines.
-    let list = |cell: DVec3| {
+    let list = |place: DVec3| {
+        let cell = place.floor();
         let block = (cell / 4.0).floor() + 0.0;
-        let within = (cell - 4.0 * block).floor().dot(DVec3::new(1.0, 4.0, 16.0)) as u64;
+        let within = (cell - 4.0 * block).dot(DVec3::new(1.0, 4.0, 16.0)) as u64;
         let start = FxBuildHasher.hash_one(block.to_array().map(|x| x.to_bits().swap_bytes()));
         (start.wrapping_add(within) % (2 * positions.len() as u64)) as usize
     };
@@ -63,7 +64,7 @@ fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
         if !p.is_finite() {
             return vertex;
         }
-        let (place, listed) = (p / (2.0 * distance), |other: u32| (other != NO_INDEX).then_some(other));
+        let (place, listed) = (p / (2.001 * distance), |other: u32| (other != NO_INDEX).then_some(other));
         let around =
             (0..8).map(|k| place + DVec3::from([1, 2, 4].map(|bit| if k & bit == 0 { -0.5 } else { 0.5 })));
         let candidates = around.flat_map(|cell| {
@@ -81,7 +82,11 @@ fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
 ///
 /// A side that shrinks to nothing is dropped, and so is a face left with fewer than three.
 pub fn weld(mesh: &Mesh, distance: f32) -> Result<Welded, Error> {
-    let remap = weld_positions(mesh.positions(), distance);
+    join_vertices(mesh, weld_positions(mesh.positions(), distance))
+}
+
+/// `remap` numbers the vertices anew, in order of first appearance.
+pub(crate) fn join_vertices(mesh: &Mesh, remap: Vec<u32>) -> Result<Welded, Error> {
     let new = |vertex: u32| remap[vertex as usize];
     let old = mesh.topology();
     let mut faces = NewFaces::default();

@@ -137,6 +137,10 @@ impl Gathered {
         }
     }
 
+    pub(crate) fn has_tags(&self) -> bool {
+        !self.tags.is_empty()
+    }
+
     /// `materials` starts with one for each of `material_names`.
     pub(crate) fn finish(
         mut self,

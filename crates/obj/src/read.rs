@@ -21,6 +21,8 @@ pub struct Obj {
     pub warnings: Vec<Problem>,
     /// The MTL files that it names, found or not.
     pub libraries: Vec<PathBuf>,
+    /// Whether it has any tag, even one that states a default.
+    pub has_tags: bool,
 }
 
 /// What an OBJ file holds, before its mesh has been given an origin.
@@ -93,6 +95,7 @@ pub fn parse_unplaced(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> 
         allow(gathered.bytes + more)
     })?;
     let materials = libraries.materials_for(&gathered.material_names, &mut gathered.warnings);
+    let has_tags = gathered.has_tags();
     let (mesh, warnings) =
         gathered.finish(materials).map_err(|error| Problem::new(Code::TooLarge, error.to_string()))?;
     log::debug!("read {} vertices and {} faces", mesh.positions().len(), mesh.topology().face_count());
@@ -102,7 +105,7 @@ pub fn parse_unplaced(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> 
         exact_positions = Some(again.exact_positions);
     }
     Ok(Unplaced {
-        obj: Obj { mesh, warnings: warnings.into_problems(), libraries: libraries.paths },
+        obj: Obj { mesh, warnings: warnings.into_problems(), libraries: libraries.paths, has_tags },
         exact_positions,
     })
 }

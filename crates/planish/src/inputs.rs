@@ -10,7 +10,8 @@ use planish_obj::{MAX_FILE_BYTES, Obj, Unplaced, parse_unplaced, read_unplaced};
 use crate::budget::{Budget, size_at_least, size_text};
 
 /// The endings of the files that can be read.
-pub const ENDINGS: &[&str] = &["obj", "usd", "usda", "usdc", "usdz", "fbx", "glb", "gltf", "stl", "ply"];
+pub const ENDINGS: &[&str] =
+    &["obj", "usd", "usda", "usdc", "usdz", "fbx", "glb", "gltf", "stl", "ply", "3mf"];
 
 /// About what reading takes for each byte of a file, for advice on one that is refused before that is known.
 const OBJ_BYTES: u64 = 3;
@@ -42,25 +43,34 @@ pub(crate) struct Contents {
     pub layers: Vec<PathBuf>,
     /// The other files whose bytes are in the asset.
     pub sources: Vec<PathBuf>,
+    /// Whether it is an OBJ file with tags.
+    pub has_tags: bool,
 }
 
 impl TryFrom<Unplaced> for Contents {
     type Error = Problem;
 
     fn try_from(Unplaced { obj, exact_positions }: Unplaced) -> Result<Self, Problem> {
-        let Obj { mesh, warnings, libraries, .. } = obj;
+        let Obj { mesh, warnings, libraries, has_tags, .. } = obj;
         let meshes = match exact_positions {
             Some(points) => mesh.split_at_exact_positions(&points)?,
             None => vec![mesh],
         };
 
-        Ok(Self { asset: meshes.into(), warnings, libraries, layers: Vec::new(), sources: Vec::new() })
+        Ok(Self {
+            asset: meshes.into(),
+            warnings,
+            libraries,
+            layers: Vec::new(),
+            sources: Vec::new(),
+            has_tags,
+        })
     }
 }
 
 impl From<Imported> for Contents {
     fn from(Imported { asset, warnings, layers, sources, .. }: Imported) -> Self {
-        Self { asset, warnings, libraries: Vec::new(), layers, sources }
+        Self { asset, warnings, libraries: Vec::new(), layers, sources, has_tags: false }
     }
 }
 

@@ -12,8 +12,11 @@ use crate::prepare::preparing_bytes;
 /// Takes a prepared cage to a level above 0. A caller with a GPU may have its own.
 pub type Refine<'a> = &'a dyn Fn(&Mesh, &Subdivision) -> Result<Mesh, Problem>;
 
-/// The usual way to refine, whatever the backend.
+/// The usual way to refine, whatever the backend. A mesh that the rules take for a surface only loses its facets.
 pub fn on_cpu(cage: &Mesh, subdivision: &Subdivision) -> Result<Mesh, Problem> {
+    if subdivision.rules.treat_as == Some(crate::TreatAs::Surface) {
+        return Ok(crate::unfacet::shape_of(cage)?.at_level(subdivision.level)?);
+    }
     let refine = if subdivision.refining.limit { subdivide_to_limit } else { subdivide };
     Ok(refine(cage, subdivision.level)?)
 }

@@ -35,6 +35,7 @@ mod advice;
 mod budget;
 mod companions;
 mod creasing;
+mod decimate;
 mod finish;
 mod inputs;
 mod journal;
@@ -56,7 +57,9 @@ mod smooth;
 mod stamp;
 mod table;
 mod tessellate;
+mod unfacet;
 mod unfinished;
+mod unjoined;
 mod write;
 
 pub use access::{Outside, Role};
@@ -70,7 +73,8 @@ pub use level::{Load, Refine, check_level, on_cpu};
 pub use model::Model;
 pub use one_cage::{one_cage, one_surface_bytes};
 pub use options::{
-    Backend, Fineness, Format, Normals, Options, Reading, Refining, Rules, Subdivision, Tolerance, Writing,
+    Backend, Fineness, Format, Normals, Options, Reading, Refining, Rules, Subdivision, Tolerance, TreatAs,
+    Treatment, Writing,
 };
 
 pub use planish_mesh::{Code, Problem};
@@ -81,6 +85,7 @@ pub use sample::{Places, SampleFormat, Sampling, sample};
 pub use sides::with_one_sided_twins;
 pub use smooth::{smooth, smooth_by};
 pub use stamp::{Stamp, stamp};
+pub use unfacet::unfaceting_bytes;
 pub use unfinished::{
     Saved, Unfinished, is_same_file, refuse_inputs, remove_unfinished_files, write_failure,
 };

@@ -8,6 +8,7 @@ use crate::budget::Budget;
 use crate::journal::Journal;
 use crate::options::Reading;
 use crate::stamp::Stamp;
+use crate::unjoined::Unjoined;
 
 /// Some cages, and where they came from.
 #[derive(Clone, Debug)]
@@ -23,6 +24,7 @@ pub struct Model {
     pub(crate) journal: Journal,
     pub(crate) reading: Reading,
     pub(crate) stamp: Stamp,
+    pub(crate) unjoined: Unjoined,
     bytes: u64,
     merged: Box<OnceLock<Mesh>>,
 }
@@ -39,6 +41,7 @@ impl Model {
             journal: Journal::default(),
             reading: reading.clone(),
             stamp: None,
+            unjoined: Unjoined::default(),
             bytes: asset.bytes(),
             merged: Box::default(),
             asset,
@@ -55,6 +58,7 @@ impl Model {
             journal: self.journal.clone(),
             reading: self.reading.clone(),
             stamp: self.stamp,
+            unjoined: self.unjoined.clone(),
             bytes: asset.bytes(),
             merged: Box::default(),
             asset,
@@ -67,8 +71,18 @@ impl Model {
         one.up = self.asset.up;
         one.meters_per_unit = self.asset.meters_per_unit;
         one.prototypes[0].is_polygonal = self.asset.prototypes.iter().all(|cage| cage.is_polygonal);
+        one.prototypes[0].is_finished = self.asset.prototypes.iter().all(|cage| cage.is_finished);
         one.prototypes[0].level = self.level();
         self.with_asset(one)
+    }
+
+    /// The same, with none of its meshes taken for a finished model. It is for jobs that go by the file's own faces.
+    pub fn by_own_faces(&self) -> Self {
+        let mut asset = self.asset.clone();
+        for cage in asset.prototypes.iter_mut().chain(&mut asset.hidden) {
+            cage.is_finished = false;
+        }
+        self.with_asset(asset)
     }
 
     /// The same with other files that no output may take in.

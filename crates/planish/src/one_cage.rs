@@ -11,9 +11,13 @@ use planish_mesh::{
 use crate::model::Model;
 use crate::prepare::preparing_bytes;
 
-/// A model's prepared cages as one cage that has all their surfaces.
+/// A model's prepared cages as one cage that has all their surfaces. A finished model's is many flat faces.
 pub fn one_cage(model: &Model, cages: &Asset) -> Result<Mesh, Problem> {
-    let (alike, is_exact) = under_one_rule(cages, true)?;
+    let mut cages = cages.clone();
+    for finished in cages.prototypes.iter_mut().filter(|cage| cage.is_finished) {
+        finished.mesh = crate::unfacet::finely(&finished.mesh, &model.budget())?;
+    }
+    let (alike, is_exact) = under_one_rule(&cages, true)?;
     if !is_exact {
         return Err(Problem::new(
             Code::MixedRules,

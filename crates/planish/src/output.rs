@@ -40,7 +40,7 @@ impl Scale {
 }
 
 impl Output {
-    /// GLB is in metres, and STL in millimetres.
+    /// GLB is in metres, and STL and 3MF in millimetres.
     pub(crate) fn scale(&self, model: &Asset) -> Scale {
         let units = model.meters_per_unit.zip(self.format.meters_per_unit());
         let unit = units.map_or(1.0, |(from, to)| from / to);
@@ -49,6 +49,10 @@ impl Output {
 
     /// The up axis before and after. A model's own stays up, but where that is corrected, or the format needs another.
     pub(crate) fn turn(&self, model: &Asset) -> [Axis; 2] {
+        // A printer's bed has Z for up. A model that states no axis is taken to lie on it already.
+        if self.format == Format::ThreeMf && self.writing.output_up.is_none() {
+            return [self.writing.up.or(model.up).unwrap_or(Axis::Z), Axis::Z];
+        }
         let from = self.writing.up.or(model.up).unwrap_or(Axis::Y);
         let format_takes_it = self.format != Format::Glb && (!self.format.is_usd() || from == Axis::Z);
         let stays = self.writing.up.is_none() && format_takes_it;
@@ -58,7 +62,7 @@ impl Output {
     /// The textures of a mesh whose bytes go into the file, or beside it.
     pub(crate) fn textures_taken<'a>(&self, mesh: &'a Mesh) -> Vec<&'a Texture> {
         match self.format {
-            Format::Stl | Format::Ply => Vec::new(),
+            Format::Stl | Format::Ply | Format::ThreeMf => Vec::new(),
             Format::Glb | Format::Usdz if mesh.uvs().is_none() => Vec::new(),
             Format::Glb | Format::Usdz => {
                 let used: BTreeSet<u32> = mesh.labels().filter_map(|labels| labels.material).collect();
@@ -79,7 +83,7 @@ impl Output {
         match self.format {
             Format::Obj | Format::Ply => 0,
             // The cages are checked for being watertight.
-            Format::Stl => cages.each_once(Report::peak_bytes),
+            Format::Stl | Format::ThreeMf => cages.each_once(Report::peak_bytes),
             Format::Glb => planish_export::glb_label_bytes(cages, texture.as_ref()),
             #[cfg(feature = "usd")]
             Format::Usda | Format::Usdc | Format::Usdz => {
@@ -94,6 +98,8 @@ impl Output {
     pub(crate) fn mesh_bytes(&self, counts: &Counts) -> u64 {
         match self.format {
             Format::Obj | Format::Stl => 0,
+            // Its objects are copied apart.
+            Format::ThreeMf => 2 * counts.bytes,
             Format::Ply => planish_export::ply_bytes(counts),
             Format::Glb => planish_export::glb_bytes(counts),
             #[cfg(feature = "usd")]

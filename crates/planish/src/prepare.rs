@@ -1,14 +1,17 @@
 //! Gives a model's cages the chosen rules, creases and places for their vertices.
 
 use glam::Vec3;
-use planish_mesh::{Asset, Blend, Code, Kind, Mesh, NO_INDEX, Problem, Scheme, Values, is_mostly_paired};
+use planish_mesh::{
+    Asset, Blend, Code, Kind, Mesh, NO_INDEX, Problem, Scheme, Values, is_mostly_paired, join_quads,
+    join_quads_bytes, part_shells,
+};
 use planish_subdiv::Sharpen;
 use planish_surface::{LimitSurface, surface_bytes};
 
 use crate::advice;
 use crate::journal::{Journal, Stage, grouped, rounded_up};
 use crate::model::Model;
-use crate::options::Rules;
+use crate::options::{Rules, TreatAs, Treatment};
 
 /// Missing a vertex by more than this share of the cage's size is worth a warning.
 const VISIBLE_MISS: f32 = 1e-4;
@@ -24,6 +27,9 @@ pub(crate) fn preparing_bytes(cage: &Mesh, rules: &Rules, is_smoothed: bool) -> 
     }
     if is_sharpened {
         bytes += Sharpen::peak_bytes(cage);
+    }
+    if rules.treat_as == Some(TreatAs::Cage) {
+        bytes += cage.bytes() + join_quads_bytes(cage);
     }
     if cage.uvs().is_some() {
         bytes += SHARING_UVS * cage.topology().indices().len() as u64;
@@ -46,15 +52,29 @@ fn with_shared_uvs(mesh: Mesh) -> Result<Mesh, Problem> {
     Ok(mesh.with_shared_values(shares_none)?)
 }
 
-/// A model's cages as they are subdivided. Those that are not are marked as polygonal.
+/// A model's cages as they are subdivided. The meshes that are not are marked as polygonal, and those of them that are to
+/// lose their facets as finished too.
 pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<Asset, Problem> {
     let mut cages = model.asset.clone();
+    // Quads are joined last, so that none is joined across a new crease.
+    let mut wants_quads = Vec::new();
     for cage in &mut cages.prototypes {
-        cage.is_polygonal = rules.leaves(cage);
-        cage.mesh = with_shared_uvs(cage.mesh.clone().with_rules(rules.over(cage.mesh.rules())))?;
+        let treatment = rules.treatment(cage);
+        let is_made_a_cage =
+            rules.treat_as == Some(TreatAs::Cage) && rules.scheme.is_none() && cage.is_finished;
+        let triangles = if rules.sharpen().is_active() { model.unjoined.undo(&cage.mesh)? } else { None };
+        wants_quads.push(triangles.is_some() || is_made_a_cage && is_mostly_paired(&cage.mesh));
+        let mesh =
+            if is_made_a_cage { part_shells(&cage.mesh)? } else { triangles.unwrap_or(cage.mesh.clone()) };
+        cage.is_polygonal = treatment != Treatment::Subdivide;
+        cage.is_finished = treatment == Treatment::Unfacet;
+        cage.mesh = with_shared_uvs(mesh.with_rules(rules.over(cage.mesh.rules())))?;
     }
     if rules.sharpen().is_active() {
         sharpen(model, &mut cages, &rules.sharpen(), journal)?;
+    }
+    for (cage, _) in cages.prototypes.iter_mut().zip(wants_quads).filter(|(_, wants_quads)| *wants_quads) {
+        cage.mesh = join_quads(&cage.mesh)?;
     }
     if rules.interpolate {
         interpolate(model, &mut cages, journal)?;
@@ -65,7 +85,7 @@ pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<As
 fn sharpen(model: &Model, cages: &mut Asset, rule: &Sharpen, journal: &mut Journal) -> Result<(), Problem> {
     let mut chosen = 0;
     let mut candidates = 0;
-    for cage in cages.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
+    for cage in cages.prototypes.iter_mut().filter(|cage| cage.is_finished || !cage.is_polygonal) {
         let sharpened = journal.time(Stage::Subdivide, || rule.apply(&cage.mesh))?;
         chosen += sharpened.chosen as u64;
         candidates += sharpened.candidates as u64;
@@ -105,8 +125,30 @@ fn interpolate(model: &Model, cages: &mut Asset, journal: &mut Journal) -> Resul
     Ok(())
 }
 
-/// Says what will keep a model's prepared cages from smoothing as expected.
-pub fn advise(model: &Model, cages: &Asset, journal: &mut Journal) {
+fn say_what_was_chosen(model: &Model, cages: &Asset, journal: &mut Journal) {
+    let has_finished = cages.prototypes.iter().any(|cage| cage.is_finished);
+    let has_cages = cages.prototypes.iter().any(|cage| !cage.is_polygonal);
+    let note = if has_finished && has_cages {
+        "its meshes of triangles are taken for finished surfaces, and the others for cages; --as cage or --as surface takes all for one"
+    } else if has_finished {
+        "taken for a finished surface, so only its facets go; --as cage subdivides it"
+    } else if has_cages && model.stamp.is_some() {
+        "taken for a cage; --as surface keeps its size, flat faces and hard edges"
+    } else {
+        return;
+    };
+    journal.note(&model.path, note);
+}
+
+/// Says what a model's prepared cages were taken for, and what will keep them from smoothing as expected.
+pub fn advise(model: &Model, cages: &Asset, rules: &Rules, journal: &mut Journal) {
+    if rules.treat_as.unwrap_or(TreatAs::Auto) == TreatAs::Auto && rules.scheme.is_none() {
+        say_what_was_chosen(model, cages, journal);
+    }
+    // A finished model is closed on its way, and has no need of quads.
+    let mut cages = cages.clone();
+    cages.prototypes.retain(|cage| !cage.is_finished);
+    let cages = &cages;
     let meshes = |is_polygonal: bool| {
         cages.prototypes.iter().filter(move |cage| cage.is_polygonal == is_polygonal).map(|cage| &cage.mesh)
     };

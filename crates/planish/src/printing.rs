@@ -7,7 +7,8 @@ use planish_mesh::{Asset, Code, Problem, Prototype, Report, area_and_volume};
 
 use crate::advice::closing_distance;
 use crate::journal::Journal;
-use crate::options::Options;
+use crate::options::{Options, Treatment};
+use crate::unfacet::as_shells;
 
 fn volume(asset: &Asset) -> f64 {
     let of = |prototype: &Prototype| {
@@ -46,8 +47,12 @@ pub(crate) fn check_for_printing(
     let [x, y, z] = made.sides().to_array().map(to_four_digits);
     journal.note(path, format!("the size is {x} x {y} x {z}, which slicers read as millimetres"));
 
-    let is_smoothed = |cage: &Prototype| options.fineness.smooths() && !options.rules.leaves(cage);
+    let is_smoothed =
+        |cage: &Prototype| options.fineness.smooths() && options.rules.treatment(cage) != Treatment::Leave;
+    let is_unfaceted =
+        |cage: &Prototype| is_smoothed(cage) && options.rules.treatment(cage) == Treatment::Unfacet;
     for cage in &cages.prototypes {
+        let cage = &if is_unfaceted(cage) { cage.with_mesh(as_shells(&cage.mesh)?) } else { cage.clone() };
         if !is_closed(cage, is_smoothed(cage))? {
             let advice = match closing_distance(cages) {
                 Some(distance) => {
@@ -67,7 +72,8 @@ pub(crate) fn check_for_printing(
     let percent = 100.0 * (after / (volume(cages) * scale.powi(3)) - 1.0);
     if percent.is_finite() {
         let way = if percent >= 0.0 { "more" } else { "less" };
-        let has_shrunk = percent <= -1.0 && !options.rules.interpolate;
+        let has_shrunk =
+            percent <= -1.0 && !options.rules.interpolate && !cages.prototypes.iter().any(is_unfaceted);
         let advice = if has_shrunk { "; --interpolate keeps it from shrinking" } else { "" };
         let volume = to_four_digits(after);
         journal.note(

@@ -14,6 +14,8 @@ use crate::model::Model;
 use crate::options::Reading;
 use crate::select::selected;
 use crate::stamp::stamp;
+use crate::unfacet::looks_finished;
+use crate::unjoined::Unjoined;
 
 /// Reads a file of any of the [`ENDINGS`](crate::ENDINGS), or standard input if the path is `-`.
 pub fn read(path: impl AsRef<Path>, reading: &Reading) -> Result<Model, Problem> {
@@ -41,8 +43,12 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
     if !reading.object.is_empty() {
         cages = selected(&cages, &reading.object)?;
     }
+    for cage in &mut cages.prototypes {
+        cage.is_finished = !contents.has_tags && looks_finished(cage);
+    }
     let mut journal = Journal::default();
-    let mut cages = mended(cages, reading, name, &mut journal)?.with_hidden_apart();
+    let mut unjoined = Unjoined::default();
+    let mut cages = mended(cages, reading, name, &mut unjoined, &mut journal)?.with_hidden_apart();
     let mut warnings = contents.warnings;
     warnings.extend(advice::show_invisible_materials(&mut cages)?);
     warnings.extend(advice::wrong_ways(&cages));
@@ -62,6 +68,7 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
     model.libraries = contents.libraries;
     model.journal = journal;
     model.stamp = stamp;
+    model.unjoined = unjoined;
     Ok(model)
 }
 
@@ -70,8 +77,16 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
 pub fn mend(model: &Model, reading: &Reading) -> Result<Model, Problem> {
     reading.check()?;
     let mut journal = Journal::default();
-    let cages = mended(model.asset.clone().with_hidden_included(), reading, &model.path, &mut journal)?;
+    let mut unjoined = model.unjoined.clone();
+    let cages = mended(
+        model.asset.clone().with_hidden_included(),
+        reading,
+        &model.path,
+        &mut unjoined,
+        &mut journal,
+    )?;
     let mut model = model.with_asset(cages.with_hidden_apart());
+    model.unjoined = unjoined;
     access::allow(&mut model.outside, &reading.allow_path)?;
     model.reading.max_memory = reading.max_memory.or(model.reading.max_memory);
     model.reading.quads |= reading.quads;
@@ -79,7 +94,13 @@ pub fn mend(model: &Model, reading: &Reading) -> Result<Model, Problem> {
     Ok(model)
 }
 
-fn mended(mut cages: Asset, reading: &Reading, name: &Path, journal: &mut Journal) -> Result<Asset, Problem> {
+fn mended(
+    mut cages: Asset,
+    reading: &Reading,
+    name: &Path,
+    unjoined: &mut Unjoined,
+    journal: &mut Journal,
+) -> Result<Asset, Problem> {
     if reading.welding().is_some() || reading.quads {
         let weld = reading.welding().map_or(0, |_| cages.each_once(planish_mesh::weld_bytes));
         let quads = if reading.quads { cages.each_once(planish_mesh::join_quads_bytes) } else { 0 };
@@ -107,7 +128,8 @@ fn mended(mut cages: Asset, reading: &Reading, name: &Path, journal: &mut Journa
         let triangles = |mesh: &Mesh| mesh.topology().faces().filter(|face| face.len() == 3).count() as u64;
         let before = cages.total(triangles);
         for cage in &mut cages.prototypes {
-            cage.mesh = planish_mesh::join_quads(&cage.mesh)?;
+            cage.mesh = unjoined.join(&cage.mesh)?;
+            cage.is_finished = false;
         }
         let joined = before - cages.total(triangles);
         journal.note(name, format!("joined {} of {} triangles into quads", grouped(joined), grouped(before)));

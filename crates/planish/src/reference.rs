@@ -114,6 +114,14 @@ impl Reference {
     }
 }
 
+/// How far the furthest of some points is from a mesh's faces.
+pub(crate) fn greatest_distance(points: &[[f32; 3]], mesh: &Mesh) -> Result<f32, Problem> {
+    let reference = Reference { origin: DVec3::ZERO, shape: scanned(mesh)? };
+    let points: Vec<DVec3> = points.iter().map(|&point| Vec3A::from(point).as_dvec3()).collect();
+    let distances = reference.distances(&points, &vec![Vec3A::Z; points.len()])?;
+    Ok(distances.into_iter().map(f32::abs).fold(0.0, f32::max))
+}
+
 fn scanned(mesh: &Mesh) -> Result<Shape, Problem> {
     let point =
         |corner: u32| Vec3A::from(mesh.positions()[mesh.topology().indices()[corner as usize] as usize]);

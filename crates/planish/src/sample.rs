@@ -11,8 +11,8 @@ use crate::budget::Budget;
 use crate::journal::{Journal, Stage, counted, rounded_up};
 use crate::model::Model;
 use crate::one_cage::{one_cage, one_surface_bytes};
-use crate::options::Rules;
 use crate::options::values::misuse;
+use crate::options::{Rules, TreatAs};
 use crate::prepare::{advise, prepare};
 use crate::read::read;
 use crate::samples::{Columns, Samples};
@@ -83,6 +83,12 @@ pub fn sample(
 ) -> Result<Saved, Problem> {
     sampling.check()?;
     rules.check()?;
+    let is_at = matches!(sampling.places, Places::At(_));
+    if is_at && rules.treat_as == Some(TreatAs::Surface) {
+        return Err(misuse("--at names places on a cage, so it cannot be used with --as surface"));
+    }
+    let names_faces = is_at || sampling.format == SampleFormat::Csv;
+    let model = &if names_faces { model.by_own_faces() } else { model.clone() };
     let input = match &sampling.places {
         Places::At(path) | Places::ClosestTo(path) => Some(path.as_path()),
         Places::Scattered(..) => None,
@@ -125,7 +131,7 @@ fn samples(
     }
     let cages = prepare(model, rules, journal)?;
     let sampler = Sampler { cage: one_cage(model, &cages)?, columns, budget };
-    advise(model, &cages, journal);
+    advise(model, &cages, rules, journal);
 
     match &sampling.places {
         Places::At(path) => {

@@ -66,6 +66,7 @@ pub(crate) fn save(
         }
         Format::Stl => planish_export::write_stl(&model.merge(&meshes)?, out),
         Format::Ply => planish_export::write_ply(&model.merge(&meshes)?, out),
+        Format::ThreeMf => planish_export::write_3mf(&by_object(meshes.clone())?, out),
         Format::Glb => planish_export::write_glb(&meshes, planish_normals::tangents, out),
         Format::Usda | Format::Usdc | Format::Usdz => {
             write_usd(&by_object(meshes.clone())?, *format, folder, out)
@@ -128,7 +129,7 @@ fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut 
     let triangles = meshes.triangle_count();
     let contents = if faces == 0 && meshes.total(|mesh| mesh.elements().len() as u64) == 0 {
         counted(meshes.vertex_count(), "point")
-    } else if triangles == faces || matches!(format, Format::Stl | Format::Glb) {
+    } else if triangles == faces || matches!(format, Format::Stl | Format::Glb | Format::ThreeMf) {
         counted(triangles, "triangle")
     } else {
         counted(faces, "face")

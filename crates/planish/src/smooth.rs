@@ -1,7 +1,7 @@
 //! From a model's cages to smooth meshes, after refusing whatever can be known to fail.
 
 use planish_export::MAX_GLB_BYTES;
-use planish_mesh::{Asset, Code, Problem};
+use planish_mesh::{Asset, Code, Problem, Prototype};
 use planish_normals::Source;
 
 use crate::advice;
@@ -10,11 +10,12 @@ use crate::finish::{with_normals, with_texture};
 use crate::journal::{Journal, Stage};
 use crate::level::{Load, Refine, check_level, on_cpu, refined};
 use crate::model::Model;
-use crate::options::{Format, Normals, Options, Subdivision};
+use crate::options::{Format, Normals, Options, Subdivision, TreatAs, Treatment};
 use crate::output::Output;
 use crate::prepare::{advise, prepare};
 use crate::sides::with_one_sided_twins;
 use crate::tessellate::{beside_surfaces, tessellated};
+use crate::unfacet::unfacet;
 
 /// A model smoothed, to be kept in memory. Its journal has what that had to tell. [`Options::writing`] has no effect.
 pub fn smooth(model: &Model, options: &Options) -> Result<Model, Problem> {
@@ -70,7 +71,7 @@ pub(crate) fn smoothed(
         let budget = beside_surfaces(&model.asset, &options.rules, budget)?;
         let cages = prepared_for(model, output, options, journal)?;
         let meshes = tessellated(model, &cages, output, options, budget, journal)?;
-        advise(model, &cages, journal);
+        advise(model, &cages, &options.rules, journal);
         return Ok(Smoothed { cages, meshes });
     };
 
@@ -79,13 +80,17 @@ pub(crate) fn smoothed(
         normals.source = Source::None;
     }
     // This builds the cages' adjacency, which is part of subdividing.
-    journal.time(Stage::Subdivide, || check_room(model, output, &subdivision, &normals, &budget))?;
+    let taken =
+        journal.time(Stage::Subdivide, || check_room(model, output, &subdivision, &normals, &budget))?;
     let cages = prepared_for(model, output, options, journal)?;
     if subdivision.level == 0 {
         return Ok(Smoothed { meshes: cages.clone(), cages });
     }
-    let meshes = refined(&cages, &subdivision, refine, journal)?;
-    advise(model, &cages, journal);
+    let mut meshes = cages.clone();
+    journal
+        .time(Stage::Subdivide, || unfacet(&mut meshes, subdivision.level, &budget.taking(taken), output))?;
+    let meshes = refined(&meshes, &subdivision, refine, journal)?;
+    advise(model, &cages, &options.rules, journal);
     if let Some(warning) = advice::folds(&cages, &meshes, subdivision.level, model.reading.quads) {
         journal.warn(warning.in_file(&model.path));
     }
@@ -99,7 +104,13 @@ fn prepared_for(
     options: &Options,
     journal: &mut Journal,
 ) -> Result<Asset, Problem> {
-    let mut cages = prepare(model, &options.rules, journal)?;
+    let mut rules = options.rules;
+    // Level 0 takes the faces as they are.
+    if !options.fineness.smooths() && rules.treat_as == Some(TreatAs::Cage) {
+        rules.treat_as = None;
+        return prepared_for(&model.by_own_faces(), output, &Options { rules, ..options.clone() }, journal);
+    }
+    let mut cages = prepare(model, &rules, journal)?;
     let Some(output) = output else { return Ok(cages) };
     for cage in &mut cages.prototypes {
         if let Some(texture) = &output.writing.texture {
@@ -112,25 +123,27 @@ fn prepared_for(
     Ok(cages)
 }
 
-/// Fails if a level would fit neither in memory nor in the output's format.
+/// What the cages take at a level. It fails if that would not fit in memory, or in the output's format.
 fn check_room(
     model: &Model,
     output: Option<&Output>,
     subdivision: &Subdivision,
     normals: &Normals,
     budget: &Budget,
-) -> Result<(), Problem> {
+) -> Result<u64, Problem> {
     let format = output.map(|output| output.format);
     let is_merged = !format.is_some_and(Format::has_instances) && model.asset.sole_mesh().is_none();
     let mut loads = Vec::new();
-    for cage in &model.asset.prototypes {
+    let is_unfaceted =
+        |cage: &&Prototype| subdivision.level > 0 && subdivision.rules.treatment(cage) == Treatment::Unfacet;
+    for cage in model.asset.prototypes.iter().filter(|cage| !is_unfaceted(cage)) {
         loads.push(Load {
             cage: &cage.mesh,
             normals: *normals,
             keeps_normals: format
                 .is_some_and(|format| crate::finish::keeps_normals(&cage.mesh, format, normals)),
             copies: if is_merged { cage.instances.len() as u64 } else { 0 },
-            highest: if subdivision.rules.leaves(cage) { 0 } else { u32::MAX },
+            highest: if subdivision.rules.treatment(cage) == Treatment::Leave { 0 } else { u32::MAX },
         });
     }
     let fits = check_level(budget, &loads, subdivision, &|counts| {
@@ -140,7 +153,7 @@ fn check_room(
     if format == Some(Format::Glb) && (fits.is_ok() || budget.bytes > 2 * model.bytes()) {
         check_glb_size(&loads, subdivision)?;
     }
-    fits.map(drop)
+    fits
 }
 
 fn check_glb_size(loads: &[Load], subdivision: &Subdivision) -> Result<(), Problem> {

@@ -5,15 +5,19 @@
 
 use std::collections::HashMap;
 
-use planish_mesh::{Asset, Code, Mesh, Problem};
+use planish_mesh::{Asset, Code, Mesh, Problem, Prototype};
 use planish_surface::{BYTES_PER_TRIANGLE, Error, LimitSurface, Target, surface_bytes};
 
 use crate::budget::Budget;
+use crate::decimate::{decimated, decimating_bytes};
 use crate::journal::{Journal, Stage, grouped, rounded_up};
 use crate::model::Model;
-use crate::options::{Fineness, Options, Rules, Tolerance};
+use crate::options::{Fineness, Options, Rules, Tolerance, Treatment};
 use crate::output::{Output, Scale};
 use crate::prepare::preparing_bytes;
+use crate::unfacet::{shape_bytes, shape_of};
+use planish_unfacet::Shape;
+use std::collections::hash_map::Entry;
 
 /// The tolerance of the first try at a fit or a budget, as a share of the cage's diagonal.
 const TRIAL: f64 = 2e-3;
@@ -27,6 +31,16 @@ const MOST_TRIES: usize = 16;
 struct Meshes {
     asset: Asset,
     tolerance: f64,
+    /// Then the tolerance has been measured only at the vertices that were there before.
+    is_decimated: bool,
+}
+
+/// How fine each mesh is made.
+#[derive(Clone, Copy)]
+enum Goal {
+    Tolerance(f64),
+    /// Only a cage that stands alone has this.
+    Triangles(usize),
 }
 
 /// The surfaces of a model's cages. Lengths are in the world's unit.
@@ -34,7 +48,9 @@ struct Surfaces<'a> {
     cages: &'a Asset,
     /// Those that are kept from one try to the next, by their cages' numbers.
     kept: HashMap<usize, LimitSurface>,
-    /// How much more they may take.
+    /// The same for finished models, all of which are kept.
+    shapes: HashMap<usize, Shape>,
+    /// How much more the cages' may take.
     room_to_keep: u64,
     budget: Budget,
     /// The share of that which is for the meshes.
@@ -44,6 +60,10 @@ struct Surfaces<'a> {
     max_edge: Option<f64>,
     /// What the lengths in a refusal are multiplied by.
     scale: f64,
+}
+
+fn is_smoothed(cage: &Prototype) -> bool {
+    cage.is_finished || !cage.is_polygonal
 }
 
 impl Surfaces<'_> {
@@ -64,50 +84,129 @@ impl Surfaces<'_> {
         }
     }
 
-    /// `target` is given how much a cage's instances stretch it.
-    fn tessellate(&mut self, target: impl Fn(f64) -> Target) -> Result<Meshes, Problem> {
-        let mut made = Meshes { asset: self.cages.clone(), tolerance: 0.0 };
+    /// A cage's mesh in `room` bytes, and the tolerance that it keeps in its own unit.
+    fn of_cage(&mut self, number: usize, goal: Goal, room: u64) -> Result<(Mesh, f32), Problem> {
+        let stretch = self.cages.prototypes[number].stretch();
+        let target = match goal {
+            Goal::Tolerance(tolerance) => Target::tolerance((tolerance / stretch) as f32),
+            Goal::Triangles(most) => Target::triangles(most),
+        };
+        let max_edge = self.max_edge.map(|length| (length / stretch) as f32);
+        let surface = self.take(number)?;
+        let tessellation = surface
+            .tessellate(&target.max_edge(max_edge).max_memory(room))
+            .map_err(|error| self.refusal(error, stretch, room))?;
+        self.keep_if_room(number, surface);
+        Ok((tessellation.mesh, tessellation.tolerance))
+    }
+
+    /// The same for a finished model.
+    fn of_finished(&mut self, number: usize, tolerance: f64, room: u64) -> Result<(Mesh, f32), Problem> {
+        /// As a share of the largest coordinate, the finest tolerance that 32-bit positions hold.
+        const FINEST: f32 = 1e-6;
+        let model = &self.cages.prototypes[number];
+        let stretch = model.stretch();
+        if let Entry::Vacant(entry) = self.shapes.entry(number) {
+            entry.insert(shape_of(&model.mesh)?);
+        }
+        let shape = &self.shapes[&number];
+        let tolerance = (tolerance / stretch) as f32;
+        let finest = FINEST
+            * model
+                .mesh
+                .bounds()
+                .unwrap_or_default()
+                .as_flattened()
+                .iter()
+                .fold(0.0, |most, x| x.abs().max(most));
+        if tolerance < finest.min(shape.facet_error()) {
+            return Err(self.refusal(Error::TooFine { finest }, stretch, room));
+        }
+        let max_edge = self.max_edge.map(|length| (length / stretch) as f32);
+        let coarser = |factor: f32| planish_unfacet::Target::Within {
+            tolerance: tolerance * factor * factor,
+            max_edge: max_edge.map(|length| length * factor),
+        };
+        let fits = |&factor: &f32| {
+            shape.about_triangles(coarser(factor)) <= room / planish_unfacet::BYTES_PER_TRIANGLE
+        };
+        if !fits(&1.0) {
+            let factor = (1..32).map(|doublings| 2f32.powi(doublings)).find(fits).unwrap_or(f32::INFINITY);
+            let triangles = shape.about_triangles(coarser(1.0));
+            let error = Error::TooManyTriangles {
+                triangles,
+                tolerance: tolerance * factor * factor,
+                max_edge: max_edge.map(|length| length * factor),
+            };
+            return Err(self.refusal(error, stretch, room));
+        }
+        Ok((shape.mesh(coarser(1.0))?, tolerance.min(shape.facet_error())))
+    }
+
+    fn tessellate(&mut self, goal: Goal) -> Result<Meshes, Problem> {
+        let mut made = Meshes { asset: self.cages.clone(), tolerance: 0.0, is_decimated: false };
         let mut left = self.memory;
         for (number, cage) in
-            made.asset.prototypes.iter_mut().enumerate().filter(|(_, cage)| !cage.is_polygonal)
+            made.asset.prototypes.iter_mut().enumerate().filter(|(_, cage)| is_smoothed(cage))
         {
-            let stretch = cage.stretch();
             let copies = if self.is_merged { 1 + cage.instances.len() as u64 } else { 1 };
-            let max_edge = self.max_edge.map(|length| (length / stretch) as f32);
-            let surface = self.take(number)?;
-            let tessellation = surface
-                .tessellate(&target(stretch).max_edge(max_edge).max_memory(left / copies))
-                .map_err(|error| self.refusal(error, stretch, left / copies))?;
-            self.keep_if_room(number, surface);
-            left = left.saturating_sub(copies * tessellation.mesh.bytes());
-            made.tolerance = made.tolerance.max(f64::from(tessellation.tolerance) * stretch);
-            cage.mesh = tessellation.mesh;
+            let (mesh, tolerance) = match goal {
+                Goal::Tolerance(tolerance) if cage.is_finished => {
+                    self.of_finished(number, tolerance, left / copies)?
+                }
+                Goal::Tolerance(_) | Goal::Triangles(_) => self.of_cage(number, goal, left / copies)?,
+            };
+            left = left.saturating_sub(copies * mesh.bytes());
+            made.tolerance = made.tolerance.max(f64::from(tolerance) * cage.stretch());
+            cage.mesh = mesh;
             cage.is_polygonal = true;
         }
         Ok(made)
     }
 
     fn within(&mut self, tolerance: f64) -> Result<Meshes, Problem> {
-        self.tessellate(|stretch| Target::tolerance((tolerance / stretch) as f32))
+        self.tessellate(Goal::Tolerance(tolerance))
+    }
+
+    /// Meshes of fewer triangles than their faces take.
+    fn decimated(&mut self, most: u64, size: f64) -> Result<Meshes, Problem> {
+        let fine = self.within(TRIAL * size)?;
+        self.budget.check("decimating it", fine.asset.each_once(decimating_bytes))?;
+        let (asset, distance) = decimated(&fine.asset, most, size)?;
+        Ok(Meshes { asset, tolerance: fine.tolerance + distance, is_decimated: true })
     }
 
     /// Several cages share one tolerance, which is searched for. Triangles are about in inverse proportion to it.
     fn in_budget(&mut self, most: usize, size: f64) -> Result<Meshes, Problem> {
-        let smoothed = self.cages.prototypes.iter().filter(|cage| !cage.is_polygonal).count();
-        if smoothed == 1 && self.cages.instances().count() == 1 {
-            return self.tessellate(|_| Target::triangles(most));
+        let is_one_cage = self.cages.instances().count() == 1
+            && self.cages.prototypes.iter().all(|cage| !cage.is_polygonal);
+        // A longest edge is a promise too, which decimating would break.
+        let may_decimate = self.max_edge.is_none();
+        if is_one_cage {
+            return match self.tessellate(Goal::Triangles(most)) {
+                Err(problem) if problem.code == Code::TooFew && may_decimate => {
+                    self.decimated(most as u64, size)
+                }
+                made => made,
+            };
         }
         let most = most as u64;
         let mut best = self.within(size)?;
         let fewest = best.asset.triangle_count();
-        if fewest > most {
+        if fewest > most && may_decimate {
+            return self.decimated(most, size);
+        } else if fewest > most {
             return Err(self.refusal(Error::TooFewTriangles { fewest: fewest as usize }, 1.0, self.memory));
         }
         let mut too_fine = 0.0;
         let mut enough = size;
         let mut tolerance = TRIAL * size;
-        for _ in 0..if smoothed > 0 { MOST_TRIES } else { 0 } {
-            let made = self.within(tolerance)?;
+        // Meshes that are exact already need no more.
+        for _ in 0..if best.tolerance > 0.0 { MOST_TRIES } else { 0 } {
+            let made = match self.within(tolerance) {
+                Err(problem) if problem.code == Code::TooFine => break,
+                made => made?,
+            };
             let count = made.asset.triangle_count();
             if count > most {
                 too_fine = tolerance;
@@ -173,8 +272,11 @@ impl Surfaces<'_> {
 pub(crate) fn beside_surfaces(cages: &Asset, rules: &Rules, budget: Budget) -> Result<Budget, Problem> {
     /// A refusal's figure is enough for a mesh of this many triangles for each corner too.
     const LEAST_TRIANGLES: u64 = 4;
-    let largest = cages.prototypes.iter().map(|cage| surface_bytes(&cage.mesh)).max().unwrap_or(0);
-    let bytes = largest + cages.each_once(|cage| cage.bytes() + preparing_bytes(cage, rules, true));
+    let (finished, others): (Vec<&Prototype>, Vec<_>) =
+        cages.prototypes.iter().partition(|cage| rules.treatment(cage) == Treatment::Unfacet);
+    let shapes: u64 = finished.iter().map(|model| shape_bytes(&model.mesh)).sum();
+    let largest = others.iter().map(|cage| surface_bytes(&cage.mesh)).max().unwrap_or(0);
+    let bytes = shapes + largest + cages.each_once(|cage| cage.bytes() + preparing_bytes(cage, rules, true));
     let corners = cages.each_once(|cage: &Mesh| cage.topology().indices().len() as u64);
     budget.check("its limit surface", bytes + LEAST_TRIANGLES * BYTES_PER_TRIANGLE * corners)?;
     Ok(budget.taking(bytes))
@@ -207,6 +309,7 @@ pub(crate) fn tessellated(
     let mut surfaces = Surfaces {
         cages,
         kept: HashMap::new(),
+        shapes: HashMap::new(),
         room_to_keep,
         budget,
         memory: memory - room_to_keep,
@@ -219,9 +322,19 @@ pub(crate) fn tessellated(
         let factor = scale.factor(|| Ok(made.asset.sides().max_element()))?;
         let distance = rounded_up(made.tolerance * factor);
         let percent = rounded_up(100.0 * made.tolerance / size.max(f64::MIN_POSITIVE));
-        let note = format!(
-            "the mesh is within {distance} of the limit surface, which is {percent}% of the cage's diagonal"
-        );
+        let note = if made.is_decimated {
+            format!(
+                "the mesh is decimated, and is about {distance} from the surface at its worst, which is {percent}% of the diagonal"
+            )
+        } else if cages.prototypes.iter().any(|cage| cage.is_finished) {
+            format!(
+                "the mesh is within {distance} of the smooth surface, which is {percent}% of the diagonal"
+            )
+        } else {
+            format!(
+                "the mesh is within {distance} of the limit surface, which is {percent}% of the cage's diagonal"
+            )
+        };
         journal.note(&model.path, note);
     }
     Ok(made.asset)

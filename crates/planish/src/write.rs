@@ -92,7 +92,8 @@ fn finished(
     access::refuse(&model.outside, !matches!(format, Format::Stl | Format::Ply), textures)?;
 
     let mut options = options.clone();
-    if format == Format::Stl {
+    let is_for_printing = matches!(format, Format::Stl | Format::ThreeMf);
+    if is_for_printing {
         options.normals.source = Source::None;
     }
     let Smoothed { cages, mut meshes } = smoothed(model, Some(output), &options, refine, journal)?;
@@ -105,7 +106,9 @@ fn finished(
 
     for (made, cage) in meshes.prototypes.iter_mut().zip(&cages.prototypes) {
         let is_smoothed = options.fineness.smooths() && !cage.is_polygonal;
-        let has_its_normals = if is_smoothed {
+        let has_its_normals = if options.fineness.smooths() && cage.is_finished {
+            options.normals.is_content_with_any()
+        } else if is_smoothed {
             // A mesh to a tolerance has the surface's own.
             options.subdivision().is_none() && options.normals.is_content_with_any()
         } else {
@@ -128,6 +131,8 @@ fn finished(
     }
     if format == Format::Stl && cages.face_count() > 0 {
         planish_export::check_stl_precision(&meshes).map_err(|error| Problem::new(Code::TooFar, error))?;
+    }
+    if is_for_printing && cages.face_count() > 0 {
         check_for_printing(&model.asset, &meshes, scale, &output.path, &options, journal)?;
     }
     Ok(meshes)

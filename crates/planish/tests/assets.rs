@@ -244,7 +244,9 @@ fn interpolating_puts_the_surface_through_the_vertices() {
 #[test]
 fn a_printer_is_told_of_shrinking_of_quads_and_of_rounding() {
     let folder = Folder::new();
-    let (_, journal) = folder.save(&folder.model("cube.stl", files::stl_binary()), "a.stl", 1);
+    let mut as_it_is = level(1);
+    as_it_is.rules.scheme = Some(planish_mesh::Scheme::CatmullClark);
+    let (_, journal) = folder.save_as(&folder.model("cube.stl", files::stl_binary()), "a.stl", &as_it_is);
     assert!(
         said(&journal).contains("--quads")
             && said(&journal).contains("less than the cage's; --interpolate")

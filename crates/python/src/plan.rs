@@ -20,13 +20,19 @@ pub fn rules(cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<(Rules, Model)> 
     let model = cage.model(&keywords.limits(&["max_memory"])?)?;
     keywords.finish()?;
     rules.check().map_err(raised)?;
+    if rules.treat_as == Some(planish::TreatAs::Surface) {
+        return Err(raised(planish::options::values::misuse(
+            "this goes by a cage's own faces; subdivide takes the facets out of a surface",
+        )));
+    }
     Ok((rules, model))
 }
 
-/// A model as one cage with those rules.
+/// A model as one cage with those rules. Plans and surfaces name places by its own faces, so it is never a finished one.
 pub fn prepared(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<planish_mesh::Mesh, Problem> {
+    let model = &model.by_own_faces();
     let cages = planish::prepare(model, rules, journal)?;
-    planish::advise(model, &cages, journal);
+    planish::advise(model, &cages, rules, journal);
     planish::one_cage(model, &cages)
 }
 

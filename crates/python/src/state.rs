@@ -81,12 +81,14 @@ struct Cage<'a> {
     #[serde(default)]
     others: Vec<(Kind, usize, Values<'a>)>,
     is_polygonal: bool,
+    #[serde(default)]
+    is_finished: bool,
     level: u32,
 }
 
 impl<'a> Cage<'a> {
     fn of(
-        Prototype { mesh, instances, is_polygonal, level, .. }: &'a Prototype,
+        Prototype { mesh, instances, is_polygonal, is_finished, level, .. }: &'a Prototype,
         numbers: &HashMap<NodeId, usize>,
     ) -> Self {
         let topology = mesh.topology();
@@ -114,6 +116,7 @@ impl<'a> Cage<'a> {
                 .map(|(kind, values)| (kind.into(), values.width(), Values::of(values, topology)))
                 .collect(),
             is_polygonal: *is_polygonal,
+            is_finished: *is_finished,
             level: *level,
         }
     }
@@ -162,7 +165,9 @@ impl<'a> Cage<'a> {
             .with_parts(self.parts.into_iter().map(Into::into).collect())?
             .with_elements(self.elements.into_iter().map(Into::into).collect())?;
         let mut prototype = Prototype::new(mesh, instances);
-        (prototype.is_polygonal, prototype.level) = (self.is_polygonal, self.level);
+        prototype.is_polygonal = self.is_polygonal;
+        prototype.is_finished = self.is_finished;
+        prototype.level = self.level;
         Ok(prototype)
     }
 }

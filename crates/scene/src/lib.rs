@@ -27,7 +27,7 @@ mod runtime;
 mod scene;
 mod view;
 
-pub use document::command::Command;
+pub use document::command::{Command, Export};
 pub use document::flaws::Flaws;
 pub use document::handle::Handle;
 pub use document::model::Model;

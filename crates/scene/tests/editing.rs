@@ -78,7 +78,7 @@ fn creases_are_saved_exported_and_carried_to_the_next_save() {
         );
     }
     // A sharp rim keeps its cap where it is.
-    own.run(Command::Export(own.id(), smooth.clone(), None)).unwrap();
+    own.run(Command::Export(own.id(), smooth.clone(), Default::default())).unwrap();
     assert!(
         (planish_obj::read(smooth).unwrap().mesh.bounds().unwrap()[1][2] - 1.0).abs() < 1e-6
             && !is_unsaved(&own)

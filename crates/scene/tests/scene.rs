@@ -80,9 +80,12 @@ fn exports_and_screenshots_spare_what_is_there() {
     let mut fixture = Fixture::new(CUBE, |settings| settings.subdivision.level = 3);
     let name = fixture.scene.export_name(fixture.id()).unwrap();
     assert_eq!(name, fixture.folder.path().join("cage-level3.obj"));
-    fixture.run(Command::Export(fixture.id(), name.clone(), None)).unwrap();
+    fixture.run(Command::Export(fixture.id(), name.clone(), Default::default())).unwrap();
     assert_eq!(planish_obj::read(name).unwrap().mesh.topology().face_count(), 384);
-    assert_eq!(fixture.run(Command::Export(fixture.id(), fixture.path.clone(), None)), Err("replaces-input"));
+    assert_eq!(
+        fixture.run(Command::Export(fixture.id(), fixture.path.clone(), Default::default())),
+        Err("replaces-input")
+    );
     for name in ["cage-001.png", "cage-002.png"] {
         assert!(fixture.scene.screenshot(fixture.folder.path(), [8, 8]).unwrap().ends_with(name));
     }
@@ -150,7 +153,7 @@ fn any_level_is_drawn_and_a_window_never_waits_for_detail() {
     assert_eq!(fixture.scene.title(), "cage.obj - level 15 - 6,442,450,944 faces - planish");
     assert!(fixture.scene.statistics().unwrap().hides_edges);
     assert_eq!(
-        fixture.run(Command::Export(fixture.id(), fixture.folder.path().join("a.ply"), None)),
+        fixture.run(Command::Export(fixture.id(), fixture.folder.path().join("a.ply"), Default::default())),
         Err("too-large")
     );
 
@@ -199,6 +202,6 @@ fn an_export_is_turned_from_the_chosen_up_axis() {
     let mut fixture = Fixture::new("v 0 0 0\nv 1 0 0\nv 0 0 5\nf 1 2 3\n", |_| ());
     let out = fixture.folder.path().join("out.obj");
     fixture.run(Command::SetUp(Axis::Z)).unwrap();
-    fixture.run(Command::Export(fixture.id(), out.clone(), None)).unwrap();
+    fixture.run(Command::Export(fixture.id(), out.clone(), Default::default())).unwrap();
     assert_eq!(planish_obj::read(out).unwrap().mesh.positions()[2], [0.0, 5.0, 0.0]);
 }

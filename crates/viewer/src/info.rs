@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use planish::{Journal, Model, Problem, grouped};
+use planish::{Journal, Model, Problem, Treatment, grouped};
 use planish_mesh::{Asset, Choice, Material, Mesh, Prototype, Report, TextureSlot, printable};
 use planish_subdiv::{MAX_LEVEL, Size};
 use serde_json::{Value, json};
@@ -94,14 +94,34 @@ fn total(model: &Asset, count: impl Fn(&Mesh) -> usize) -> usize {
     model.total(|mesh| count(mesh) as u64) as usize
 }
 
+fn treatment(prototype: &Prototype) -> Treatment {
+    planish::Rules::default().treatment(prototype)
+}
+
+/// What its meshes are taken for by default.
+fn treated_as(model: &Asset) -> Option<&'static str> {
+    let has = |wanted: Treatment| model.prototypes.iter().any(|prototype| treatment(prototype) == wanted);
+    match (has(Treatment::Subdivide), has(Treatment::Unfacet)) {
+        (true, true) => Some("mixed"),
+        (true, false) => Some("cage"),
+        (false, true) => Some("surface"),
+        (false, false) => None,
+    }
+}
+
 /// Each level's vertices, faces and triangles over all instances, and its bytes, which instances share.
 fn levels(model: &Asset) -> impl Iterator<Item = (u32, [u64; 4])> {
-    let is_smoothed = |own: &Prototype| !own.is_polygonal && own.mesh.topology().face_count() > 0;
+    let is_smoothed = |own: &Prototype| treatment(own) != Treatment::Leave;
     let last = if model.prototypes.iter().any(is_smoothed) { MAX_LEVEL } else { 0 };
     (0..=last).map_while(move |level| {
         let add = |[vertices, faces, triangles, bytes]: [u64; 4], own: &Prototype| {
+            // A finished model whose every edge is curved comes to as much as a cage does under Loop's scheme.
+            let mut rules = own.mesh.rules();
+            if treatment(own) == Treatment::Unfacet {
+                rules.scheme = planish_mesh::Scheme::Loop;
+            }
             let (size, times) = (
-                Size::of(&own.mesh, if is_smoothed(own) { level } else { 0 })
+                Size::of(&own.mesh.clone().with_rules(rules), if is_smoothed(own) { level } else { 0 })
                     .ok()
                     .filter(Size::fits_indices)?,
                 own.instances.len() as u64,
@@ -155,6 +175,7 @@ fn as_json(model: &Asset, report: &Report, warnings: &[Problem]) -> Value {
         "creases": total(model, |mesh| mesh.topology().creases().len()),
         "uvs": total(model, |mesh| mesh.uvs().map_or(0, |uvs| uvs.values().len())),
         "normals": total(model, |mesh| mesh.normals().map_or(0, |normals| normals.values().len())),
+        "treated_as": treated_as(model),
         "meshes": model.prototypes.len(),
         "instances": model.instances().count(),
         "up": model.up.map(Choice::name),
@@ -193,7 +214,7 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
         some(total(model, |mesh| mesh.topology().creases().len()), "crease", "creases"),
         some(total(model, |mesh| mesh.elements().len()), "line or point", "lines and points"),
         some(
-            model.prototypes.iter().filter(|own| own.is_polygonal).count(),
+            model.prototypes.iter().filter(|own| own.is_polygonal && !own.is_finished).count(),
             "mesh with no scheme",
             "meshes with no scheme",
         ),
@@ -214,6 +235,7 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
             ),
         ),
         ("edges", grouped(report.edges as u64)),
+        ("taken as", treated_as(model).unwrap_or_default().to_owned()),
         (
             "shape",
             format!(
@@ -253,7 +275,11 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
     lines.extend(
         facts.iter().filter(|fact| !fact.1.is_empty()).map(|(name, value)| format!("  {name:10} {value}")),
     );
-    lines.push("\nWhat may subdivide badly".to_owned());
+    let is_surface = treated_as(model) == Some("surface");
+    lines.push(format!(
+        "\nWhat may subdivide badly{}",
+        if is_surface { ", if it is taken for a cage" } else { "" }
+    ));
     lines.extend(closing.map(|distance| {
         format!(
             "  it is open only because positions differ by rounding: --weld-distance {distance} closes it"

@@ -188,6 +188,16 @@ impl Subdivision {
     /// controls keep their values while they have none.
     pub fn tidied(mut self) -> Self {
         self.refining.limit &= self.level > 0;
+        if self.rules.treat_as == Some(super::TreatAs::Surface) {
+            self.rules = Rules {
+                scheme: None,
+                boundary: None,
+                crease_method: None,
+                uv_linear: None,
+                sharpness: None,
+                ..self.rules
+            };
+        }
         self.rules.sharpness = self.rules.sharpness.filter(|_| self.rules.sharpen().is_active());
         self
     }

@@ -15,7 +15,7 @@ use planish_mesh::Problem;
 pub use self::fineness::{Backend, Fineness, Refining, Subdivision, Tolerance};
 pub use self::normals::Normals;
 pub use self::reading::Reading;
-pub use self::rules::Rules;
+pub use self::rules::{Rules, TreatAs, Treatment};
 use self::values::{check_positive, misuse};
 pub use self::writing::{Format, Writing};
 

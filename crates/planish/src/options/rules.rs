@@ -3,6 +3,30 @@ use planish_subdiv::Sharpen;
 use serde::Deserialize;
 
 use super::values::{self, check_range, misuse};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
+/// What a mesh is taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum TreatAs {
+    /// A surface if it is only triangles and its file states no scheme or crease, and otherwise a cage.
+    Auto,
+    /// Its vertices are control points. Triangles are joined into quads where most of them pair up.
+    Cage,
+    /// Its vertices lie on the shape. It keeps its size, its flat faces and its hard edges, and only its facets go.
+    Surface,
+}
+
+/// What is done to smooth a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Treatment {
+    /// Nothing, however fine a mesh is asked for.
+    Leave,
+    /// It is a cage.
+    Subdivide,
+    /// It is a finished model.
+    Unfacet,
+}
 
 /// What decides a cage's surface. A rule that is `None` is left to the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -10,6 +34,10 @@ use super::values::{self, check_range, misuse};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Rules {
+    /// Whether the model is a cage to subdivide, or a finished surface to take the facets out of [default: auto]
+    #[cfg_attr(feature = "clap", arg(long = "as", value_name = "KIND", value_parser = values::choices::<TreatAs>()))]
+    #[serde(rename = "as_", deserialize_with = "values::some_choice")]
+    pub treat_as: Option<TreatAs>,
     /// The smoothing scheme [default: the file's, else catmull-clark]
     #[cfg_attr(feature = "clap", arg(long, value_parser = values::choices::<Scheme>()))]
     #[serde(deserialize_with = "values::some_choice")]
@@ -51,7 +79,20 @@ impl Rules {
         if self.sharpness.is_some() && !self.sharpen().is_active() {
             return Err(misuse("--sharpness needs --sharpen-angle, --sharpen-groups or --sharpen-normals"));
         }
+        if self.treat_as == Some(TreatAs::Surface) && self.are_for_a_cage() {
+            return Err(misuse(
+                "--as surface cannot be used with --scheme, --boundary, --crease-method, --uv-linear or --sharpness, which are for cages",
+            ));
+        }
         Ok(())
+    }
+
+    fn are_for_a_cage(&self) -> bool {
+        self.scheme.is_some()
+            || self.boundary.is_some()
+            || self.crease_method.is_some()
+            || self.uv_linear.is_some()
+            || self.sharpness.is_some()
     }
 
     /// A file's rules, overridden by these.
@@ -72,8 +113,18 @@ impl Rules {
             .sharpness(self.sharpness.unwrap_or(INFINITELY_SHARP))
     }
 
-    /// Whether a mesh is left as it is, however fine a mesh is asked for.
-    pub fn leaves(&self, prototype: &Prototype) -> bool {
-        prototype.is_polygonal && self.scheme.is_none() || prototype.mesh.topology().face_count() == 0
+    /// How a mesh is smoothed.
+    pub fn treatment(&self, prototype: &Prototype) -> Treatment {
+        let topology = prototype.mesh.topology();
+        // Creases may have been added since it was read.
+        let is_finished =
+            prototype.is_finished && topology.creases().is_empty() && topology.sharp_vertices().is_empty();
+        match self.treat_as.unwrap_or(TreatAs::Auto) {
+            _ if topology.face_count() == 0 => Treatment::Leave,
+            TreatAs::Surface => Treatment::Unfacet,
+            TreatAs::Auto if is_finished && !self.are_for_a_cage() => Treatment::Unfacet,
+            TreatAs::Auto if prototype.is_polygonal && self.scheme.is_none() => Treatment::Leave,
+            TreatAs::Auto | TreatAs::Cage => Treatment::Subdivide,
+        }
     }
 }

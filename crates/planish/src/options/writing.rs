@@ -19,6 +19,8 @@ pub enum Format {
     #[strum(to_string = "usdc", serialize = "usd")]
     Usdc,
     Usdz,
+    #[strum(to_string = "3mf")]
+    ThreeMf,
 }
 
 impl Format {
@@ -38,17 +40,17 @@ impl Format {
     }
 
     /// The unit that its readers take it to be in, if there is one.
-    pub(crate) fn meters_per_unit(self) -> Option<f64> {
+    pub fn meters_per_unit(self) -> Option<f64> {
         match self {
             Self::Glb => Some(1.0),
-            Self::Stl => Some(0.001),
+            Self::Stl | Self::ThreeMf => Some(0.001),
             Self::Obj | Self::Ply | Self::Usda | Self::Usdc | Self::Usdz => None,
         }
     }
 
     /// Whether a mesh that is placed many times is written once.
     pub(crate) fn has_instances(self) -> bool {
-        self == Self::Glb || self.is_usd()
+        matches!(self, Self::Glb | Self::ThreeMf) || self.is_usd()
     }
 }
 
@@ -103,7 +105,7 @@ impl Writing {
     /// The format of the file at a path.
     pub fn format_of(&self, path: &Path) -> Result<Format, Problem> {
         let format = self.format.or(Format::of(path)).ok_or_else(|| {
-            misuse("the output's name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz, or else --format must name one")
+            misuse("the output's name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc or .usdz, or else --format must name one")
         })?;
         if format.is_usd() && !cfg!(feature = "usd") {
             return Err(misuse("this program was built without its writer of USD"));

@@ -30,6 +30,7 @@ class Reading(Mending, Access, total=False):
 
 
 class Rules(Memory, total=False):
+    as_: Literal["auto", "cage", "surface"] | None
     scheme: Literal["catmull-clark", "loop", "bilinear"] | None
     boundary: Literal["edge-only", "edge-and-corner", "none"] | None
     crease_method: Literal["uniform", "chaikin"] | None
@@ -71,7 +72,7 @@ class Tessellating(Normals, Fineness, total=False):
 
 class Writing(Smoothing, Access, total=False):
     level: int | None
-    format: Literal["obj", "stl", "ply", "glb", "usda", "usdc", "usdz"] | None
+    format: Literal["obj", "stl", "3mf", "ply", "glb", "usda", "usdc", "usdz"] | None
     scale: float | None
     fit: float | None
     center: bool

@@ -15,8 +15,8 @@ pub enum Command {
     Open(Vec<PathBuf>),
     /// Reads the files again, and keeps the camera and the level.
     Reload,
-    /// Saves an object in the format that the extension names: as fine as is given, or else at the level on screen.
-    Export(ObjectId, PathBuf, Option<Fineness>),
+    /// Saves an object in the format that the extension names.
+    Export(ObjectId, PathBuf, Export),
     /// Replaces all the settings.
     Set(Box<Settings>),
     /// Gives an object normals of its own, or with `None` those of the settings.
@@ -133,4 +133,13 @@ impl Command {
             | Self::NextAlone => {}
         }
     }
+}
+
+/// How an object is exported.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Export {
+    /// `None` is the level on screen.
+    pub fineness: Option<Fineness>,
+    /// The length of its longest side, and the unit of that in metres. `None` keeps its own size.
+    pub size: Option<(f64, f64)>,
 }

@@ -197,7 +197,7 @@ impl<'a> Gathered<'a> {
         // A sketch has at least the triangles of its cage, and how many more is known only when it is made.
         let least = |wanted: &Wanted| {
             let is_refined =
-                !wanted.is_sketched(settings) && !settings.subdivision.rules.leaves(wanted.prototype());
+                !wanted.is_sketched(settings) && wanted.treatment(settings) == planish::Treatment::Subdivide;
             let size = planish_subdiv::Size::at_most(
                 wanted.cage(),
                 if is_refined { settings.subdivision.level } else { 0 },
@@ -219,7 +219,7 @@ impl<'a> Gathered<'a> {
                 (&cages[0].model, |problem: Problem| problem.in_file(cages[0].model.path()));
             let prepared = planish::prepare(model, &settings.subdivision.rules, journal).map_err(in_file)?;
             if settings.subdivision.level > 0 {
-                planish::advise(model, &prepared, journal);
+                planish::advise(model, &prepared, &settings.subdivision.rules, journal);
             }
             for wanted in cages {
                 let cage = &prepared.prototypes[wanted.number];

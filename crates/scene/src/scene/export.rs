@@ -7,7 +7,7 @@ use planish_mesh::{Code, Problem};
 
 use super::work::{Outcome, Shared};
 use crate::runtime::on_gpu::on_backend;
-use crate::{ObjectId, Scene};
+use crate::{Export, ObjectId, Scene};
 
 fn write(model: &planish::Model, path: &Path, options: &Options) -> Result<Journal, Problem> {
     let mut journal = Journal::default();
@@ -18,16 +18,16 @@ fn write(model: &planish::Model, path: &Path, options: &Options) -> Result<Journ
 }
 
 impl Scene {
-    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, fineness: Option<Fineness>) {
+    pub(super) fn export(&mut self, id: ObjectId, path: PathBuf, Export { fineness, size }: Export) {
         let Some(built) = self.shown.objects.iter().find(|built| built.wanted.id == id) else { return };
         if let Err(problem) = self.refuse_inputs(&path) {
             return self.error = Some(problem);
         }
-        if Format::of(&path).is_none() {
-            let message = "the name must end in .obj, .stl, .ply, .glb, .usda, .usdc or .usdz";
+        let Some(format) = Format::of(&path) else {
+            let message = "the name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc or .usdz";
             return self.error = Some(Problem::new(Code::BadFormat, message).in_file(&path));
-        }
-        let model = built.wanted.model.clone();
+        };
+        let mut model = planish::Model::clone(&built.wanted.model);
         let subdivision = self.shown.settings.subdivision.tidied();
         let mut options = Options::from(fineness.unwrap_or(Fineness::Level(subdivision.level)));
         if fineness.is_none() {
@@ -37,6 +37,13 @@ impl Scene {
         options.normals = built.wanted.normals;
         options.writing.texture.clone_from(&self.shown.settings.texture);
         options.writing.up = Some(self.camera.up).filter(|&up| up != model.asset().up.unwrap_or_default());
+        if let Some((length, unit)) = size {
+            options.writing.fit = Some(length * unit / format.meters_per_unit().unwrap_or(unit));
+            // USD states whichever unit it is given.
+            let mut asset = model.asset().clone();
+            asset.meters_per_unit = Some(unit);
+            model = model.with_asset(asset);
+        }
         self.unfinished_exports += 1;
         self.start(
             move |_: &Shared| write(&model, &path, &options),
@@ -66,6 +73,7 @@ impl Scene {
         }
         let mut rules = self.document.settings.subdivision.rules;
         rules.interpolate = false;
+        rules.treat_as = None;
         let save = move |_: &Shared| {
             let prepared = planish::prepare(&model, &rules, &mut Journal::default())?;
             write(&model.with_asset(Creasing::of(&prepared).applied(false)?), &path, &options)

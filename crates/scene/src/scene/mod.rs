@@ -125,7 +125,7 @@ impl Scene {
             Command::Open(paths) => self.read(paths, false),
             Command::Reload => self.read(self.document.paths.clone(), true),
 
-            Command::Export(id, path, fineness) => self.export(id, path, fineness),
+            Command::Export(id, path, export) => self.export(id, path, export),
             Command::SetNormals(id, normals) => {
                 self.document.objects.get_mut(id).into_iter().for_each(|object| object.normals = normals);
                 self.request();

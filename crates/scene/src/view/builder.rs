@@ -203,7 +203,7 @@ impl Builder<'_> {
         })?;
         let cages = self.prepared(&wanted[0])?;
         let advise = |journal: &mut Journal| {
-            planish::advise(model, &cages.0, journal);
+            planish::advise(model, &cages.0, &subdivision.rules, journal);
             Ok(((), 0))
         };
         let advice = if subdivision.level == 0 {

@@ -66,6 +66,7 @@ impl Wanted {
                 && normals.weight.is_none();
         let is_lit_by_vertex = display.lighting == Lighting::Vertex && display.mode == Mode::Solid;
         *detail == Detail::Auto
+            && self.treatment(settings) == planish::Treatment::Subdivide
             && !subdivision.is_on_gpu()
             && is_smooth
             && !is_lit_by_vertex

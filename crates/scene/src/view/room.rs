@@ -47,12 +47,10 @@ fn corners(object: &Wanted) -> u64 {
 
 /// What is refined of a cage. One that is sketched needs at most its first level.
 fn load<'a>(object: &'a Wanted, settings: &Settings) -> Load<'a> {
-    let highest = if settings.subdivision.rules.leaves(object.prototype()) {
-        0
-    } else if object.is_sketched(settings) {
+    let highest = if object.is_sketched(settings) {
         object.may_be_coarse(settings).into()
     } else {
-        u32::MAX
+        object.highest_level(settings)
     };
     Load { cage: object.cage(), normals: object.normals, keeps_normals: false, copies: 0, highest }
 }
@@ -61,7 +59,14 @@ fn load<'a>(object: &'a Wanted, settings: &Settings) -> Load<'a> {
 fn cage_bytes(object: &Wanted, settings: &Settings) -> u64 {
     let cage = object.cage();
     let sketch = || surface_bytes(cage) + likely_kept_bytes(cage) + PER_SKETCHED_CORNER * corners(object);
-    PER_DOT * dots(cage) + if object.is_sketched(settings) { sketch() } else { 0 }
+    let surface = if object.treatment(settings) == planish::Treatment::Unfacet {
+        planish::unfaceting_bytes(cage, object.settings(settings).subdivision.level).min(1 << 50)
+    } else if object.is_sketched(settings) {
+        sketch()
+    } else {
+        0
+    };
+    PER_DOT * dots(cage) + surface
 }
 
 fn draw_bytes(object: &Wanted) -> u64 {

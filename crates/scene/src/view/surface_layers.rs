@@ -167,8 +167,9 @@ impl Builder<'_> {
         let Settings { subdivision, reading, .. } = self.settings;
         self.layer(wanted, Layer::Values(*subdivision, gauge.clone()), |journal| {
             let refined = self.refined(wanted, cage, subdivision)?;
-            let measured =
-                Measured { cage, refined: &refined.0, level: subdivision.level, placement: wanted.in_file() };
+            // Only a level of a cage has places on a limit surface.
+            let level = if refined.0.topology().is_refined() { subdivision.level } else { 0 };
+            let measured = Measured { cage, refined: &refined.0, level, placement: wanted.in_file() };
             let Some(path) = gauge.2 else {
                 return Ok((
                     measured.curvature(gauge.0 == Quantity::Gaussian)?,

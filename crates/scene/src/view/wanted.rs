@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3, Vec4};
-use planish::Normals;
+use planish::{Normals, TreatAs, Treatment};
 use planish_mesh::{Labels, Mesh, Prototype, Space};
 use planish_render::Placement;
 
 use crate::document::Document;
 use crate::document::settings::Quantity;
 use crate::view::layout::Layout;
-use crate::{Model, ObjectId, Settings};
+use crate::{Detail, Model, ObjectId, Settings};
 
 /// One cage to build, for some or all of its instances.
 #[derive(Clone, Debug)]
@@ -105,12 +105,33 @@ impl Wanted {
         &self.prototype().mesh
     }
 
+    pub(crate) fn treatment(&self, settings: &Settings) -> Treatment {
+        settings.subdivision.rules.treatment(self.prototype())
+    }
+
+    /// The highest level that it is taken to.
+    pub(crate) fn highest_level(&self, settings: &Settings) -> u32 {
+        /// A finished model has no sketch. Once it may have so many corners, more would not show.
+        const ENOUGH_CORNERS: u64 = 1 << 22;
+        match self.treatment(settings) {
+            Treatment::Leave => 0,
+            Treatment::Unfacet if settings.detail == Detail::Auto => {
+                (ENOUGH_CORNERS / self.all_corners.max(1)).max(4).ilog(4).min(5)
+            }
+            Treatment::Unfacet | Treatment::Subdivide => u32::MAX,
+        }
+    }
+
     /// The settings as they hold for it.
     pub(crate) fn settings(&self, all: &Settings) -> Settings {
-        let mut own = all.clone();
-        if all.subdivision.rules.leaves(self.prototype()) {
-            (own.subdivision.level, own.subdivision.refining.limit) = (0, false);
+        let mut settings = all.clone();
+        settings.subdivision.level = all.subdivision.level.min(self.highest_level(all));
+        if self.treatment(all) != Treatment::Subdivide {
+            settings.subdivision.refining = planish::Refining::default();
         }
-        own
+        if self.treatment(all) == Treatment::Unfacet {
+            settings.subdivision.rules.treat_as = Some(TreatAs::Surface);
+        }
+        settings
     }
 }

@@ -21,7 +21,8 @@ fn subdividing_writes_the_level_and_times_its_stages() {
     let folder = Folder::new();
     let output = folder.run("subdivide cube.obj -l 2 -o out.obj --timings");
     let said = String::from_utf8(output.stderr).unwrap();
-    let (count, timings) = said.split_once('\n').unwrap();
+    let [chosen, count, timings] = Vec::from_iter(said.lines())[..] else { panic!("{said}") };
+    assert!(chosen.contains("taken for a cage; --as surface"), "{chosen}");
     assert!(count.ends_with("out.obj: 96 faces"), "{count}");
     let timings: serde_json::Map<_, _> = serde_json::from_str(timings).unwrap();
     assert_eq!(Vec::from_iter(timings.keys()), ["read", "subdivide", "normals", "write"]);

@@ -23,6 +23,7 @@ const COMMANDS: &[&str] = &[
     "info IN",
     "subdivide IN -l 0 -o out.obj",
     "subdivide IN -l 0 -o out.stl",
+    "subdivide IN -l 0 -o out.3mf",
     "subdivide IN -l 0 -o out.ply",
     "subdivide IN -l 0 -o out.glb",
     "subdivide IN -l 0 -o out.usda",
@@ -36,7 +37,7 @@ const COMMANDS: &[&str] = &[
 const OTHERS: &[(&[&str], &[&str])] = &[
     (
         &["quads", "objects"],
-        &["info out.stl", "info out.ply", "info out.glb", "info out.usda", "info out.usdz"],
+        &["info out.stl", "info out.3mf", "info out.ply", "info out.glb", "info out.usda", "info out.usdz"],
     ),
     (
         &["quads", "triangles with UVs and normals"],

@@ -117,6 +117,7 @@ pub fn rules(ui: &mut Ui, settings: &mut Settings, scene: &Scene) {
     };
     let subdivision = &mut settings.subdivision;
     table(ui, "rules", |ui| {
+        choose_or(ui, "Take it as", &mut subdivision.rules.treat_as, "auto (default)");
         choose_or(ui, "Scheme", &mut subdivision.rules.scheme, &own(|rules| rules.scheme.name()));
         choose_or(ui, "Boundary", &mut subdivision.rules.boundary, &own(|rules| rules.boundary.name()));
         choose_or(

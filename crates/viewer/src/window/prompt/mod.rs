@@ -1,6 +1,7 @@
 //! Asks for a file to read or to write: by typing its path, or through the system's dialog.
 
 mod fineness;
+mod size;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use planish_scene::{Command, ObjectId, Scene};
 use winit::event_loop::EventLoopProxy;
 
 use self::fineness::Fineness;
+use self::size::Size;
 use super::Signal;
 
 /// Nobody closes a dialog as soon as this, so one that ends sooner never opened.
@@ -30,6 +32,7 @@ pub struct Prompt {
     path: String,
     is_new: bool,
     fineness: Fineness,
+    size: Size,
     /// When the system's dialog was last asked for.
     browsed: Instant,
     lacks_dialog: bool,
@@ -58,7 +61,7 @@ impl Purpose {
     fn endings(self) -> &'static [&'static str] {
         match self {
             Self::Open | Self::Reference => &[],
-            Self::Export(_) => &["obj", "stl", "ply", "glb", "usda", "usdc", "usdz"],
+            Self::Export(_) => &["obj", "stl", "3mf", "ply", "glb", "usda", "usdc", "usdz"],
             Self::SaveCage(_) => &["obj", "usda", "usdc", "usdz"],
             Self::Screenshot(_) => &["png", "svg"],
         }
@@ -83,6 +86,7 @@ impl Prompt {
             path: purpose.proposal(scene),
             is_new: true,
             fineness: Fineness::new(),
+            size: Size::default(),
             browsed: Instant::now(),
             lacks_dialog: false,
         };
@@ -103,7 +107,13 @@ impl Prompt {
         Some(match self.purpose {
             Purpose::Open => Answer::Open(paths),
             Purpose::Reference => Answer::Reference(first),
-            Purpose::Export(id) => Answer::Save(Command::Export(id, first, self.fineness.chosen().ok()?)),
+            Purpose::Export(id) => {
+                let export = planish_scene::Export {
+                    fineness: self.fineness.chosen().ok()?,
+                    size: self.size.chosen().ok()?,
+                };
+                Answer::Save(Command::Export(id, first, export))
+            }
             Purpose::SaveCage(id) => Answer::Save(Command::SaveCage(id, first)),
             Purpose::Screenshot(size) => Answer::Screenshot(first, size),
         })
@@ -161,6 +171,7 @@ impl Prompt {
             Purpose::Open | Purpose::Reference | Purpose::Export(_) | Purpose::SaveCage(_) => {}
         }
         if let Purpose::Export(_) = self.purpose {
+            self.size.show(ui);
             self.fineness.show(
                 ui,
                 scene.statistics().map_or(0, |own| own.level),
