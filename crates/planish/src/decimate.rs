@@ -76,7 +76,7 @@ impl Wedges {
 /// Some meshes with at most so many triangles in all, and the furthest that any of their vertices is from those.
 /// `size` is their diagonal. Lengths are in the world's unit.
 pub(crate) fn decimated(meshes: &Asset, most: u64, size: f64) -> Result<(Asset, f64), Problem> {
-    /// No shell is left with fewer than a tetrahedron has.
+    /// No mesh is asked for fewer than a tetrahedron has.
     const FEWEST: usize = 4;
     const HALVINGS: usize = 12;
     let mut meshes = meshes.clone();
@@ -93,7 +93,7 @@ pub(crate) fn decimated(meshes: &Asset, most: u64, size: f64) -> Result<(Asset, 
     }
     // One mesh stops at its count. Several share one error, which is searched for.
     let is_alone = wedges.len() == 1;
-    let at = |error: f64| -> Result<(u64, Vec<Vec<[u32; 3]>>), Problem> {
+    let at = |error: f64| -> Result<(u64, Vec<_>), Problem> {
         let mut count = 0;
         let mut all = Vec::new();
         for (number, wedges) in &wedges {

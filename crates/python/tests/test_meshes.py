@@ -208,3 +208,10 @@ def test_a_pickled_smooth_mesh_keeps_its_normals():
     again = pickle.loads(pickle.dumps(smooth))
     for name in ["vertices", "faces", "uvs", "uv_faces", "normals", "normal_faces", "creases"]:
         assert_array_equal(getattr(again, name), getattr(smooth, name))
+
+
+def test_triangles_from_a_file_are_a_finished_model(tmp_path):
+    cube().write(tmp_path / "cube.stl")
+    model = pickle.loads(pickle.dumps(planish.read(tmp_path / "cube.stl")))
+    assert_array_equal(np.abs(model.subdivide(2).vertices), np.ones((8, 3)))
+    assert_allclose(np.abs(model.subdivide(1, as_="cage").vertices[:8]), 5 / 9, atol=1e-6)

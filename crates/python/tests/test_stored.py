@@ -6,9 +6,10 @@ import pickle
 import struct
 
 import numpy as np
-import planish
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
+import planish
 
 CORNERS = [[(i & 1) * 2 - 1, (i & 2) - 1, (i >> 2) * 2 - 1] for i in range(8)]
 SIDES = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]]
@@ -37,8 +38,13 @@ def test_a_stored_mesh_has_its_instances_and_materials(tmp_path, is_stored_again
     assert_array_equal(mesh.holes, [5, 11])
     mesh.write(tmp_path / "out.glb", level=1)
     root = json_of(tmp_path / "out.glb")
-    assert [(node["name"], node["mesh"]) for node in root["nodes"]] == [("left", 0), ("right", 0)]
-    assert_allclose(root["nodes"][1]["translation"], [0.05, 0, 0])
+    nodes = root["nodes"]
+    top = nodes[root["scenes"][0]["nodes"][0]]
+    boxes = [nodes[child] for child in top["children"]]
+    left, right = (nodes[box["children"][0]] for box in boxes)
+    assert [node["name"] for node in [top, *boxes, left, right]] == ["Model", "left_box", "right_box", "mesh", "mesh"]
+    assert (left["mesh"], right["mesh"]) == (0, 0)
+    assert_allclose(right["translation"], [0.05, 0, 0])
     glaze, clay = root["materials"]
     assert glaze["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0.25, 1, 0.5]
     assert (glaze["alphaMode"], glaze["normalTexture"]["scale"], clay["name"]) == ("BLEND", 0.5, "clay")

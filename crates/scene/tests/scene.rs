@@ -80,6 +80,11 @@ fn exports_and_screenshots_spare_what_is_there() {
     let mut fixture = Fixture::new(CUBE, |settings| settings.subdivision.level = 3);
     let name = fixture.scene.export_name(fixture.id()).unwrap();
     assert_eq!(name, fixture.folder.path().join("cage-level3.obj"));
+    let sized = planish_scene::Export { fineness: None, size: Some((2.0, 0.0254)) };
+    let printed = fixture.folder.path().join("two-inches.3mf");
+    fixture.run(Command::Export(fixture.id(), printed.clone(), sized)).unwrap();
+    let longest = planish::read(printed, &Default::default()).unwrap().asset().sides().max_element();
+    assert!((longest - 50.8).abs() < 1e-4, "{longest}");
     fixture.run(Command::Export(fixture.id(), name.clone(), Default::default())).unwrap();
     assert_eq!(planish_obj::read(name).unwrap().mesh.topology().face_count(), 384);
     assert_eq!(
