@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let losses = [
         write_stl(&mesh, &mut stl)?,
         write_ply(&mesh, &mut ply)?,
-        write_glb(&mesh.clone().into(), |_| None, &mut glb)?,
+        write_glb(&mesh.clone().into(), Default::default(), |_| None, &mut glb)?,
     ];
     for ((format, bytes), losses) in [("STL", stl), ("PLY", ply), ("GLB", glb)].into_iter().zip(losses) {
         println!("{format}: {} bytes", bytes.len());

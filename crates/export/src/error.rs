@@ -15,6 +15,8 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("a mesh is moved or scaled by more than 3e38, the most that GLB holds")]
     Transform,
+    #[error("a joint of its skin is sheared, which GLB cannot hold; write USD, or one pose with --time")]
+    Sheared,
     #[error(
         "it lies so far from zero that STL's 32-bit numbers would move its vertices by up to {error:.1e}; --center moves it to the origin"
     )]

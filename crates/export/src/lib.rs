@@ -20,6 +20,7 @@
 mod blocks;
 mod error;
 mod glb;
+mod influences;
 mod loss;
 mod maps;
 mod ply;
@@ -31,7 +32,7 @@ mod three_mf;
 mod usd;
 
 pub use error::Error;
-pub use glb::{MAX_GLB_BYTES, glb_bytes, glb_label_bytes, write_glb};
+pub use glb::{MAX_GLB_BYTES, Packing, glb_bytes, glb_label_bytes, write_glb};
 pub use loss::Loss;
 pub use maps::{ImageKey, Map, Recipe, RecipeKey};
 pub use ply::{ply_bytes, write_ply};

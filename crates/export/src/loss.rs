@@ -21,6 +21,14 @@ pub enum Loss {
     Tags,
     #[error("a vertex has one normal, so hard edges are shaded smooth")]
     SplitNormals,
+    #[error(
+        "the skins, morph targets and clips are left out, and it stands as it does at rest; --time gives another pose"
+    )]
+    Rig,
+    #[error("a node that is sheared, or lies under one, loses its motion")]
+    Motion,
+    #[error("the extensions of glTF's materials, such as sheen and transmission, are left out")]
+    MaterialExtensions,
     #[error("hidden objects are left out")]
     Hidden,
     #[error(
@@ -38,7 +46,7 @@ pub enum Loss {
 impl Loss {
     /// Whether the format can never hold such a thing, so that nobody who chose it could expect otherwise.
     pub fn is_inherent(&self) -> bool {
-        !matches!(self, Self::Texture { .. } | Self::Wrap { .. } | Self::TintedTexture { .. })
+        !matches!(self, Self::Texture { .. } | Self::Wrap { .. } | Self::TintedTexture { .. } | Self::Motion)
     }
 }
 
@@ -48,7 +56,9 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
     let has = |loss: &&Loss| match loss {
         Loss::Uvs => mesh.uvs().is_some(),
         Loss::Colors => mesh.colors().is_some(),
-        Loss::Attributes => mesh.attributes().iter().any(|(kind, _)| !kind.is_common()),
+        Loss::Attributes => {
+            mesh.attributes().iter().any(|(kind, _)| !kind.is_common() && !kind.role.is_of_rig())
+        }
         Loss::Materials => mesh.labels().any(|labels| labels.material.is_some()),
         Loss::Elements => !mesh.elements().is_empty(),
         // Once a cage is refined, its tags have done their work.
@@ -57,6 +67,9 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
                 && topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0
         }
         Loss::SplitNormals
+        | Loss::Rig
+        | Loss::Motion
+        | Loss::MaterialExtensions
         | Loss::Hidden
         | Loss::Wrap { .. }
         | Loss::TintedTexture { .. }

@@ -171,6 +171,9 @@ impl Image {
     }
 
     fn decode(bytes: Arc<[u8]>, named: Option<ImageFormat>) -> Result<Self, String> {
+        if bytes.starts_with(KTX2) {
+            return Err("it is KTX2, which only passes from glTF to GLB".to_owned());
+        }
         let format =
             image::guess_format(&bytes).ok().or(named).ok_or("it is in no format that can be read")?;
         let (mut reader, mut limits) =
@@ -225,7 +228,28 @@ pub fn placed(texture: &Texture, tiles: [u32; 2]) -> [[f32; 2]; 2] {
     [texture.scale, texture.offset].map(|pair| [0, 1].map(|axis| pair[axis] / tiles[axis] as f32))
 }
 
+const KTX2: &[u8] = b"\xabKTX 20\xbb";
+
+/// A texture's file and its media type: as it is if glTF or one of its extensions takes that, and otherwise as PNG.
+pub(crate) fn file_for_gltf(texture: &Texture) -> Result<(Arc<[u8]>, &'static str), String> {
+    let bytes = Stored::of(texture).first().ok_or("there is no such file")?.1.bytes()?;
+    let is_taken = |format: &ImageFormat| {
+        [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Avif, ImageFormat::Dds]
+            .contains(format)
+    };
+    if bytes.starts_with(KTX2) {
+        return Ok((bytes, "image/ktx2"));
+    } else if let Some(format) = image::guess_format(&bytes).ok().filter(is_taken) {
+        return Ok((bytes, format.to_mime_type()));
+    }
+    let (bytes, format) = Image::read_unconverted(texture)?.encoded()?;
+    Ok((bytes, format.to_mime_type()))
+}
+
 /// The ending that a packed image would have as a file.
 pub fn ending_of(content: &[u8]) -> Option<&'static str> {
+    if content.starts_with(KTX2) {
+        return Some("ktx2");
+    }
     image::guess_format(content).ok()?.extensions_str().first().copied()
 }

@@ -26,7 +26,7 @@ fn ply(mesh: &Mesh) -> (String, Vec<u8>) {
 /// The JSON, and the bytes of each buffer view.
 fn glb(mesh: &Mesh) -> (Value, Vec<Vec<u8>>) {
     let mut bytes = Vec::new();
-    write_glb(&mesh.clone().into(), |_| None, &mut bytes).unwrap();
+    write_glb(&mesh.clone().into(), Default::default(), |_| None, &mut bytes).unwrap();
     let word = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize;
     assert_eq!((&bytes[..4], word(4), word(8), word(12) % 4), (&b"glTF"[..], 2, bytes.len(), 0));
     let root: Value = serde_json::from_slice(&bytes[20..][..word(12)]).unwrap();
@@ -112,7 +112,7 @@ fn the_gltf_crate_reads_each_corner_back() {
     let parts = vec![Part::new(0..2, labels), Part::new(2..6, Labels::default())];
     let cage = seamed_cube().with_normals(Some(normals)).unwrap().with_materials(vec![material]).unwrap();
     let cage = cage.with_parts(parts).unwrap();
-    write_glb(&cage.clone().into(), |_| None, &mut bytes).unwrap();
+    write_glb(&cage.clone().into(), Default::default(), |_| None, &mut bytes).unwrap();
 
     let file = gltf::Gltf::from_slice(&bytes).unwrap();
     assert_eq!(file.nodes().map(|node| node.name().unwrap()).collect::<Vec<_>>(), ["lid", "mesh"]);
@@ -169,7 +169,7 @@ fn nothing_is_written_of_an_empty_or_broken_mesh() {
         for result in [
             write_stl(&mesh, &mut bytes),
             write_ply(&mesh, &mut bytes),
-            write_glb(&mesh.clone().into(), |_| None, &mut bytes),
+            write_glb(&mesh.clone().into(), Default::default(), |_| None, &mut bytes),
         ] {
             assert!(matches!(
                 (result, is_empty),
@@ -190,7 +190,7 @@ fn glb_refuses_a_transform_that_its_readers_would_take_for_infinite() {
             matrix[column][row] = size;
             asset.prototypes[0].instances[0] =
                 planish_mesh::Node::new(None, "", glam::DAffine3::from_cols_array_2d(&matrix));
-            let result = write_glb(&asset, |_| None, &mut bytes);
+            let result = write_glb(&asset, Default::default(), |_| None, &mut bytes);
             assert!(matches!((result, fits), (Ok(_), true) | (Err(Error::Transform), false)), "{size}");
             assert_eq!(bytes.is_empty(), !fits);
         }

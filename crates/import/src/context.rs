@@ -35,6 +35,8 @@ pub(crate) struct Context {
     pub layers: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
     pub locator: Locator,
+    /// The variants that are chosen, each as its set and its name.
+    pub variants: Vec<[String; 2]>,
     limit: u64,
     spent: u64,
     instances: u64,

@@ -19,7 +19,7 @@
 //! # Invariants
 //!
 //! - Nothing is turned or scaled: the asset states the file's axis and unit. Only left-handed axes are mirrored.
-//! - A rig is read in the pose that viewers show at rest.
+//! - A rig is read whole, and its meshes are in the pose that viewers show at rest.
 //! - A mesh that is placed many times is read once.
 //! - Faces that a format keeps apart only for its own sake are joined, and their seams stay in the UVs and normals.
 //! - Each kind of thing that is skipped gets one warning. A damaged file is an error, and never a panic.
@@ -40,8 +40,8 @@ mod panics;
 #[cfg(feature = "ply")]
 mod ply;
 mod polygons;
-mod pose;
 mod read;
+mod rig;
 #[cfg(feature = "stl")]
 mod stl;
 #[cfg(any(feature = "stl", feature = "ply"))]

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use planish_mesh::{
-    ALWAYS_NEAR, Attribute, Code, Crease, Element, Kind, Labels, Material, Mesh, NO_INDEX, Part, Problem,
-    Rules, SharpVertex, Topology, Values, linear_color,
+    ALWAYS_NEAR, Attribute, Blend, Code, Crease, Element, Kind, Labels, Material, Mesh, NO_INDEX, Part,
+    Problem, Role, Rules, SharpVertex, Topology, Values, linear_color,
 };
 
 use crate::context::Context;
-use crate::pose::turned;
 
 /// Faces of more colours than this get them on their vertices, and not as materials.
 const MOST_FACE_COLORS: usize = 256;
@@ -17,12 +16,35 @@ const MOST_FACE_COLORS: usize = 256;
 /// Values, and an index into them for each corner.
 pub(crate) type Indexed<const N: usize> = (Vec<[f32; N]>, Vec<u32>);
 
-/// An attribute by corner that is none of the three common ones.
+/// An attribute that is none of the three common ones.
 pub(crate) struct Other {
     pub kind: Kind,
     pub width: usize,
     pub numbers: Vec<f32>,
-    pub indices: Vec<u32>,
+    /// For each corner. With none, it has a value for each vertex.
+    pub indices: Option<Vec<u32>>,
+}
+
+/// How an attribute of a file's own is carried, where the file does not say. One of whole numbers is an id.
+pub(crate) fn blend_of(name: &str, is_whole: bool) -> Blend {
+    let name = name.to_ascii_lowercase();
+    let is_id =
+        name.split(['_', ':', '.']).any(|word| ["id", "ids", "batchid", "index", "label"].contains(&word));
+    if is_whole || is_id { Blend::Inherited } else { Blend::AsUvs }
+}
+
+/// An attribute that turns out to have no seams is smoothed as positions are, and so keeps its place on the surface.
+fn with_seamless_by_vertex(mut mesh: Mesh) -> Result<Mesh, planish_mesh::Error> {
+    let may_have_seams = |kind: &Kind| kind.blend == Blend::AsUvs && kind.role == Role::Other;
+    for (kind, values) in
+        Vec::from_iter(mesh.attributes().iter().filter(|(kind, _)| may_have_seams(kind)).cloned())
+    {
+        if let Some(values) = values.by_vertex(mesh.topology(), kind.role.neutral()) {
+            let by_vertex = Kind { blend: Blend::AsPositions, ..kind.clone() };
+            mesh = mesh.with_attribute(kind, None)?.with_attribute(by_vertex, Some(values))?;
+        }
+    }
+    Ok(mesh)
 }
 
 /// A mesh as a file has it. Nothing is checked yet, but that each array by corner or by face is as long as those.
@@ -66,19 +88,15 @@ impl Polygons {
         self.exact_positions = if is_far { points.map(Into::into).collect() } else { Vec::new() };
     }
 
-    /// Takes positions that a skin moves, each by its own matrix. The normals turn with them.
-    pub(crate) fn set_skinned_positions(&mut self, points: &[DVec3], matrices: &[DAffine3]) {
-        self.set_positions(
-            points.iter().zip(matrices).map(|(&point, matrix)| matrix.transform_point3(point)),
-        );
-        let is_moved = matrices.iter().any(|&matrix| matrix != DAffine3::IDENTITY);
-        let Some((values, indices)) = self.normals.as_mut().filter(|_| is_moved) else { return };
-        let old = std::mem::take(values);
-        for (index, &vertex) in indices.iter_mut().zip(&self.indices) {
-            let found = old.get(*index as usize).zip(matrices.get(vertex as usize));
-            *index = if found.is_some() { values.len() as u32 } else { NO_INDEX };
-            values.extend(found.map(|(&normal, &matrix)| turned(normal, matrix)));
-        }
+    /// Each of its arrays that has an entry for each corner.
+    pub(crate) fn arrays_by_corner(&mut self) -> impl Iterator<Item = &mut Vec<u32>> {
+        let common = [
+            Some(&mut self.indices),
+            self.uvs.as_mut().map(|(_, indices)| indices),
+            self.normals.as_mut().map(|(_, indices)| indices),
+            self.colors.as_mut().map(|(_, indices)| indices),
+        ];
+        common.into_iter().chain(self.others.iter_mut().map(|other| other.indices.as_mut())).flatten()
     }
 
     /// The mesh of one object. `name` is for messages.
@@ -131,8 +149,8 @@ impl Polygons {
         let colors = colors.and_then(|colors| self.vertex_colors(&colors, &topology, context));
         let mut others = Vec::new();
         for Other { kind, width, mut numbers, mut indices } in std::mem::take(&mut self.others) {
-            mend(&mut numbers, width, &mut indices, name, context);
-            others.push((kind, Values::new(width, numbers, Some(indices)).map_err(broken)?));
+            mend(&mut numbers, width, indices.as_deref_mut().unwrap_or_default(), name, context);
+            others.push((kind, Values::new(width, numbers, indices).map_err(broken)?));
         }
         let mut end = 0;
         let parts = Vec::from_iter(self.face_labels.chunk_by(u32::eq).map(|run| {
@@ -161,7 +179,7 @@ impl Polygons {
             if !self.is_split {
                 return Ok(meshes);
             }
-            meshes.iter().map(|mesh| Ok(planish_mesh::weld(mesh, 0.0)?.mesh)).collect()
+            meshes.iter().map(|mesh| with_seamless_by_vertex(planish_mesh::weld(mesh, 0.0)?.mesh)).collect()
         };
         let meshes = build().map_err(broken)?;
         if meshes.iter().any(|mesh| mesh.first_non_finite().is_some()) {
@@ -186,15 +204,7 @@ impl Polygons {
 
     fn drop_short_faces(&mut self) {
         let sizes = std::mem::take(&mut self.sizes);
-        let arrays = [
-            Some(&mut self.indices),
-            self.uvs.as_mut().map(|uvs| &mut uvs.1),
-            self.normals.as_mut().map(|own| &mut own.1),
-            self.colors.as_mut().map(|own| &mut own.1),
-        ];
-        for indices in
-            arrays.into_iter().flatten().chain(self.others.iter_mut().map(|other| &mut other.indices))
-        {
+        for indices in self.arrays_by_corner() {
             let mut is_kept = sizes.iter().flat_map(|&size| std::iter::repeat_n(size >= 3, size as usize));
             indices.retain(|_| is_kept.next().unwrap_or(true));
         }

@@ -1,21 +1,28 @@
 use std::path::{Path, PathBuf};
 
-use planish_mesh::{Asset, Choice, Code, Problem};
+use planish_mesh::{Asset, Choice, Code, Pose, Problem};
 
 use crate::Format;
 use crate::context::{Context, malformed};
 use crate::panics::guarded;
 
 /// How files are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     max_memory: Option<u64>,
+    variants: Vec<[String; 2]>,
 }
 
 impl Options {
     /// Refuses a file whose contents, with all that it refers to, would take more bytes than this.
     pub fn max_memory(self, bytes: u64) -> Self {
-        Self { max_memory: Some(bytes) }
+        Self { max_memory: Some(bytes), ..self }
+    }
+
+    /// In a USD stage, chooses a variant wherever there is a set of that name which has it.
+    pub fn variant(mut self, set: &str, name: &str) -> Self {
+        self.variants.push([set.to_owned(), name.to_owned()]);
+        self
     }
 }
 
@@ -67,7 +74,8 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
                 "this is only a Git LFS pointer; `git lfs pull` fetches the model",
             ));
         }
-        let asset = parse_as(format, bytes, &mut context)?.with_hidden_apart();
+        context.variants.clone_from(&options.variants);
+        let asset = parse_as(format, bytes, &mut context)?.posed(&Pose::default())?.with_hidden_apart();
         let warnings = context.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
         Ok(Imported { asset, warnings, layers: context.layers, sources: context.sources })
     };

@@ -1,11 +1,13 @@
 //! Several meshes, each at one or more nodes of a tree.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DMat3, DQuat, Vec3};
 
-use crate::{Axis, Mesh, Node, NodeId, Space, Visibility};
+use crate::rig::Reframing;
+use crate::{Axis, Clip, Details, Mesh, Node, NodeId, Skin, Space, Visibility};
 
 /// What a file holds: meshes, the tree of nodes that they stand at, and what it says of its axes and unit.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +17,16 @@ pub struct Asset {
     pub prototypes: Vec<Prototype>,
     /// What the file has but does not show. It is neither drawn nor counted, and only USD is written with it.
     pub hidden: Vec<Prototype>,
+    /// Nodes that are kept though no mesh stands at them: pivots, joints, cameras and lights.
+    pub markers: Vec<Node>,
+    /// Its animations. The nodes have their tracks.
+    pub clips: Vec<Clip>,
+    /// The choices that its file offers, by the names of their sets.
+    pub variants: BTreeMap<String, BTreeSet<String>>,
+    /// Its file's copyright line.
+    pub copyright: Option<Arc<str>>,
+    /// Its author's own data, as JSON.
+    pub extras: Option<Arc<str>>,
     /// The up axis, if the file states one.
     pub up: Option<Axis>,
     /// The length of its unit in metres, if the file states one.
@@ -35,12 +47,27 @@ pub struct Prototype {
     pub is_finished: bool,
     /// The level that the file shows it at.
     pub level: u32,
+    /// The mesh's own name, in a format that has one beside those of its nodes.
+    pub name: Option<Arc<str>>,
+    /// Its author's own data, as JSON.
+    pub extras: Option<Arc<str>>,
+    /// The joints that its mesh has weights for. A mesh that has a skin stands at one node.
+    pub skin: Option<Skin>,
 }
 
 impl Prototype {
     /// A cage at some places.
     pub fn new(mesh: Mesh, instances: Vec<Node>) -> Self {
-        Self { mesh, instances, is_polygonal: false, is_finished: false, level: 0 }
+        Self {
+            mesh,
+            instances,
+            is_polygonal: false,
+            is_finished: false,
+            level: 0,
+            name: None,
+            extras: None,
+            skin: None,
+        }
     }
 
     /// The most that any instance lengthens anything by.
@@ -50,7 +77,12 @@ impl Prototype {
 
     /// The same places for another mesh.
     pub fn with_mesh(&self, mesh: Mesh) -> Self {
-        Self { mesh, instances: self.instances.clone(), ..*self }
+        Self { mesh, ..self.clone() }
+    }
+
+    /// Its instances, and its joints.
+    fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.instances.iter_mut().chain(self.skin.iter_mut().flat_map(|skin| &mut skin.joints))
     }
 }
 
@@ -68,52 +100,86 @@ impl From<Vec<Mesh>> for Asset {
     }
 }
 
+fn reframed(node: &Node, reframing: &Reframing) -> Details {
+    let mut details = node.details().clone();
+    details.parts = details.parts.map(|parts| reframing.parts(parts));
+    for track in &mut details.tracks {
+        *track = reframing.track(track);
+    }
+    details
+}
+
 impl Asset {
     /// What its coordinates mean.
     pub fn space(&self) -> Space {
         Space { up: self.up, meters_per_unit: self.meters_per_unit }
     }
 
-    /// The nodes of its shown meshes and all those above them. Each comes once, and after its parent.
+    /// The nodes of its shown meshes, their joints, its markers, and all those above them. Each comes once, and after its
+    /// parent.
     pub fn nodes(&self) -> Vec<&Node> {
+        let instances = self.instances().map(|(_, instance)| instance);
+        let joints =
+            self.prototypes.iter().flat_map(|prototype| &prototype.skin).flat_map(|skin| &skin.joints);
         let mut nodes = Vec::new();
         let mut seen = HashSet::new();
-        for (_, instance) in self.instances() {
+        for last in instances.chain(joints).chain(&self.markers) {
             let start = nodes.len();
-            nodes.extend(instance.lineage().take_while(|node| seen.insert(node.id())));
+            nodes.extend(last.lineage().take_while(|node| seen.insert(node.id())));
             nodes[start..].reverse();
         }
         nodes
     }
 
-    /// The same tree with other matrices. `change` gives a node's new local one, and its new one to the world.
-    pub fn with_matrices(mut self, change: impl Fn(&Node) -> [DAffine3; 2]) -> Self {
+    /// The same tree of other nodes. `change` gets each old node once, with its new parent.
+    pub fn with_nodes(mut self, change: impl Fn(&Node, Option<&Node>) -> Node) -> Self {
         // The old nodes are held too, so that no new one can take an id of theirs.
         let mut changed: HashMap<NodeId, [Node; 2]> = HashMap::new();
-        for instance in
-            self.prototypes.iter_mut().chain(&mut self.hidden).flat_map(|prototype| &mut prototype.instances)
-        {
+        let prototypes = self.prototypes.iter_mut().chain(&mut self.hidden);
+        for last in prototypes.flat_map(Prototype::nodes_mut).chain(&mut self.markers) {
             let waiting: Vec<&Node> =
-                instance.lineage().take_while(|node| !changed.contains_key(&node.id())).collect();
+                last.lineage().take_while(|node| !changed.contains_key(&node.id())).collect();
             for old in waiting.into_iter().rev() {
-                let [local, world] = change(old);
-                let parent = old.parent().map(|parent| &changed[&parent.id()][1]);
-                let new =
-                    Node::with_matrices(parent, old.name(), local, world).with_visibility(old.visibility());
+                let new = change(old, old.parent().map(|parent| &changed[&parent.id()][1]));
                 changed.insert(old.id(), [old.clone(), new]);
             }
-            *instance = changed[&instance.id()][1].clone();
+            *last = changed[&last.id()][1].clone();
         }
         self
     }
 
-    /// All of it moved as one, by the nodes at the top.
+    /// All of it moved as one, by the nodes at the top. The matrix has one scale along all axes.
     pub fn moved(self, by: DAffine3) -> Self {
         if by == DAffine3::IDENTITY {
             return self;
         }
-        self.with_matrices(|node| {
-            [if node.parent().is_some() { node.local() } else { by * node.local() }, by * node.world()]
+        let reframing = Reframing::followed_by(by);
+        self.with_nodes(|node, parent| match parent {
+            Some(_) => node.with_place(parent, node.local(), by * node.world()),
+            None => node
+                .with_place(None, by * node.local(), by * node.world())
+                .with_details(reframed(node, &reframing)),
+        })
+    }
+
+    /// The nodes and skins for meshes whose axes have changed places by `turn`, and whose lengths are multiplied.
+    pub fn with_nodes_in_other_axes(mut self, turn: DMat3, scale: f64) -> Self {
+        let turned = |DAffine3 { matrix3, translation }| {
+            DAffine3::from_mat3_translation(turn * matrix3 * turn.transpose(), turn * translation * scale)
+        };
+        let skins =
+            self.prototypes.iter_mut().chain(&mut self.hidden).flat_map(|prototype| &mut prototype.skin);
+        for matrix in skins.flat_map(|skin| &mut skin.inverse_binds) {
+            *matrix = turned(*matrix);
+        }
+        let reframing = Reframing::in_other_axes(turn, scale);
+        self.with_nodes(|node, parent| {
+            let mut details = reframed(node, &reframing);
+            if details.camera.is_some() || details.light.is_some() {
+                details.aim = DQuat::from_mat3(&turn) * details.aim;
+                details.scale_lengths(scale);
+            }
+            node.with_place(parent, turned(node.local()), turned(node.world())).with_details(details)
         })
     }
 
@@ -133,7 +199,7 @@ impl Asset {
             let is_hidden = |instance: &mut Node| instance.visibility() != Visibility::Shown;
             let instances: Vec<Node> = prototype.instances.extract_if(.., is_hidden).collect();
             if !instances.is_empty() {
-                self.hidden.push(Prototype { mesh: prototype.mesh.clone(), instances, ..*prototype });
+                self.hidden.push(Prototype { instances, ..prototype.clone() });
             }
         }
         self.prototypes.retain(|prototype| !prototype.instances.is_empty());
@@ -192,10 +258,8 @@ impl Asset {
     pub fn bytes(&self) -> u64 {
         const INSTANCE: u64 = 400;
         let all = self.prototypes.iter().chain(&self.hidden);
-        let textures = all
-            .clone()
-            .flat_map(|prototype| prototype.mesh.materials())
-            .flat_map(|material| material.textures.values());
+        let textures =
+            all.clone().flat_map(|prototype| prototype.mesh.materials()).flat_map(crate::Material::images);
         // Textures may share their bytes.
         let images: HashMap<_, _> = textures
             .flat_map(|texture| &texture.packed)
@@ -205,7 +269,11 @@ impl Asset {
         let of_prototype = |Prototype { mesh, instances, .. }: &Prototype| {
             mesh.bytes() * 3 / 2 + mesh.label_bytes() + INSTANCE * instances.len() as u64
         };
-        all.map(of_prototype).sum::<u64>() + images.values().sum::<u64>()
+        let tracks = if self.clips.is_empty() { Vec::new() } else { self.tracks() };
+        let keys =
+            tracks.iter().map(|track| (size_of_val(track.times()) + size_of_val(track.values())) as u64);
+        all.map(of_prototype).chain(images.into_values()).chain(keys).sum::<u64>()
+            + INSTANCE * self.markers.len() as u64
     }
 
     /// The sides of its [`bounds`](Self::bounds).

@@ -20,6 +20,16 @@ pub enum Role {
     Color,
     /// One number, from 0 for clear to 1 for solid.
     Opacity,
+    /// A weight for each joint of the mesh's skin.
+    JointWeights,
+    /// The offsets of the morph target that it is named for.
+    Morph,
+    /// What that target adds to the normals.
+    MorphNormal,
+    /// The positions in other poses: three numbers for each.
+    Posed,
+    /// The normals in another pose.
+    PosedNormal,
     /// Anything else, of any width.
     Other,
 }
@@ -31,6 +41,8 @@ pub enum Blend {
     AsPositions,
     /// Each corner has one. They are smoothed as UVs are, and never across a seam where they differ.
     AsUvs,
+    /// Each corner has one, and they are never mixed, as ids must not be. A face hands on that of its first corner.
+    Inherited,
     /// Each corner has one, and they do not fit a smoothed mesh.
     Never,
 }
@@ -52,23 +64,31 @@ impl Role {
         match self {
             Self::Opacity => Some(1),
             Self::Uv => Some(2),
-            Self::Normal | Self::Color => Some(3),
-            Self::Other => None,
+            Self::Normal | Self::Color | Self::Morph | Self::MorphNormal | Self::PosedNormal => Some(3),
+            Self::JointWeights | Self::Posed | Self::Other => None,
         }
     }
 
     /// Each number of a vertex that has no value: one that changes nothing.
     pub fn neutral(self) -> f32 {
+        if matches!(self, Self::Color | Self::Opacity) { 1.0 } else { 0.0 }
+    }
+
+    /// Whether it only means something beside a skin or morph targets.
+    pub fn is_of_rig(self) -> bool {
         match self {
-            Self::Color | Self::Opacity => 1.0,
-            Self::Uv | Self::Normal | Self::Other => 0.0,
+            Self::JointWeights | Self::Morph | Self::MorphNormal | Self::Posed | Self::PosedNormal => true,
+            Self::Uv | Self::Normal | Self::Color | Self::Opacity | Self::Other => false,
         }
     }
 
     fn plural(self) -> &'static str {
         match self {
             Self::Uv => "UVs",
-            Self::Normal => "normals",
+            Self::Normal | Self::MorphNormal | Self::PosedNormal => "normals",
+            Self::JointWeights => "joint weights",
+            Self::Morph => "offsets",
+            Self::Posed => "positions",
             Self::Color => "colours",
             Self::Opacity => "opacities",
             Self::Other => "values",
@@ -97,7 +117,46 @@ impl Kind {
         Self::new("", Role::Color, Blend::AsPositions)
     }
 
-    /// Whether it is one of those three, which nearly every format has.
+    /// That of [`Mesh::joint_weights`](crate::Mesh::joint_weights).
+    pub fn joint_weights() -> Self {
+        Self::new("", Role::JointWeights, Blend::AsPositions)
+    }
+
+    /// That of one of [`Mesh::morph_targets`](crate::Mesh::morph_targets).
+    pub fn morph(target: &str) -> Self {
+        Self::new(target, Role::Morph, Blend::AsPositions)
+    }
+
+    /// That of its normals.
+    pub fn morph_normals(target: &str) -> Self {
+        Self::new(target, Role::MorphNormal, Blend::Never)
+    }
+
+    /// That of a bent mesh's positions in its bind pose.
+    pub fn bind_positions() -> Self {
+        Self::new("", Role::Posed, Blend::AsPositions)
+    }
+
+    /// That of its normals there.
+    pub fn bind_normals() -> Self {
+        Self::new("", Role::PosedNormal, Blend::Never)
+    }
+
+    /// What people are shown for it: its own name, or one such as `uv`, `uv1` or `color`.
+    pub fn label(&self) -> String {
+        let stem = match self.role {
+            _ if !self.name.chars().all(|c| c.is_ascii_digit()) => "",
+            Role::Uv => "uv",
+            Role::Normal | Role::MorphNormal | Role::PosedNormal => "normal",
+            Role::Color => "color",
+            Role::Opacity => "opacity",
+            Role::JointWeights => "weights",
+            Role::Morph | Role::Posed | Role::Other => "value",
+        };
+        format!("{stem}{}", self.name)
+    }
+
+    /// Whether it is the main UVs, normals or colours, which nearly every format has.
     pub fn is_common(&self) -> bool {
         let roles =
             [(Role::Uv, Blend::AsUvs), (Role::Normal, Blend::Never), (Role::Color, Blend::AsPositions)];

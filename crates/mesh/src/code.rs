@@ -101,6 +101,8 @@ pub enum Code {
     Gpu,
     /// A file cannot be watched.
     Watch,
+    /// The file has no clip, morph target or variant of that name.
+    NoSuchName,
     /// One surface is needed, and the cages' rules cannot be those of one.
     MixedRules,
 }

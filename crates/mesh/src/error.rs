@@ -3,6 +3,8 @@
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
+    #[error("{cause}")]
+    BadTrack { cause: &'static str },
     #[error("face {face} has {corners} corners, and a face needs at least 3")]
     ShortFace { face: usize, corners: usize },
     #[error("{what} {index} is out of range: there are {count}")]

@@ -11,7 +11,9 @@
 //! # Ok::<(), planish_mesh::Error>(())
 //! ```
 //!
-//! An [`Asset`] is several meshes, each at one or more [`Node`]s of a tree. The crate also has the words that the other crates share: [`Problem`], [`Choice`] and [`Axis`].
+//! An [`Asset`] is several meshes, each at one or more [`Node`]s of a tree. It may have a rig, and be
+//! [put in a pose](Asset::posed). The crate also has the words that the other crates share:
+//! [`Problem`], [`Choice`] and [`Axis`].
 //!
 //! # Invariants
 //!
@@ -29,6 +31,7 @@ mod choice;
 mod code;
 mod color;
 mod counts;
+mod details;
 mod edges;
 mod error;
 mod excerpt;
@@ -50,6 +53,7 @@ mod quads;
 mod rebuild;
 mod remap;
 mod report;
+mod rig;
 mod rules;
 mod sets;
 mod shells;
@@ -68,13 +72,14 @@ pub use choice::Choice;
 pub use code::Code;
 pub use color::{linear_color, srgb_color};
 pub use counts::Counts;
+pub use details::{Beam, Camera, Details, Lens, Light};
 pub use edges::Edge;
 pub use error::Error;
 pub use excerpt::Excerpts;
 pub use faces::Faces;
 pub use locate::{Locator, name_from, tile_names, tiles};
 pub use marks::{EdgeMarks, KnownSides};
-pub use material::{Alpha, Material};
+pub use material::{Alpha, GltfMaterial, Material};
 pub use measure::{area_and_volume, is_closed, signed_hash};
 pub use mesh::{Arrays, Mesh, bounds};
 pub use names::{decoded, encoded};
@@ -87,6 +92,7 @@ pub use polygon::{Triangulator, vector_area};
 pub use problem::{Problem, printable};
 pub use quads::{is_mostly_paired, join_quads, join_quads_bytes};
 pub use report::Report;
+pub use rig::{Clip, Interpolation, Parts, Pose, Property, Skin, Track};
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
 pub use sets::Sets;
 pub use shells::{close_gaps, part_shells};

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::{Texture, TextureSlot};
 
@@ -49,6 +50,22 @@ pub struct Material {
     /// Its zeros mean zero, as in glTF and USD. Exporters of MTL and FBX also write them for "not set": black beside
     /// a texture, or no opacity at all.
     pub is_literal: bool,
+    /// As its glTF file had it. GLB gets that in place of all the above, but for the name, the diffuse colour, the sides and
+    /// a diffuse texture that it lacks. So clear it on changing anything else.
+    pub gltf: Option<Arc<GltfMaterial>>,
+}
+
+/// A material of glTF with all its extensions, to be written back unchanged.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GltfMaterial {
+    /// Its JSON, in which the index of a texture is one into `textures`.
+    pub json: String,
+    /// The JSON of each, with its sampler in the place of that one's index, and with indices into `images`.
+    pub textures: Vec<String>,
+    /// Those of its textures.
+    pub images: Vec<Texture>,
+    /// What takes its place in each variant of the model, by that one's name.
+    pub variants: Vec<(String, Material)>,
 }
 
 /// What a material's alpha means.
@@ -66,6 +83,13 @@ impl Material {
     /// A material with only a name.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Its textures, and the images that only GLB gets.
+    pub fn images(&self) -> impl Iterator<Item = &Texture> {
+        let variants =
+            self.gltf.iter().flat_map(|gltf| &gltf.variants).flat_map(|(_, variant)| &variant.gltf);
+        self.textures.values().chain(self.gltf.iter().chain(variants).flat_map(|gltf| &gltf.images))
     }
 
     /// The linear colour of the surface, or what multiplies its diffuse texture if that is shown.

@@ -106,7 +106,9 @@ impl Merger {
     }
 
     fn add_attributes(&mut self, mesh: &Mesh, turn: DMat3) {
-        for (kind, values) in mesh.attributes().iter().filter(|(_, values)| values.count() > 0) {
+        for (kind, values) in
+            mesh.attributes().iter().filter(|(kind, values)| values.count() > 0 && !kind.role.is_of_rig())
+        {
             let width = values.width();
             let known =
                 self.attributes.iter().position(|joined| joined.kind == *kind && joined.width == width);
@@ -172,7 +174,7 @@ impl Asset {
         array_bytes.saturating_mul(4).saturating_add(cage.label_bytes())
     }
 
-    /// Every instance as part of one mesh, in the world's space, with the rules of the first cage.
+    /// Every instance as part of one mesh, in the world's space, with the rules of the first cage and no rig.
     pub fn merged(&self) -> Result<Mesh, Error> {
         self.sole_mesh().map_or_else(|| merged(self), |mesh| Ok(mesh.clone()))
     }

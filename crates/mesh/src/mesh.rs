@@ -214,6 +214,11 @@ impl Mesh {
         &self.attributes
     }
 
+    /// One of them.
+    pub fn attribute(&self, kind: &Kind) -> Option<&Values> {
+        self.attributes.iter().find(|(known, _)| known == kind).map(|(_, values)| values)
+    }
+
     fn main_attribute<const N: usize>(&self, role: Role, blend: Blend) -> Option<&Attribute<N>> {
         let is_it = |kind: &Kind| kind.role == role && kind.blend == blend && kind.name.is_empty();
         self.attributes.iter().find(|(kind, _)| is_it(kind))?.1.of_width()

@@ -3,11 +3,11 @@
 //! A node points to its parent, and never changes. So meshes can be picked, dropped and copied with no numbers to
 //! mend, and each keeps just the branches that lead to it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::Mesh;
+use crate::{Details, Mesh, Parts, Property};
 
 /// Whether a node shows, or why not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,7 @@ struct Inner {
     local: DAffine3,
     world: DAffine3,
     visibility: Visibility,
+    details: Option<Arc<Details>>,
 }
 
 /// Tells a node from every other that exists at the same time.
@@ -64,6 +65,7 @@ impl Node {
             local,
             world,
             visibility: Visibility::Shown,
+            details: None,
         }))
     }
 
@@ -73,6 +75,40 @@ impl Node {
             Arc::make_mut(&mut self.0).visibility = visibility;
         }
         self
+    }
+
+    /// Gives it all else that it has. Set that before the node gets children.
+    pub fn with_details(mut self, details: Details) -> Self {
+        if details != *self.details() {
+            Arc::make_mut(&mut self.0).details = (details != Details::default()).then(|| details.into());
+        }
+        self
+    }
+
+    /// A node like it in another place.
+    pub fn with_place(&self, parent: Option<&Self>, local: DAffine3, world: DAffine3) -> Self {
+        Self(Arc::new(Inner { parent: parent.cloned(), local, world, ..Inner::clone(&self.0) }))
+    }
+
+    /// All else that it has.
+    pub fn details(&self) -> &Details {
+        static NONE: LazyLock<Details> = LazyLock::new(Details::default);
+        self.0.details.as_deref().unwrap_or(&NONE)
+    }
+
+    /// Whether those say anything.
+    pub fn has_details(&self) -> bool {
+        self.0.details.is_some()
+    }
+
+    /// Whether some clip changes its [`local`](Self::local) matrix.
+    pub fn is_moved_by_tracks(&self) -> bool {
+        self.details().tracks.iter().any(|track| track.property() != Property::Weights)
+    }
+
+    /// Those of its [`local`](Self::local) matrix.
+    pub fn parts(&self) -> Parts {
+        self.details().parts.unwrap_or_else(|| Parts::of(self.local()))
     }
 
     /// Which node it is.
@@ -120,6 +156,7 @@ impl Node {
     pub fn is_blank(&self) -> bool {
         let Inner { name, parent, world, visibility, .. } = &*self.0;
         name.is_empty()
+            && !self.has_details()
             && parent.is_none()
             && *world == DAffine3::IDENTITY
             && *visibility == Visibility::Shown

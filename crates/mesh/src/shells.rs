@@ -27,9 +27,13 @@ pub fn close_gaps(mesh: &Mesh) -> Result<Mesh, Error> {
     let points: Vec<[f32; 3]> = open.iter().map(|&vertex| mesh.positions()[vertex as usize]).collect();
     let places = weld_positions(&points, ROUNDING * low.abs().max(high.abs()).max_element());
 
+    let move_alike = crate::rig::move_alike(mesh, 0.0);
     let are_alike = |a: u32, b: u32| {
-        let mut by_vertex = mesh.attributes().iter().filter(|(kind, _)| kind.blend == Blend::AsPositions);
-        by_vertex.all(|(_, values)| values.get(a) == values.get(b))
+        let mut by_vertex = mesh
+            .attributes()
+            .iter()
+            .filter(|(kind, _)| kind.blend == Blend::AsPositions && !kind.role.is_of_rig());
+        by_vertex.all(|(_, values)| values.get(a) == values.get(b)) && move_alike(a, b)
     };
     let mut firsts = FxHashMap::default();
     let mut leaders = Vec::from_iter(0..topology.vertex_count() as u32);

@@ -82,6 +82,8 @@ pub struct Texture {
     pub path: PathBuf,
     /// Its files, if they are packed into the model's.
     pub packed: Vec<Tile>,
+    /// The name of the set of UVs that it lies on. That of the main set is empty.
+    pub uv_set: Arc<str>,
     /// Multiplies the UVs.
     pub scale: [f32; 2],
     /// Then turns them counter-clockwise, in radians.
@@ -106,6 +108,7 @@ impl Texture {
         Self {
             path: path.into(),
             packed: Vec::new(),
+            uv_set: Arc::default(),
             scale: [1.0; 2],
             rotation: 0.0,
             offset: [0.0; 2],

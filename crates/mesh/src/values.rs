@@ -117,6 +117,30 @@ impl Values {
         self.with_indices(indices.collect())
     }
 
+    /// The same values for a mesh in which each face of `old` has become some faces, in order. `first_corner` gives the
+    /// first corner that comes from a face, and for one past the last the number of corners.
+    pub fn inherited(&self, old: &Topology, first_corner: impl Fn(usize) -> usize) -> Self {
+        let mut indices = Vec::with_capacity(first_corner(old.face_count()));
+        for face in 0..old.face_count() {
+            indices.resize(first_corner(face + 1), self.indices(old)[old.layout().start(face)]);
+        }
+        self.with_indices(indices)
+    }
+
+    /// The same as one value for each vertex, if no vertex has corners that differ. One with no value gets `absent`.
+    pub fn by_vertex(&self, topology: &Topology, absent: f32) -> Option<Self> {
+        if self.is_per_vertex() {
+            return Some(self.clone());
+        }
+        let mut firsts = vec![None; topology.vertex_count()];
+        for (&vertex, &index) in topology.indices().iter().zip(self.indices(topology)) {
+            if self.get(*firsts[vertex as usize].get_or_insert(index)) != self.get(index) {
+                return None;
+            }
+        }
+        Some(self.picked(&Vec::from_iter(firsts.into_iter().map(|first| first.unwrap_or(NO_INDEX))), absent))
+    }
+
     /// The same values for other corners.
     pub(crate) fn with_indices(&self, indices: Vec<u32>) -> Self {
         Self { width: self.width, numbers: self.numbers.clone(), indices: Some(Arc::new(indices)) }

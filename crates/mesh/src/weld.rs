@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rebuild::NewFaces;
+use crate::rig::move_alike;
 use crate::{Blend, Error, Mesh, NO_INDEX, Values};
 
 /// The result of [`weld`].
@@ -78,11 +79,34 @@ fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
     (0..positions.len() as u32).map(leader).collect()
 }
 
-/// Joins the vertices that [`weld_positions`] groups. Attributes keep their seams.
+/// Joins the vertices that [`weld_positions`] groups. Attributes keep their seams, and vertices that a rig pulls apart
+/// stay apart.
 ///
 /// A side that shrinks to nothing is dropped, and so is a face left with fewer than three.
 pub fn weld(mesh: &Mesh, distance: f32) -> Result<Welded, Error> {
-    join_vertices(mesh, weld_positions(mesh.positions(), distance))
+    let places = weld_positions(mesh.positions(), distance);
+    join_vertices(mesh, if mesh.can_bend() { parted(&places, move_alike(mesh, distance)) } else { places })
+}
+
+/// Numbers vertices anew, so that those of one place have one number only if they are alike.
+fn parted(places: &[u32], are_alike: impl Fn(u32, u32) -> bool) -> Vec<u32> {
+    /// Looking at no more keeps the cost linear.
+    const MOST_COMPARED: usize = 8;
+    let mut leaders: Vec<Vec<u32>> = vec![Vec::new(); places.len()];
+    let mut remap: Vec<u32> = Vec::with_capacity(places.len());
+    let mut count = 0;
+    for (&place, vertex) in places.iter().zip(0..) {
+        let leaders = &mut leaders[place as usize];
+        match leaders.iter().rev().take(MOST_COMPARED).find(|&&leader| are_alike(leader, vertex)) {
+            Some(&leader) => remap.push(remap[leader as usize]),
+            None => {
+                leaders.push(vertex);
+                remap.push(count);
+                count += 1;
+            }
+        }
+    }
+    remap
 }
 
 /// `remap` numbers the vertices anew, in order of first appearance.

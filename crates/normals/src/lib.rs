@@ -30,6 +30,7 @@ mod batch;
 mod face;
 mod generate;
 mod grid;
+mod morph;
 mod options;
 mod smoother;
 mod source;
@@ -39,6 +40,7 @@ mod sums;
 mod tangents;
 
 pub use generate::{corner_normals, face_normals, vertex_normals};
+pub use morph::with_morph_normals;
 pub use options::{Options, Shading, Weight};
 pub use smoother::Smoother;
 pub use source::Source;

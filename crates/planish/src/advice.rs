@@ -74,6 +74,18 @@ pub fn closing_distance(asset: &Asset) -> Option<f32> {
     format!("1e{}", exponent?).parse().ok()
 }
 
+/// What to say of a file that has a skeleton or a clip, and nothing for those to move.
+pub fn only_a_rig(asset: &Asset) -> Option<&'static str> {
+    let has_joints = asset.markers.iter().any(|marker| marker.details().is_joint);
+    let what = if has_joints {
+        "it has only a skeleton, and no mesh"
+    } else {
+        "it has only nodes that move, and no mesh"
+    };
+    (asset.prototypes.is_empty() && asset.hidden.is_empty() && (has_joints || !asset.clips.is_empty()))
+        .then_some(what)
+}
+
 /// Exporters of MTL and FBX disagree on whether zero means clear or solid, and nobody saves a model to not see it.
 pub(crate) fn show_invisible_materials(asset: &mut Asset) -> Result<Option<Problem>, Problem> {
     let is_invisible = |material: &planish_mesh::Material| {

@@ -1,7 +1,7 @@
 //! Meets a budget of fewer triangles than a model has faces for, by collapsing edges with `meshopt`.
 
 use meshopt::{SimplifyOptions, VertexDataAdapter};
-use planish_mesh::{Asset, Code, Mesh, Problem, Role};
+use planish_mesh::{Asset, Blend, Code, Mesh, Problem};
 use rustc_hash::FxHashMap;
 
 use crate::reference::greatest_distance;
@@ -36,7 +36,7 @@ impl Wedges {
             mesh.parts().partition_point(|part| part.faces.end <= topology.layout().face_of(corner))
         };
         part_by(&|corner| part(corner) as u32);
-        for (_, values) in mesh.attributes() {
+        for (_, values) in mesh.attributes().iter().filter(|(_, values)| !values.is_per_vertex()) {
             let shared = values.shared(topology);
             part_by(&|corner| shared.indices(topology)[corner]);
         }
@@ -88,7 +88,7 @@ pub(crate) fn decimated(meshes: &Asset, most: u64, size: f64) -> Result<(Asset, 
         .filter(|(_, prototype)| prototype.mesh.topology().face_count() > 0)
     {
         // Normals would hold every edge of a flat-shaded model in place. They are found again afterwards.
-        prototype.mesh = prototype.mesh.without_holes()?.with_only(|kind| kind.role != Role::Normal);
+        prototype.mesh = prototype.mesh.without_holes()?.with_only(|kind| kind.blend != Blend::Never);
         wedges.push((number, Wedges::new(&prototype.mesh)));
     }
     // One mesh stops at its count. Several share one error, which is searched for.

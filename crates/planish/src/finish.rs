@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use glam::{DAffine3, DVec3, Vec3};
-use planish_mesh::{Asset, Axis, Code, Error, Material, Mesh, Problem, Prototype, Texture, TextureSlot};
+use planish_mesh::{
+    Asset, Axis, Blend, Code, Error, Material, Mesh, Problem, Prototype, Role, Texture, TextureSlot,
+};
 use planish_normals::Source;
 
 use crate::journal::{Journal, Stage};
@@ -17,7 +19,7 @@ pub fn with_normals(
     journal: &mut Journal,
 ) -> Result<Mesh, Problem> {
     if normals.source == Source::None {
-        return Ok(mesh.clone().with_normals(None)?);
+        return Ok(mesh.clone().with_only(|kind| kind.blend != Blend::Never));
     }
     if normals.source.falls_back(mesh) {
         let cause = if mesh.topology().is_refined() {
@@ -29,7 +31,10 @@ pub fn with_normals(
             Problem::new(Code::NormalsGenerated, format!("{cause}, so they were generated")).in_file(file),
         );
     }
-    Ok(journal.time(Stage::Normals, || normals.source.apply(mesh, &normals.generating()))?)
+    let lit = journal.time(Stage::Normals, || normals.source.apply(mesh, &normals.generating()))?;
+    // What a rig has of normals fits only those that it came with.
+    let is_stale = mesh.can_bend() && lit.normals() != mesh.normals();
+    Ok(lit.with_only(|kind| !(is_stale && matches!(kind.role, Role::MorphNormal | Role::PosedNormal))))
 }
 
 /// Whether a cage that is written unsmoothed has just the normals that it came with, if any. GLB always gets some.
@@ -84,25 +89,38 @@ pub(crate) fn transform(model: &mut Asset, scale: f64, [from, to]: [Axis; 2]) ->
         let old = mesh.positions();
         let positions =
             planish_parallel::filled(old.len(), |vertex| moved(old[vertex], scale)).map_err(Error::from)?;
-        let normals = mesh.normals().map(|normals| normals.map(|normal| moved(normal, 1.0)));
+        let vectors = mesh.attributes().iter().filter_map(|(kind, values)| {
+            let scale = if kind.role == Role::Morph { scale } else { 1.0 };
+            let turns = matches!(kind.role, Role::Normal | Role::Morph | Role::MorphNormal);
+            Some((
+                kind.clone(),
+                values.of_width().filter(|_| turns)?.map(|vector| moved(vector, scale)).into(),
+            ))
+        });
+        let vectors: Vec<_> = vectors.collect();
         let origin = turn * DVec3::from(mesh.origin()) * scale + 0.0;
-        *mesh = mesh.clone().with_positions(positions)?.with_normals(normals)?.with_origin(origin.into());
+        *mesh = mesh.clone().with_positions(positions)?.with_attributes(vectors)?.with_origin(origin.into());
         if mesh.first_non_finite().is_some() {
             return Err(Problem::new(Code::BadScale, "the scaled model is too large for 32-bit numbers"));
         }
     }
-    let turned = |DAffine3 { matrix3, translation }| {
-        DAffine3::from_mat3_translation(turn * matrix3 * turn.transpose(), turn * translation * scale)
-    };
-    *model = std::mem::take(model).with_matrices(|node| [node.local(), node.world()].map(turned));
+    *model = std::mem::take(model).with_nodes_in_other_axes(turn, scale);
     Ok(())
+}
+
+/// Meshes that may be in their bind pose, as they show.
+pub(crate) fn at_rest(meshes: &Asset) -> Result<Asset, Problem> {
+    Ok(meshes.posed(&planish_mesh::Pose::default())?)
 }
 
 /// Moves the middle of a model's bounds to the origin.
 pub(crate) fn center(model: &mut Asset) -> Result<(), Problem> {
-    let Some([low, high]) = model.bounds() else { return Ok(()) };
+    let Some([low, high]) = at_rest(model)?.bounds() else { return Ok(()) };
     let middle = DVec3::from(low).midpoint(high.into());
-    if model.instances().any(|(_, node)| node.world() != DAffine3::IDENTITY) {
+    if model.has_rig()
+        || !model.markers.is_empty()
+        || model.instances().any(|(_, node)| node.world() != DAffine3::IDENTITY)
+    {
         *model = std::mem::take(model).moved(DAffine3::from_translation(-middle));
         return Ok(());
     }

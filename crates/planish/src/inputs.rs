@@ -8,6 +8,7 @@ use planish_mesh::{Asset, Code, Problem};
 use planish_obj::{MAX_FILE_BYTES, Obj, Unplaced, parse_unplaced, read_unplaced};
 
 use crate::budget::{Budget, size_at_least, size_text};
+use crate::options::Reading;
 
 /// The endings of the files that can be read.
 pub const ENDINGS: &[&str] =
@@ -89,11 +90,14 @@ fn obj(
 
 /// The parsers stop when they reach the limit, so how far they would have gone is a guess.
 fn other(
+    reading: &Reading,
     budget: &Budget,
     size: u64,
     read: impl FnOnce(&Options) -> Result<Imported, Problem>,
 ) -> Result<Contents, Problem> {
-    read(&Options::default().max_memory(budget.bytes)).map(Into::into).map_err(|mut problem| {
+    let options =
+        reading.variants().fold(Options::default(), |options, (set, name)| options.variant(set, name));
+    read(&options.max_memory(budget.bytes)).map(Into::into).map_err(|mut problem| {
         if let Some(least) = problem.bytes_needed.filter(|_| budget.is_chosen()) {
             problem.message += &format!(
                 "; try --max-memory {}",
@@ -105,9 +109,9 @@ fn other(
 }
 
 /// A file is OBJ unless its name or its bytes say otherwise. Where those disagree, the bytes decide.
-pub(crate) fn read_file(path: &Path, budget: &Budget) -> Result<Contents, Problem> {
+pub(crate) fn read_file(path: &Path, reading: &Reading, budget: &Budget) -> Result<Contents, Problem> {
     let size = path.metadata().map_or(0, |metadata| metadata.len());
-    let import = || other(budget, size, |options| planish_import::read(path, options));
+    let import = || other(reading, budget, size, |options| planish_import::read(path, options));
     let as_obj = || {
         if size <= MAX_FILE_BYTES && size + pieces(size) > budget.bytes {
             budget.check("reading it", OBJ_BYTES * size + pieces(size))?;
@@ -132,7 +136,7 @@ pub(crate) fn read_file(path: &Path, budget: &Budget) -> Result<Contents, Proble
     }
 }
 
-pub(crate) fn read_stdin(budget: &Budget) -> Result<Contents, Problem> {
+pub(crate) fn read_stdin(reading: &Reading, budget: &Budget) -> Result<Contents, Problem> {
     let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES.min(budget.bytes / 2));
     std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
     if bytes.len() as u64 > limit {
@@ -141,7 +145,9 @@ pub(crate) fn read_stdin(budget: &Budget) -> Result<Contents, Problem> {
             format!("it is longer than the {} that can be read", size_text(limit)),
         ))
     } else if planish_import::Format::of_bytes(&bytes).is_some() {
-        other(budget, bytes.len() as u64, |options| planish_import::parse(&bytes, "stdin".as_ref(), options))
+        other(reading, budget, bytes.len() as u64, |options| {
+            planish_import::parse(&bytes, "stdin".as_ref(), options)
+        })
     } else {
         obj(budget, bytes.len() as u64, |allow| parse_unplaced(&bytes, Some(Path::new("")), allow))
     }

@@ -16,7 +16,7 @@
 //!
 //! | step | by | what it does |
 //! |---|---|---|
-//! | read | [`read()`] | Gives a [`Model`]: picks its objects, welds them, joins quads |
+//! | read | [`read()`] | Gives a [`Model`]: picks its objects, welds them, joins quads, poses it |
 //! | prepare | [`prepare()`] | Gives each cage its rules, its creases and its place |
 //! | smooth | [`smooth()`] | Takes the cages to a level, a tolerance or a budget |
 //! | finish | [`make`] | All those, and then normals, scale and axes for some format |
@@ -44,6 +44,7 @@ mod model;
 mod one_cage;
 pub mod options;
 mod output;
+mod pose;
 mod prepare;
 mod printing;
 mod read;
@@ -53,6 +54,7 @@ mod samples;
 mod save;
 mod select;
 mod sides;
+mod skinning;
 mod smooth;
 mod stamp;
 mod table;
@@ -63,7 +65,7 @@ mod unjoined;
 mod write;
 
 pub use access::{Outside, Role};
-pub use advice::{closing_distance, split_vertices};
+pub use advice::{closing_distance, only_a_rig, split_vertices};
 pub use budget::Budget;
 pub use creasing::{Creasing, Site, site};
 pub use finish::with_normals;
@@ -73,11 +75,13 @@ pub use level::{Load, Refine, check_level, on_cpu};
 pub use model::Model;
 pub use one_cage::{one_cage, one_surface_bytes};
 pub use options::{
-    Backend, Fineness, Format, Normals, Options, Reading, Refining, Rules, Subdivision, Tolerance, TreatAs,
-    Treatment, Writing,
+    Backend, Budgets, Fineness, Format, Normals, Options, Reading, Refining, Rules, Subdivision, Tolerance,
+    TreatAs, Treatment, Writing,
 };
 
+pub use planish_mesh::Pose;
 pub use planish_mesh::{Code, Problem};
+pub use pose::{pose, pose_as_read, pose_named, posed};
 pub use prepare::{advise, prepare};
 pub use read::{mend, read};
 pub use reference::Reference;
@@ -89,4 +93,4 @@ pub use unfacet::unfaceting_bytes;
 pub use unfinished::{
     Saved, Unfinished, is_same_file, refuse_inputs, remove_unfinished_files, write_failure,
 };
-pub use write::{Made, make, write};
+pub use write::{Made, make, write, write_by};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use planish_export::Map;
-use planish_mesh::{Asset, Axis, Code, Counts, Mesh, Problem, Report, Texture};
+use planish_mesh::{Asset, Axis, Code, Counts, Material, Mesh, Problem, Report, Role, Texture};
 
 use crate::companions::needs_file;
 use crate::options::{Format, Writing};
@@ -15,6 +15,9 @@ pub(crate) struct Output {
     pub path: PathBuf,
     pub format: Format,
     pub writing: Writing,
+    pub packing: planish_export::Packing,
+    /// Whether the model has a rig that the format has no words for.
+    pub loses_rig: bool,
 }
 
 /// How much larger than the model a mesh is made.
@@ -63,12 +66,23 @@ impl Output {
     pub(crate) fn textures_taken<'a>(&self, mesh: &'a Mesh) -> Vec<&'a Texture> {
         match self.format {
             Format::Stl | Format::Ply | Format::ThreeMf => Vec::new(),
-            Format::Glb | Format::Usdz if mesh.uvs().is_none() => Vec::new(),
+            Format::Glb | Format::Usdz if mesh.attributes().iter().all(|(kind, _)| kind.role != Role::Uv) => {
+                Vec::new()
+            }
             Format::Glb | Format::Usdz => {
                 let used: BTreeSet<u32> = mesh.labels().filter_map(|labels| labels.material).collect();
-                let textures =
-                    used.into_iter().flat_map(|number| &mesh.materials()[number as usize].textures);
-                textures.filter(|(slot, _)| Map::takes(**slot)).map(|(_, texture)| texture).collect()
+                let of_material = |material: &'a Material| -> Vec<&'a Texture> {
+                    if material.gltf.is_some() && self.format == Format::Glb {
+                        return material.images().collect();
+                    }
+                    material
+                        .textures
+                        .iter()
+                        .filter(|(slot, _)| Map::takes(**slot))
+                        .map(|(_, texture)| texture)
+                        .collect()
+                };
+                used.into_iter().flat_map(|number| of_material(&mesh.materials()[number as usize])).collect()
             }
             Format::Obj | Format::Usda | Format::Usdc => {
                 let textures = mesh.materials().iter().flat_map(|material| material.textures.values());

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use planish_mesh::{
-    Asset, Blend, Code, Kind, Mesh, NO_INDEX, Problem, Scheme, Values, is_mostly_paired, join_quads,
-    join_quads_bytes, part_shells,
+    Asset, Attribute, Blend, Code, Kind, Mesh, NO_INDEX, Problem, Role, Scheme, Values, is_mostly_paired,
+    join_quads, join_quads_bytes, part_shells,
 };
 use planish_subdiv::Sharpen;
 use planish_surface::{LimitSurface, surface_bytes};
@@ -79,6 +79,10 @@ pub fn prepare(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<As
     if rules.interpolate {
         interpolate(model, &mut cages, journal)?;
     }
+    // A frozen mesh's bind pose has done its work.
+    for cage in cages.prototypes.iter_mut().filter(|cage| !cage.mesh.can_bend()) {
+        cage.mesh = cage.mesh.clone().with_only(|kind| !kind.role.is_of_rig());
+    }
     Ok(cages)
 }
 
@@ -86,10 +90,12 @@ fn sharpen(model: &Model, cages: &mut Asset, rule: &Sharpen, journal: &mut Journ
     let mut chosen = 0;
     let mut candidates = 0;
     for cage in cages.prototypes.iter_mut().filter(|cage| cage.is_finished || !cage.is_polygonal) {
-        let sharpened = journal.time(Stage::Subdivide, || rule.apply(&cage.mesh))?;
+        // Creases are those of the bind pose, or they would come and go as it moves.
+        let bound = cage.mesh.in_bind_pose()?;
+        let sharpened = journal.time(Stage::Subdivide, || rule.apply(&bound))?;
         chosen += sharpened.chosen as u64;
         candidates += sharpened.candidates as u64;
-        cage.mesh = sharpened.mesh;
+        cage.mesh = cage.mesh.clone().with_topology(sharpened.mesh.topology().clone())?;
     }
     let said = format!("creased {} of {} edges", grouped(chosen), grouped(candidates));
     if chosen == 0 {
@@ -107,13 +113,34 @@ fn sharpen(model: &Model, cages: &mut Asset, rule: &Sharpen, journal: &mut Journ
 fn interpolate(model: &Model, cages: &mut Asset, journal: &mut Journal) -> Result<(), Problem> {
     let mut worst_miss = 0f64;
     for cage in cages.prototypes.iter_mut().filter(|cage| !cage.is_polygonal) {
-        let (positions, miss) =
-            journal.time(Stage::Subdivide, || LimitSurface::new(&cage.mesh)?.interpolating())?;
+        let surface = journal.time(Stage::Subdivide, || LimitSurface::new(&cage.mesh))?;
+        let (positions, miss) = journal.time(Stage::Subdivide, || surface.interpolating())?;
+        // That is linear, so offsets and other poses go the same way.
+        let mut moved = Vec::new();
+        for (kind, values) in cage
+            .mesh
+            .attributes()
+            .iter()
+            .filter(|(kind, _)| cage.mesh.can_bend() && matches!(kind.role, Role::Morph | Role::Posed))
+        {
+            let step = |points: &Attribute<3>| {
+                surface
+                    .with_positions(points.values().to_vec())?
+                    .interpolating()
+                    .map(|(points, _)| Attribute::per_vertex(points))
+            };
+            moved.push((kind.clone(), journal.time(Stage::Subdivide, || values.by_slices(step))?));
+        }
         let [low, high] = cage.mesh.bounds().unwrap_or_default().map(Vec3::from);
         if miss > VISIBLE_MISS * low.distance(high) {
             worst_miss = worst_miss.max(f64::from(miss) * cage.stretch());
         }
-        cage.mesh = cage.mesh.clone().with_positions(positions)?.with_normals(None)?;
+        cage.mesh = cage
+            .mesh
+            .clone()
+            .with_positions(positions)?
+            .with_attributes(moved)?
+            .with_only(|kind| kind.blend != Blend::Never);
     }
     if worst_miss > 0.0 {
         let message = format!(

@@ -12,6 +12,7 @@ use crate::inputs::{read_file, read_stdin};
 use crate::journal::{Journal, Stage, grouped};
 use crate::model::Model;
 use crate::options::Reading;
+use crate::pose::pose_as_read;
 use crate::select::selected;
 use crate::stamp::stamp;
 use crate::unfacet::looks_finished;
@@ -24,6 +25,7 @@ pub fn read(path: impl AsRef<Path>, reading: &Reading) -> Result<Model, Problem>
     let name = path.unwrap_or(Path::new("stdin"));
     let start = std::time::Instant::now();
     let mut model = read_alone(path, name, reading).map_err(|problem| problem.in_file(name))?;
+    model = pose_as_read(model, reading)?;
     model.journal.add_time(Stage::Read, start.elapsed());
     match &reading.creases {
         Some(other) => with_creases_of(model, other),
@@ -36,9 +38,12 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
     let stamp = path.and_then(stamp);
     let budget = Budget::new(reading.max_memory);
     let contents = match path {
-        Some(path) => read_file(path, &budget)?,
-        None => read_stdin(&budget)?,
+        Some(path) => read_file(path, reading, &budget)?,
+        None => read_stdin(reading, &budget)?,
     };
+    if !reading.variant.is_empty() && contents.asset.variants.is_empty() {
+        return Err(Problem::new(Code::NoSuchName, "it has no variants to choose from"));
+    }
     let mut cages = contents.asset.with_hidden_included();
     if !reading.object.is_empty() {
         cages = selected(&cages, &reading.object)?;
@@ -52,6 +57,7 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
     let mut warnings = contents.warnings;
     warnings.extend(advice::show_invisible_materials(&mut cages)?);
     warnings.extend(advice::wrong_ways(&cages));
+    warnings.extend(advice::only_a_rig(&cages).map(|cause| Problem::new(Code::Empty, cause)));
     journal.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(name)));
 
     let mut model = Model::new(name, cages, reading);

@@ -47,6 +47,8 @@ pub(crate) fn save(
     // A pipe has nothing beside it.
     let is_file = file.is_file();
     let folder = path.parent().filter(|_| is_file).unwrap_or(Path::new(""));
+    let lost_textures =
+        if *format == Format::Obj { keep_textures_of_main_uvs(&mut meshes)? } else { Vec::new() };
     if is_file && matches!(format, Format::Obj | Format::Usda | Format::Usdc) {
         companions.add_images(&mut meshes, *format)?;
     }
@@ -67,14 +69,14 @@ pub(crate) fn save(
         Format::Stl => planish_export::write_stl(&model.merge(&meshes)?, out),
         Format::Ply => planish_export::write_ply(&model.merge(&meshes)?, out),
         Format::ThreeMf => planish_export::write_3mf(&by_object(meshes.clone())?, out),
-        Format::Glb => planish_export::write_glb(&meshes, planish_normals::tangents, out),
+        Format::Glb => planish_export::write_glb(&meshes, output.packing, planish_normals::tangents, out),
         Format::Usda | Format::Usdc | Format::Usdz => {
             write_usd(&by_object(meshes.clone())?, *format, folder, out)
         }
     };
     journal.add_time(Stage::Write, start.elapsed());
     let losses = match written {
-        Ok(losses) => losses,
+        Ok(losses) => [losses, lost_textures].concat(),
         Err(error @ planish_export::Error::Empty { .. }) => {
             return Err(Problem::new(Code::Empty, error).in_file(&model.path));
         }
@@ -83,6 +85,23 @@ pub(crate) fn save(
     report(&meshes, output, losses, journal);
     companions.files.push(file);
     Ok(Saved(companions.files))
+}
+
+/// OBJ has one set of UVs, on which a texture of any other would lie wrongly.
+fn keep_textures_of_main_uvs(meshes: &mut Asset) -> Result<Vec<Loss>, Problem> {
+    let mut losses = Vec::new();
+    for mesh in meshes.prototypes.iter_mut().map(|prototype| &mut prototype.mesh) {
+        let mut materials = mesh.materials().to_vec();
+        let others = materials
+            .iter_mut()
+            .flat_map(|material| material.textures.extract_if(.., |_, texture| !texture.uv_set.is_empty()));
+        losses.extend(others.map(|(_, texture)| Loss::Texture {
+            path: texture.path,
+            cause: "it lies on a second set of UVs".to_owned(),
+        }));
+        *mesh = mesh.clone().with_materials(materials)?;
+    }
+    Ok(losses)
 }
 
 #[cfg(feature = "usd")]
@@ -114,6 +133,7 @@ fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut 
     if !meshes.hidden.is_empty() && !format.is_usd() {
         losses.push(Loss::Hidden);
     }
+    losses.extend(output.loses_rig.then_some(Loss::Rig));
     // Once a cage is refined, its tags have done their work.
     let has_cage =
         meshes.prototypes.iter().any(|cage| !cage.mesh.topology().is_refined() && !cage.is_polygonal);

@@ -20,6 +20,7 @@ pub(crate) fn selected(all: &Asset, patterns: &[String]) -> Result<Asset, Proble
     };
     let mut chosen = all.clone();
     chosen.prototypes.clear();
+    chosen.markers.retain(|marker| has_path(&marker.path()));
     for prototype @ Prototype { mesh, instances, .. } in &all.prototypes {
         let mut add = |mesh, instances: Vec<_>| {
             let mut own = prototype.with_mesh(mesh);

@@ -38,7 +38,12 @@ fn smooth_in_memory(
     refine: Refine,
     journal: &mut Journal,
 ) -> Result<Asset, Problem> {
-    let mut meshes = smoothed(model, None, options, refine, journal)?.meshes;
+    let mut meshes = if model.asset.has_rig() {
+        let bound = model.with_asset(model.asset.in_bind_pose()?);
+        crate::pose::posed(&smoothed(&bound, None, options, refine, journal)?.meshes, &Default::default())?
+    } else {
+        smoothed(model, None, options, refine, journal)?.meshes
+    };
     let level = options.subdivision().map_or(0, |subdivision| subdivision.level);
     for prototype in &mut meshes.prototypes {
         prototype.level = prototype.level.saturating_sub(level);

@@ -15,7 +15,7 @@ use crate::model::Model;
 use crate::options::{Fineness, Options, Rules, Tolerance, Treatment};
 use crate::output::{Output, Scale};
 use crate::prepare::preparing_bytes;
-use crate::unfacet::{shape_bytes, shape_of};
+use crate::unfacet::{further_bytes, shape_bytes, shape_of};
 use planish_unfacet::Shape;
 use std::collections::hash_map::Entry;
 
@@ -150,11 +150,12 @@ impl Surfaces<'_> {
             made.asset.prototypes.iter_mut().enumerate().filter(|(_, cage)| is_smoothed(cage))
         {
             let copies = if self.is_merged { 1 + cage.instances.len() as u64 } else { 1 };
+            let room = left / copies / (1 + further_bytes(&cage.mesh) / BYTES_PER_TRIANGLE);
             let (mesh, tolerance) = match goal {
                 Goal::Tolerance(tolerance) if cage.is_finished => {
-                    self.of_finished(number, tolerance, left / copies)?
+                    self.of_finished(number, tolerance, room)?
                 }
-                Goal::Tolerance(_) | Goal::Triangles(_) => self.of_cage(number, goal, left / copies)?,
+                Goal::Tolerance(_) | Goal::Triangles(_) => self.of_cage(number, goal, room)?,
             };
             left = left.saturating_sub(copies * mesh.bytes());
             made.tolerance = made.tolerance.max(f64::from(tolerance) * cage.stretch());
@@ -292,7 +293,8 @@ pub(crate) fn tessellated(
     journal: &mut Journal,
 ) -> Result<Asset, Problem> {
     if cages.face_count() == 0 {
-        return Err(Error::NoSurface.into());
+        let only_a_rig = crate::advice::only_a_rig(cages).map(|cause| Problem::new(Code::Empty, cause));
+        return Err(only_a_rig.unwrap_or(Error::NoSurface.into()));
     }
     let size = model.asset.sides().length();
     let scale = output.map_or(Scale::By(1.0), |output| output.scale(cages));
@@ -367,6 +369,9 @@ fn tessellate(
         Fineness::Triangles(most) => {
             surfaces.max_edge = max_edge(options.max_edge.unwrap_or(0.0) / 2.0);
             surfaces.in_budget(most, size)
+        }
+        Fineness::Budgets(_) => {
+            Err(crate::options::values::misuse("several budgets make several files; give one for one mesh"))
         }
         Fineness::Level(_) => Err(Problem::new(Code::Internal, "a level is not tessellated")),
     }

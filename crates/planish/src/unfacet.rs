@@ -30,6 +30,14 @@ pub(crate) fn shape_bytes(model: &Mesh) -> u64 {
     Shape::peak_bytes(model).max(2 * model.bytes() + weld_bytes(model)) + 2 * model.label_bytes()
 }
 
+/// What each triangle that comes from a mesh takes for a rig, and for attributes that are not common.
+pub(crate) fn further_bytes(mesh: &Mesh) -> u64 {
+    /// Each number is made, kept, and copied for a file. A triangle has half a vertex.
+    const PER_NUMBER: usize = 3 * size_of::<f32>() / 2;
+    let further = mesh.attributes().iter().filter(|(kind, _)| !kind.is_common());
+    further.map(|(_, values)| (PER_NUMBER * values.width()) as u64).sum()
+}
+
 fn most_triangles(model: &Mesh, level: u32) -> u64 {
     (model.topology().triangle_count() as u64).saturating_mul(4u64.saturating_pow(level))
 }
@@ -50,7 +58,7 @@ fn mesh_bytes(model: &Mesh, triangles: u64, copies: u64, output: Option<&Output>
     let counts = Counts {
         vertices: triangles / 2,
         corners: 3 * triangles,
-        bytes: KEPT * triangles,
+        bytes: (KEPT + further_bytes(model) / 3).saturating_mul(triangles),
         has_seams: true,
         is_flat: false,
     };

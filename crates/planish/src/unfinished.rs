@@ -166,3 +166,10 @@ impl Saved {
         self.0.into_iter().try_for_each(Unfinished::finish)
     }
 }
+
+impl FromIterator<Self> for Saved {
+    /// The files of them all, to be put in their places together.
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        Self(all.into_iter().flat_map(|saved| saved.0).collect())
+    }
+}

@@ -2,18 +2,20 @@
 
 use std::path::Path;
 
+use planish_export::Packing;
 use planish_mesh::{Asset, Code, Problem};
-use planish_normals::Source;
+use planish_normals::{Source, with_morph_normals};
 
 use crate::access;
-use crate::finish::{center, keeps_normals, transform, with_normals};
-use crate::journal::Journal;
+use crate::finish::{at_rest, center, keeps_normals, transform, with_normals};
+use crate::journal::{Journal, Stage};
 use crate::level::{Refine, on_cpu};
 use crate::model::Model;
 use crate::options::{Fineness, Format, Options};
 use crate::output::Output;
 use crate::printing::check_for_printing;
 use crate::save::save;
+use crate::skinning::Fitting;
 use crate::smooth::{Smoothed, smoothed};
 use crate::unfinished::{Saved, refuse_inputs};
 
@@ -25,9 +27,23 @@ const SMALLEST: f64 = 1e-31;
 /// The journal has what that had to tell. What reading had to tell is in the model's own.
 pub fn write(model: &Model, path: impl AsRef<Path>, options: &Options) -> Result<Journal, Problem> {
     let mut journal = Journal::default();
-    let made = make(model, path.as_ref(), options, &on_cpu, &mut journal)?;
-    made.save(&mut journal, &|_| ())?.commit()?;
+    write_by(model, path.as_ref(), options, &on_cpu, &mut journal)?.commit()?;
     Ok(journal)
+}
+
+/// Like [`write()`], with another way to refine. The files are not yet in their places.
+pub fn write_by(
+    model: &Model,
+    path: &Path,
+    options: &Options,
+    refine: Refine,
+    journal: &mut Journal,
+) -> Result<Saved, Problem> {
+    let outputs = options.outputs(path)?;
+    outputs
+        .iter()
+        .map(|(path, options)| make(model, path, options, refine, journal)?.save(journal, &|_| ()))
+        .collect()
 }
 
 /// Meshes that are ready for their file.
@@ -56,7 +72,7 @@ impl Made<'_> {
     }
 }
 
-/// All of [`write()`] but the writing, for a caller that brings its own way to refine, shows progress, or reads the
+/// All of [`write()`] for one of [`Options::outputs`] but the writing, for a caller that shows progress, or reads the
 /// warnings first. Whatever can be known to fail is refused before the work.
 pub fn make<'a>(
     model: &'a Model,
@@ -67,7 +83,16 @@ pub fn make<'a>(
 ) -> Result<Made<'a>, Problem> {
     options.check()?;
     let format = options.writing.format_of(path)?;
-    let output = Output { path: path.to_owned(), format, writing: options.writing.clone() };
+    let packing = if options.writing.compress {
+        Packing::Compressed
+    } else if options.fineness.smooths() {
+        Packing::ForCache
+    } else {
+        Packing::AsGiven
+    };
+    let loses_rig = model.asset.has_rig() && !format.holds_rigs();
+    let output =
+        Output { path: path.to_owned(), format, writing: options.writing.clone(), packing, loses_rig };
     if !options.writing.force {
         refuse_inputs(path, model.files().chain(options.writing.texture.as_deref()))?;
     }
@@ -96,7 +121,7 @@ fn finished(
     if is_for_printing {
         options.normals.source = Source::None;
     }
-    let Smoothed { cages, mut meshes } = smoothed(model, Some(output), &options, refine, journal)?;
+    let Smoothed { cages, mut meshes } = smoothed_with_rig(model, output, &options, refine, journal)?;
     if !format.holds_cages() {
         for prototype in &mut meshes.prototypes {
             prototype.mesh = prototype.mesh.without_holes()?;
@@ -119,9 +144,12 @@ fn finished(
         if !has_its_normals && !needs_none {
             made.mesh = with_normals(&made.mesh, &options.normals, &model.path, journal)?;
         }
+        if made.mesh.can_bend() && !needs_none {
+            made.mesh = journal.time(Stage::Normals, || with_morph_normals(&made.mesh))?;
+        }
     }
 
-    let scale = output.scale(&meshes).factor(|| Ok(meshes.sides().max_element()))?;
+    let scale = output.scale(&meshes).factor(|| Ok(at_rest(&meshes)?.sides().max_element()))?;
     if scale < 1.0 && (f64::MIN_POSITIVE..SMALLEST / scale).contains(&cages.sides().max_element()) {
         return Err(Problem::new(Code::BadScale, "the scaled model is too small for 32-bit numbers"));
     }
@@ -138,6 +166,32 @@ fn finished(
     Ok(meshes)
 }
 
+/// A format that holds rigs gets the meshes in their bind pose, with few joints to a vertex. Any other gets them as they
+/// stand, and so the cages are posed first.
+fn smoothed_with_rig(
+    model: &Model,
+    output: &Output,
+    options: &Options,
+    refine: Refine,
+    journal: &mut Journal,
+) -> Result<Smoothed, Problem> {
+    const USUAL_INFLUENCES: u32 = 4;
+    if !model.asset.has_rig() {
+        return smoothed(model, Some(output), options, refine, journal);
+    } else if output.loses_rig {
+        return smoothed(&model.with_asset(model.asset.frozen()), Some(output), options, refine, journal);
+    }
+    let mut cages = model.asset.in_bind_pose()?;
+    let influences = output.writing.influences.unwrap_or(USUAL_INFLUENCES) as usize;
+    let start = || Fitting::start(&mut cages, influences, options.fineness.smooths(), &model.budget());
+    let fitting = journal.time(Stage::Subdivide, start)?;
+    let mut made = smoothed(&model.with_asset(cages), Some(output), options, refine, journal)?;
+    if let Some(note) = journal.time(Stage::Subdivide, || fitting.finish(&mut made.meshes))? {
+        journal.note(&model.path, note);
+    }
+    Ok(made)
+}
+
 /// A cloud of points can be converted, but not smoothed.
 fn refuse_if_empty(cages: &Asset, meshes: &Asset, fineness: Fineness) -> Result<(), Problem> {
     if meshes.face_count() + meshes.total(|mesh| mesh.elements().len() as u64) > 0 {
@@ -145,6 +199,8 @@ fn refuse_if_empty(cages: &Asset, meshes: &Asset, fineness: Fineness) -> Result<
     }
     let cause = if cages.face_count() > 0 {
         "every face is a hole"
+    } else if let Some(cause) = crate::advice::only_a_rig(cages) {
+        cause
     } else if fineness.smooths() || meshes.bounds().is_none() {
         "it has no faces"
     } else {

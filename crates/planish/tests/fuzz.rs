@@ -116,7 +116,7 @@ fn write_each_format(mesh: &Mesh, folder: &Path) {
     let results = [
         planish_export::write_stl(mesh, sink()),
         planish_export::write_ply(mesh, sink()),
-        planish_export::write_glb(&mesh.clone().into(), planish_normals::tangents, sink()),
+        planish_export::write_glb(&mesh.clone().into(), planish_export::Packing::Compressed, planish_normals::tangents, sink()),
     ];
     assert!(!results.iter().any(|result| matches!(result, Err(planish_export::Error::Io(_)))));
 }

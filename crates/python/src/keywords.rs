@@ -115,9 +115,9 @@ impl Value<'_> {
         Ok(objects.into_iter().map(|object| Self { name: self.name, object }).collect())
     }
 
-    /// Its items as they print, with commas between them.
+    /// Its items as they print, with a comma and a space between them, which no one number has.
     fn text(&self) -> Result<String, Error> {
-        Ok(Vec::from_iter(self.items()?.iter().map(|item| item.object.to_string())).join(","))
+        Ok(Vec::from_iter(self.items()?.iter().map(|item| item.object.to_string())).join(", "))
     }
 
     fn number<T: std::str::FromStr>(&self, what: &str) -> Result<T, Error> {

@@ -6,6 +6,7 @@ mod keywords;
 mod mesh;
 mod picture;
 mod plan;
+mod rig;
 mod state;
 mod stored;
 mod surface;

@@ -1,5 +1,6 @@
 //! A model: made from arrays or a file, smoothed, written, and given back as arrays.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,9 +14,13 @@ use pyo3::types::PyDict;
 use crate::array::{Array, items};
 use crate::job::{raised, run};
 use crate::keywords::Keywords;
+use crate::rig;
 
 /// What messages call a model that came from no file.
 pub const NAME: &str = "mesh";
+
+/// An attribute's name, width and values, and its indices unless it has a value for each vertex.
+type NamedValues = (String, usize, Array, Option<Array>);
 
 /// The options that smoothing and writing have in common.
 fn smoothing(keywords: &mut Keywords) -> PyResult<Options> {
@@ -107,8 +112,13 @@ impl Mesh {
         }
     }
 
-    /// A copy for one job, under its own limits.
+    /// A copy for one job, under its own limits, and in its pose if it has one.
     pub fn model(&self, limits: &Reading) -> PyResult<Model> {
+        planish::pose_as_read(self.rigged(limits)?, limits).map_err(raised)
+    }
+
+    /// The same with its rig, whatever the pose.
+    pub fn rigged(&self, limits: &Reading) -> PyResult<Model> {
         planish::mend(&self.0, limits).map_err(raised)
     }
 
@@ -177,7 +187,7 @@ impl Mesh {
     fn smooth(&self, py: Python, keywords: &Bound<PyDict>) -> PyResult<(Self, bool)> {
         let mut keywords = Keywords::new(keywords);
         let mut options = smoothing(&mut keywords)?;
-        let model = self.model(&keywords.limits(&["max_memory"])?)?;
+        let model = self.model(&keywords.limits(&["max_memory", "time", "clip"])?)?;
         keywords.finish()?;
         let has_normals = options.normals != Normals::default();
         if !has_normals {
@@ -217,13 +227,54 @@ impl Mesh {
         let mut keywords = Keywords::new(keywords);
         let mut options = smoothing(&mut keywords)?;
         options.writing = keywords.group()?;
-        let model = self.model(&keywords.limits(&["max_memory", "allow_path", "no_uvs"])?)?;
+        let model =
+            self.model(&keywords.limits(&["max_memory", "allow_path", "no_uvs", "time", "clip"])?)?;
         keywords.finish()?;
-        let saved = run(py, |journal| {
-            planish::make(&model, &path, &options, &on_backend(), journal)?.save(journal, &|_| ())
-        })?;
+        let saved = run(py, |journal| planish::write_by(&model, &path, &options, &on_backend(), journal))?;
         // A warning that has been made an error leaves no file.
         run(py, |_| saved.commit())
+    }
+
+    fn pose(
+        &self,
+        py: Python,
+        time: Option<f32>,
+        clip: Option<&str>,
+        weights: BTreeMap<String, f32>,
+    ) -> PyResult<Self> {
+        run(py, |_| {
+            planish::options::values::check_range("time", time, 0.0..=f32::MAX)?;
+            let pose = planish::Pose { weights, ..planish::pose_named(self.0.asset(), clip, time)? };
+            planish::pose(&self.0, &pose).map(Self)
+        })
+    }
+
+    fn nodes(&self) -> rig::Nodes {
+        rig::nodes(self.0.asset())
+    }
+
+    fn clips(&self) -> Vec<(&str, f32)> {
+        self.0.asset().clips.iter().map(|clip| (&*clip.name, clip.seconds)).collect()
+    }
+
+    fn skin(&self, py: Python) -> PyResult<Option<(Array, Array)>> {
+        run(py, |_| rig::skin(&self.0))
+    }
+
+    fn targets(&self, py: Python) -> PyResult<Vec<(String, Array)>> {
+        run(py, |_| rig::targets(&self.0))
+    }
+
+    
+    fn attributes(&self, py: Python) -> PyResult<Vec<NamedValues>> {
+        let mesh = self.merged(py)?;
+        let of_attribute = |(kind, values): &(planish_mesh::Kind, planish_mesh::Values)| {
+            let both = (values.clone(), mesh.topology().clone());
+            let indices = (!values.is_per_vertex())
+                .then(|| Array::within(both, |(values, topology)| values.indices(topology)));
+            (kind.label(), values.width(), Array::within(values.clone(), |values| values.numbers()), indices)
+        };
+        Ok(mesh.attributes().iter().filter(|(kind, _)| !kind.role.is_of_rig()).map(of_attribute).collect())
     }
 
     fn is_refined(&self) -> bool {

@@ -44,14 +44,19 @@ impl Request {
     fn new(meshes: &[PyRef<Mesh>], path: &Path, keywords: &Bound<PyDict>) -> PyResult<Self> {
         let mut keywords = Keywords::new(keywords);
         let flags = Flags { viewing: keywords.group()?, saving: keywords.group()? };
-        let limits = keywords.limits(&["max_memory"])?;
+        let limits = keywords.limits(&["max_memory", "time", "clip"])?;
         let settings =
             flags.viewing.settings(&limits, keywords.group()?, keywords.group()?, keywords.group()?, 0);
         keywords.finish()?;
         let mut settings = settings.map_err(raised)?;
         let format = flags.saving.apply(path, &mut settings).map_err(raised)?;
         Ok(Self {
-            models: meshes.iter().map(|mesh| mesh.model(&limits).map(Into::into)).collect::<PyResult<_>>()?,
+            models: meshes
+                .iter()
+                .map(|mesh| {
+                    if settings.plays { mesh.rigged(&limits) } else { mesh.model(&limits) }.map(Into::into)
+                })
+                .collect::<PyResult<_>>()?,
             flags,
 
             settings,
@@ -115,10 +120,8 @@ pub fn save_picture(
         if !force {
             scene.refuse_inputs(&path)?;
         }
-        match flags.saving.animation(format) {
-            Some((kind, count)) => {
-                scene.save_turntable(&path, kind, size, count, !flags.viewing.is_exact() && count > 1, || ())
-            }
+        match flags.saving.film(format) {
+            Some(film) => scene.save_film(&path, film, size, !flags.viewing.is_exact(), || ()),
             None => scene.save_picture(&path, size),
         }
     };

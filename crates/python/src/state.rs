@@ -4,11 +4,14 @@
 //! needs a default. `tests/stored` holds us to that.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use planish::{Model, Outside, Problem, Reading};
-use planish_mesh::{Asset, Attribute, Code, Crease, Mesh, NodeId, Prototype, SharpVertex, Topology};
+use planish_mesh::{
+    Asset, Attribute, Clip, Code, Crease, Mesh, NodeId, Prototype, SharpVertex, Skin, Topology,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{Axis, Element, Instance, Kind, Material, Node, Part, Role, Rules};
@@ -84,11 +87,18 @@ struct Cage<'a> {
     #[serde(default)]
     is_finished: bool,
     level: u32,
+    #[serde(default)]
+    name: Option<Arc<str>>,
+    #[serde(default)]
+    extras: Option<Arc<str>>,
+    /// The number of each joint's node, and its inverse bind matrix.
+    #[serde(default)]
+    skin: Vec<(usize, [[f64; 3]; 4])>,
 }
 
 impl<'a> Cage<'a> {
     fn of(
-        Prototype { mesh, instances, is_polygonal, is_finished, level, .. }: &'a Prototype,
+        Prototype { mesh, instances, is_polygonal, is_finished, level, name, extras, skin, .. }: &'a Prototype,
         numbers: &HashMap<NodeId, usize>,
     ) -> Self {
         let topology = mesh.topology();
@@ -118,6 +128,13 @@ impl<'a> Cage<'a> {
             is_polygonal: *is_polygonal,
             is_finished: *is_finished,
             level: *level,
+            name: name.clone(),
+            extras: extras.clone(),
+            skin: skin
+                .iter()
+                .flat_map(|skin| skin.joints.iter().zip(&skin.inverse_binds))
+                .map(|(joint, bind)| (numbers[&joint.id()], bind.to_cols_array_2d()))
+                .collect(),
         }
     }
 
@@ -168,6 +185,13 @@ impl<'a> Cage<'a> {
         prototype.is_polygonal = self.is_polygonal;
         prototype.is_finished = self.is_finished;
         prototype.level = self.level;
+        prototype.name = self.name;
+        prototype.extras = self.extras;
+        let joint = |(number, bind): &(usize, _)| {
+            Some((nodes.get(*number)?.clone(), glam::DAffine3::from_cols_array_2d(bind)))
+        };
+        let (joints, inverse_binds): (Vec<_>, _) = self.skin.iter().filter_map(joint).unzip();
+        prototype.skin = (!joints.is_empty()).then_some(Skin { joints, inverse_binds });
         Ok(prototype)
     }
 }
@@ -184,6 +208,18 @@ struct State<'a> {
     /// The files that it names and that no output may take in.
     #[serde(default)]
     outside: Vec<(std::path::PathBuf, Role)>,
+    /// The numbers of those nodes.
+    #[serde(default)]
+    markers: Vec<usize>,
+    /// The name of each, and its seconds.
+    #[serde(default)]
+    clips: Vec<(String, f32)>,
+    #[serde(default)]
+    variants: BTreeMap<String, BTreeSet<String>>,
+    #[serde(default)]
+    copyright: Option<Arc<str>>,
+    #[serde(default)]
+    extras: Option<Arc<str>>,
 }
 
 pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
@@ -197,6 +233,11 @@ pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
             .iter()
             .map(|node| Node::of(node, node.parent().map(|parent| numbers[&parent.id()])))
             .collect(),
+        markers: asset.markers.iter().map(|marker| numbers[&marker.id()]).collect(),
+        clips: asset.clips.iter().map(|clip| (clip.name.clone(), clip.seconds)).collect(),
+        variants: asset.variants.clone(),
+        copyright: asset.copyright.clone(),
+        extras: asset.extras.clone(),
         up: asset.up.map(Into::into),
         meters_per_unit: asset.meters_per_unit,
         max_memory: model.reading().max_memory,
@@ -214,8 +255,13 @@ pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
     let (mut asset, mut reading) = (Asset::default(), Reading::default());
     let mut nodes = Vec::new();
     for node in state.nodes {
-        nodes.push(node.into_node(&nodes));
+        nodes.push(node.into_node(&nodes)?);
     }
+    asset.markers = state.markers.iter().filter_map(|&number| nodes.get(number).cloned()).collect();
+    asset.clips = state.clips.into_iter().map(|(name, seconds)| Clip { name, seconds }).collect();
+    asset.variants = state.variants;
+    asset.copyright = state.copyright;
+    asset.extras = state.extras;
     let mut paths = HashMap::new();
     for cage in state.cages {
         asset.prototypes.push(cage.prototype(&nodes, &mut paths)?);

@@ -36,6 +36,6 @@ pub use document::settings::{Detail, Overlays, Settings};
 pub use figure::Figure;
 pub use runtime::on_gpu::on_backend;
 pub use scene::Scene;
+pub use scene::film::{Animation, Film, Subject};
 pub use scene::status::Statistics;
-pub use scene::turntable::Animation;
 pub use view::overlay::cage_key;

@@ -84,7 +84,8 @@ pub fn subdivide_by<E: Engine>(
         };
         return Ok(scaled(subdivide_by(engine, &scaled(cage.clone(), ROOM.recip())?, level, limit)?, ROOM)?);
     }
-    let carried = cage.attributes().iter().filter(|(kind, _)| kind.blend != Blend::Never);
+    let carried =
+        cage.attributes().iter().filter(|(kind, _)| matches!(kind.blend, Blend::AsPositions | Blend::AsUvs));
     let (plan, seam_plans) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
         let seam_plan = |(kind, values): &(Kind, Values)| {
             (kind.blend == Blend::AsUvs)
@@ -110,7 +111,11 @@ pub fn subdivide_by<E: Engine>(
     };
     // Side by side, each fills the time that the other spends on one thread.
     let (values, topology) = join(values, || plan.topology());
-    let (positions, attributes) = values?;
+    let (positions, mut attributes) = values?;
+    for (kind, values) in cage.attributes().iter().filter(|(kind, _)| kind.blend == Blend::Inherited) {
+        let first_corner = |face: usize| plan.first_child(face) * plan.channel().shape.sides();
+        attributes.push((kind.clone(), values.inherited(cage.topology(), first_corner)));
+    }
     let children = |part: &Part| plan.first_child(part.faces.start)..plan.first_child(part.faces.end);
     let assemble = || -> Result<Mesh, Error> {
         Ok(Mesh::new(positions, topology?)?

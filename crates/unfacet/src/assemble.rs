@@ -244,7 +244,12 @@ impl Assembler<'_> {
             .map(|part| Part::new(start(part.faces.start)..start(part.faces.end), part.labels.clone()));
         let mut attributes = Vec::new();
         for (kind, values) in model.attributes().iter().filter(|(kind, _)| kind.blend != Blend::Never) {
-            attributes.push((kind.clone(), all.carry(kind, values, model.topology(), &topology)?));
+            let carried = if kind.blend == Blend::Inherited {
+                values.inherited(model.topology(), |face| 3 * start(face))
+            } else {
+                all.carry(kind, values, model.topology(), &topology)?
+            };
+            attributes.push((kind.clone(), carried));
         }
         let normals = all.carry(&Kind::normals(), normals, model.topology(), &topology)?;
         let unit =

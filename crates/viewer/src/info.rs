@@ -81,6 +81,24 @@ fn groups(model: &Asset) -> Vec<String> {
     distinct(meshes(model).flat_map(Mesh::labels).filter_map(|labels| labels.group.as_deref()))
 }
 
+fn joints(model: &Asset) -> Vec<String> {
+    model
+        .nodes()
+        .into_iter()
+        .filter(|node| node.details().is_joint)
+        .map(|node| node.name().to_owned())
+        .collect()
+}
+
+fn morph_targets(model: &Asset) -> Vec<String> {
+    distinct(meshes(model).flat_map(Mesh::morph_targets).map(|(name, _)| name))
+}
+
+fn attributes(model: &Asset) -> Vec<String> {
+    let kinds = meshes(model).flat_map(Mesh::attributes).filter(|(kind, _)| !kind.role.is_of_rig());
+    distinct(Vec::from_iter(kinds.map(|(kind, _)| kind.label())).iter().map(String::as_str))
+}
+
 fn materials(model: &Asset) -> Vec<Material> {
     if let Some(mesh) = model.sole_mesh() {
         return mesh.materials().to_vec();
@@ -178,6 +196,12 @@ fn as_json(model: &Asset, report: &Report, warnings: &[Problem]) -> Value {
         "treated_as": treated_as(model),
         "meshes": model.prototypes.len(),
         "instances": model.instances().count(),
+        "nodes": model.nodes().iter().filter(|node| !node.is_blank()).count(),
+        "joints": joints(model),
+        "morph_targets": morph_targets(model),
+        "clips": Vec::from_iter(model.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": decimal(clip.seconds) }))),
+        "variants": model.variants,
+        "attributes": attributes(model),
         "up": model.up.map(Choice::name),
         "meters_per_unit": model.meters_per_unit,
         "components": report.components,
@@ -269,6 +293,35 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
         ("has", extras.into_iter().flatten().collect::<Vec<_>>().join(", ")),
         ("objects", listed(objects(model))),
         ("groups", listed(groups(model))),
+        (
+            "attributes",
+            if meshes(model).flat_map(Mesh::attributes).all(|(kind, _)| kind.is_common()) {
+                String::new()
+            } else {
+                listed(attributes(model))
+            },
+        ),
+        ("joints", listed(joints(model))),
+        ("morphs", listed(morph_targets(model))),
+        (
+            "clips",
+            listed(
+                model
+                    .clips
+                    .iter()
+                    .map(|clip| format!("{} ({} s)", clip.name, rounded(clip.seconds.into())))
+                    .collect(),
+            ),
+        ),
+        (
+            "variants",
+            printable(
+                &Vec::from_iter(model.variants.iter().map(|(set, names)| {
+                    format!("{set}={}", Vec::from_iter(names.iter().cloned()).join("|"))
+                }))
+                .join(", "),
+            ),
+        ),
         ("materials", listed(materials.iter().map(|material| material.name.clone()).collect())),
     ];
     let mut lines = vec![file.name()];

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use planish::Journal;
 use planish_gpu::Gpu;
 use planish_scene::options::PictureFormat;
-use planish_scene::{Command, Figure, Scene, Settings};
+use planish_scene::{Command, Figure, Film, Scene, Settings};
 
 use crate::args::RenderArgs;
 use crate::messages;
@@ -47,7 +47,7 @@ fn pixels(args: &RenderArgs, format: PictureFormat, settings: Settings) -> anyho
     if !args.saving.force {
         scene.refuse_inputs(&args.output)?;
     }
-    if let Some((animation, count)) = args.saving.animation(format) {
+    if let Some(film @ Film { count, .. }) = args.saving.film(format) {
         let bar = ProgressBar::new(count.into())
             .with_style(ProgressStyle::with_template("frame {pos} of {len} {wide_bar} {eta}")?);
         let progress = || {
@@ -57,14 +57,7 @@ fn pixels(args: &RenderArgs, format: PictureFormat, settings: Settings) -> anyho
                 messages::say("", &format!("frame {} of {count}", bar.position()));
             }
         };
-        let saved = scene.save_turntable(
-            &args.output,
-            animation,
-            size,
-            count,
-            !viewing.is_exact() && count > 1,
-            progress,
-        );
+        let saved = scene.save_film(&args.output, film, size, !viewing.is_exact(), progress);
         bar.finish_and_clear();
         saved?;
     } else {

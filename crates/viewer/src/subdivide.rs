@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use planish::options::values::misuse;
-use planish::{Format, Journal};
+use planish::{Format, Journal, Made, Saved};
 use planish_mesh::{Asset, Choice, Mesh};
 
 use crate::args::SubdivideArgs;
@@ -94,21 +94,27 @@ fn convert(args: &SubdivideArgs, file: &Path, output: &Path, times: &mut Journal
     let refine = planish_scene::on_backend();
     #[cfg(not(feature = "gpu"))]
     let refine = planish::on_cpu;
-    let made = planish::make(&model, output, &args.options, &refine, &mut journal)?;
-    messages::report(&mut journal, &args.running)?;
+    let mut saved = Vec::new();
+    for (output, options) in args.options.outputs(output)? {
+        let made = planish::make(&model, &output, &options, &refine, &mut journal)?;
+        messages::report(&mut journal, &args.running)?;
+        saved.push(save(&made, &mut journal)?);
+        messages::report(&mut journal, &args.running)?;
+    }
+    Saved::from_iter(saved).commit()?;
+    times.merge(&journal);
+    Ok(())
+}
 
+fn save(made: &Made, journal: &mut Journal) -> anyhow::Result<Saved> {
     let size = likely_size(made.meshes(), made.format());
     let bar = if size > BYTES_WORTH_A_BAR { ProgressBar::new(size) } else { ProgressBar::hidden() };
     bar.set_style(ProgressStyle::with_template(
         "writing {wide_bar} {decimal_bytes} of about {decimal_total_bytes}",
     )?);
-    let saved = made.save(&mut journal, &|bytes| bar.inc(bytes));
+    let saved = made.save(journal, &|bytes| bar.inc(bytes));
     bar.finish_and_clear();
-    let saved = saved?;
-    messages::report(&mut journal, &args.running)?;
-    saved.commit()?;
-    times.merge(&journal);
-    Ok(())
+    Ok(saved?)
 }
 
 /// Near enough for a progress bar.

@@ -27,3 +27,17 @@ impl<T: Serialize> FromIterator<T> for List {
         list
     }
 }
+
+/// A list that has no item twice.
+#[derive(Default)]
+pub(super) struct Distinct {
+    pub list: List,
+    numbers: std::collections::HashMap<String, usize>,
+}
+
+impl Distinct {
+    /// That of an item, which is added if it is new.
+    pub(super) fn number(&mut self, item: serde_json::Value) -> usize {
+        *self.numbers.entry(item.to_string()).or_insert_with(|| self.list.push(item))
+    }
+}

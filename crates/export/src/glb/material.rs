@@ -6,11 +6,12 @@ use std::sync::Arc;
 use planish_mesh::{Alpha, Material, Palette, Wrap};
 use serde_json::{Value, json};
 
-use super::list::List;
+use super::list::{Distinct, List};
 use crate::Loss;
 use crate::maps::{Map, Recipe, RecipeKey};
 use crate::texture::{Image, placed};
 
+pub(super) const VARIANTS: &str = "KHR_materials_variants";
 const REPEAT: u32 = 10497;
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
@@ -23,21 +24,34 @@ struct Embedded {
     alpha: Alpha,
 }
 
+/// What a primitive needs to know of its material.
+#[derive(Clone)]
+pub(super) struct Look {
+    pub number: usize,
+    pub needs_tangents: bool,
+    pub is_blended: bool,
+    /// The extension that gives the primitive other materials in the model's variants.
+    pub variants: Option<Value>,
+}
+
 #[derive(Default)]
 pub(super) struct Materials {
     pub materials: List,
-    pub have_normal_maps: Vec<bool>,
-    pub textures: List,
-    pub samplers: List,
+    pub textures: Distinct,
+    pub samplers: Distinct,
     /// Each image's file and media type.
     pub images: Vec<(Arc<[u8]>, &'static str)>,
-    pub extensions: BTreeSet<&'static str>,
+    pub variants: Distinct,
+    pub extensions: BTreeSet<String>,
+    /// Those that a reader cannot do without.
+    pub required: BTreeSet<String>,
     pub losses: Vec<Loss>,
-
     palette: Palette,
-    /// By their numbers in the palette, and whether there are UVs.
-    numbers: HashMap<(u32, bool), usize>,
+    /// By their numbers in the palette, and the names of their meshes' sets of UVs.
+    looks: HashMap<(u32, Vec<Arc<str>>), Look>,
     embedded: HashMap<RecipeKey, Option<Embedded>>,
+    /// The numbers of the images that are written as their files have them.
+    pub copied: HashMap<std::path::PathBuf, Option<usize>>,
 }
 
 /// A cut-out is solid or clear nearly everywhere.
@@ -54,31 +68,60 @@ fn alpha_of(image: &Image) -> Alpha {
 }
 
 impl Materials {
-    /// A material's number. Textures need UVs.
-    pub(super) fn number(&mut self, material: &Material, has_uvs: bool) -> usize {
-        let key = (self.palette.number(material), has_uvs);
-        if !self.numbers.contains_key(&key) {
-            let converted = self.convert(&self.palette.materials[key.0 as usize].clone(), has_uvs);
-            self.have_normal_maps.push(converted["normalTexture"].is_object());
-            self.numbers.insert(key, self.materials.push(converted));
+    /// Adds a material for a mesh that has these sets of UVs, unless it is there.
+    pub(super) fn look(&mut self, material: &Material, uv_sets: &[Arc<str>]) -> Look {
+        // Primitives may give one material different others in the variants.
+        let mut alone = std::borrow::Cow::Borrowed(material);
+        let variants = material.gltf.as_ref().map_or(&[][..], |gltf| &gltf.variants);
+        if !variants.is_empty() {
+            Arc::make_mut(alone.to_mut().gltf.get_or_insert_default()).variants.clear();
         }
-        self.numbers[&key]
+        let key = (self.palette.number(&alone), uv_sets.to_vec());
+        if !self.looks.contains_key(&key) {
+            let material = self.palette.materials[key.0 as usize].clone();
+            let json = self.unchanged(&material, uv_sets).unwrap_or_else(|| self.convert(&material, uv_sets));
+            let has_normal_map = json["normalTexture"].is_object()
+                && json["normalTexture"]["texCoord"].as_u64().unwrap_or(0) == 0;
+            let extensions = &json["extensions"];
+            let needs_tangents = has_normal_map
+                || extensions["KHR_materials_anisotropy"].is_object()
+                || extensions["KHR_materials_clearcoat"]["clearcoatNormalTexture"].is_object();
+            let is_blended = json["alphaMode"] == "BLEND";
+            self.looks.insert(
+                key.clone(),
+                Look { number: self.materials.push(json), needs_tangents, is_blended, variants: None },
+            );
+        }
+
+        let mut look = self.looks[&key].clone();
+        let mut mappings = Vec::new();
+        for (name, other) in variants {
+            let other = self.look(other, uv_sets);
+            look.needs_tangents |= other.needs_tangents;
+            mappings.push(json!({ "material": other.number, "variants": [self.variants.number(json!({ "name": name }))] }));
+        }
+        look.variants =
+            (!mappings.is_empty()).then(|| self.extension(VARIANTS, json!({ "mappings": mappings })));
+        look
     }
 
-    fn convert(&mut self, material: &Material, has_uvs: bool) -> Value {
-        let recipes =
-            Map::ALL.map(|map| Recipe::new(material, map, |texture| has_uvs && texture.is_present()));
+    fn convert(&mut self, material: &Material, uv_sets: &[Arc<str>]) -> Value {
+        let has_uvs = |texture: &planish_mesh::Texture| uv_sets.contains(&texture.uv_set);
+        let recipes = Map::ALL
+            .map(|map| Recipe::new(material, map, |texture| has_uvs(texture) && texture.is_present()));
         for (slot, texture) in
             material.textures.iter().filter(|own| !recipes.iter().flatten().any(|recipe| recipe.uses(own.1)))
         {
-            let cause = match (has_uvs, texture.is_present()) {
-                (false, _) => "the mesh has no UVs".to_owned(),
-                (true, false) => "there is no such file".to_owned(),
-                (true, true) => format!("{} maps are not written to GLB", <&str>::from(slot)),
+            let cause = if !has_uvs(texture) {
+                "the mesh has no UVs".to_owned()
+            } else if !texture.is_present() {
+                "there is no such file".to_owned()
+            } else {
+                format!("{} maps are not written to GLB", <&str>::from(slot))
             };
             self.losses.push(Loss::Texture { path: texture.path.clone(), cause });
         }
-        let [color, glow, normal, finish, occlusion] = recipes.map(|recipe| self.texture(recipe?));
+        let [color, glow, normal, finish, occlusion] = recipes.map(|recipe| self.texture(recipe?, uv_sets));
         let unit = |x: f32| x.clamp(0.0, 1.0);
         let [red, green, blue] =
             material.tint(color.is_some() && recipes[0].is_some_and(|recipe| recipe.has_first())).map(unit);
@@ -126,11 +169,11 @@ impl Materials {
     }
 
     fn extension(&mut self, name: &'static str, value: Value) -> Value {
-        self.extensions.insert(name);
+        self.extensions.insert(name.to_owned());
         json!({ name: value })
     }
 
-    fn texture(&mut self, recipe: Recipe) -> Option<(Value, Alpha)> {
+    pub(super) fn texture(&mut self, recipe: Recipe, uv_sets: &[Arc<str>]) -> Option<(Value, Alpha)> {
         let texture = recipe.lead;
         let embed = || {
             let image = recipe.make().and_then(|image| {
@@ -154,9 +197,12 @@ impl Materials {
             Wrap::Clamp => CLAMP_TO_EDGE,
             Wrap::Mirror => MIRRORED_REPEAT,
         });
-        let sampler = self.samplers.push(json!({ "wrapS": wrap_s, "wrapT": wrap_t }));
-        let index = self.textures.push(json!({ "source": number, "sampler": sampler }));
+        let sampler = self.samplers.number(json!({ "wrapS": wrap_s, "wrapT": wrap_t }));
+        let index = self.textures.number(json!({ "source": number, "sampler": sampler }));
         let mut info = json!({ "index": index });
+        if let Some(set @ 1..) = uv_sets.iter().position(|name| *name == texture.uv_set) {
+            info["texCoord"] = json!(set);
+        }
         let [scale, offset] = placed(texture, tiles);
         if (offset, scale, texture.rotation) != ([0.0; 2], [1.0; 2], 0.0) {
             // glTF's `v` runs down the image.

@@ -3,79 +3,140 @@
 use std::collections::{BTreeMap, HashMap};
 
 use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::arrays::Arrays;
-use super::binary::Binary;
+use super::Packing;
+use super::arrays::{Arrays, Named};
+use super::binary::{Binary, Use};
 use super::list::List;
+use super::material::Look;
 
 const POINTS: u32 = 0;
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;
 
-/// Adds a mesh's arrays to `binary`, and gives each object's name and primitives. With a `name` it is one object, and otherwise its labels say.
-pub(super) fn objects<'a>(
-    mesh: &'a Mesh,
-    name: Option<&'a str>,
-    tangents: Option<&Attribute<4>>,
-    materials: &HashMap<Option<u32>, usize>,
-    binary: &mut Binary,
-) -> Vec<(&'a str, List)> {
-    let (arrays, triangles) = Arrays::new(mesh, tangents);
-    if arrays.vertex_count() == 0 {
-        return Vec::new();
-    } else if mesh.is_cloud() {
-        let points = arrays.primitive(POINTS, None, materials[&None], binary);
-        return vec![(name.unwrap_or("points"), List::from_iter([points]))];
-    }
-    let name_of =
-        |labels: &'a Labels| name.or(labels.object.as_deref()).or(labels.group.as_deref()).unwrap_or("mesh");
-    let mut kinds = mesh.labels().map(|labels| (name_of(labels), labels.material));
-    if let Some((name, material)) =
-        kinds.next().filter(|first| mesh.elements().is_empty() && kinds.all(|other| other == *first))
-        && !mesh.used_vertices().contains(&false)
-    {
-        return vec![(
-            name,
-            List::from_iter([arrays.primitive(
-                TRIANGLES,
-                Some(triangles.into_flattened()),
-                materials[&material],
-                binary,
-            )]),
-        )];
+#[derive(Serialize)]
+struct Primitive<'a> {
+    mode: u32,
+    attributes: Named,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    indices: Option<usize>,
+    material: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    targets: Vec<Named>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extensions: Option<&'a Value>,
+}
+
+/// Makes the primitives of one mesh.
+pub(super) struct Primitives<'a> {
+    /// By the numbers that the mesh has for its materials.
+    pub looks: &'a HashMap<Option<u32>, Look>,
+    pub packing: Packing,
+    pub binary: &'a mut Binary,
+}
+
+impl<'a> Primitives<'a> {
+    fn primitive(
+        &mut self,
+        mut arrays: Arrays,
+        mode: u32,
+        mut indices: Option<Vec<u32>>,
+        material: Option<u32>,
+    ) -> Primitive<'a> {
+        /// Fewer triangles gain nothing by their order, and more would be worth waiting for only with compression.
+        const WORTH_ORDERING: std::ops::RangeInclusive<usize> = 256..=1 << 17;
+        const CACHE_SIZE: u32 = 16;
+        let look = &self.looks[&material];
+        let vertices = arrays.vertex_count();
+        // The order in which see-through faces are drawn shows.
+        if let Some(indices) = indices.as_mut().filter(|_| mode == TRIANGLES && !look.is_blended) {
+            if self.packing == Packing::Compressed {
+                meshopt::optimize_vertex_cache_strip_in_place(indices, vertices);
+                arrays = arrays.excerpt(indices, &mut vec![NO_INDEX; vertices]);
+            } else if self.packing == Packing::ForCache && WORTH_ORDERING.contains(&(indices.len() / 3)) {
+                meshopt::optimize_vertex_cache_fifo_in_place(indices, vertices, CACHE_SIZE);
+            }
+        }
+        let (attributes, targets) = arrays.store(self.binary);
+        let purpose = if mode == TRIANGLES { Use::Triangles } else { Use::OtherIndices };
+        let indices = indices.map(|indices| self.binary.indices(indices, vertices, purpose));
+        Primitive {
+            mode,
+            attributes,
+            indices,
+            material: look.number,
+            targets,
+            extensions: look.variants.as_ref(),
+        }
     }
 
-    let (mut objects, mut places) = (Vec::<(&str, BTreeMap<_, Vec<u32>>)>::new(), HashMap::new());
-    let mut add = |labels: &'a Labels, mode: u32, indices: &[u32]| {
-        let place = *places.entry(name_of(labels)).or_insert_with(|| {
-            objects.push((name_of(labels), BTreeMap::new()));
-            objects.len() - 1
-        });
-        objects[place].1.entry((labels.material, mode)).or_default().extend_from_slice(indices);
-    };
-    let first_triangle = |face: usize| mesh.topology().layout().start(face) - 2 * face;
-    for part in mesh.parts() {
-        add(
-            &part.labels,
-            TRIANGLES,
-            triangles[first_triangle(part.faces.start)..first_triangle(part.faces.end)].as_flattened(),
-        );
-    }
-    for element in mesh.elements().iter().filter(|element| !element.vertices.is_empty()) {
-        match element.kind {
-            ElementKind::Line => {
-                element.vertices.windows(2).for_each(|segment| add(&element.labels, LINES, segment))
+    /// Gives each object's name and primitives. With a `name` the mesh is one object, and otherwise its labels say.
+    pub(super) fn objects<'b>(
+        &mut self,
+        mesh: &'b Mesh,
+        name: Option<&'b str>,
+        tangents: Option<&Attribute<4>>,
+    ) -> Vec<(&'b str, List)> {
+        let (arrays, triangles) = Arrays::new(mesh, tangents, self.binary.is_compressed);
+        if arrays.vertex_count() == 0 {
+            return Vec::new();
+        } else if mesh.is_cloud() {
+            return vec![(
+                name.unwrap_or("points"),
+                List::from_iter([self.primitive(arrays, POINTS, None, None)]),
+            )];
+        }
+        let name_of = |labels: &'b Labels| {
+            name.or(labels.object.as_deref()).or(labels.group.as_deref()).unwrap_or("mesh")
+        };
+        let mut kinds = mesh.labels().map(|labels| (name_of(labels), labels.material));
+        if let Some((name, material)) =
+            kinds.next().filter(|first| mesh.elements().is_empty() && kinds.all(|other| other == *first))
+            && !mesh.used_vertices().contains(&false)
+        {
+            let only = self.primitive(arrays, TRIANGLES, Some(triangles.into_flattened()), material);
+            return vec![(name, List::from_iter([only]))];
+        }
+
+        let mut objects = Vec::<(&str, BTreeMap<_, Vec<u32>>)>::new();
+        let mut places = HashMap::new();
+        let mut add = |labels: &'b Labels, mode: u32, indices: &[u32]| {
+            let place = *places.entry(name_of(labels)).or_insert_with(|| {
+                objects.push((name_of(labels), BTreeMap::new()));
+                objects.len() - 1
+            });
+            objects[place].1.entry((labels.material, mode)).or_default().extend_from_slice(indices);
+        };
+        let first_triangle = |face: usize| mesh.topology().layout().start(face) - 2 * face;
+        for part in mesh.parts() {
+            add(
+                &part.labels,
+                TRIANGLES,
+                triangles[first_triangle(part.faces.start)..first_triangle(part.faces.end)].as_flattened(),
+            );
+        }
+        for element in mesh.elements().iter().filter(|element| !element.vertices.is_empty()) {
+            match element.kind {
+                ElementKind::Line => {
+                    element.vertices.windows(2).for_each(|segment| add(&element.labels, LINES, segment))
+                }
+                ElementKind::Points => add(&element.labels, POINTS, &element.vertices),
             }
-            ElementKind::Points => add(&element.labels, POINTS, &element.vertices),
         }
+
+        let mut numbers = vec![NO_INDEX; arrays.vertex_count()];
+        let mut primitive = |((material, mode), mut indices): (_, Vec<u32>)| {
+            let mut used = arrays.excerpt(&mut indices, &mut numbers);
+            if mode != TRIANGLES {
+                used.drop_normals();
+            }
+            self.primitive(used, mode, Some(indices), material)
+        };
+        objects
+            .into_iter()
+            .map(|(name, lists)| (name, lists.into_iter().map(&mut primitive).collect()))
+            .collect()
     }
-    let mut numbers = vec![NO_INDEX; arrays.vertex_count()];
-    let mut primitive = |((material, mode), mut indices): (_, Vec<u32>)| {
-        let mut own = arrays.excerpt(&mut indices, &mut numbers);
-        if mode != TRIANGLES {
-            own.drop_normals();
-        }
-        own.primitive(mode, Some(indices), materials[&material], binary)
-    };
-    objects.into_iter().map(|(name, lists)| (name, lists.into_iter().map(&mut primitive).collect())).collect()
 }

@@ -14,6 +14,8 @@ pub(super) struct Layer {
     data: Specs,
     /// The names under each prim, by the field that lists them.
     children: IndexMap<(String, &'static str), Vec<Token>>,
+    /// The schemas that are applied to each prim.
+    schemas: IndexMap<String, Vec<Token>>,
     /// How often each path has been asked for.
     asked: HashMap<String, usize>,
 }
@@ -38,6 +40,12 @@ impl Layer {
         Self { is_text, ..Self::default() }
     }
 
+    /// Any text as the value of a string or a token. In a binary layer, a zero would end it and shift all that follow.
+    pub(super) fn text(&self, text: &str) -> String {
+        let text = text.replace(char::is_control, " ");
+        if self.is_text { escaped(&text) } else { text }
+    }
+
     /// The layer's own metadata under `/`, or a prim's.
     pub(super) fn set(&mut self, path: &str, field: &'static str, value: impl Into<Value>) {
         self.data.at(path.into(), SpecType::PseudoRoot).add(field, value);
@@ -52,13 +60,12 @@ impl Layer {
             *count += 1;
             own = format!("{stem}_{count}");
         }
+        let shown = (stem != name).then(|| self.text(name));
         let spec = self.data.at(path(&own).into(), SpecType::Prim);
         spec.add("specifier", Specifier::Def);
         spec.add("typeName", token(kind));
-        if stem != name {
-            // In a binary layer, a zero would end the string and shift all that follow.
-            let name = name.replace(char::is_control, " ");
-            spec.add("displayName", if self.is_text { escaped(&name) } else { name });
+        if let Some(shown) = shown {
+            spec.add("displayName", shown);
         }
         self.children.entry((parent.to_owned(), "primChildren")).or_default().push(own.as_str().into());
         path(&own)
@@ -91,19 +98,51 @@ impl Layer {
         spec
     }
 
+    /// One that is in no schema.
+    pub(super) fn custom(&mut self, prim: &str, kind: &str, name: &str, value: impl Into<Value>) {
+        self.attribute(prim, kind, name, value).add("custom", true);
+    }
+
+    /// One that has a value at rest, and others at some time codes.
+    pub(super) fn sampled(
+        &mut self,
+        prim: &str,
+        kind: &str,
+        name: &str,
+        rest: Value,
+        samples: Vec<(f64, Value)>,
+    ) {
+        let changes = samples.iter().any(|(_, value)| *value != rest);
+        let spec = self.attribute(prim, kind, name, rest);
+        if changes {
+            spec.add("timeSamples", Value::TimeSamples(samples));
+        }
+    }
+
     /// An attribute that takes its value from another.
     pub(super) fn connect(&mut self, prim: &str, kind: &str, name: &str, source: String) {
         self.declare(prim, kind, name)
             .add("connectionPaths", Value::PathListOp(ListOp::explicit([source.into()])));
     }
 
+    pub(super) fn apply(&mut self, prim: &str, schema: &str) {
+        self.schemas.entry(prim.to_owned()).or_default().push(schema.into());
+    }
+
+    pub(super) fn relate(&mut self, prim: &str, name: &str, targets: impl IntoIterator<Item = String>) {
+        let targets = ListOp::explicit(Vec::from_iter(targets.into_iter().map(Into::into)));
+        self.property(prim, name, SpecType::Relationship).add("targetPaths", Value::PathListOp(targets));
+    }
+
     pub(super) fn bind(&mut self, prim: &str, material: &str) {
-        self.set(prim, "apiSchemas", Value::TokenListOp(ListOp::prepended(["MaterialBindingAPI".into()])));
-        let spec = self.property(prim, "material:binding", SpecType::Relationship);
-        spec.add("targetPaths", Value::PathListOp(ListOp::explicit([material.into()])));
+        self.apply(prim, "MaterialBindingAPI");
+        self.relate(prim, "material:binding", [material.to_owned()]);
     }
 
     pub(super) fn finish(mut self) -> Specs {
+        for (path, schemas) in std::mem::take(&mut self.schemas) {
+            self.set(&path, "apiSchemas", Value::TokenListOp(ListOp::prepended(schemas)));
+        }
         for ((path, field), names) in std::mem::take(&mut self.children) {
             self.set(&path, field, Value::TokenVec(names));
         }

@@ -43,6 +43,15 @@ fn shader(layer: &mut Layer, material: &str, name: &str, id: &str) -> String {
     shader
 }
 
+/// Whether the JSON of a material has an extension that none of a material's own fields stands for.
+fn has_unknown_extension(json: &str) -> bool {
+    let json: serde_json::Value = serde_json::from_str(json).unwrap_or_default();
+    let is_known = |name: &String| {
+        ["unlit", "emissive_strength", "Glossiness"].iter().any(|known| name.ends_with(known))
+    };
+    json["extensions"].as_object().is_some_and(|all| !all.keys().all(is_known))
+}
+
 /// A shader that reads a primvar, by its output.
 fn reader(layer: &mut Layer, material: &str, primvar: &str, kind: &str) -> String {
     let reader = shader(layer, material, primvar, &format!("UsdPrimvarReader_{kind}"));
@@ -161,7 +170,12 @@ impl<'a> Materials<'a> {
         if is_tinted {
             self.losses.push(Loss::TintedTexture { material: material.name.clone() });
         }
-        let mut uvs = None;
+        if material.gltf.as_ref().is_some_and(|gltf| has_unknown_extension(&gltf.json))
+            && !self.losses.contains(&Loss::MaterialExtensions)
+        {
+            self.losses.push(Loss::MaterialExtensions);
+        }
+        let mut readers = HashMap::new();
         for (name, [x, y, z], source) in inputs {
             let (input, is_color) = (format!("inputs:{name}"), name.ends_with("Color"));
             let kind = if is_color {
@@ -187,7 +201,9 @@ impl<'a> Materials<'a> {
                 }
                 continue;
             };
-            let uvs = uvs.get_or_insert_with(|| reader(layer, &path, "st", "float2")).clone();
+            let set = super::mesh::primvar_name(planish_mesh::Role::Uv, &texture.uv_set);
+            let uvs =
+                readers.entry(set).or_insert_with_key(|set| reader(layer, &path, set, "float2")).clone();
             let sampler = sampler(layer, &path, name, texture, &image, uvs);
             let is_srgb = texture.conversion.map_or(is_color, |conversion| conversion.from_srgb);
             layer.attribute(

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use openusd::gf::{vec2f, vec3f};
+use openusd::gf::{vec2f, vec3f, vec4f};
 use openusd::sdf::Value;
 use planish_mesh::{
-    Attribute, Boundary, Kind, Mesh, Part, Role, Scheme, TriangleRule, UvLinear, Values, is_closed,
+    Attribute, Blend, Boundary, Kind, Mesh, Part, Role, Scheme, TriangleRule, UvLinear, Values, is_closed,
     linear_color,
 };
 
 use super::layer::{Layer, identifier, token};
 use super::material::Materials;
 
-fn integers(values: impl IntoIterator<Item = u32>) -> Value {
+pub(super) fn integers(values: impl IntoIterator<Item = u32>) -> Value {
     Value::IntVec(values.into_iter().map(|value| value as i32).collect())
 }
 
@@ -21,7 +21,7 @@ fn pairs(values: Vec<[f32; 2]>) -> Value {
     Value::Vec2fVec(values.into_iter().map(|[u, v]| vec2f(u, v)).collect())
 }
 
-fn vectors(values: impl IntoIterator<Item = [f32; 3]>) -> Value {
+pub(super) fn vectors(values: impl IntoIterator<Item = [f32; 3]>) -> Value {
     Value::Vec3fVec(values.into_iter().map(|[x, y, z]| vec3f(x, y, z)).collect())
 }
 
@@ -83,8 +83,15 @@ pub(super) fn add_mesh(
         primvar(layer, prim, ["color3f[]", "displayColor"], &display_colors(mesh, colors), mesh, vectors);
     }
 
-    for (kind, values) in mesh.attributes().iter().filter(|(kind, _)| !kind.is_common()) {
-        add_other(layer, prim, mesh, kind, values);
+    let mut taken = std::collections::HashSet::from(["st", "normals", "displayColor"].map(str::to_owned));
+    for (kind, values) in
+        mesh.attributes().iter().filter(|(kind, _)| !kind.is_common() && !kind.role.is_of_rig())
+    {
+        let mut name = primvar_name(kind.role, &kind.name);
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+        add_other(layer, prim, mesh, &name, kind, values);
     }
 
     let mut subsets = BTreeMap::<_, Vec<_>>::new();
@@ -119,22 +126,53 @@ pub(super) fn add_mesh(
     }
 }
 
-/// An attribute that is none of the common three, if it has at most three numbers.
-fn add_other(layer: &mut Layer, prim: &str, mesh: &Mesh, kind: &Kind, values: &Values) {
-    let name = |stem: &str| identifier(&format!("{stem}{}", kind.name));
+/// That of an attribute. glTF's sets of UVs and colours have only numbers for names.
+pub(super) fn primvar_name(role: Role, name: &str) -> String {
+    let is_number = name.chars().all(|c| c.is_ascii_digit());
+    if role == Role::Uv && is_number {
+        format!("st{name}")
+    } else if role == Role::Color && is_number {
+        format!("color{name}")
+    } else if role == Role::Opacity && is_number {
+        format!("displayOpacity{name}")
+    } else {
+        identifier(name)
+    }
+}
+
+/// An attribute that is none of the common three, if it has at most four numbers.
+fn add_other(layer: &mut Layer, prim: &str, mesh: &Mesh, name: &str, kind: &Kind, values: &Values) {
     if let Some(numbers) = values.of_width::<1>() {
-        let name = name(if kind.role == Role::Opacity { "displayOpacity" } else { "value_" });
-        primvar(layer, prim, ["float[]", &name], numbers, mesh, |values| {
-            Value::FloatVec(values.into_flattened())
-        });
+        let is_id = kind.blend == Blend::Inherited
+            && values.numbers().iter().all(|&number| number as i32 as f32 == number);
+        if is_id {
+            let whole = |values: Vec<[f32; 1]>| {
+                Value::IntVec(values.into_iter().map(|[number]| number as i32).collect())
+            };
+            primvar(layer, prim, ["int[]", name], numbers, mesh, whole);
+        } else {
+            primvar(layer, prim, ["float[]", name], numbers, mesh, |values| {
+                Value::FloatVec(values.into_flattened())
+            });
+        }
     } else if let Some(numbers) = values.of_width::<2>() {
-        let [kind, stem] =
-            if kind.role == Role::Uv { ["texCoord2f[]", "st"] } else { ["float2[]", "value_"] };
-        primvar(layer, prim, [kind, &name(stem)], numbers, mesh, pairs);
+        primvar(
+            layer,
+            prim,
+            [if kind.role == Role::Uv { "texCoord2f[]" } else { "float2[]" }, name],
+            numbers,
+            mesh,
+            pairs,
+        );
     } else if let Some(colors) = values.of_width::<3>().filter(|_| kind.role == Role::Color) {
-        primvar(layer, prim, ["color3f[]", &name("color")], &colors.map(linear_color), mesh, vectors);
+        primvar(layer, prim, ["color3f[]", name], &colors.map(linear_color), mesh, vectors);
     } else if let Some(numbers) = values.of_width::<3>() {
-        primvar(layer, prim, ["float3[]", &name("value_")], numbers, mesh, vectors);
+        primvar(layer, prim, ["float3[]", name], numbers, mesh, vectors);
+    } else if let Some(numbers) = values.of_width::<4>() {
+        let fours = |values: Vec<[f32; 4]>| {
+            Value::Vec4fVec(values.into_iter().map(|[x, y, z, w]| vec4f(x, y, z, w)).collect())
+        };
+        primvar(layer, prim, ["float4[]", name], numbers, mesh, fours);
     }
 }
 

@@ -1,9 +1,12 @@
-//! USD: cages with their creases and rules, their instances and their materials.
+//! USD: cages with their creases and rules, their instances, their materials and their rigs.
 
 mod bytes;
+mod clock;
+mod details;
 mod layer;
 mod material;
 mod mesh;
+mod skeleton;
 mod specs;
 mod tree;
 
@@ -15,9 +18,12 @@ use openusd::usdz;
 use planish_mesh::{Asset, Axis, CreaseMethod, Prototype};
 
 use self::bytes::{binary, write_text};
+use self::clock::Clock;
+use self::details::add_extras;
 use self::layer::{Layer, token};
 use self::material::Materials;
 use self::mesh::add_mesh;
+use self::skeleton::Skeletons;
 use self::tree::{ROOT, Tree, name_of};
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Loss, loss};
@@ -58,12 +64,14 @@ pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, i
         textures.filter(|texture| seen.insert(&texture.path)).map(crate::Needs::of).collect();
     cages.each_once(of_mesh)
         + cages.total(|_| INSTANCE)
+        + INSTANCE * cages.markers.len() as u64
         + crate::Needs::total(&images, if is_archive { 3 } else { 0 })
 }
 
 /// Writes a USD stage. A mesh that has several instances is written once, and they refer to it.
 ///
-/// It states that Y is up unless the asset says Z, and metres unless it has a unit.
+/// It states that Y is up unless the asset says Z, and metres unless it has a unit. A mesh that has a rig must be
+/// [in its bind pose](Asset::in_bind_pose).
 pub fn write_usd(asset: &Asset, form: UsdForm, mut out: impl Write) -> Result<Vec<Loss>, Error> {
     write(asset, form, &mut out)
 }
@@ -77,13 +85,21 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
     layer.set("/", "defaultPrim", token(ROOT));
     layer.set("/", "metersPerUnit", asset.meters_per_unit.unwrap_or(1.0));
     layer.set("/", "upAxis", token(if asset.up == Some(Axis::Z) { "Z" } else { "Y" }));
-    let root = layer.prim("/", ROOT, "Xform");
-    let mut tree = Tree::new(asset, &root);
+    let can_bend = asset.prototypes.iter().any(|prototype| prototype.mesh.can_bend());
+    let root = layer.prim("/", ROOT, if can_bend { "SkelRoot" } else { "Xform" });
+    add_extras(&mut layer, &root, "planish:assetExtras", asset.extras.as_deref());
+    if let Some(line) = asset.copyright.as_ref().map(|line| layer.text(line)) {
+        layer.custom(&root, "string", "planish:copyright", line);
+    }
+    let clock = Clock::new(asset);
+    clock.describe(asset, &mut layer, &root);
+    let mut tree = Tree::new(asset, &root, &clock);
+    let mut skeletons = Skeletons::new(asset);
     let mut class = None;
     let mut losses = Vec::new();
     let folder = if let UsdForm::Text(folder) | UsdForm::Binary(folder) = form { Some(folder) } else { None };
     let mut materials = Materials::new(&root, folder);
-    for Prototype { mesh, instances, is_polygonal, .. } in &asset.prototypes {
+    for prototype @ Prototype { mesh, instances, is_polygonal, extras, .. } in &asset.prototypes {
         let topology = mesh.topology();
         check_finite(mesh)?;
         check_limit(
@@ -98,13 +114,24 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
         let own = loss::of(mesh, &[Loss::Elements])
             .into_iter()
             .chain(mesh.is_cloud().then_some(Loss::Elements))
-            .chain(mesh.attributes().iter().any(|(_, values)| values.width() > 3).then_some(Loss::Attributes))
+            .chain(
+                mesh.attributes()
+                    .iter()
+                    .any(|(kind, values)| values.width() > 4 && !kind.role.is_of_rig())
+                    .then_some(Loss::Attributes),
+            )
             .chain(is_chaikin.then_some(Loss::Chaikin));
         losses.extend(Vec::from_iter(own.filter(|loss| !losses.contains(loss))));
         let (Some(first), 1..) = (instances.first(), topology.face_count()) else { continue };
-        if instances.len() == 1 {
-            let prim = tree.add(&mut layer, first, mesh, "Mesh");
-            add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
+        if instances.len() == 1 || mesh.can_bend() {
+            for instance in instances {
+                let prim = tree.add(&mut layer, instance, mesh, "Mesh");
+                add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
+                add_extras(&mut layer, &prim, "planish:meshExtras", extras.as_deref());
+                if mesh.can_bend() {
+                    skeletons.bind(&mut layer, &mut tree, &prim, prototype, instance);
+                }
+            }
             continue;
         }
         // What is under a class is not drawn where it stands.
@@ -112,6 +139,7 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
         layer.set(class, "specifier", Specifier::Class);
         let shared = layer.prim(class, name_of(first), "Xform");
         let prim = layer.prim(&shared, "mesh", "Mesh");
+        add_extras(&mut layer, &prim, "planish:meshExtras", extras.as_deref());
         add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
         for instance in instances {
             let prim = tree.add(&mut layer, instance, mesh, "Xform");
@@ -120,6 +148,11 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
             layer.set(&prim, "references", Value::ReferenceListOp(ListOp::prepended([reference])));
         }
     }
+    for marker in asset.markers.iter().filter(|marker| !skeletons.has(marker)) {
+        tree.add_marker(&mut layer, marker);
+    }
+    skeletons.finish(&mut layer, &clock, asset.clips.first().map_or("Animation", |clip| &clip.name));
+
     let (data, mut out) = (layer.finish(), BufWriter::new(out));
     match form {
         UsdForm::Text(_) => write_text(&data, &mut out)?,

@@ -82,6 +82,7 @@ impl Reader<'_> {
                 .truncate()
                 .to_angle() as f32;
         }
+        texture.uv_set = (*file.uv_set).into();
         texture.wrap = [file.wrap_u, file.wrap_v].map(|mode| match mode {
             ufbx::WrapMode::Repeat => Wrap::Repeat,
             ufbx::WrapMode::Clamp => Wrap::Clamp,

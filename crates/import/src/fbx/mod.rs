@@ -1,6 +1,8 @@
 //! FBX, as text or binary, through ufbx.
 
 mod material;
+mod nodes;
+mod rig;
 mod smoothing;
 
 use std::borrow::Cow;
@@ -9,13 +11,16 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use planish_mesh::{
-    Asset, Axis, Boundary, Code, Crease, Material, Mesh, Problem, Prototype, SharpVertex, Visibility,
+    Asset, Axis, Blend, Boundary, Code, Crease, Kind, Material, Mesh, Problem, Property, Prototype, Role,
+    SharpVertex,
 };
 use ufbx::{CoordinateAxis, ErrorType, Node, SubdivisionBoundary, SubdivisionDisplayMode};
 
+use self::nodes::Tree;
+use self::rig::Takes;
 use crate::context::{Context, MAX_DEPTH, malformed};
-use crate::polygons::{Polygons, with_material};
-use crate::pose::{size_of_points, snapped};
+use crate::polygons::{Other, Polygons, with_material};
+use crate::rig::set_clips;
 
 /// FBX's creases go from 0 to 1.
 const SHARPNESS_PER_CREASE: f64 = 10.0;
@@ -42,9 +47,12 @@ fn axis(axis: CoordinateAxis) -> Option<Axis> {
     }
 }
 
+fn direction(named: CoordinateAxis) -> DVec3 {
+    axis(named).map_or(DVec3::ZERO, |axis| axis.basis()[1].into())
+}
+
 /// The mirror from front to back that left-handed axes need, or else the identity.
 fn to_right_handed(axes: ufbx::CoordinateAxes) -> DAffine3 {
-    let direction = |own| axis(own).map_or(DVec3::ZERO, |axis| axis.basis()[1].into());
     let [right, up, front] = [axes.right, axes.up, axes.front].map(direction);
     if right.cross(up).dot(front) < 0.0 {
         DAffine3::from_scale(1.0 - 2.0 * front.abs())
@@ -59,85 +67,71 @@ fn affine(m: &ufbx::Matrix) -> DAffine3 {
     ])
 }
 
-/// Whether a node is switched off, or is one of the coarser levels of a group of levels of detail.
-fn is_hidden(node: &Node) -> bool {
-    let group = node.parent.as_deref().filter(|parent| parent.attrib_type == ufbx::ElementType::LodGroup);
-    let finest = group.and_then(|group| group.children.iter().next());
-    !node.visible || finest.is_some_and(|finest| finest.element.element_id != node.element.element_id)
-}
-
-/// Gives `polygons` a mesh's positions as its blend shapes and its skin are set in the file.
-fn set_posed_positions(polygons: &mut Polygons, mesh: &ufbx::Mesh, node: &Node) {
-    let mut points = mesh.vertices.to_vec();
-    for blend in &mesh.blend_deformers {
-        ufbx::add_blend_vertex_offsets(blend, &mut points, 1.0);
-    }
-    let points: Vec<DVec3> = points.iter().map(|point| DVec3::new(point.x, point.y, point.z)).collect();
-    let back = affine(&node.geometry_to_world).inverse();
-    let Some(skin) = mesh
-        .skin_deformers
-        .iter()
-        .next()
-        .filter(|skin| back.is_finite() && skin.vertices.len() >= points.len())
-    else {
-        return polygons.set_positions(points.iter().copied());
+/// A mesh's sets of UVs and colours after the first, and the alpha of its first colours.
+fn further_sets(mesh: &ufbx::Mesh) -> Vec<Other> {
+    let mut others = Vec::new();
+    let mut add = |name: &str, role: Role, numbers: Vec<f64>, indices: &[u32]| {
+        let numbers = numbers.into_iter().map(|x| x as f32).collect();
+        let width = role.width().unwrap_or(1);
+        others.push(Other {
+            kind: Kind::new(name, role, Blend::AsUvs),
+            width,
+            numbers,
+            indices: Some(indices.to_vec()),
+        });
     };
-    let size = size_of_points(points.iter().copied());
-    let matrix =
-        |vertex| snapped(back * affine(&skin.get_skin_vertex_matrix(vertex, &node.geometry_to_world)), size);
-    polygons.set_skinned_positions(&points, &Vec::from_iter((0..points.len()).map(matrix)));
+    let name = |name: &str, number: usize| if name.is_empty() { number.to_string() } else { name.to_owned() };
+    for (number, set) in mesh.uv_sets.iter().enumerate().skip(1).filter(|(_, set)| set.vertex_uv.exists) {
+        let numbers = set.vertex_uv.values.iter().flat_map(|uv| [uv.x, uv.y]).collect();
+        add(&name(&set.name, number), Role::Uv, numbers, &set.vertex_uv.indices);
+    }
+    for (number, set) in mesh.color_sets.iter().enumerate().skip(1).filter(|(_, set)| set.vertex_color.exists)
+    {
+        let numbers = set.vertex_color.values.iter().flat_map(|color| [color.x, color.y, color.z]).collect();
+        add(&name(&set.name, number), Role::Color, numbers, &set.vertex_color.indices);
+    }
+    // Some exporters write zero for the alpha of every colour.
+    let alphas: Vec<f64> = mesh.vertex_color.values.iter().map(|color| color.w).collect();
+    if alphas.iter().any(|&alpha| alpha < 1.0) && alphas.iter().any(|&alpha| alpha > 0.0) {
+        add("", Role::Opacity, alphas, &mesh.vertex_color.indices);
+    }
+    others
 }
 
 pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
     let bytes = as_ufbx_takes_it(bytes, context)?;
     let scene = load(&bytes, false, context)?;
     context.spend(scene.metadata.result_memory_used as u64)?;
-    let skipped = [
-        ("skins", scene.skin_deformers.len()),
-        ("blend shapes", scene.blend_deformers.len()),
-        ("animations", scene.anim_curves.len() + scene.cache_deformers.len()),
-        ("curves and NURBS", scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len()),
-        (
-            "cameras",
-            scene.cameras.iter().filter(|camera| !camera.element.name.starts_with("Producer")).count(),
-        ),
-        ("lights", scene.lights.len()),
-    ];
-    skipped.into_iter().for_each(|(kind, count)| context.skip(kind, count));
+    context.skip("point caches, which are files of their own,", scene.cache_deformers.len());
+    context.skip(
+        "curves and NURBS",
+        scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len(),
+    );
     let mut asset = Asset::default();
     asset.meters_per_unit = Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0);
     asset.up = axis(scene.settings.axes.up);
-    let mirror = to_right_handed(scene.settings.axes);
+    let takes = Takes::read(&scene, context)?;
+    let tree = Tree::read(&scene, takes.tracks, context)?;
     let masks = smoothing::masks(&bytes, &scene, context)?;
     let mut reader = Reader { context, materials: HashMap::new(), images: HashMap::new(), masks };
     let mut numbers = HashMap::new();
-    // ufbx lists each node after its parent.
-    let mut tree: HashMap<u32, planish_mesh::Node> = HashMap::new();
-    for node in scene.nodes.iter().filter(|node| !node.is_root) {
-        let parent = node.parent.as_deref().and_then(|parent| tree.get(&parent.element.element_id)).cloned();
-
-        let above = parent.as_ref().map(planish_mesh::Node::visibility).unwrap_or_default();
-        let visibility = if is_hidden(node) { Visibility::Hidden } else { above };
-        let at = |world| {
-            planish_mesh::Node::in_world(parent.as_ref(), &node.element.name, mirror * world)
-                .with_visibility(visibility)
-        };
-        let mut here = reader.context.node(at(affine(&node.node_to_world)))?;
-        tree.insert(node.element.element_id, here.clone());
-        let Some(mesh) = node.mesh.as_deref().filter(|mesh| mesh.num_vertices > 0) else { continue };
-        // This moves the mesh, and not the node's children.
-        if node.has_geometry_transform {
-            here = at(affine(&node.geometry_to_world));
-        }
-        // Materials belong to the node, so two nodes may give one mesh different ones. A skin poses it for one node.
+    for node in &scene.nodes {
+        let (Some(here), Some(mesh)) = (tree.place(node), node.mesh.as_deref()) else { continue };
+        let is_apart = !mesh.skin_deformers.is_empty()
+            || here.details().tracks.iter().any(|track| track.property() == Property::Weights);
+        // Materials belong to the node, so two nodes may give one mesh different ones. A rig bends it for one node.
         let key = (
             mesh.element.element_id,
-            (!mesh.skin_deformers.is_empty()).then_some(node.element.element_id),
+            is_apart.then_some(node.element.element_id),
             Vec::from_iter(node.materials.iter().map(|material| material.element.element_id)),
         );
         let number = *numbers.entry(key).or_insert(asset.prototypes.len());
         if number == asset.prototypes.len() {
-            let mut prototype = Prototype::new(reader.mesh(mesh, node, &here.path())?, Vec::new());
+            let (skin, weights) = rig::skin(mesh, here, &tree, reader.context)?.unzip();
+            let mut prototype = Prototype::new(reader.mesh(mesh, node, weights, &here.path())?, Vec::new());
+            prototype.skin = skin;
+            prototype.name = (!mesh.element.name.is_empty()).then(|| (*mesh.element.name).into());
+            prototype.extras = nodes::extras(&mesh.element);
             let is_smooth = matches!(
                 mesh.subdivision_display_mode,
                 SubdivisionDisplayMode::Smooth | SubdivisionDisplayMode::HullAndSmooth
@@ -145,9 +139,11 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
             prototype.level = if is_smooth { mesh.subdivision_preview_levels } else { 0 };
             asset.prototypes.push(prototype);
         }
-        asset.prototypes[number].instances.push(reader.context.instance(&here)?);
+        asset.prototypes[number].instances.push(reader.context.instance(here)?);
     }
-    Ok(asset)
+    asset.markers = tree.markers;
+    set_clips(&mut asset, takes.clips);
+    Ok(asset.moved(to_right_handed(scene.settings.axes)))
 }
 
 /// A binary file as it is, and text as UTF-8 with plain line ends.
@@ -167,12 +163,13 @@ fn as_ufbx_takes_it<'a>(bytes: &'a [u8], context: &mut Context) -> Result<Cow<'a
 
 /// With `retain_dom`, the scene has the file's own tree of nodes too.
 fn load(bytes: &[u8], retain_dom: bool, context: &Context) -> Result<ufbx::SceneRoot, Problem> {
-    let allocator =
-        || ufbx::AllocatorOpts { memory_limit: (context.left() / 2).max(1) as usize, ..Default::default() };
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
-        temp_allocator: allocator(),
-        result_allocator: allocator(),
+        temp_allocator: allowance(context),
+        result_allocator: allowance(context),
+        // Then each node's place follows from its parent's alone, as in every other format.
+        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        scale_helper_name: ufbx::StringOpt::Ref("scale"),
         node_depth_limit: MAX_DEPTH as u32,
         // Exporters write -1 for a corner that has no UV.
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
@@ -181,23 +178,34 @@ fn load(bytes: &[u8], retain_dom: bool, context: &Context) -> Result<ufbx::Scene
         retain_dom,
         ..Default::default()
     };
-    ufbx::load_memory(bytes, options).map_err(|error| {
-        if matches!(error.type_, ErrorType::MemoryLimit | ErrorType::OutOfMemory) {
-            let message = format!(
-                "reading it needs more than the {:.1} MB that is allowed",
-                context.left() as f64 / 1e6
-            );
-            Problem::new(Code::TooLarge, message)
-        } else if error.type_ == ErrorType::TruncatedFile {
-            malformed("this FBX file is cut off")
-        } else {
-            malformed(format!("this FBX file cannot be read: {}", error.description.to_lowercase()))
-        }
-    })
+    ufbx::load_memory(bytes, options).map_err(|error| failure(&error, context))
+}
+
+/// For each of the two allocators of one call.
+fn allowance(context: &Context) -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts { memory_limit: (context.left() / 2).max(1) as usize, ..Default::default() }
+}
+
+fn failure(error: &ufbx::Error, context: &Context) -> Problem {
+    if matches!(error.type_, ErrorType::MemoryLimit | ErrorType::OutOfMemory) {
+        let message =
+            format!("reading it needs more than the {:.1} MB that is allowed", context.left() as f64 / 1e6);
+        Problem::new(Code::TooLarge, message)
+    } else if error.type_ == ErrorType::TruncatedFile {
+        malformed("this FBX file is cut off")
+    } else {
+        malformed(format!("this FBX file cannot be read: {}", error.description.to_lowercase()))
+    }
 }
 
 impl Reader<'_> {
-    fn mesh(&mut self, mesh: &ufbx::Mesh, node: &Node, path: &str) -> Result<Mesh, Problem> {
+    fn mesh(
+        &mut self,
+        mesh: &ufbx::Mesh,
+        node: &Node,
+        weights: Option<Other>,
+        path: &str,
+    ) -> Result<Mesh, Problem> {
         let faces = mesh.faces.iter();
         let mut polygons = Polygons {
             indices: mesh.vertex_indices.to_vec(),
@@ -224,8 +232,9 @@ impl Reader<'_> {
                 colors.indices.to_vec(),
             )
         });
-        set_posed_positions(&mut polygons, mesh, node);
-        self.context.skip("UV sets after the first", usize::from(mesh.uv_sets.len() > 1));
+        polygons.set_positions(mesh.vertices.iter().map(|point| DVec3::new(point.x, point.y, point.z)));
+        polygons.others = further_sets(mesh);
+        polygons.others.extend(rig::morph_targets(mesh, self.context)?.into_iter().chain(weights));
 
         let sharpness = |crease: f64| (SHARPNESS_PER_CREASE * crease) as f32;
         let vertex = |corner: u32| mesh.vertex_indices[corner as usize];
@@ -251,6 +260,12 @@ impl Reader<'_> {
         }
 
         polygons.materials = node.materials.iter().map(|material| self.material(material)).collect();
+        let is_further = |name: &str| mesh.uv_sets.iter().skip(1).any(|set| &*set.name == name);
+        for texture in polygons.materials.iter_mut().flat_map(|material| material.textures.values_mut()) {
+            if !is_further(&texture.uv_set) {
+                texture.uv_set = Arc::default();
+            }
+        }
         let groups = match self.masks.get(&mesh.element.element_id) {
             Some(masks) => smoothing::groups(masks, &polygons),
             None => mesh.face_smoothing.iter().map(|&is_smooth| is_smooth.into()).collect(),

@@ -1,6 +1,7 @@
 //! glTF's buffers, and the arrays in them.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use base64::Engine;
 use gltf::json::accessor::{Accessor, ComponentType};
@@ -37,6 +38,62 @@ pub(super) fn decoded(uri: &str) -> Result<Result<Vec<u8>, String>, Problem> {
 pub(super) struct Data<'a> {
     pub root: &'a Root,
     buffers: Vec<Cow<'a, [u8]>>,
+    /// The bytes of the views that meshopt had packed, by their numbers.
+    unpacked_views: HashMap<usize, Vec<u8>>,
+    /// The numbers of the accessors that Draco had packed.
+    unpacked_accessors: HashMap<usize, Vec<f64>>,
+}
+
+/// The number that stands for one in a normalised accessor.
+fn unit_of(kind: ComponentType) -> f64 {
+    match kind {
+        ComponentType::I8 => i8::MAX.into(),
+        ComponentType::U8 => u8::MAX.into(),
+        ComponentType::I16 => i16::MAX.into(),
+        ComponentType::U16 => u16::MAX.into(),
+        ComponentType::U32 => u32::MAX.into(),
+        ComponentType::F32 => 1.0,
+    }
+}
+
+/// A stored number as it is meant.
+#[inline]
+fn meant(number: f64, kind: ComponentType, is_normalized: bool) -> f64 {
+    if is_normalized && kind != ComponentType::F32 { (number / unit_of(kind)).max(-1.0) } else { number }
+}
+
+#[cfg(feature = "gltf-compression")]
+impl Data<'_> {
+    fn unpack(&mut self, context: &mut Context) -> Result<(), Problem> {
+        use super::compression::{Draco, meshopt_view};
+        let root = self.root;
+        for (number, view) in root.buffer_views.iter().enumerate() {
+            let Some(extensions) = &view.extensions else { continue };
+            if let Some(packing) = super::MESHOPT.iter().find_map(|&name| extensions.others.get(name)) {
+                let buffer = item("buffer", &self.buffers, packing["buffer"].as_u64().unwrap_or(0) as usize)?;
+                self.unpacked_views.insert(number, meshopt_view(packing, buffer, context)?);
+            }
+        }
+        for primitive in root.meshes.iter().flat_map(|mesh| &mesh.primitives) {
+            let Some(packing) = primitive.extensions.as_ref().and_then(|all| all.others.get(super::DRACO))
+            else {
+                continue;
+            };
+            let draco = Draco::unpack(
+                self.view(Index::new(packing["bufferView"].as_u64().unwrap_or(0) as u32))?,
+                context,
+            )?;
+            self.unpacked_accessors
+                .extend(primitive.indices.map(|indices| (indices.value(), draco.indices())));
+            for (semantic, &accessor) in &primitive.attributes {
+                let Valid(semantic) = semantic else { continue };
+                let id = packing["attributes"][semantic.to_string()].as_u64();
+                let numbers = id.and_then(|id| draco.numbers(id as u32, self.width(accessor)));
+                self.unpacked_accessors.extend(numbers.map(|numbers| (accessor.value(), numbers)));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Data<'a> {
@@ -52,10 +109,19 @@ impl<'a> Data<'a> {
                 context.load(&path).map(Cow::Owned)
             }
         };
-        Ok(Self { root, buffers: root.buffers.iter().map(load).collect::<Result<_, _>>()? })
+        let buffers = root.buffers.iter().map(load).collect::<Result<_, _>>()?;
+        #[cfg_attr(not(feature = "gltf-compression"), allow(unused_mut))]
+        let mut data =
+            Self { root, buffers, unpacked_views: HashMap::new(), unpacked_accessors: HashMap::new() };
+        #[cfg(feature = "gltf-compression")]
+        data.unpack(context)?;
+        Ok(data)
     }
 
     pub(super) fn view(&self, index: Index<buffer::View>) -> Result<&[u8], Problem> {
+        if let Some(bytes) = self.unpacked_views.get(&index.value()) {
+            return Ok(bytes);
+        }
         let view = item("buffer view", &self.root.buffer_views, index.value())?;
         let bytes = self
             .buffers
@@ -83,15 +149,15 @@ impl<'a> Data<'a> {
             count.checked_sub(1).map_or(0, |steps| steps.saturating_mul(stride).saturating_add(size));
         let bytes = self.view(view)?.get(offset as usize..).and_then(|bytes| bytes.get(..needed));
         let number = move |b: &[u8]| {
-            let (value, top): (f64, f64) = match kind {
-                ComponentType::I8 => ((b[0] as i8).into(), 127.0),
-                ComponentType::U8 => (b[0].into(), 255.0),
-                ComponentType::I16 => (i16::from_le_bytes([b[0], b[1]]).into(), 32767.0),
-                ComponentType::U16 => (u16::from_le_bytes([b[0], b[1]]).into(), 65535.0),
-                ComponentType::U32 => (u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(), u32::MAX.into()),
-                ComponentType::F32 => return f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
+            let stored = match kind {
+                ComponentType::I8 => (b[0] as i8).into(),
+                ComponentType::U8 => b[0].into(),
+                ComponentType::I16 => i16::from_le_bytes([b[0], b[1]]).into(),
+                ComponentType::U16 => u16::from_le_bytes([b[0], b[1]]).into(),
+                ComponentType::U32 => u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
+                ComponentType::F32 => f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
             };
-            if is_normalized { (value / top).max(-1.0) } else { value }
+            meant(stored, kind, is_normalized)
         };
         let items =
             bytes.ok_or_else(|| malformed("an accessor runs past the end of its buffer"))?.chunks(stride);
@@ -104,6 +170,26 @@ impl<'a> Data<'a> {
             Some(Valid(shape)) => shape.multiplicity(),
             _ => 0,
         }
+    }
+
+    /// Whether an accessor holds whole numbers.
+    pub(super) fn is_whole(&self, index: Index<Accessor>) -> bool {
+        let is_whole = |accessor: &Accessor| {
+            !accessor.normalized
+                && matches!(accessor.component_type, Valid(kind) if kind.0 != ComponentType::F32)
+        };
+        self.root.accessors.get(index.value()).is_some_and(is_whole)
+    }
+
+    /// The numbers of an accessor whose values have up to four each.
+    pub(super) fn numbers(&self, index: Index<Accessor>, context: &mut Context) -> Result<Vec<f32>, Problem> {
+        let narrow = |number: f64| number as f32;
+        Ok(match self.width(index) {
+            2 => self.array::<2, _>(index, context, |value| value.map(narrow))?.into_flattened(),
+            3 => self.array::<3, _>(index, context, |value| value.map(narrow))?.into_flattened(),
+            4 => self.array::<4, _>(index, context, |value| value.map(narrow))?.into_flattened(),
+            _ => self.array(index, context, |[value]| narrow(value))?,
+        })
     }
 
     /// An accessor's values, of any type that they are stored in, and with its sparse ones in their places.
@@ -123,6 +209,12 @@ impl<'a> Data<'a> {
             accessor.count.0 as usize,
             Some(shape.multiplicity()).filter(|&width| width >= N).ok_or_else(wrong)?,
         );
+        if let Some(numbers) = self.unpacked_accessors.get(&index.value()) {
+            let value = |stored: &[f64]| {
+                convert(std::array::from_fn(|k| meant(stored[k], kind.0, accessor.normalized)))
+            };
+            return Ok(numbers.chunks_exact(width).map(value).collect());
+        }
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let dense = accessor
             .buffer_view

@@ -2,19 +2,78 @@
 
 use std::collections::HashMap;
 
-use gltf::json::texture::WrappingMode;
-use gltf::json::validation::Checked;
-use planish_mesh::{Alpha, Material, Problem, Texture, TextureSlot, Tile, Wrap};
-use serde_json::Value;
+use std::sync::Arc;
+
+use gltf::json::mesh::Primitive;
+use planish_mesh::{Alpha, Code, GltfMaterial, Material, Problem, Texture, TextureSlot, Tile, Wrap};
+use serde_json::{Value, json};
 
 use super::data::{Data, decoded, item};
+use super::others::uv_set_name;
+use super::{index, list};
 use crate::context::Context;
 
-fn wrap(mode: Checked<WrappingMode>) -> Wrap {
-    match mode {
-        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-        Checked::Valid(WrappingMode::Repeat) | Checked::Invalid => Wrap::Repeat,
+const CLAMP_TO_EDGE: usize = 33071;
+const MIRRORED_REPEAT: usize = 33648;
+
+/// A file's materials.
+pub(super) struct Materials {
+    /// Each with the set of UVs that its first texture lies on.
+    all: Vec<(Material, u32)>,
+    /// The names of the model's variants.
+    variants: Vec<Value>,
+}
+
+impl Materials {
+    pub(super) fn read(
+        sources: &[Value],
+        variants: Vec<Value>,
+        mut images: Images,
+        context: &mut Context,
+    ) -> Result<Self, Problem> {
+        let all =
+            sources.iter().enumerate().map(|(place, source)| material(source, place, &mut images, context));
+        Ok(Self { all: all.collect::<Result<_, _>>()?, variants })
+    }
+
+    /// The set of UVs that becomes a primitive's main one.
+    pub(super) fn main_uvs(&self, primitive: &Primitive) -> u32 {
+        primitive.material.and_then(|number| self.all.get(number.value())).map_or(0, |&(_, set)| set)
+    }
+
+    /// Which materials a primitive has in which variants.
+    pub(super) fn variants_of(primitive: &Primitive) -> &Value {
+        let extension =
+            primitive.extensions.as_ref().and_then(|all| all.others.get("KHR_materials_variants"));
+        extension.map_or(&Value::Null, |extension| &extension["mappings"])
+    }
+
+    /// That of a primitive of some mesh.
+    pub(super) fn of(&self, primitive: &Primitive, mesh: &str) -> Result<Option<Material>, Problem> {
+        let numbered = |number: usize| {
+            let absent =
+                || Problem::new(Code::BadIndex, format!("{mesh} uses a material that does not exist"));
+            self.all.get(number).map(|(material, _)| material.clone()).ok_or_else(absent)
+        };
+        let Some(number) = primitive.material else { return Ok(None) };
+        let mut material = numbered(number.value())?;
+        for mapping in list(Self::variants_of(primitive)) {
+            for variant in list(&mapping["variants"]).iter().filter_map(index) {
+                let name =
+                    item("variant", &self.variants, variant)?["name"].as_str().unwrap_or_default().to_owned();
+                let other = numbered(index(&mapping["material"]).unwrap_or(usize::MAX))?;
+                Arc::make_mut(material.gltf.get_or_insert_default()).variants.push((name, other));
+            }
+        }
+        Ok(Some(material))
+    }
+}
+
+fn wrap(mode: &Value) -> Wrap {
+    match index(mode) {
+        Some(CLAMP_TO_EDGE) => Wrap::Clamp,
+        Some(MIRRORED_REPEAT) => Wrap::Mirror,
+        _ => Wrap::Repeat,
     }
 }
 
@@ -31,8 +90,8 @@ fn uv_set(info: &Value) -> u32 {
     number(&info["extensions"]["KHR_texture_transform"]["texCoord"], number(&info["texCoord"], 0.0)) as u32
 }
 
-/// A material, and the set of UVs that its textures lie on. It is read as plain JSON, since extensions change all of it.
-pub(super) fn material(
+/// A material, and the set of UVs that its first texture lies on. It is read as plain JSON, since extensions change all of it.
+fn material(
     source: &Value,
     place: usize,
     images: &mut Images,
@@ -94,38 +153,92 @@ pub(super) fn material(
     ];
     let mut set = None;
     for (slot, info, channel, _) in maps.into_iter().filter(|map| map.3 && map.1.is_object()) {
-        if *set.get_or_insert(uv_set(info)) != uv_set(info) {
-            context.skip("textures on a second set of UVs", 1);
-        } else if let Some(mut texture) = images.texture(info, context)? {
+        let main_uvs = *set.get_or_insert(uv_set(info));
+        if let Some(mut texture) = images.texture(info, context)? {
+            texture.uv_set = uv_set_name(uv_set(info), main_uvs).into();
             texture.strength = number(&info["scale"], number(&info["strength"], 1.0));
             texture.channel = channel;
             material.textures.insert(slot, texture);
         }
     }
-    Ok((material, set.unwrap_or(0)))
+    let main_uvs = set.unwrap_or(0);
+    let mut json = source.clone();
+    let mut whole = GltfMaterial::default();
+    images.gather(&mut json, main_uvs, &mut whole, context)?;
+    whole.json = json.to_string();
+    material.gltf = Some(whole.into());
+    Ok((material, main_uvs))
+}
+
+/// Where the JSON of a texture may name an image. Those that most programs can read come first.
+fn source_pointers(texture: &Value) -> Vec<String> {
+    let mut extensions: Vec<&String> =
+        texture["extensions"].as_object().into_iter().flat_map(|all| all.keys()).collect();
+    extensions.sort_by_key(|name| !name.contains("webp"));
+    let of_extensions = extensions.into_iter().map(|name| format!("/extensions/{name}/source"));
+    ["/source".to_owned()].into_iter().chain(of_extensions).collect()
 }
 
 pub(super) struct Images<'a> {
     data: &'a Data<'a>,
+    textures: Vec<Value>,
+    samplers: Vec<Value>,
     loaded: HashMap<usize, Texture>,
 }
 
 impl<'a> Images<'a> {
-    pub(super) fn new(data: &'a Data<'a>) -> Self {
-        Self { data, loaded: HashMap::new() }
+    pub(super) fn new(data: &'a Data<'a>, textures: Vec<Value>, samplers: Vec<Value>) -> Self {
+        Self { data, textures, samplers, loaded: HashMap::new() }
+    }
+
+    /// The JSON of the texture that a material names, with its sampler in the place of that one's index.
+    fn source(&self, info: &Value) -> Result<Value, Problem> {
+        let source = item("texture", &self.textures, index(&info["index"]).unwrap_or(0))?;
+        let mut source = if source.is_object() { source.clone() } else { json!({}) };
+        if let Some(sampler) = index(&source["sampler"]) {
+            source["sampler"] = item("sampler", &self.samplers, sampler)?.clone();
+        }
+        Ok(source)
+    }
+
+    /// Moves the textures that some of a material's JSON names to `whole`, and numbers them and their UVs anew.
+    fn gather(
+        &mut self,
+        json: &mut Value,
+        main_uvs: u32,
+        whole: &mut GltfMaterial,
+        context: &mut Context,
+    ) -> Result<(), Problem> {
+        for (key, member) in json.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "extras") {
+            if !(key.ends_with("Texture") && member["index"].is_u64()) {
+                self.gather(member, main_uvs, whole, context)?;
+                continue;
+            }
+            let mut source = self.source(member)?;
+            for pointer in source_pointers(&source) {
+                let Some(slot) = source.pointer_mut(&pointer) else { continue };
+                let number = index(slot).unwrap_or(usize::MAX);
+                item("image", &self.data.root.images, number)?;
+                *slot = json!(whole.images.len());
+                whole.images.extend(self.image(number, context)?);
+            }
+            member["index"] = json!(whole.textures.len());
+            whole.textures.push(source.to_string());
+            if main_uvs != 0 {
+                member["texCoord"] = json!(uv_set_name(uv_set(member), main_uvs).parse().unwrap_or(0));
+                let transform =
+                    member.pointer_mut("/extensions/KHR_texture_transform").and_then(Value::as_object_mut);
+                transform.map(|transform| transform.remove("texCoord"));
+            }
+        }
+        Ok(())
     }
 
     fn texture(&mut self, info: &Value, context: &mut Context) -> Result<Option<Texture>, Problem> {
-        let root = self.data.root;
-        let source = item("texture", &root.textures, number(&info["index"], 0.0) as usize)?;
-        let Some(mut texture) = self.image(source.source.value(), context)? else {
-            context.skip("WebP and KTX textures", 1);
-            return Ok(None);
-        };
-        if let Some(sampler) = source.sampler {
-            let sampler = item("sampler", &root.samplers, sampler.value())?;
-            texture.wrap = [sampler.wrap_s, sampler.wrap_t].map(wrap);
-        }
+        let source = self.source(info)?;
+        let image = source_pointers(&source).iter().find_map(|pointer| index(source.pointer(pointer)?));
+        let Some(mut texture) = self.image(image.unwrap_or(usize::MAX), context)? else { return Ok(None) };
+        texture.wrap = ["wrapS", "wrapT"].map(|axis| wrap(&source["sampler"][axis]));
         let transform = &info["extensions"]["KHR_texture_transform"];
         (texture.scale, texture.rotation) =
             (numbers(&transform["scale"], 1.0), number(&transform["rotation"], 0.0));

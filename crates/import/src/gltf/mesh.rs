@@ -2,39 +2,16 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DVec3, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
-use planish_mesh::{Code, Element, ElementKind, Material, Mesh, NO_INDEX, Problem, srgb_color};
+use planish_mesh::{Code, Element, ElementKind, Mesh, NO_INDEX, Problem, srgb_color};
 
-use super::data::{Data, item};
+use super::data::Data;
+use super::material::Materials;
 use super::others::Others;
+use super::rig::{Bending, bending_accessors};
 use crate::context::{Context, malformed};
 use crate::polygons::{Indexed, Polygons, with_material};
-use crate::pose::{blended, size_of_points, snapped, turned};
-
-/// How a mesh's morph targets and joints are set.
-pub(super) struct Pose {
-    weights: Vec<f32>,
-    /// Where a skinned mesh stands as a whole: as its first joint puts it.
-    pub base: Option<DAffine3>,
-    /// What each joint does beside that.
-    joints: Vec<DAffine3>,
-}
-
-impl Pose {
-    /// Each of the `joints` goes from the mesh as it is stored to the world.
-    pub(super) fn new(weights: Vec<f32>, joints: Vec<DAffine3>) -> Self {
-        let base =
-            joints.first().map(|&first| if first.inverse().is_finite() { first } else { DAffine3::IDENTITY });
-        let back = base.unwrap_or_default().inverse();
-        Self { weights, base, joints: joints.into_iter().map(|joint| back * joint).collect() }
-    }
-
-    fn moves(&self) -> bool {
-        !self.joints.is_empty() || self.weights.iter().any(|&weight| weight != 0.0)
-    }
-}
 
 /// Where a primitive's own values start among the mesh's, and how many it has.
 type Span = Option<[u32; 2]>;
@@ -63,69 +40,6 @@ impl Joiner<'_> {
         }
         Ok(Some(self.spans[&key]))
     }
-
-    /// Adds a primitive's morph targets to its positions and normals.
-    fn morph(
-        &mut self,
-        primitive: &Primitive,
-        weights: &[f32],
-        mut arrays: [&mut [[f32; 3]]; 2],
-    ) -> Result<(), Problem> {
-        for (target, &weight) in
-            primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0)
-        {
-            for (accessor, values) in [target.positions, target.normals].into_iter().zip(&mut arrays) {
-                let Some(accessor) = accessor else { continue };
-                let offsets =
-                    self.data.array(accessor, self.context, |offset| DVec3::from(offset).as_vec3())?;
-                for (value, offset) in values.iter_mut().zip(offsets) {
-                    *value = (Vec3::from(*value) + weight * offset).into();
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves a primitive's positions and normals with its joints.
-    fn skin(
-        &mut self,
-        primitive: &Primitive,
-        joints: &[DAffine3],
-        [positions, normals]: [&mut [[f32; 3]]; 2],
-    ) -> Result<(), Problem> {
-        let size = size_of_points(positions.iter().map(|&point| Vec3::from(point).as_dvec3()));
-        let joints: Vec<DAffine3> = joints.iter().map(|&joint| snapped(joint, size)).collect();
-        if joints.iter().all(|&joint| joint == DAffine3::IDENTITY) {
-            return Ok(());
-        }
-        let mut sets = Vec::new();
-        let accessor = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
-        for (numbers, weights) in
-            (0..).map_while(|set| accessor(Semantic::Joints(set)).zip(accessor(Semantic::Weights(set))))
-        {
-            let numbers = self
-                .data
-                .array(numbers, self.context, |four: [f64; 4]| four.map(|number| number as usize))?;
-            let weights = self.data.array(weights, self.context, |four: [f64; 4]| four)?;
-            sets.push((numbers, weights));
-        }
-        for (vertex, position) in positions.iter_mut().enumerate() {
-            let mut influences = Vec::new();
-            for (numbers, weights) in
-                sets.iter().filter_map(|(numbers, weights)| numbers.get(vertex).zip(weights.get(vertex)))
-            {
-                for (&joint, &weight) in numbers.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
-                    influences.push((*item("joint", &joints, joint)?, weight));
-                }
-            }
-            let matrix = blended(influences.into_iter());
-            *position = matrix.transform_point3(Vec3::from(*position).as_dvec3()).as_vec3().into();
-            if let Some(normal) = normals.get_mut(vertex) {
-                *normal = turned(*normal, matrix);
-            }
-        }
-        Ok(())
-    }
 }
 
 fn triangles(mode: Mode, indices: Vec<u32>) -> Vec<u32> {
@@ -142,25 +56,28 @@ fn triangles(mode: Mode, indices: Vec<u32>) -> Vec<u32> {
     }
 }
 
+/// `slots` has the number of each joint that its skin lists, and `target_names` is a list of JSON.
 pub(super) fn mesh(
     source: &gltf::json::Mesh,
     name: &str,
-    pose: &Pose,
+    slots: &[usize],
+    target_names: &serde_json::Value,
     data: &Data,
-    materials: &[(Material, u32)],
+    materials: &Materials,
     context: &mut Context,
 ) -> Result<Mesh, Problem> {
     let (mut joiner, mut polygons) = (Joiner { data, context, spans: HashMap::new() }, Polygons::default());
     let (mut uvs, mut normals, mut colors): (Indexed<2>, Indexed<3>, Indexed<3>) = Default::default();
     let mut own_materials = HashMap::new();
     let mut others = Others::default();
+    let mut bending = Bending::new(source, slots);
+    let mut bent_by = Vec::new();
     let is_cloud = source
         .primitives
         .iter()
         .all(|primitive| primitive.mode == Valid(Mode::Points) && primitive.indices.is_none());
     for primitive in &source.primitives {
-        if pose.moves() {
-            // Primitives that share an array may move it in different ways.
+        if std::mem::replace(&mut bent_by, bending_accessors(primitive)) != bent_by {
             joiner.spans.clear();
         }
         let Some([first, count]) =
@@ -168,21 +85,10 @@ pub(super) fn mesh(
         else {
             continue;
         };
-        let material = primitive
-            .material
-            .map(|index| {
-                materials.get(index.value()).ok_or_else(|| {
-                    Problem::new(Code::BadIndex, format!("{name} uses a material that does not exist"))
-                })
-            })
-            .transpose()?;
+        bending.add(primitive, polygons.positions.len(), data, joiner.context)?;
+        let main_uvs = materials.main_uvs(primitive);
         let spans = [
-            joiner.add(
-                &mut uvs.0,
-                primitive,
-                Semantic::TexCoords(material.map_or(0, |material| material.1)),
-                |[u, v]| [u, 1.0 - v],
-            )?,
+            joiner.add(&mut uvs.0, primitive, Semantic::TexCoords(main_uvs), |[u, v]| [u, 1.0 - v])?,
             joiner.add(&mut normals.0, primitive, Semantic::Normals, |normal| normal)?,
             joiner.add(&mut colors.0, primitive, Semantic::Colors(0), srgb_color)?,
         ];
@@ -199,19 +105,14 @@ pub(super) fn mesh(
                 format!("{name} uses vertex {index}, and has only {count}"),
             ));
         }
-        if pose.moves() {
-            let positions = &mut polygons.positions[first as usize..];
-            let normals = spans[1].map_or(&mut [][..], |[start, _]| &mut normals.0[start as usize..]);
-            joiner.morph(primitive, &pose.weights, [positions, normals])?;
-            joiner.skin(primitive, &pose.joints, [positions, normals])?;
+        let variants = Materials::variants_of(primitive).to_string();
+        let key = (primitive.material.map(|index| index.value()), variants);
+        if !own_materials.contains_key(&key) {
+            let material = materials.of(primitive, name)?;
+            own_materials.insert(key.clone(), material.as_ref().map(|_| polygons.materials.len() as u32));
+            polygons.materials.extend(material);
         }
-
-        let labels = with_material(primitive.material.zip(material).map(|(index, material)| {
-            *own_materials.entry(index.value()).or_insert_with(|| {
-                polygons.materials.push(material.0.clone());
-                polygons.materials.len() as u32 - 1
-            })
-        }));
+        let labels = with_material(own_materials[&key]);
         let Valid(mode) = primitive.mode else {
             return Err(malformed(format!("{name} has a primitive of an unknown kind")));
         };
@@ -236,7 +137,7 @@ pub(super) fn mesh(
         for (all, span) in [&mut uvs.1, &mut normals.1, &mut colors.1].into_iter().zip(spans) {
             all.extend(corners.iter().map(|index| span.map_or(NO_INDEX, |span| span[0] + index)));
         }
-        let main_uvs = material.map_or(0, |material| material.1);
+
         others.add(primitive, main_uvs, polygons.indices.len(), &corners, data, joiner.context)?;
         polygons.indices.extend(corners.iter().map(|index| first + index));
         polygons.face_labels.resize(polygons.indices.len() / 3, polygons.labels.len() as u32);
@@ -249,5 +150,6 @@ pub(super) fn mesh(
         (fits(uvs.0.len()).then_some(uvs), fits(normals.0.len()).then_some(normals));
     polygons.colors = Some(colors);
     polygons.others = others.finish(polygons.indices.len());
+    polygons.others.extend(bending.finish(target_names));
     polygons.finish(name, context)
 }

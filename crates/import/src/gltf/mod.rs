@@ -1,10 +1,14 @@
 //! glTF 2.0, as JSON or binary.
 
+#[cfg(feature = "gltf-compression")]
+mod compression;
 mod data;
+mod details;
 mod material;
 mod mesh;
 mod nodes;
 mod others;
+mod rig;
 
 use gltf::json::Root;
 use planish_mesh::{Asset, Axis, Code, Problem, Prototype};
@@ -12,15 +16,44 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use self::data::Data;
-use self::material::{Images, material};
+use self::material::{Images, Materials};
 use self::nodes::{Placed, Tree};
+use self::rig::Animations;
 use crate::context::{Context, malformed};
+use crate::rig::set_clips;
 
-const COMPRESSIONS: [(&str, &str); 3] = [
-    ("KHR_draco_mesh_compression", "Draco"),
-    ("EXT_meshopt_compression", "meshopt"),
-    ("KHR_meshopt_compression", "meshopt"),
+const DRACO: &str = "KHR_draco_mesh_compression";
+const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+/// The extensions that are read, beside those, and beside any that lie in a material or a texture.
+const KNOWN: [&str; 5] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_lights_punctual",
+    "KHR_materials_variants",
+    "KHR_mesh_quantization",
+    "KHR_node_visibility",
 ];
+
+fn index(value: &Value) -> Option<usize> {
+    value.as_u64().map(|index| index as usize)
+}
+
+/// The items of what should be a list.
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Warns of the extensions that no output will have.
+fn skip_unknown_extensions(json: &Value, context: &mut Context) {
+    let is_known = |name: &str| KNOWN.contains(&name) || MESHOPT.contains(&name) || name == DRACO;
+    let is_carried = |name: &str| name.contains("_materials_") || name.contains("_texture_");
+    for name in list(&json["extensionsUsed"]).iter().filter_map(Value::as_str) {
+        let is_animation = name == "KHR_animation_pointer";
+        context.skip(
+            &format!("the contents of {name:?}"),
+            usize::from(!(is_known(name) || is_carried(name) || is_animation)),
+        );
+    }
+}
 
 fn too_old() -> Problem {
     Problem::new(Code::NotObj, "this is glTF 1, and only glTF 2 is read")
@@ -35,49 +68,62 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
         None => None,
     };
     let mut json = parse_json(glb.as_ref().map_or(bytes, |glb| &glb.json), context)?;
+    skip_unknown_extensions(&json, context);
+    let of_extension = |name: &str, key: &str| list(&json["extensions"][name][key]).to_vec();
+    let lights = of_extension("KHR_lights_punctual", "lights");
+    let variants = of_extension("KHR_materials_variants", "variants");
     let tree = Tree {
         nodes: take(&mut json, "nodes")?,
         scenes: take(&mut json, "scenes")?,
         skins: take(&mut json, "skins")?,
+        cameras: take(&mut json, "cameras")?,
+        lights,
     };
-    let materials: Vec<Value> = take(&mut json, "materials")?;
+    let mesh_extras: Vec<Value> = list(&json["meshes"]).iter().map(|mesh| mesh["extras"].clone()).collect();
     let root = Root {
         accessors: take(&mut json, "accessors")?,
         buffers: take(&mut json, "buffers")?,
         buffer_views: take(&mut json, "bufferViews")?,
         images: take(&mut json, "images")?,
         meshes: take(&mut json, "meshes")?,
-        samplers: take(&mut json, "samplers")?,
-        textures: take(&mut json, "textures")?,
         scene: json["scene"].as_u64().map(|scene| gltf::json::Index::new(scene as u32)),
         ..Root::default()
     };
-    let count = |list: &Value| list.as_array().map_or(0, Vec::len);
-    let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    context.skip("skins", tree.skins.len());
-    context.skip("animations", count(&json["animations"]));
-    context.skip("blend shapes", primitives.filter(|primitive| primitive.targets.is_some()).count());
-    context.skip("cameras", count(&json["cameras"]));
-    context.skip("lights", count(&json["extensions"]["KHR_lights_punctual"]["lights"]));
-
     let chunk = glb.as_ref().and_then(|glb| glb.bin.as_deref()).unwrap_or_default();
     let data = Data::new(&root, chunk, context)?;
-    let mut images = Images::new(&data);
-    let materials =
-        materials.iter().enumerate().map(|(place, source)| material(source, place, &mut images, context));
-    let materials: Vec<_> = materials.collect::<Result<_, _>>()?;
+    let images = Images::new(&data, take(&mut json, "textures")?, take(&mut json, "samplers")?);
+    let materials = Materials::read(&take(&mut json, "materials")?, variants, images, context)?;
+    let animations = Animations::read(&take(&mut json, "animations")?, &tree.nodes, &data, context)?;
+    let (meshes, markers) = tree.placed(animations.tracks, &data, context)?;
+
     let mut asset = Asset::default();
     asset.up = Some(Axis::Y);
     asset.meters_per_unit = Some(1.0);
-    for Placed { mesh, pose, instances } in tree.placed(&data, context)? {
+    asset.copyright = json["asset"]["copyright"].as_str().map(Into::into);
+    asset.extras = tree
+        .scene(&data)
+        .and_then(|scene| details::extras(&scene["extras"]))
+        .or(details::extras(&json["extras"]));
+    asset.markers = markers;
+    for Placed { mesh: number, instances, skin, slots } in meshes {
         let Some(first) = instances.first() else { continue };
-        let source = &root.meshes[mesh];
+        let source = &root.meshes[number];
+        let mut extras = mesh_extras[number].clone();
+        let target_names =
+            extras.as_object_mut().and_then(|extras| extras.shift_remove("targetNames")).unwrap_or_default();
         let name = source.name.clone().unwrap_or_else(|| first.path());
-        let mesh = mesh::mesh(source, &name, &pose, &data, &materials, context)?;
-        if !mesh.positions().is_empty() {
-            asset.prototypes.push(Prototype::new(mesh, instances));
+        let mesh = mesh::mesh(source, &name, &slots, &target_names, &data, &materials, context)?;
+        if mesh.positions().is_empty() {
+            asset.markers.extend(instances);
+            continue;
         }
+        let mut prototype = Prototype::new(mesh, instances);
+        prototype.name = source.name.as_deref().map(Into::into);
+        prototype.extras = details::extras(&extras);
+        prototype.skin = skin;
+        asset.prototypes.push(prototype);
     }
+    set_clips(&mut asset, animations.clips);
     Ok(asset)
 }
 
@@ -100,12 +146,12 @@ fn parse_json(bytes: &[u8], context: &mut Context) -> Result<Value, Problem> {
     } else if json["meshes"].is_object() {
         return Err(too_old());
     }
-    let required = json["extensionsRequired"].as_array().cloned().unwrap_or_default();
-    if let Some((_, name)) = COMPRESSIONS.iter().find(|known| required.contains(&known.0.into())) {
-        let message = format!(
-            "its meshes are compressed with {name}, which cannot be read; export it without compression"
-        );
-        return Err(Problem::new(Code::Unsupported, message));
+    let is_packing = |name: &Value| *name == DRACO || MESHOPT.iter().any(|known| name == known);
+    if !cfg!(feature = "gltf-compression") && list(&json["extensionsRequired"]).iter().any(is_packing) {
+        return Err(Problem::new(
+            Code::Unsupported,
+            "it is compressed, and this program was built without Draco and meshopt",
+        ));
     }
     make_integers(&mut json);
     Ok(json)

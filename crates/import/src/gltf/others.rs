@@ -1,4 +1,4 @@
-//! A mesh's further sets of UVs and colours, and the alpha of its first colours.
+//! A mesh's further sets of UVs and colours, the alpha of its first colours, and the attributes of its file's own.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use planish_mesh::{Blend, Kind, NO_INDEX, Problem, Role, srgb_color};
 
 use super::data::Data;
 use crate::context::Context;
-use crate::polygons::Other;
+use crate::polygons::{Other, blend_of};
 
 /// glTF asks readers for two sets of UVs and one of colours. Sets past this many of each are skipped.
 const MOST_SETS: u32 = 8;
@@ -22,15 +22,22 @@ pub(super) struct Others {
     spans: HashMap<(Kind, usize), std::ops::Range<u32>>,
 }
 
+/// The name of the attribute that a set of UVs becomes. The main set comes first, and the others keep their order.
+pub(super) fn uv_set_name(set: u32, main_uvs: u32) -> String {
+    if set == main_uvs { String::new() } else { (u64::from(set) + u64::from(set < main_uvs)).to_string() }
+}
+
 /// Which attribute an accessor holds, if it is one of these. `main_uvs` is the set that the primitive's material uses.
-fn kind_of(semantic: &Semantic, width: usize, main_uvs: u32) -> Option<Kind> {
-    match *semantic {
-        Semantic::TexCoords(set) if set != main_uvs => {
-            // The main set comes first, and the others keep their order.
-            Some(Kind::new(&(u64::from(set) + u64::from(set < main_uvs)).to_string(), Role::Uv, Blend::AsUvs))
+fn kind_of(semantic: &Semantic, accessor: Index<Accessor>, main_uvs: u32, data: &Data) -> Option<Kind> {
+    match semantic {
+        &Semantic::TexCoords(set) if set != main_uvs => {
+            Some(Kind::new(&uv_set_name(set, main_uvs), Role::Uv, Blend::AsUvs))
         }
-        Semantic::Colors(0) => (width == 4).then(|| Kind::new("", Role::Opacity, Blend::AsUvs)),
+        Semantic::Colors(0) => {
+            (data.width(accessor) == 4).then(|| Kind::new("", Role::Opacity, Blend::AsUvs))
+        }
         Semantic::Colors(set) => Some(Kind::new(&set.to_string(), Role::Color, Blend::AsUvs)),
+        Semantic::Extras(name) => Some(Kind::new(name, Role::Other, blend_of(name, data.is_whole(accessor)))),
         Semantic::TexCoords(_)
         | Semantic::Positions
         | Semantic::Normals
@@ -50,8 +57,10 @@ fn numbers(
         data.array(accessor, context, |[u, v]| [u as f32, 1.0 - v as f32])?.into_flattened()
     } else if role == Role::Color {
         data.array(accessor, context, |color: [f64; 3]| srgb_color(color.map(|x| x as f32)))?.into_flattened()
-    } else {
+    } else if role == Role::Opacity {
         data.array(accessor, context, |[_, _, _, alpha]| alpha as f32)?
+    } else {
+        data.numbers(accessor, context)?
     })
 }
 
@@ -72,15 +81,15 @@ impl Others {
                 context.skip("sets of UVs or colours past the eighth", 1);
                 continue;
             }
-            let Some(kind) = kind_of(semantic, data.width(accessor), main_uvs) else { continue };
-            let place = self.attributes.iter().position(|other| other.kind == kind).unwrap_or_else(|| {
-                let width = kind.role.width().unwrap_or(1);
-                self.attributes.push(Other {
-                    kind: kind.clone(),
-                    width,
-                    numbers: Vec::new(),
-                    indices: Vec::new(),
-                });
+            let Some(kind) = kind_of(semantic, accessor, main_uvs, data) else { continue };
+            let width = kind.role.width().unwrap_or(data.width(accessor));
+            let place = self.attributes.iter().position(|other| other.kind == kind);
+            if !(1..=4).contains(&width) || place.is_some_and(|place| self.attributes[place].width != width) {
+                context.skip("attributes that are matrices, or whose width varies,", 1);
+                continue;
+            }
+            let place = place.unwrap_or_else(|| {
+                self.attributes.push(Other { kind: kind.clone(), width, numbers: Vec::new(), indices: None });
                 self.attributes.len() - 1
             });
             let other = &mut self.attributes[place];
@@ -92,9 +101,9 @@ impl Others {
             }
             let span = &self.spans[&key];
             context.spend(2 * size_of_val(corners) as u64)?;
-            other.indices.resize(corners_before, NO_INDEX);
-            other
-                .indices
+            let indices = other.indices.get_or_insert_default();
+            indices.resize(corners_before, NO_INDEX);
+            indices
                 .extend(corners.iter().map(|&vertex| span.clone().nth(vertex as usize).unwrap_or(NO_INDEX)));
         }
         Ok(())
@@ -106,8 +115,9 @@ impl Others {
             other.kind.role != Role::Opacity || other.numbers.iter().any(|&alpha| alpha < 1.0)
         });
         for other in &mut self.attributes {
-            other.indices.resize(corners, NO_INDEX);
+            other.indices.get_or_insert_default().resize(corners, NO_INDEX);
         }
+        self.attributes.sort_by(|a, b| a.kind.name.cmp(&b.kind.name));
         self.attributes
     }
 }

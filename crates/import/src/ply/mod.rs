@@ -1,5 +1,6 @@
-//! PLY: faces or points, with normals, UVs and colours.
+//! PLY: faces or points, with normals, UVs, colours and any other properties.
 
+mod others;
 mod table;
 
 use glam::DVec3;
@@ -66,6 +67,9 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
     polygons.is_split = !polygons.sizes.is_empty() && (uvs.is_some() || polygons.normals.is_some());
     polygons.colors = colors(vertices).map(|colors| (colors, indices())).or(polygons.colors);
     polygons.uvs = polygons.uvs.or(uvs);
+    context.spend((vertices.columns.len() * size_of_val(&polygons.indices[..])) as u64 / 4)?;
+    let of_vertices = others::others(vertices, &polygons.indices, polygons.is_split);
+    polygons.others.extend(of_vertices);
     for (name, number) in ply.textures.iter().zip(0..) {
         let texture = context.texture(name);
         let mut material = Material::new(texture.path.file_stem().unwrap_or_default().to_string_lossy());
@@ -81,7 +85,11 @@ fn add_faces(table: &Table, list: &Column, polygons: &mut Polygons) {
     (polygons.indices, polygons.sizes) = (list.values.iter().map(index).collect(), list.lengths.clone());
     let faces =
         list.lengths.iter().zip(0..).flat_map(|(&size, face)| std::iter::repeat_n(face, size as usize));
-    polygons.colors = colors(table).map(|colors| (colors, faces.collect()));
+    if table.columns.len() > 1 {
+        let faces: Vec<u32> = faces.collect();
+        polygons.others = others::others(table, &faces, false);
+        polygons.colors = colors(table).map(|colors| (colors, faces));
+    }
     polygons
         .face_labels
         .extend(table.columns(&[["texnumber"]]).iter().flat_map(|[column]| &column.values).map(index));

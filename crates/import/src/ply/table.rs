@@ -47,7 +47,7 @@ pub(super) struct Column {
     pub name: String,
     pub kind: Scalar,
     /// The kind of its lengths, if it is a list.
-    list: Option<Scalar>,
+    pub list: Option<Scalar>,
     pub lengths: Vec<u32>,
     pub values: Vec<f64>,
 }

@@ -55,6 +55,27 @@ impl Shelf {
         }
     }
 
+    /// Holds a layer that is in no file.
+    pub(super) fn insert(&mut self, name: &str, text: String) {
+        self.loaded.insert(name.to_owned(), text.into_bytes().into());
+    }
+
+    /// The parser is chosen by the ending, so a MaterialX document resolves to a layer of text that stands for it.
+    fn resolved(&mut self, name: String) -> Option<ResolvedPath> {
+        let Some(stem) = name.trim_end_matches(']').strip_suffix(".mtlx") else {
+            return Some(ResolvedPath::new(name));
+        };
+        let twin = format!("{stem}.mtlx.usda{}", if name.ends_with(']') { "]" } else { "" });
+        if !self.loaded.contains_key(&twin) {
+            let text = self.bytes(&name).and_then(|bytes| super::mtlx::as_layer(&bytes, self.context.left()));
+            let text = text
+                .inspect_err(|problem| self.context.warn(Code::MissingLayer, format!("{name}: {problem}")))
+                .ok()?;
+            self.insert(&twin, text);
+        }
+        Some(ResolvedPath::new(twin))
+    }
+
     /// A regular file, or `archive[entry]`.
     pub(super) fn bytes(&mut self, name: &str) -> Result<Arc<[u8]>, Problem> {
         if !self.loaded.contains_key(name) {
@@ -117,9 +138,7 @@ impl Shelf {
     pub(super) fn text_fault(&mut self) -> Option<Problem> {
         self.layers.clone().into_iter().enumerate().find_map(|(number, name)| {
             let bytes = self.layer(&name).ok()?;
-            let text = str::from_utf8(&bytes)
-                .ok()
-                .filter(|text| text.starts_with('#') && !name.ends_with(".mtlx"))?;
+            let text = str::from_utf8(&bytes).ok().filter(|text| text.starts_with('#'))?;
             fault(text).map(|problem| if number == 0 { problem } else { problem.in_file(name.as_ref()) })
         })
     }
@@ -176,6 +195,13 @@ impl Shelf {
 #[derive(Clone)]
 pub(super) struct Files(pub Rc<RefCell<Shelf>>);
 
+impl Files {
+    /// Counts so many values of a rig.
+    pub(super) fn spend_on(&self, count: usize, width: usize) -> Result<(), Problem> {
+        crate::rig::spend_on(count, width, &mut self.0.borrow_mut().context)
+    }
+}
+
 impl Resolver for Files {
     fn create_identifier(&self, name: &str, anchor: Option<&ResolvedPath>) -> String {
         let name = name.replace('\\', "/");
@@ -196,17 +222,21 @@ impl Resolver for Files {
     /// What is not a layer resolves even if it is missing, since that is how to learn where it should have been.
     fn resolve(&self, name: &str) -> Option<ResolvedPath> {
         let shelf = &mut *self.0.borrow_mut();
-        let is_layer =
-            Format::of(name.trim_end_matches(']').as_ref()) == Some(Format::Usd) || name.ends_with(".mtlx");
+        let is_layer = Format::of(name.trim_end_matches(']').as_ref()) == Some(Format::Usd)
+            || name.trim_end_matches(']').ends_with(".mtlx");
         if shelf.loaded.contains_key(name) || !is_layer {
-            return (!name.is_empty()).then(|| ResolvedPath::new(name));
+            return shelf.resolved(Some(name).filter(|name| !name.is_empty())?.to_owned());
         } else if let Some((archive, entry)) = split_entry(name) {
-            return shelf.archive(&archive).ok()?.index_for_name(&entry).map(|_| ResolvedPath::new(name));
+            shelf.archive(&archive).ok()?.index_for_name(&entry)?;
+            return shelf.resolved(name.to_owned());
         }
         let found = shelf.context.locator.find(Path::new(name).parent()?, name);
         let (Ok(path) | Err(path)) = found.clone();
         shelf.context.layers.push(path);
-        found.ok().map(ResolvedPath::new)
+        found.ok().and_then(|path| match path.to_str() {
+            Some(name) => shelf.resolved(name.to_owned()),
+            None => Some(ResolvedPath::new(path)),
+        })
     }
 
     fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {

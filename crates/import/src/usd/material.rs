@@ -18,14 +18,14 @@ pub(super) struct Shading {
     pub colors: Option<String>,
 }
 
-enum Input {
+pub(super) enum Input {
     Plain(Option<Value>),
     /// A shader, and the name of its output.
     From(Timed, String),
 }
 
 /// Follows an attribute's connections through any node graphs.
-fn follow(prim: &Timed, name: &str) -> Result<Input> {
+pub(super) fn follow(prim: &Timed, name: &str) -> Result<Input> {
     let (mut prim, mut name, mut value) = (prim.clone(), name.to_owned(), None);
     for _ in 0..32 {
         value = prim.value(&name)?.or(value);
@@ -41,30 +41,51 @@ fn follow(prim: &Timed, name: &str) -> Result<Input> {
     Ok(Input::Plain(value))
 }
 
-fn plain(shader: &Timed, input: &str) -> Result<Option<Value>> {
+pub(super) fn plain(shader: &Timed, input: &str) -> Result<Option<Value>> {
     Ok(if let Input::Plain(value) = follow(shader, &format!("inputs:{input}"))? { value } else { None })
 }
 
-fn floats<const N: usize>(value: Option<Value>) -> Option<[f32; N]> {
+pub(super) fn floats<const N: usize>(value: Option<Value>) -> Option<[f32; N]> {
     Some(numbers(value?).first_chunk()?.map(|x| x as f32))
         .filter(|floats| floats.iter().all(|x| x.is_finite()))
 }
 
-fn word(shader: &Timed, input: &str) -> Result<Option<String>> {
+pub(super) fn word(shader: &Timed, input: &str) -> Result<Option<String>> {
     Ok(plain(shader, input)?.and_then(|value| value.cast().ok()))
 }
 
 impl Shading {
-    /// `None` if it has no preview surface.
+    /// `None` if it has neither a preview surface nor one of MaterialX that we know.
     pub(super) fn of(prim: &Timed, files: &Files) -> Result<Option<Self>> {
-        let Input::From(surface, _) = follow(prim, "outputs:surface")? else { return Ok(None) };
-        if surface.word("info:id")? != "UsdPreviewSurface" {
-            return Ok(None);
+        let blank = Self { material: Material::new(prim.name()?), ..Self::default() };
+        let mut surfaces = Vec::new();
+        for output in ["outputs:surface", "outputs:mtlx:surface"] {
+            if let Input::From(surface, _) = follow(prim, output)? {
+                surfaces.push(surface);
+            }
         }
-        let mut shading =
-            Self { material: Material::new(prim.prim.path().name().unwrap_or_default()), ..Self::default() };
-        let is_specular = floats(plain(&surface, "useSpecularWorkflow")?) == Some([1.0]);
-        let mut input = |name, slot| shading.input(&surface, name, slot, files);
+        let preview = match surfaces.first() {
+            Some(surface) if surface.word("info:id")? == "UsdPreviewSurface" => {
+                Some(blank.clone().of_preview(surface, files)?)
+            }
+            _ => None,
+        };
+        // Beside MaterialX, a preview is often only a stand-in with a colour.
+        let has_maps = |shading: &Self| !shading.material.textures.is_empty();
+        let Some(last) = surfaces
+            .last()
+            .filter(|_| preview.as_ref().is_none_or(|preview| surfaces.len() > 1 && !has_maps(preview)))
+        else {
+            return Ok(preview);
+        };
+        let full = blank.of_materialx(last, files)?;
+        Ok(if full.as_ref().is_some_and(has_maps) { full } else { preview.or(full) })
+    }
+
+    fn of_preview(self, surface: &Timed, files: &Files) -> Result<Self> {
+        let mut shading = self;
+        let is_specular = floats(plain(surface, "useSpecularWorkflow")?) == Some([1.0]);
+        let mut input = |name, slot| shading.input(surface, name, slot, files);
         let (diffuse, emissive) =
             (input("diffuseColor", TextureSlot::Diffuse)?, input("emissiveColor", TextureSlot::Emissive)?);
         let (roughness, metallic) = (
@@ -78,10 +99,10 @@ impl Shading {
         );
         let material = &mut shading.material;
         material.is_literal = true;
-        material.specular = floats(plain(&surface, "specularColor")?).filter(|_| is_specular);
+        material.specular = floats(plain(surface, "specularColor")?).filter(|_| is_specular);
         material.clearcoat =
-            floats(plain(&surface, "clearcoat")?).map(|[amount]| amount).filter(|&amount| amount > 0.0);
-        material.clearcoat_roughness = floats(plain(&surface, "clearcoatRoughness")?)
+            floats(plain(surface, "clearcoat")?).map(|[amount]| amount).filter(|&amount| amount > 0.0);
+        material.clearcoat_roughness = floats(plain(surface, "clearcoatRoughness")?)
             .map(|[roughness]| roughness)
             .filter(|_| material.clearcoat.is_some());
         (material.diffuse, material.emissive) = (
@@ -96,12 +117,12 @@ impl Shading {
         }
         let is_clear = material.textures.contains_key(&TextureSlot::Opacity)
             || material.opacity.is_some_and(|opacity| opacity < 1.0);
-        material.alpha = Some(match floats(plain(&surface, "opacityThreshold")?) {
+        material.alpha = Some(match floats(plain(surface, "opacityThreshold")?) {
             _ if !is_clear => Alpha::Opaque,
             Some([threshold]) if threshold > 0.0 => Alpha::Cutoff(threshold),
             _ => Alpha::Blend,
         });
-        Ok(Some(shading))
+        Ok(shading)
     }
 
     /// An input's value, or what multiplies its texture or its primvar.
@@ -141,8 +162,10 @@ impl Shading {
                 floats(plain(transform, "rotation")?).map_or(0.0, |[degrees]| degrees.to_radians());
             source = follow(transform, "inputs:in")?;
         }
-        if let (Input::From(reader, _), None) = (source, &self.uvs) {
-            self.uvs = word(&reader, "varname")?;
+        if let Input::From(reader, _) = source {
+            let primvar = word(&reader, "varname")?;
+            texture.uv_set = primvar.as_deref().unwrap_or_default().into();
+            self.uvs = self.uvs.take().or(primvar);
         }
         let factor = take_scale_and_bias(&shader, slot, &mut texture)?;
         let factor = [0, 1, 2].map(|channel| factor[texture.channel.unwrap_or(channel)]);

@@ -8,8 +8,9 @@ use planish_mesh::{
 
 use super::material::Shading;
 use super::paint::{Paint, Unpainted};
+use super::skin::{Bending, Binding};
 use super::values::Timed;
-use super::{shapes, skin};
+use super::{primvars, shapes};
 use crate::context::{Context, malformed};
 use crate::polygons::{Indexed, Polygons, with_material};
 
@@ -32,6 +33,11 @@ pub(super) struct Cage {
     pub unpainted: Unpainted,
     pub is_polygonal: bool,
     pub level: u32,
+    pub binding: Option<Binding>,
+    /// Those of its morph targets, and their tracks.
+    pub weights: Vec<f32>,
+    pub tracks: Vec<planish_mesh::Track>,
+    pub extras: Option<std::sync::Arc<str>>,
 }
 
 /// A mesh whose arrays have been read.
@@ -44,7 +50,10 @@ pub(super) struct Unchecked {
     paint: Paint,
     /// The materials that show the display colour.
     painted: Vec<String>,
-    has_varying_opacity: bool,
+    /// The primvars that have a place of their own.
+    taken: Vec<String>,
+    bending: Bending,
+    extras: Option<std::sync::Arc<str>>,
     faults: Faults,
 }
 
@@ -60,13 +69,14 @@ impl Unchecked {
         kind: &str,
 
         subsets: &[Subset],
-        skeleton: Option<&Timed>,
+        bending: impl FnOnce(&[DVec3]) -> Result<Bending>,
     ) -> Result<Option<Self>> {
         let mut mesh = Self { path: prim.prim.path().to_string(), ..Self::default() };
         mesh.is_two_sided = prim.number("doubleSided")? == Some(1.0);
         if kind != "Mesh" {
             (mesh.polygons, mesh.is_polygonal) = shapes::shape(prim, kind)?;
             mesh.read_looks(prim, subsets)?;
+            mesh.name_uv_sets();
             return Ok(Some(mesh));
         }
         let points: Vec<DVec3> = prim.vectors("points")?.into_iter().map(DVec3::from).collect();
@@ -92,20 +102,14 @@ impl Unchecked {
             None => mesh.primvar(prim, "normals", "vertex")?,
             normals => normals,
         };
-        if let Some(matrices) =
-            skeleton.map(|skeleton| skin::matrices(prim, skeleton, &points)).transpose()?.flatten()
-        {
-            mesh.polygons.set_skinned_positions(&points, &matrices);
-        }
+        mesh.read_others(prim, subsets)?;
+        mesh.bending = bending(&points)?;
+        mesh.polygons.others.append(&mut mesh.bending.attributes);
+        mesh.extras = super::details::extras(prim, "planish:meshExtras")?
+            .filter(|_| prim.has("planish:meshExtras").unwrap_or(false));
         if prim.word("orientation")? == "leftHanded" {
-            let Polygons { indices, sizes, uvs, normals, colors, .. } = &mut mesh.polygons;
-            let arrays = [
-                Some(indices),
-                uvs.as_mut().map(|own| &mut own.1),
-                normals.as_mut().map(|own| &mut own.1),
-                colors.as_mut().map(|own| &mut own.1),
-            ];
-            for mut rest in arrays.into_iter().flatten().map(Vec::as_mut_slice) {
+            let sizes = mesh.polygons.sizes.clone();
+            for mut rest in mesh.polygons.arrays_by_corner().map(Vec::as_mut_slice) {
                 sizes
                     .iter()
                     .filter_map(|&size| rest.split_off_mut(..size as usize))
@@ -204,6 +208,7 @@ impl Unchecked {
                 Some("varying") => self.polygons.rules.uv_linear = UvLinear::All,
                 _ => {}
             }
+            self.taken.push(name);
             break;
         }
         Ok(())
@@ -220,7 +225,8 @@ impl Unchecked {
         let color = colors.as_ref().and_then(sole_value);
         self.paint =
             Paint { color, opacity: opacities.as_ref().and_then(sole_value).map(|[opacity]| opacity) };
-        self.has_varying_opacity = opacities.is_some() && self.paint.opacity.is_none();
+        self.taken.push(format!("primvars:{}", name.unwrap_or("displayColor")));
+        self.taken.extend(self.paint.opacity.map(|_| "primvars:displayOpacity".to_owned()));
         let polygons = &mut self.polygons;
         polygons.face_labels = vec![0; polygons.sizes.len()];
         for (subset, number) in subsets.iter().zip(0..) {
@@ -259,6 +265,30 @@ impl Unchecked {
         Ok(())
     }
 
+    /// The primvars that are left, of which the textures may name some as their UVs.
+    fn read_others(&mut self, prim: &Timed, subsets: &[Subset]) -> Result<()> {
+        let materials =
+            subsets.iter().filter_map(|subset| subset.shading.as_ref()).map(|shading| &shading.material);
+        let uvs: Vec<&str> = materials
+            .flat_map(|material| material.textures.values())
+            .map(|texture| &*texture.uv_set)
+            .collect();
+        self.taken.push("primvars:normals".to_owned());
+        self.polygons.others = primvars::others(prim, &self.taken, &uvs, &self.polygons)?;
+        self.name_uv_sets();
+        Ok(())
+    }
+
+    /// A texture whose primvar is none of the further sets of UVs lies on the main one.
+    fn name_uv_sets(&mut self) {
+        let Polygons { materials, others, .. } = &mut self.polygons;
+        for texture in materials.iter_mut().flat_map(|material| material.textures.values_mut()) {
+            if !others.iter().any(|other| other.kind.name == texture.uv_set) {
+                texture.uv_set = Default::default();
+            }
+        }
+    }
+
     /// A primvar by corner, however it is laid out. `usual` is its interpolation if it names none.
     fn primvar<const N: usize>(
         &mut self,
@@ -271,40 +301,21 @@ impl Unchecked {
         if values.is_empty() {
             return Ok(None);
         }
-        let (own, Polygons { indices, sizes, positions, .. }) =
-            (prim.indices(&format!("{name}:indices"))?, &self.polygons);
-        let interpolation = prim.interpolation(name)?;
-        let (count, slots): (usize, Vec<u32>) = match interpolation.as_deref().unwrap_or(usual) {
-            "faceVarying" => (indices.len(), (0..indices.len() as u32).collect()),
-            "vertex" | "varying" => (positions.len(), indices.clone()),
-            "uniform" => (
-                sizes.len(),
-                sizes
-                    .iter()
-                    .zip(0..)
-                    .flat_map(|(&size, face)| std::iter::repeat_n(face, size as usize))
-                    .collect(),
-            ),
-            _ => (1, vec![0; indices.len()]),
-        };
-        if count > if own.is_empty() { values.len() } else { own.len() } {
+        let Some(indices) = primvars::indices(prim, name, usual, values.len(), &self.polygons)? else {
             self.faults.push((
                 Code::MissingAttribute,
                 format!("{}.{name} has too few values, and was skipped", self.path),
             ));
             return Ok(None);
-        }
-        Ok(Some((
-            values,
-            slots.into_iter().map(|slot| own.get(slot as usize).copied().unwrap_or(slot)).collect(),
-        )))
+        };
+        Ok(Some((values, indices)))
     }
 
     pub(super) fn finish(self, context: &mut Context) -> Result<Cage> {
         for (code, message) in self.faults {
             context.warn(code, message);
         }
-        context.skip("opacities that vary over a mesh", usize::from(self.has_varying_opacity));
+
         let has_colors = self.polygons.colors.is_some();
         let mesh = self.polygons.finish(&self.path, context)?;
         let topology = mesh.topology();
@@ -323,6 +334,10 @@ impl Unchecked {
             unpainted: Unpainted { mesh, paint: self.paint, has_colors, painted: self.painted, is_two_sided },
             is_polygonal: self.is_polygonal,
             level: if self.is_polygonal || is_unfit { 0 } else { LEVEL },
+            binding: self.bending.binding,
+            weights: self.bending.weights,
+            tracks: self.bending.tracks,
+            extras: self.extras,
         })
     }
 }

@@ -2,16 +2,24 @@
 
 mod binding;
 mod counts;
+mod details;
 mod files;
+mod instancer;
 mod material;
+mod materialx;
 mod mesh;
+mod mtlx;
 mod paint;
 mod places;
+mod primvars;
 mod shapes;
+mod skeleton;
 mod skin;
 mod syntax;
+mod timeline;
 mod transform;
 mod values;
+mod variants;
 mod walk;
 
 use std::cell::RefCell;
@@ -64,16 +72,41 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
     result
 }
 
+/// The stage with some variants chosen. A choice may bring in further sets, so it is opened until nothing changes.
+fn open(root: &str, files: &Files, choices: &[[String; 2]]) -> anyhow::Result<Stage> {
+    const SESSION: &str = "(choices).usda";
+    let mut stage = Stage::builder().resolver(files.clone()).open(root)?;
+    let mut chosen = String::new();
+    for _ in 0..choices.len() {
+        let text = variants::layer_for(&stage, choices)?;
+        if text == chosen {
+            break;
+        }
+        files.0.borrow_mut().insert(SESSION, text.clone());
+        stage = Stage::builder().resolver(files.clone()).session_layer(SESSION).open(root)?;
+        chosen = text;
+    }
+    Ok(stage)
+}
+
 #[allow(clippy::wildcard_enum_match_arm, reason = "the other errors are in plain words")]
 fn read(root: &str, files: &Files) -> anyhow::Result<Asset> {
-    let stage = Stage::builder().resolver(files.clone()).open(root)?;
-    let prototypes = walk::prototypes(&stage, files)?;
-    let mut asset = Asset::default();
+    let choices = files.0.borrow().context.variants.clone();
+    let stage = open(root, files, &choices)?;
+    let mut asset = walk::asset(&stage, files)?;
+    variants::check(&asset.variants, &choices)?;
+    if let Some(name) = stage.default_prim().filter(|name| name.as_str() == "Model") {
+        let top = values::Timed::new(stage.prim(format!("/{name}")), None);
+        asset.copyright =
+            Some(top.word("planish:copyright")?).filter(|line| !line.is_empty()).map(Into::into);
+        asset.extras = details::extras(&top, "planish:assetExtras")?
+            .filter(|_| top.has("planish:assetExtras").unwrap_or(false));
+    }
     let up = stage.stage_metadata("upAxis")?.and_then(|up| up.cast::<String>().ok());
     let unit = stage.stage_metadata("metersPerUnit")?.and_then(|unit| unit.cast::<f64>().ok());
     asset.up = Some(if up.as_deref() == Some("Z") { Axis::Z } else { Axis::Y });
     asset.meters_per_unit = Some(unit.filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01));
-    asset.prototypes = prototypes;
+
     let shelf = &mut *files.0.borrow_mut();
     let mut fault = None;
     for error in stage.composition_errors() {

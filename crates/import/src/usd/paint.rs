@@ -12,6 +12,9 @@ pub(super) struct Paint {
     pub opacity: Option<f32>,
 }
 
+/// Equal paints have the same.
+pub(super) type PaintBits = (Option<[u32; 3]>, Option<u32>);
+
 /// The display colours and opacities of a prim.
 pub(super) struct Palette {
     colors: Vec<[f32; 3]>,
@@ -52,7 +55,7 @@ impl Paint {
         Self { color: self.color.or(above.color), opacity: self.opacity.or(above.opacity) }
     }
 
-    pub(super) fn bits(self) -> (Option<[u32; 3]>, Option<u32>) {
+    pub(super) fn bits(self) -> PaintBits {
         (self.color.map(|color| color.map(f32::to_bits)), self.opacity.map(f32::to_bits))
     }
 }
@@ -97,7 +100,9 @@ impl Unpainted {
             let mut plain = Material::new("displayColor");
             plain.diffuse = paint.color.or(self.has_colors.then_some([1.0; 3]));
             plain.opacity = paint.opacity;
-            plain.alpha = paint.opacity.map(|_| Alpha::Blend);
+            let has_opacities =
+                self.mesh.attributes().iter().any(|(kind, _)| kind.role == planish_mesh::Role::Opacity);
+            plain.alpha = (paint.opacity.is_some() || has_opacities).then_some(Alpha::Blend);
             plain.is_literal = true;
             materials.push(plain);
         }

@@ -8,10 +8,11 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use glam::DAffine3;
-use planish_mesh::{Node, Problem, Prototype, Visibility};
+use openusd::sdf::Path;
+use planish_mesh::{Asset, Code, Details, Node, Problem, Prototype, Skin, Visibility};
 
 use super::mesh::Cage;
-use super::paint::Paint;
+use super::paint::{Paint, PaintBits};
 use crate::context::{Context, check_instance_count};
 
 /// What a prim takes from those above it, as far as the top of its group.
@@ -47,6 +48,7 @@ pub(super) struct Step {
     /// The matrix goes straight to the world.
     pub is_absolute: bool,
     pub setting: Setting,
+    pub details: Option<Box<Details>>,
 }
 
 /// The nodes of a group's steps, in one of the places where it stands.
@@ -69,11 +71,18 @@ impl Placing<'_> {
             Some(top) if step.name.is_empty() && step.is_absolute => {
                 Node::in_world(top.parent(), top.name(), step.matrix)
             }
+            Some(top) if step.name.is_empty() && (step.details.is_some() || top.is_moved_by_tracks()) => {
+                Node::new(Some(top), top.name(), step.matrix)
+            }
             Some(top) if step.name.is_empty() => {
                 Node::new(top.parent(), top.name(), top.local() * step.matrix)
             }
             _ if step.is_absolute => Node::in_world(parent.as_ref(), &step.name, step.matrix),
             _ => Node::new(parent.as_ref(), &step.name, step.matrix),
+        };
+        let node = match &step.details {
+            Some(details) => node.with_details((**details).clone()),
+            None => node,
         };
         let node = context.node(node.with_visibility(step.setting.under(self.above).visibility()))?;
         Ok(self.nodes.entry(Rc::as_ptr(step)).or_insert(node).clone())
@@ -85,20 +94,24 @@ pub(super) enum Item {
     /// By its number.
     Cage(usize),
     Group(Rc<Group>),
+    /// A node that is kept though no mesh is at it.
+    Marker,
+    /// The next joint of the skeleton that has this shared path.
+    Joint(Path),
 }
 
 /// Things in their places, each with the last step to it.
 #[derive(Default)]
 pub(super) struct Group {
     entries: Vec<(Rc<Step>, Item)>,
-    /// How many meshes it comes to.
+    /// How many meshes and markers it comes to.
     pub count: u64,
 }
 
 impl Group {
     pub(super) fn add(&mut self, step: Rc<Step>, item: Item, context: &mut Context) -> Result<(), Problem> {
         let count = match &item {
-            Item::Cage(_) => 1,
+            Item::Cage(_) | Item::Marker | Item::Joint(_) => 1,
             Item::Group(group) => group.count,
         };
         if count > 0 {
@@ -110,47 +123,83 @@ impl Group {
         Ok(())
     }
 
-    /// Each cage, once for each paint that it takes, with all its places.
-    pub(super) fn prototypes(&self, cages: &[Cage], context: &mut Context) -> Result<Vec<Prototype>> {
-        let mut prototypes = Vec::new();
-        let mut numbers = HashMap::new();
-        self.visit(None, Setting::default(), context, &mut |node, setting, cage, context| {
-            let Cage { unpainted, is_polygonal, level } = &cages[cage];
-            let paint = unpainted.paint_under(setting.paint);
-            let number = *numbers.entry((cage, paint.bits())).or_insert(prototypes.len());
-            if number == prototypes.len() {
-                let mut prototype = Prototype::new(unpainted.with(paint)?, Vec::new());
-                prototype.is_polygonal = *is_polygonal;
-                prototype.level = *level;
-                context
-                    .spend(size_of_val(prototype.mesh.materials()) as u64 + size_of::<Prototype>() as u64)?;
-                prototypes.push(prototype);
-            }
-            prototypes[number].instances.push(context.instance(node)?);
-            Ok(())
-        })?;
-        Ok(prototypes)
+    /// Each cage, once for each paint that it takes, with all its places; and the other nodes.
+    pub(super) fn spelled_out(&self, cages: &[Cage], context: &mut Context) -> Result<Asset> {
+        let mut spelling = Spelling {
+            cages,
+            context,
+            asset: Asset::default(),
+            numbers: HashMap::new(),
+            skeletons: HashMap::new(),
+        };
+        spelling.add_group(self, None, Setting::default())?;
+        Ok(spelling.asset)
     }
+}
 
-    fn visit(
-        &self,
-        top: Option<&Node>,
-        above: Setting,
-        context: &mut Context,
-        place: &mut Place,
-    ) -> Result<()> {
+struct Spelling<'a> {
+    cages: &'a [Cage],
+    context: &'a mut Context,
+    asset: Asset,
+    /// Those of the prototypes, by their cages and their paint.
+    numbers: HashMap<(usize, PaintBits), usize>,
+    /// The joints of each skeleton, where it was last placed.
+    skeletons: HashMap<Path, Vec<Node>>,
+}
+
+impl Spelling<'_> {
+    fn add_group(&mut self, group: &Group, top: Option<&Node>, above: Setting) -> Result<()> {
         let mut placing = Placing { top, above, nodes: HashMap::new() };
-        for (step, item) in &self.entries {
-            let node = placing.node(step, context)?;
+        // A mesh may come before its skeleton.
+        let mut skeletons: HashMap<Path, Vec<Node>> = HashMap::new();
+        for (step, item) in &group.entries {
+            if let Item::Joint(skeleton) = item {
+                skeletons.entry(skeleton.clone()).or_default().push(placing.node(step, self.context)?);
+            }
+        }
+        self.skeletons.extend(skeletons);
+        for (step, item) in &group.entries {
+            let node = placing.node(step, self.context)?;
             let setting = step.setting.under(above);
             match item {
-                Item::Cage(cage) => place(&node, setting, *cage, context)?,
-                Item::Group(group) => group.visit(Some(&node), setting, context, place)?,
+                Item::Cage(cage) => self.add_cage(*cage, &node, setting)?,
+                Item::Group(group) => self.add_group(group, Some(&node), setting)?,
+                Item::Marker | Item::Joint(_) => self.asset.markers.push(node),
             }
         }
         Ok(())
     }
-}
 
-/// Is told of a cage, by its number, at a node.
-type Place<'a> = dyn FnMut(&Node, Setting, usize, &mut Context) -> Result<()> + 'a;
+    fn add_cage(&mut self, number: usize, node: &Node, setting: Setting) -> Result<()> {
+        let cage = &self.cages[number];
+        let paint = cage.unpainted.paint_under(setting.paint);
+        let count = self.asset.prototypes.len();
+        let place = if cage.binding.is_some() {
+            count
+        } else {
+            *self.numbers.entry((number, paint.bits())).or_insert(count)
+        };
+        if place == count {
+            let mut prototype = Prototype::new(cage.unpainted.with(paint)?, Vec::new());
+            prototype.is_polygonal = cage.is_polygonal;
+            prototype.level = cage.level;
+            prototype.extras.clone_from(&cage.extras);
+            if let Some(binding) = &cage.binding {
+                let absent = || {
+                    Problem::new(
+                        Code::BadIndex,
+                        format!("the skeleton of {} is not on the stage", node.path()),
+                    )
+                };
+                let joints = self.skeletons.get(&binding.skeleton).ok_or_else(absent)?.clone();
+                prototype.skin = Some(Skin { joints, inverse_binds: binding.inverse_binds.clone() });
+                self.context.spend(prototype.mesh.bytes())?;
+            }
+            self.context
+                .spend(size_of_val(prototype.mesh.materials()) as u64 + size_of::<Prototype>() as u64)?;
+            self.asset.prototypes.push(prototype);
+        }
+        self.asset.prototypes[place].instances.push(self.context.instance(node)?);
+        Ok(())
+    }
+}

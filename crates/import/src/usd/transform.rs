@@ -11,7 +11,7 @@ pub(super) struct Transform {
     pub matrix: DAffine3,
     /// It goes straight to the world, whatever is above the prim.
     pub is_absolute: bool,
-    pub is_animated: bool,
+
     /// A spline's value could not be worked out, and its operation was skipped.
     pub lacks_spline: bool,
 }
@@ -63,10 +63,9 @@ impl Transform {
             }
             let name = entry.trim_start_matches("!invert!");
             let mut numbers = prim.numbers(name)?;
-            transform.is_animated |= prim.attribute(name)?.value_might_be_time_varying().unwrap_or(false);
+
             // A spline is one number.
             if let Some(value) = if numbers.len() <= 1 { prim.spline(name)? } else { None } {
-                transform.is_animated = true;
                 transform.lacks_spline |= value.is_none();
                 numbers = value.map_or(numbers, |value| vec![value]);
             }
@@ -76,16 +75,19 @@ impl Transform {
         Ok(transform)
     }
 
-    /// From a prim's space to the world.
-    pub(super) fn to_world(prim: &Timed) -> Result<DAffine3> {
-        let mut world = DAffine3::IDENTITY;
-        for path in prim.prim.path().ancestors_below_root() {
-            let transform = Self::of(&prim.at(prim.prim.stage().prim(path)))?;
-            world = transform.matrix * world;
-            if transform.is_absolute {
-                break;
-            }
+    /// The time codes of the samples and knots of a prim's operations.
+    pub(super) fn sample_times(prim: &Timed) -> Result<Vec<f64>> {
+        let entries = prim.words("xformOpOrder")?;
+        let names = entries
+            .iter()
+            .map(|entry| entry.trim_start_matches("!invert!"))
+            .filter(|name| !name.starts_with('!'));
+        let mut times = prim.sample_times(names.clone())?;
+        for name in
+            names.filter(|name| name.split(':').nth(1).is_some_and(|kind| kind.ends_with(['X', 'Y', 'Z'])))
+        {
+            times.extend(prim.knot_times(name)?);
         }
-        Ok(world)
+        Ok(times)
     }
 }

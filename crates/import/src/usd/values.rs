@@ -1,4 +1,4 @@
-//! A prim's attributes at the stage's start, in whatever precision they were written.
+//! A prim's attributes at one time, in whatever precision they were written.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -12,9 +12,12 @@ use super::syntax::{ascii_name, check_name};
 #[derive(Clone)]
 pub(super) struct Timed {
     pub prim: Prim,
-    pub time: f64,
+    /// With none, it has the values that lie outside time.
+    time: Option<f64>,
     /// Those of its properties. Asking the stage for one takes long, and most that we ask for are not there.
     names: OnceCell<Rc<[String]>>,
+    /// Each layer and path that has something to say of it.
+    specs: OnceCell<Rc<[(String, openusd::sdf::Path)]>>,
 }
 
 /// Numbers of any type, one after another. A quaternion's real part comes last.
@@ -34,6 +37,7 @@ pub(super) fn numbers(value: Value) -> Vec<f64> {
                 Value::Matrix4d(matrix) => matrix.0.to_vec(),
                 Value::Matrix4dVec(items) => items.iter().flat_map(|matrix| matrix.0).collect(),
                 Value::Bool(flag) => vec![f64::from(flag)],
+Value::BoolVec(flags) => flags.into_iter().map(f64::from).collect(),
                 other => other.cast::<f64>().into_iter().collect(),
             }
         };
@@ -67,8 +71,46 @@ fn on_spline(spline: &Value, time: f64) -> Option<f64> {
 }
 
 impl Timed {
-    pub(super) fn new(prim: Prim, time: f64) -> Self {
-        Self { prim, time, names: OnceCell::new() }
+    pub(super) fn new(prim: Prim, time: Option<f64>) -> Self {
+        Self { prim, time, names: OnceCell::new(), specs: OnceCell::new() }
+    }
+
+    /// The same prim at another time code.
+    pub(super) fn at_time(&self, time: f64) -> Self {
+        Self { time: Some(time), ..self.clone() }
+    }
+
+    /// The time codes at which any of some attributes has a sample.
+    pub(super) fn sample_times<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Vec<f64>> {
+        let mut times = Vec::new();
+        for name in names {
+            if self.has(name)? && self.attribute(name)?.value_might_be_time_varying()? {
+                times.extend(self.attribute(name)?.time_sample_times()?);
+            }
+        }
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        Ok(times)
+    }
+
+    /// What people call it. That is the last part of its path, unless USD did not allow their name there.
+    pub(super) fn name(&self) -> Result<String> {
+        let in_path = self.prim.path().name().unwrap_or_default();
+        let shown =
+            self.opinions("displayName")?.into_iter().next().and_then(|name| name.cast::<String>().ok());
+        let letters = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        Ok(shown
+            .filter(|shown| !shown.is_empty() && letters(in_path).starts_with(&letters(shown)))
+            .unwrap_or_else(|| in_path.to_owned()))
+    }
+
+    /// Each layer and path that has something to say of it, the strongest first.
+    pub(super) fn specs(&self) -> Result<&[(String, openusd::sdf::Path)]> {
+        if let Some(specs) = self.specs.get() {
+            return Ok(specs);
+        }
+        let specs = self.prim.prim_stack()?.into();
+        Ok(self.specs.get_or_init(|| specs))
     }
 
     pub(super) fn at(&self, prim: Prim) -> Self {
@@ -106,7 +148,7 @@ impl Timed {
         if name.is_ascii() && !self.has(name)? {
             return Ok(None);
         }
-        self.attribute(name)?.get_at(TimeCode::from(self.time))
+        self.attribute(name)?.get_at(self.time.map(TimeCode::from))
     }
 
     /// Some metadata of an attribute.
@@ -121,15 +163,23 @@ impl Timed {
 
     /// Whether an attribute is a spline, and if so its value, where that can be worked out.
     pub(super) fn spline(&self, name: &str) -> Result<Option<Option<f64>>> {
-        Ok(self.note(name, "spline")?.map(|spline| on_spline(&spline, self.time)))
+        Ok(self.note(name, "spline")?.map(|spline| on_spline(&spline, self.time.unwrap_or(0.0))))
+    }
+
+    /// The time codes of the knots of an attribute, if it is a spline.
+    pub(super) fn knot_times(&self, name: &str) -> Result<Vec<f64>> {
+        let member = |value: &Value, name: &str| value.try_as_dictionary_ref()?.get(name).cloned();
+        let knots =
+            self.note(name, "spline")?.and_then(|spline| member(&spline, "knots")?.try_as_value_vec());
+        Ok(knots.iter().flatten().filter_map(|knot| member(knot, "time")?.cast().ok()).collect())
     }
 
     /// Each layer's opinion of some metadata of the prim, the strongest first.
     pub(super) fn opinions(&self, key: &str) -> Result<Vec<Value>> {
-        let opinion = |(layer, path): (String, openusd::sdf::Path)| {
-            Some(self.prim.stage().layer(&layer)?.data().try_field(&path, key).ok()??.into_owned())
+        let opinion = |(layer, path): &(String, openusd::sdf::Path)| {
+            Some(self.prim.stage().layer(layer)?.data().try_field(path, key).ok()??.into_owned())
         };
-        Ok(self.prim.prim_stack()?.into_iter().filter_map(opinion).collect())
+        Ok(self.specs()?.iter().filter_map(opinion).collect())
     }
 
     pub(super) fn number(&self, name: &str) -> Result<Option<f64>> {

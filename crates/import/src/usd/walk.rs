@@ -1,24 +1,30 @@
 //! Goes through a composed stage, and finds each mesh and all its places.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use glam::{DAffine3, DVec3};
-use openusd::sdf::{Path, Value};
+
+use openusd::sdf::Path;
 use openusd::usd::Stage;
-use planish_mesh::{Code, Prototype, Visibility};
+use planish_mesh::{Asset, Code, Details, Parts, Visibility};
 
 use super::binding::{Bindings, BindingsKey};
 use super::files::Files;
+use super::instancer::Points;
 use super::material::Shading;
 use super::mesh::{Cage, Subset, Unchecked};
 use super::paint::{Paint, Palette};
 use super::places::{Group, Item, Setting, Step};
 use super::shapes::is_shape;
-use super::transform::{Transform, rotation};
-use super::values::{Timed, numbers};
-use crate::context::{MAX_DEPTH, check_instance_count, too_deep};
+use super::skin::Bending;
+use super::timeline::{Timeline, shears};
+use super::transform::Transform;
+use super::values::Timed;
+use super::variants::{Offer, add_offer};
+use super::{details, skeleton};
+use crate::context::{MAX_DEPTH, too_deep};
+use crate::rig::set_clips;
 
 /// What a prim takes from those above it.
 #[derive(Clone, Default)]
@@ -42,6 +48,10 @@ impl Inherited {
 
 struct Walk<'a> {
     files: &'a Files,
+    timeline: Timeline,
+    /// That of the first animation of a skeleton.
+    clip_name: Option<String>,
+    variants: Offer,
     cages: Vec<Cage>,
     /// By a mesh's shared path and those of its materials.
     numbers: HashMap<(Path, Vec<Option<Path>>), Option<usize>>,
@@ -54,10 +64,13 @@ struct Walk<'a> {
 /// What an instance is composed of: its specs but for its own, and the bits of its arcs' offsets in time.
 type Recipe = (Vec<(String, Path)>, Vec<[u64; 2]>);
 
-/// The meshes of a stage at its start, each with its places.
-pub(super) fn prototypes(stage: &Stage, files: &Files) -> Result<Vec<Prototype>> {
+/// The meshes and nodes of a stage.
+pub(super) fn asset(stage: &Stage, files: &Files) -> Result<Asset> {
     let mut walk = Walk {
         files,
+        timeline: Timeline::of(stage)?,
+        clip_name: None,
+        variants: Offer::new(),
         cages: Vec::new(),
         numbers: HashMap::new(),
         shadings: HashMap::new(),
@@ -66,39 +79,23 @@ pub(super) fn prototypes(stage: &Stage, files: &Files) -> Result<Vec<Prototype>>
     };
     let mut all = Group::default();
     for name in stage.root_prims()? {
-        let prim = Timed::new(stage.prim(format!("/{name}")), stage.start_time_code());
+        let prim = Timed::new(stage.prim(format!("/{name}")), walk.timeline.rest);
         walk.visit(&prim, &Inherited::default(), &mut all)?;
     }
-    all.prototypes(&walk.cages, &mut files.0.borrow_mut().context)
+    let mut asset = all.spelled_out(&walk.cages, &mut files.0.borrow_mut().context)?;
+    set_clips(&mut asset, walk.timeline.clips(walk.clip_name.as_deref().unwrap_or("animation")));
+    asset.variants = walk.variants;
+    Ok(asset)
 }
 
 fn skipped_kind(kind: &str) -> Option<&'static str> {
     Some(match kind {
-        "Camera" => "cameras",
-        "Skeleton" | "SkelAnimation" => "skins",
-        "BlendShape" => "blend shapes",
         "BasisCurves" | "NurbsCurves" | "HermiteCurves" | "NurbsPatch" => "curves and NURBS",
         "Points" => "particles",
         "Volume" | "TetMesh" => "volumes",
-        _ if kind.contains("Light") => "lights",
+        _ if kind.contains("Light") => "dome lights and lights of meshes",
         _ => return None,
     })
-}
-
-/// The ids of the points that an instancer has switched off, from all the layers that edit their list.
-fn inactive_ids(prim: &Timed) -> Result<HashSet<i64>> {
-    let mut ids = HashSet::new();
-    for opinion in prim.opinions("inactiveIds")?.into_iter().rev() {
-        let Value::Int64ListOp(edit) = opinion else {
-            ids.extend(numbers(opinion).into_iter().map(|id| id as i64));
-            continue;
-        };
-        ids.retain(|id| !edit.explicit && !edit.deleted_items.contains(id));
-        ids.extend(
-            [edit.explicit_items, edit.added_items, edit.prepended_items, edit.appended_items].concat(),
-        );
-    }
-    Ok(ids)
 }
 
 impl Walk<'_> {
@@ -110,15 +107,15 @@ impl Walk<'_> {
         Ok(group.add(step.clone(), item, &mut self.files.0.borrow_mut().context)?)
     }
 
-    /// The step to a prim, and what it passes on.
-    fn inherit(&self, prim: &Timed, paint: Paint, above: &Inherited) -> Result<(Rc<Step>, Inherited)> {
+    /// The step to a prim, and what it passes on but for that step.
+    fn inherit(&self, prim: &Timed, paint: Paint, above: &Inherited) -> Result<(Step, Inherited)> {
         let has = |name: &str| prim.has(name).unwrap_or(false);
         let transform = Transform::of(prim)?;
-        let moves = |name: &str| {
-            has(name) && prim.prim.attribute(name).value_might_be_time_varying().unwrap_or(false)
-        };
-        self.skip("animations", usize::from(transform.is_animated || moves("points") || moves("positions")));
         self.skip("curved parts of splines", usize::from(transform.lacks_spline));
+        self.skip(
+            "changes in time of anything but transforms, points and blend shapes",
+            usize::from(prim.sample_times(["visibility"])?.len() > 1),
+        );
         let purpose = prim.word("purpose")?;
         let setting = Setting {
             paint,
@@ -133,26 +130,65 @@ impl Walk<'_> {
         let skeleton =
             if has("skel:skeleton") { prim.target("skel:skeleton")? } else { above.skeleton.clone() };
         let setting = setting.under(above.setting);
-        let name = prim.prim.path().name().filter(|_| !above.is_top).unwrap_or_default().to_owned();
-        let step = Rc::new(Step {
+        let step = Step {
             parent: above.step.clone(),
-            name,
+            name: if above.is_top { String::new() } else { prim.name()? },
             matrix: transform.matrix,
             is_absolute: transform.is_absolute,
             setting,
-        });
+            details: None,
+        };
         let bindings = above.bindings.with_those_of(prim)?;
         Ok((
-            step.clone(),
-            Inherited {
-                setting,
-                bindings,
-                skeleton,
-                step: Some(step),
-                is_top: false,
-                depth: above.depth + 1,
-            },
+            step,
+            Inherited { setting, bindings, skeleton, step: None, is_top: false, depth: above.depth + 1 },
         ))
+    }
+
+    /// All that a prim's node has beside its place, which is `matrix` at rest.
+    fn details(&self, prim: &Timed, kind: &str, matrix: glam::DAffine3) -> Result<Details> {
+        let mut details = Details {
+            camera: (kind == "Camera").then(|| details::camera(prim)).transpose()?,
+            light: kind.ends_with("Light").then(|| details::light(prim, kind)).transpose()?.flatten(),
+            extras: details::extras(prim, "planish:extras")?,
+            ..Details::default()
+        };
+        for moments in self.timeline.moments(Transform::sample_times(prim)?, true) {
+            self.files.spend_on(moments.codes.len(), 16)?;
+            let mut keys = Vec::new();
+            let mut has_shear = false;
+            for &code in &moments.codes {
+                let transform = Transform::of(&prim.at_time(code))?;
+                has_shear |= shears(transform.matrix);
+                keys.extend([Parts::of(transform.matrix)]);
+                self.skip("curved parts of splines", usize::from(transform.lacks_spline));
+            }
+            self.skip("shears that change in time", usize::from(has_shear));
+            details.tracks.extend(moments.tracks(&keys, Parts::of(matrix))?);
+        }
+        details.parts = (!details.tracks.is_empty()).then(|| Parts::of(matrix));
+        Ok(details)
+    }
+
+    fn add_joints(&mut self, prim: &Timed, step: &Rc<Step>, group: &mut Group) -> Result<()> {
+        if let Some(animation) = skeleton::animation_of(prim)? {
+            self.clip_name.get_or_insert(animation.name()?);
+        }
+        let path = prim.shared_path()?;
+        let mut steps: Vec<Rc<Step>> = Vec::new();
+        for joint in skeleton::joints(prim, &self.timeline, self.files)? {
+            let step = Rc::new(Step {
+                parent: Some(joint.parent.map_or(step, |parent| &steps[parent]).clone()),
+                name: joint.name,
+                matrix: joint.local,
+                is_absolute: false,
+                setting: step.setting,
+                details: Some(joint.details.into()),
+            });
+            self.add(group, &step, Item::Joint(path.clone()))?;
+            steps.push(step);
+        }
+        Ok(())
     }
 
     /// Adds a prim and all under it to a group.
@@ -160,9 +196,13 @@ impl Walk<'_> {
         let kind = prim.kind()?;
         if above.depth > MAX_DEPTH {
             return Err(too_deep().into());
-        } else if matches!(&*kind, "Material" | "Shader" | "NodeGraph" | "GeomSubset")
+        } else if matches!(&*kind, "Shader" | "NodeGraph" | "GeomSubset" | "BlendShape" | "SkelAnimation")
             || !prim.is_present()?
         {
+            return Ok(());
+        }
+        add_offer(prim, &mut self.variants)?;
+        if kind == "Material" {
             return Ok(());
         }
 
@@ -170,18 +210,36 @@ impl Walk<'_> {
         let is_instancer = kind == "PointInstancer";
         // Those two have a colour for each of their own parts.
         let paint = if is_cage || is_instancer { Paint::default() } else { Palette::of(prim)?.at(0) };
-        let (step, here) = self.inherit(prim, paint, above)?;
+        let (mut step, mut here) = self.inherit(prim, paint, above)?;
+        let mut details = self.details(prim, &kind, step.matrix)?;
+        let cage = if is_cage { self.cage(prim, &kind, &here)? } else { None };
+        if let Some(cage) = cage.map(|number| &self.cages[number]) {
+            details.weights.clone_from(&cage.weights);
+            details.tracks.extend(cage.tracks.iter().cloned());
+        }
+        let is_seen = details.camera.is_some() || details.light.is_some();
+        step.details = (details != Details::default()).then(|| details.into());
+        let step = Rc::new(step);
+        here.step = Some(step.clone());
+
         if is_instancer {
             return self.scatter(prim, &Palette::of(prim)?, &here, group);
-        }
-        if is_cage && let Some(cage) = self.cage(prim, &kind, &here)? {
+        } else if let Some(cage) = cage {
             self.add(group, &step, Item::Cage(cage))?;
-        }
-        if let Some(kind) = skipped_kind(&kind).filter(|_| here.setting.visibility() == Visibility::Shown) {
+        } else if kind == "Skeleton" {
+            self.add_joints(prim, &step, group)?;
+        } else if is_seen {
+            self.add(group, &step, Item::Marker)?;
+        } else if let Some(kind) =
+            skipped_kind(&kind).filter(|_| here.setting.visibility() == Visibility::Shown)
+        {
             self.skip(kind, 1);
         }
         if !prim.prim.is_instance()? {
-            return self.visit_children(prim, &here, group);
+            let count = group.count;
+            self.visit_children(prim, &here, group)?;
+            let is_pivot = kind == "Xform" && group.count == count && !above.is_top;
+            return if is_pivot { self.add(group, &step, Item::Marker) } else { Ok(()) };
         }
         let shared = self.prototype(prim)?;
         let inner = here.for_group(false);
@@ -193,7 +251,7 @@ impl Walk<'_> {
     /// The path that an instance shares with those that have the same contents. The stage is asked once for each recipe,
     /// since it takes time in proportion to the instances that it has been asked about.
     fn prototype(&mut self, prim: &Timed) -> Result<Path> {
-        let specs = prim.prim.prim_stack()?.into_iter().skip(1).collect();
+        let specs = prim.specs()?.iter().skip(1).cloned().collect();
         let graph = prim.prim.prim_index().graph()?;
         let offsets = graph.nodes().map(|node| node.map_to_root().time_offset());
         let recipe = (specs, offsets.map(|time| [time.offset, time.scale].map(f64::to_bits)).collect());
@@ -252,7 +310,10 @@ impl Walk<'_> {
         let path = material.shared_path()?;
         if !self.shadings.contains_key(&path) {
             let shading = Shading::of(material, self.files)?;
-            self.skip("materials with no UsdPreviewSurface", usize::from(shading.is_none()));
+            self.skip(
+                "materials with no UsdPreviewSurface or MaterialX surface",
+                usize::from(shading.is_none()),
+            );
             self.shadings.insert(path.clone(), shading);
         }
         Ok(self.shadings[&path].clone())
@@ -279,7 +340,9 @@ impl Walk<'_> {
                 shading: material.as_ref().map(|material| self.shading(material)).transpose()?.flatten(),
             });
         }
-        let cage = Unchecked::read(prim, kind, &subsets, here.skeleton.as_ref()).and_then(|mesh| {
+        let bending =
+            |points: &[_]| Bending::read(prim, points, here.skeleton.as_ref(), &self.timeline, self.files);
+        let cage = Unchecked::read(prim, kind, &subsets, bending).and_then(|mesh| {
             mesh.map(|mesh| mesh.finish(&mut self.files.0.borrow_mut().context)).transpose()
         });
         let cage = match cage {
@@ -311,42 +374,24 @@ impl Walk<'_> {
             contents
                 .push((name, self.group(path, here, |walk, contents| walk.visit(&root, &inner, contents))?));
         }
-        let kinds = prim.indices("protoIndices")?;
-        let inactive = inactive_ids(prim)?;
-        let counts =
-            kinds.iter().filter_map(|&kind| contents.get(kind as usize)).map(|(_, contents)| contents.count);
-        if inactive.is_empty() {
-            check_instance_count(counts.sum())?;
-        }
-        let (positions, scales, ids) =
-            (prim.vectors("positions")?, prim.vectors("scales")?, prim.numbers("ids")?);
-        let mut turns = prim.vectors("orientationsf")?;
-        if turns.is_empty() {
-            turns = prim.vectors("orientations")?;
-        }
-        let invisible: HashSet<i64> = prim.numbers("invisibleIds")?.into_iter().map(|id| id as i64).collect();
-        for (point, (kind, position)) in kinds.into_iter().zip(positions).enumerate() {
-            let id = ids.get(point).map_or(point as i64, |&id| id as i64);
-            let Some((name, contents)) = contents.get(kind as usize).filter(|_| !inactive.contains(&id))
-            else {
-                continue;
-            };
-            let matrix = DAffine3::from_scale_rotation_translation(
-                scales.get(point).map_or(DVec3::ONE, |&scale| scale.into()),
-                rotation(turns.get(point).copied().unwrap_or_default()),
-                position.into(),
-            );
+        let points = Points::read(prim, &self.timeline, self.files, |kind| {
+            contents.get(kind).map_or(0, |(_, group)| group.count)
+        })?;
+        for point in points.iter() {
+            let point = point?;
+            let Some((name, contents)) = contents.get(point.kind) else { continue };
             let setting = Setting {
-                paint: palette.at(point),
-                is_invisible: invisible.contains(&id),
+                paint: palette.at(point.number),
+                is_invisible: point.is_invisible,
                 ..Setting::default()
             };
             let step = Step {
                 parent: here.step.clone(),
-                name: format!("{name}_{point}"),
-                matrix,
+                name: format!("{name}_{}", point.number),
+                matrix: point.matrix,
                 is_absolute: false,
                 setting: setting.under(here.setting),
+                details: point.details,
             };
             self.add(group, &Rc::new(step), Item::Group(contents.clone()))?;
         }

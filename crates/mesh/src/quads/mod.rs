@@ -49,12 +49,14 @@ impl<'a> Pairs<'a> {
         let is_free = |&face: &usize| {
             topology.face(face).len() == 3 && topology.holes().binary_search(&(face as u32)).is_err()
         };
-        let is_seam = mesh.attributes().iter().filter(|(kind, _)| kind.blend == crate::Blend::AsUvs).any(
-            |(_, values)| {
+        let is_seam = mesh
+            .attributes()
+            .iter()
+            .filter(|(kind, _)| matches!(kind.blend, crate::Blend::AsUvs | crate::Blend::Inherited))
+            .any(|(_, values)| {
                 let at = |corner: usize| values.get(values.indices(topology)[corner]);
                 at(corner) != at(faces.next(twin)) || at(twin) != at(faces.next(corner))
-            },
-        );
+            });
         let vertices = self.quad(corner).map(|corner| topology.indices()[corner]);
         if !pair.iter().all(is_free)
             || labels[0] != labels[1]
@@ -100,9 +102,12 @@ pub fn join_quads_bytes(mesh: &Mesh) -> u64 {
 
 /// Joins pairs of triangles into quads, in time that follows the mesh.
 ///
-/// It never joins across a crease, a UV seam or a change of labels. Vertices keep their numbers.
+/// It never joins across a crease, a UV seam or a change of labels. Vertices keep their numbers. A bent mesh gets the
+/// quads of its bind pose.
 pub fn join_quads(mesh: &Mesh) -> Result<Mesh, Error> {
-    let (pairs, topology) = (Pairs::new(mesh)?, mesh.topology());
+    let bound = mesh.in_bind_pose()?;
+    let pairs = Pairs::new(&bound)?;
+    let topology = mesh.topology();
     let (adjacency, faces) = (pairs.adjacency, topology.layout());
     let costs = filled(adjacency.edges.len(), |edge| {
         pairs.cost(adjacency.edges[edge] as usize).unwrap_or(f32::INFINITY)
@@ -145,6 +150,7 @@ pub fn join_quads(mesh: &Mesh) -> Result<Mesh, Error> {
 
 /// Whether most faces are triangles that plainly pair up, going by some from all over the mesh.
 pub fn is_mostly_paired(mesh: &Mesh) -> bool {
+    let Ok(mesh) = &mesh.in_bind_pose() else { return false };
     let (topology, faces) = (mesh.topology(), mesh.topology().layout());
     // Half of the faces must be triangles.
     let Some(Ok(pairs)) =

@@ -18,6 +18,38 @@ pub enum Fineness {
     Tolerance(Tolerance),
     /// The most accurate mesh of at most this many triangles.
     Triangles(usize),
+    /// A file for each of several such budgets: a set of levels of detail.
+    Budgets(Budgets),
+}
+
+/// From two to eight budgets of triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budgets([usize; 8]);
+
+impl Budgets {
+    /// Each of them, in the order in which they were given.
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        self.0.into_iter().take_while(|&budget| budget > 0)
+    }
+}
+
+/// Reads one budget, or several with commas between them. Commas also part thousands, as in `20,000` and `1,500`. So they
+/// part budgets only if the first has three digits or more, and none starts with a zero.
+fn budgets(text: &str) -> Result<Fineness, &'static str> {
+    let items: Vec<&str> = text.split(',').collect();
+    let is_one = items[0].trim().len() < 3 || items.iter().any(|item| item.starts_with('0'));
+    if let Some(count) = values::count(text).ok().filter(|_| is_one || items.len() == 1) {
+        return Ok(Fineness::Triangles(count));
+    }
+    let mut all = [0; 8];
+    if items.len() > all.len() {
+        return Err("give at most eight budgets");
+    }
+    for (budget, item) in all.iter_mut().zip(items) {
+        let advice = "give a whole number above 0, or several such as 20000,5000,1000";
+        *budget = values::count(item.trim()).ok().filter(|_| !item.trim().starts_with('0')).ok_or(advice)?;
+    }
+    Ok(Fineness::Budgets(Budgets(all)))
 }
 
 /// How far a mesh may be from the limit surface.
@@ -62,6 +94,7 @@ impl Fineness {
                 check_positive("tolerance", Some(amount))
             }
             Self::Triangles(count) => check_positive("triangles", Some(count as f64)),
+            Self::Budgets(_) => Ok(()),
         }
     }
 }
@@ -78,29 +111,25 @@ struct FinenessFlags {
     #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     #[serde(deserialize_with = "some_tolerance")]
     tolerance: Option<Tolerance>,
-    /// In place of a level: the most accurate mesh of at most this many triangles
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = values::count))]
-    #[serde(deserialize_with = "some_count")]
-    triangles: Option<usize>,
+    /// In place of a level: the most accurate mesh of at most this many triangles; several, such as 20000,5000, write NAME-lod0, NAME-lod1 and so on
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N[,N...]", value_parser = budgets))]
+    #[serde(deserialize_with = "some_budgets")]
+    triangles: Option<Fineness>,
 }
 
 fn some_tolerance<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Tolerance>, D::Error> {
     values::parsed(from, str::parse).map(Some)
 }
 
-fn some_count<'de, D: Deserializer<'de>>(from: D) -> Result<Option<usize>, D::Error> {
-    values::parsed(from, values::count).map(Some)
+fn some_budgets<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Fineness>, D::Error> {
+    values::parsed(from, budgets).map(Some)
 }
 
 impl TryFrom<FinenessFlags> for Fineness {
     type Error = Problem;
 
     fn try_from(flags: FinenessFlags) -> Result<Self, Problem> {
-        let given = [
-            flags.level.map(Self::Level),
-            flags.tolerance.map(Self::Tolerance),
-            flags.triangles.map(Self::Triangles),
-        ];
+        let given = [flags.level.map(Self::Level), flags.tolerance.map(Self::Tolerance), flags.triangles];
         if given.iter().flatten().count() > 1 {
             return Err(misuse("give only one of --level, --tolerance and --triangles"));
         }

@@ -10,9 +10,11 @@ mod rules;
 pub mod values;
 mod writing;
 
+use std::path::{Path, PathBuf};
+
 use planish_mesh::Problem;
 
-pub use self::fineness::{Backend, Fineness, Refining, Subdivision, Tolerance};
+pub use self::fineness::{Backend, Budgets, Fineness, Refining, Subdivision, Tolerance};
 pub use self::normals::Normals;
 pub use self::reading::Reading;
 pub use self::rules::{Rules, TreatAs, Treatment};
@@ -72,6 +74,23 @@ impl Options {
             // Such a mesh is on the limit surface already, so `--limit` is no mistake.
             None => self.rules.check(),
         }
+    }
+
+    /// The files that writing to a path makes, each with its own options: just that, or one for each of several budgets.
+    pub fn outputs(&self, path: &Path) -> Result<Vec<(PathBuf, Self)>, Problem> {
+        let Fineness::Budgets(budgets) = self.fineness else {
+            return Ok(vec![(path.to_owned(), self.clone())]);
+        };
+        if path == Path::new("-") {
+            return Err(misuse("several budgets make several files, which cannot go to standard output"));
+        }
+        let output = |(number, budget): (usize, usize)| {
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-lod{number}"));
+            let path = path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default());
+            (path, Self { fineness: Fineness::Triangles(budget), ..self.clone() })
+        };
+        Ok(budgets.iter().enumerate().map(output).collect())
     }
 
     /// How the cages are refined, unless the mesh is made to a tolerance or a budget.

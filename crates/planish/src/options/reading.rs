@@ -27,6 +27,15 @@ pub struct Reading {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     #[serde(deserialize_with = "values::some_path")]
     pub creases: Option<PathBuf>,
+    /// Pose the model at this many seconds of its clip; the output is that pose, with no rig
+    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
+    pub time: Option<f32>,
+    /// The clip to pose it by [default: the first]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
+    pub clip: Option<String>,
+    /// Choose one of a USD stage's variants; it may be given again
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SET=NAME"))]
+    pub variant: Vec<String>,
     /// Leave out the UVs
     #[cfg_attr(feature = "clap", arg(long))]
     pub no_uvs: bool,
@@ -47,7 +56,21 @@ fn some_size<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error
 impl Reading {
     /// Fails if a value is out of its range.
     pub fn check(&self) -> Result<(), Problem> {
+        check_range("time", self.time, 0.0..=f32::MAX)?;
+        if let Some(choice) = self.variant.iter().find(|choice| !choice.contains('=')) {
+            return Err(values::misuse(format!(
+                "--variant is {choice:?}, and must be SET=NAME; `planish info` lists them"
+            )));
+        }
         check_range("weld-distance", self.weld_distance, 0.0..=f32::MAX)
+    }
+
+    /// The set and the name of each variant that is chosen.
+    pub(crate) fn variants(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.variant
+            .iter()
+            .filter_map(|choice| choice.split_once('='))
+            .map(|(set, name)| (set.trim(), name.trim()))
     }
 
     /// The distance within which positions are joined, if they are.
@@ -55,8 +78,16 @@ impl Reading {
         self.weld_distance.or(self.weld.then_some(0.0))
     }
 
-    /// For a second file of the job, such as a reference. The objects and the creases that are named are not its.
+    /// For a second file of the job, such as a reference. The objects, creases, clip and variants that are named
+    /// are not its.
     pub fn for_other_file(&self) -> Self {
-        Self { object: Vec::new(), creases: None, ..self.clone() }
+        Self {
+            object: Vec::new(),
+            creases: None,
+            time: None,
+            clip: None,
+            variant: Vec::new(),
+            ..self.clone()
+        }
     }
 }

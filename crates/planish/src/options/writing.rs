@@ -39,6 +39,11 @@ impl Format {
         self == Self::Obj || self.is_usd()
     }
 
+    /// Whether it has words for skins, morph targets and clips.
+    pub fn holds_rigs(self) -> bool {
+        self == Self::Glb || self.is_usd()
+    }
+
     /// The unit that its readers take it to be in, if there is one.
     pub fn meters_per_unit(self) -> Option<f64> {
         match self {
@@ -87,6 +92,12 @@ pub struct Writing {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     #[serde(deserialize_with = "values::some_path")]
     pub texture: Option<PathBuf>,
+    /// The most joints for a vertex of a rig [default: 4]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub influences: Option<u32>,
+    /// GLB: round the numbers a little, and pack them with meshopt
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub compress: bool,
     /// Allow the output to replace the input
     #[cfg_attr(feature = "clap", arg(long))]
     pub force: bool,
@@ -96,6 +107,7 @@ impl Writing {
     pub(super) fn check(&self) -> Result<(), Problem> {
         check_positive("scale", self.scale)?;
         check_positive("fit", self.fit)?;
+        values::check_range("influences", self.influences.map(|count| count as f32), 1.0..=32.0)?;
         if self.scale.is_some() && self.fit.is_some() {
             return Err(misuse("--scale cannot be used with --fit"));
         }
@@ -107,6 +119,9 @@ impl Writing {
         let format = self.format.or(Format::of(path)).ok_or_else(|| {
             misuse("the output's name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc or .usdz, or else --format must name one")
         })?;
+        if self.compress && format != Format::Glb {
+            return Err(misuse("--compress needs a GLB output"));
+        }
         if format.is_usd() && !cfg!(feature = "usd") {
             return Err(misuse("this program was built without its writer of USD"));
         }

@@ -11,18 +11,20 @@ Keyword options are the flags of the `planish` command, with underscores for hyp
 import os
 
 from . import _native
-from ._mesh import Buffers, Mesh, read
+from ._mesh import Attribute, Buffers, Mesh, Nodes, read
 from ._messages import MeshWarning
 from ._picture import render, save_picture
 from ._plan import Plan
 from ._surface import ClosestPoints, LimitSurface, Points
 
 __all__ = [
+    "Attribute",
     "Buffers",
     "ClosestPoints",
     "LimitSurface",
     "Mesh",
     "MeshWarning",
+    "Nodes",
     "Plan",
     "Points",
     "read",

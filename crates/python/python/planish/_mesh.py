@@ -1,10 +1,11 @@
 """Meshes: from arrays and files, smoothed, and back."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native, _options, _picture
 from ._arrays import Faces, FacesLike, Floats, Indices, Positions, as_faces, as_floats, as_indices
@@ -20,6 +21,26 @@ class Buffers(NamedTuple):
     uvs: Floats | None
     sources: Indices
     """The mesh's vertex that each came from."""
+
+
+class Nodes(NamedTuple):
+    """The tree of a file. Each node comes after its parent."""
+
+    names: list[str]
+    parents: Indices
+    """It is -1 for a node at the top."""
+    local: NDArray[np.float64]
+    """(k, 4, 4): from each node to its parent, for points that are columns."""
+    world: NDArray[np.float64]
+
+
+class Attribute(NamedTuple):
+    """Values that lie on a mesh."""
+
+    values: Floats
+    """(k, width)"""
+    faces: Faces | None
+    """Like the mesh's `faces`, but into `values`. With none, each vertex has a value."""
 
 
 class Mesh:
@@ -111,6 +132,15 @@ class Mesh:
         points = _arrays.numbers("vertices", vertices, 3)
         return self._of(self._own.with_vertices(_arrays.floats("vertices", points, 3), _arrays.exact(points)))
 
+    def pose(
+        self, time: float | None = None, clip: str | None = None, *, targets: Mapping[str, float] | None = None
+    ) -> Self:
+        """The mesh at some seconds of a clip, or of the first, and with these weights for morph targets. It has no rig.
+
+        Subdividing that gives what a film renderer shows.
+        """
+        return self._of(self._own.pose(time, clip, dict(targets or {})))
+
     def write(self, path: _options.Path, **options: Unpack[_options.Writing]) -> None:
         """Saves it as OBJ, STL, PLY, GLB or USD, by the name's ending. The file appears whole or not at all."""
         is_bare = self._has_chosen_normals and self.normals is None
@@ -184,6 +214,48 @@ class Mesh:
     def holes(self) -> Indices:
         """The faces that subdivision leaves out."""
         return as_indices(self._own.tags()[4])
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        """Each by its name. The main UVs, normals and colours are `uv`, `normal` and `color`."""
+        return {
+            name: Attribute(as_floats(values).reshape(-1, width), self._like_faces((values, indices)) if indices else None)
+            for name, width, values, indices in self._own.attributes()
+        }
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        """The tree that its meshes stand in, with its joints, cameras and lights."""
+        names, parents, *matrices = self._own.nodes()
+        local, world = (np.asarray(memory).view(np.float64).reshape(-1, 4, 4) for memory in matrices)
+        return Nodes(names, as_indices(parents), local, world)
+
+    @property
+    def joints(self) -> Indices:
+        """The nodes that its skins follow."""
+        return self._skin[0]
+
+    @property
+    def weights(self) -> Floats:
+        """(n, j) float32: how much each vertex follows each of the `joints`. A row of a skin adds up to 1."""
+        return self._skin[1]
+
+    @cached_property
+    def targets(self) -> dict[str, Floats]:
+        """(n, 3) float32 for each morph target: what it adds to the vertices at a weight of 1, before any joint moves."""
+        return {name: as_floats(offsets, 3) for name, offsets in self._own.targets()}
+
+    @property
+    def clips(self) -> dict[str, float]:
+        """How many seconds each lasts."""
+        return dict(self._own.clips())
+
+    @cached_property
+    def _skin(self) -> tuple[Indices, Floats]:
+        if both := self._own.skin():
+            joints = as_indices(both[0])
+            return joints, as_floats(both[1]).reshape(-1, len(joints))
+        return np.zeros(0, np.int32), np.zeros((self._own.counts()[0], 0), np.float32)
 
     def buffers(self) -> Buffers:
         """Triangles with one index for position, normal and UV."""

@@ -23,7 +23,13 @@ class Access(TypedDict, total=False):
     allow_path: Path | Sequence[Path] | None
 
 
-class Reading(Mending, Access, total=False):
+class Posing(TypedDict, total=False):
+    time: float | None
+    clip: str | None
+
+
+class Reading(Mending, Access, Posing, total=False):
+    variant: str | Sequence[str] | None
     object: str | Sequence[str] | None
     creases: Path | None
     no_uvs: bool
@@ -51,14 +57,14 @@ class Normals(Memory, total=False):
     smoothing_groups: bool
 
 
-class Subdivision(Rules, Normals, total=False):
+class Subdivision(Rules, Normals, Posing, total=False):
     limit: bool
     backend: Literal["cpu", "gpu"] | None
 
 
 class Fineness(TypedDict, total=False):
     tolerance: float | str | None
-    triangles: int | None
+    triangles: int | Sequence[int] | None
     max_edge: float | None
 
 
@@ -80,6 +86,8 @@ class Writing(Smoothing, Access, total=False):
     output_up: Axis | None
     texture: Path | None
     no_uvs: bool
+    influences: int | None
+    compress: bool
     force: bool
 
 
@@ -119,4 +127,5 @@ class Drawing(Subdivision, total=False):
 class SavingPicture(Drawing, total=False):
     format: Literal["png", "svg", "gif"] | None
     turntable: int | None
+    frames: int | None
     force: bool

@@ -23,6 +23,8 @@ pub enum Command {
     SetNormals(ObjectId, Option<Normals>),
     /// Shows or hides an object, or one of its [groups](crate::Object::groups).
     SetVisible(ObjectId, Option<String>, bool),
+    /// Puts the rigs in a pose. Work that is under way is let finish, so this may come at every frame.
+    SetPose(planish::Pose),
     /// Goes to a level.
     SetLevel(u32),
     /// Goes up or down from the level last asked for.
@@ -113,6 +115,7 @@ impl Command {
             Self::Open(_)
             | Self::Reload
             | Self::Export(..)
+            | Self::SetPose(_)
             | Self::SetNormals(..)
             | Self::SetVisible(..)
             | Self::ToggleOrthographic

@@ -44,6 +44,29 @@ impl Document {
         self.objects().map(|(_, object)| &*object.model)
     }
 
+    /// Those as they are drawn.
+    pub(crate) fn posed_models(&self) -> impl Iterator<Item = &Model> {
+        self.objects().map(|(_, object)| &**object.posed())
+    }
+
+    /// Brings all to the pose of the settings.
+    pub(crate) fn pose(&mut self) -> Result<(), Problem> {
+        self.objects.values_mut().try_for_each(|object| object.set_pose(&self.settings.pose))
+    }
+
+    /// Goes to the time and the clip that the files were opened with.
+    pub(crate) fn take_first_pose(&mut self) -> Result<(), Problem> {
+        let reading = &self.settings.reading;
+        let playable =
+            self.models().min_by_key(|model| model.asset().clips.is_empty()).filter(|_| self.settings.plays);
+        let named = |model: &Model| {
+            planish::pose_named(model.asset(), reading.clip.as_deref(), reading.time)
+                .map_err(|problem| problem.in_file(model.path()))
+        };
+        self.settings.pose = playable.map(named).transpose()?.unwrap_or_default();
+        Ok(())
+    }
+
     /// Every file that the picture depends on, as it was when it was read.
     pub(crate) fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
         let of_model = |model: &Model| {

@@ -3,7 +3,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use planish::{Creasing, Reading};
+use planish::{Creasing, Pose, Reading};
 use planish_mesh::{Code, Material, Part, Problem};
 
 use crate::{Flaws, Settings};
@@ -20,6 +20,14 @@ pub struct Model {
     pub(crate) is_built_in: bool,
     /// Of each instance of each of its cages.
     pub(crate) names: Vec<Vec<Arc<str>>>,
+    /// If it is posed: itself at rest, and the pose.
+    pub(crate) posed_from: Option<(Arc<Model>, Pose)>,
+}
+
+/// A number that nothing else has had.
+fn serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    SERIAL.fetch_add(1, Relaxed)
 }
 
 impl From<planish::Model> for Model {
@@ -31,10 +39,16 @@ impl From<planish::Model> for Model {
 impl Model {
     /// Reads files that are to be drawn, or with no paths makes the built-in scene.
     pub(crate) fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
+        let mut reading = settings.reading.clone();
+        if settings.plays {
+            reading.time = None;
+            reading.clip = None;
+        }
         let read = |path: &std::path::PathBuf| {
-            let model = planish::read(path, &settings.reading)?;
+            let model = planish::read(path, &reading)?;
             if model.asset().vertex_count() == 0 {
-                return Err(Problem::new(Code::Empty, "there is nothing to draw: it has no vertices")
+                let cause = planish::only_a_rig(model.asset()).unwrap_or("it has no vertices");
+                return Err(Problem::new(Code::Empty, format!("there is nothing to draw: {cause}"))
                     .in_file(model.path()));
             }
             Ok(model.into())
@@ -53,7 +67,30 @@ impl Model {
             self.source.with_asset(creasing.applied(true)?),
             (0..self.revisions.len()).map(revision).collect(),
         );
-        Ok(Self { source, revisions, names: self.names.clone(), flaws: Box::default(), ..*self })
+        Ok(Self {
+            source,
+            revisions,
+            names: self.names.clone(),
+            flaws: Box::default(),
+            posed_from: None,
+            ..*self
+        })
+    }
+
+    /// In a pose. The cages that bend count as edited, so all that is made of the others is kept.
+    pub(crate) fn posed(self: &Arc<Self>, pose: &Pose) -> Result<Self, Problem> {
+        let revision = serial();
+        let cages = self.asset().prototypes.iter().zip(&self.revisions);
+        Ok(Self {
+            source: self.source.with_asset(planish::posed(self.asset(), pose)?),
+            revisions: cages
+                .map(|(cage, &at_rest)| if cage.mesh.can_bend() { revision } else { at_rest })
+                .collect(),
+            names: self.names.clone(),
+            flaws: Box::default(),
+            posed_from: Some((self.clone(), pose.clone())),
+            ..**self
+        })
     }
 
     /// Of all its cages together.
@@ -69,7 +106,6 @@ impl Model {
     }
 
     fn new(source: planish::Model, is_built_in: bool) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let mut all = source.asset().names().into_iter().map(|name| Arc::from(&*name));
         let names = source
             .asset()
@@ -80,7 +116,8 @@ impl Model {
         let revisions = vec![0; source.asset().prototypes.len()];
         Self {
             source,
-            serial: SERIAL.fetch_add(1, Relaxed),
+            serial: serial(),
+            posed_from: None,
             revisions,
             flaws: Box::default(),
             is_built_in,

@@ -18,6 +18,8 @@ pub struct Object {
     /// As its file has it, and with the edits.
     pub(crate) read: Arc<Model>,
     pub(crate) model: Arc<Model>,
+    /// That in the pose of the settings, unless it is at rest.
+    posed: Option<Arc<Model>>,
     pub(crate) edits: Edits,
     /// The version of the edits that was last saved.
     pub(crate) saved: u64,
@@ -49,6 +51,7 @@ impl Object {
             groups: groups(&model),
             read: model.clone(),
             model,
+            posed: None,
             edits,
             saved: 0,
             normals: None,
@@ -81,6 +84,23 @@ impl Object {
         };
         self.edits = Edits { creasing: Arc::new(creasing), version: edits.version };
         Ok(lost)
+    }
+
+    pub(crate) fn set_pose(&mut self, pose: &planish::Pose) -> Result<(), Problem> {
+        let is_current =
+            |(rest, old): &(Arc<Model>, planish::Pose)| Arc::ptr_eq(rest, &self.model) && old == pose;
+        if !self.posed().posed_from.as_ref().is_some_and(is_current) {
+            self.posed = None;
+            if *pose != planish::Pose::default() && self.model.asset().has_rig() {
+                self.posed = Some(self.model.posed(pose)?.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// As it is drawn.
+    pub(crate) fn posed(&self) -> &Arc<Model> {
+        self.posed.as_ref().unwrap_or(&self.model)
     }
 
     pub(crate) fn set_visible(&mut self, group: Option<String>, is_visible: bool) {

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use planish::{Normals, Reading, Subdivision};
+use planish::{Normals, Pose, Reading, Subdivision};
 use planish_render::{Display, Mode, Style};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
@@ -10,6 +10,10 @@ use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 pub struct Settings {
     /// How files are read.
     pub reading: Reading,
+    /// Rigs are kept, and follow the `pose`. The time and the clip of the `reading` only say where that starts.
+    pub plays: bool,
+    /// That of the files that have a rig.
+    pub pose: Pose,
     /// How cages are refined.
     pub subdivision: Subdivision,
     /// The normals of objects that have no choice of their own.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use crate::document::settings::Settings;
-use crate::scene::turntable::Animation;
+use crate::scene::film::{Animation, Film, Subject};
 
 /// What a picture is saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, EnumString, IntoStaticStr, VariantArray)]
@@ -32,6 +32,9 @@ pub struct Saving {
     /// One turn round the model in this many frames, as an animated PNG or GIF
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub turntable: Option<u32>,
+    /// The model's clip in this many frames, as an animated PNG or GIF
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub frames: Option<u32>,
     /// Make the background transparent
     #[cfg_attr(feature = "clap", arg(long))]
     pub no_background: bool,
@@ -44,6 +47,11 @@ impl Saving {
     /// Changes the settings as these options ask, and gives the format of a picture of them at `path`.
     pub fn apply(&self, path: &Path, settings: &mut Settings) -> Result<PictureFormat, Problem> {
         check_range("turntable", self.turntable.map(|count| count as f32), 1.0..=10_000.0)?;
+        check_range("frames", self.frames.map(|count| count as f32), 1.0..=10_000.0)?;
+        if self.frames.is_some() && self.turntable.is_some() {
+            return Err(misuse("--frames cannot be used with --turntable"));
+        }
+        settings.plays |= self.frames.is_some();
         if self.no_background {
             settings.display.background[3] = 0.0;
         }
@@ -57,18 +65,22 @@ impl Saving {
             Some(PictureFormat::Svg) if settings.display.mode == Mode::Solid => {
                 Err(misuse("SVG holds lines, and no shading; add --mode line, --mode outline or --mode wire"))
             }
-            Some(PictureFormat::Svg) if self.turntable.is_some() => {
-                Err(misuse("--turntable makes an animated .png or .gif, and no SVG"))
+            Some(PictureFormat::Svg) if self.turntable.or(self.frames).is_some() => {
+                Err(misuse("--turntable and --frames make an animated .png or .gif, and no SVG"))
             }
             Some(format) => Ok(format),
         }
     }
 
-    /// Its kind and its number of frames, unless the picture is a still.
-    pub fn animation(&self, format: PictureFormat) -> Option<(Animation, u32)> {
+    /// The moving picture that they ask for. `None` is a still.
+    pub fn film(&self, format: PictureFormat) -> Option<Film> {
+        let count = self.frames.or(self.turntable);
+        let subject = if self.frames.is_some() { Subject::Clip } else { Subject::Turn };
         match format {
-            PictureFormat::Gif => Some((Animation::Gif, self.turntable.unwrap_or(1))),
-            PictureFormat::Png | PictureFormat::Svg => self.turntable.map(|count| (Animation::Png, count)),
+            PictureFormat::Gif => Some(Film { format: Animation::Gif, subject, count: count.unwrap_or(1) }),
+            PictureFormat::Png | PictureFormat::Svg => {
+                count.map(|count| Film { format: Animation::Png, subject, count })
+            }
         }
     }
 }

@@ -11,8 +11,7 @@ use crate::{Export, ObjectId, Scene};
 
 fn write(model: &planish::Model, path: &Path, options: &Options) -> Result<Journal, Problem> {
     let mut journal = Journal::default();
-    let made = planish::make(model, path, options, &on_backend(), &mut journal)?;
-    made.save(&mut journal, &|_| ())?.commit()?;
+    planish::write_by(model, path, options, &on_backend(), &mut journal)?.commit()?;
     journal.notes.push(format!("saved {}", path.display()));
     Ok(journal)
 }
@@ -27,7 +26,9 @@ impl Scene {
             let message = "the name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc or .usdz";
             return self.error = Some(Problem::new(Code::BadFormat, message).in_file(&path));
         };
-        let mut model = planish::Model::clone(&built.wanted.model);
+        // A rig goes out whole, and any other format gets the pose on screen.
+        let at_rest = built.wanted.at_rest().filter(|_| format.holds_rigs()).map(|(rest, _)| rest.model);
+        let mut model = planish::Model::clone(at_rest.as_ref().unwrap_or(&built.wanted.model));
         let subdivision = self.shown.settings.subdivision.tidied();
         let mut options = Options::from(fineness.unwrap_or(Fineness::Level(subdivision.level)));
         if fineness.is_none() {

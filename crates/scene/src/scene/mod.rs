@@ -2,10 +2,11 @@
 
 mod editing;
 mod export;
+pub(crate) mod film;
 mod navigation;
 mod picture;
 pub(crate) mod status;
-pub(crate) mod turntable;
+mod turntable;
 mod work;
 
 use std::sync::Arc;
@@ -121,6 +122,10 @@ impl Scene {
             Command::Undo => self.edit(|document| document.travel(true)),
             Command::Redo => self.edit(|document| document.travel(false)),
             Command::SaveCage(id, path) => self.save_cage(id, path),
+            Command::SetPose(pose) => {
+                self.document.settings.pose = pose;
+                self.edit(|_| Ok(()));
+            }
             Command::NextAlone => self.document.show_next_alone(),
             Command::Open(paths) => self.read(paths, false),
             Command::Reload => self.read(self.document.paths.clone(), true),
@@ -166,10 +171,11 @@ impl Scene {
     }
 
     fn objects_changed(&mut self) {
+        self.error = self.document.pose().err().or(self.error.take());
         let document = &self.document;
         self.forget_old_versions();
         self.layout = Arc::new(Layout::new(
-            document.models().map(|model| model.asset()),
+            document.posed_models().map(|model| model.asset()),
             document.settings.arrange,
             self.camera.up,
         ));
@@ -184,8 +190,18 @@ impl Scene {
         }
     }
 
+    /// Brings the objects and their places to the pose of the settings.
+    fn pose(&mut self) {
+        if !self.document.models().any(|model| model.asset().has_rig()) {
+            return;
+        }
+        self.error = self.document.pose().err().or(self.error.take());
+        self.layout = self.layout.with_poses(self.document.posed_models().map(|model| model.asset())).into();
+        self.forget_old_versions();
+    }
+
     fn forget_old_versions(&self) {
-        let versions = self.document.models().flat_map(|model| {
+        let versions = self.document.models().chain(self.document.posed_models()).flat_map(|model| {
             model.revisions.iter().copied().chain([0, model.revision()]).map(|own| (model.serial, own))
         });
         let versions = std::collections::HashSet::<_>::from_iter(versions);

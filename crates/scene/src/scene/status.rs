@@ -103,6 +103,21 @@ impl Scene {
             .collect()
     }
 
+    /// The name of each morph target of the open files, with its weight in the pose.
+    pub fn target_weights(&self) -> Vec<(&str, f32)> {
+        let mut seen = std::collections::HashSet::new();
+        let mut all = Vec::new();
+        for cage in self.document.posed_models().flat_map(|model| &model.asset().prototypes) {
+            let names = cage.mesh.morph_targets().map(|(name, _)| name);
+            all.extend(
+                names
+                    .zip(cage.target_weights(&self.document.settings.pose.weights))
+                    .filter(|&(name, _)| seen.insert(name)),
+            );
+        }
+        all
+    }
+
     /// The value at the top of the legend, if there is one.
     pub fn range(&self) -> Option<f32> {
         self.shown.objects.first()?.top

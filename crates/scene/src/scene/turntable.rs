@@ -1,72 +1,18 @@
 //! One turn round a scene, as an animation.
 
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use glam::{DQuat, DVec3};
-use image::codecs::gif::{GifEncoder, Repeat};
-use planish::{Stage, Unfinished, write_failure};
 use planish_mesh::Problem;
-use planish_render::Camera;
 
+use super::film::Animation;
 use crate::Scene;
 use crate::view::viewpoint::Viewpoint;
 
-/// A turn takes this many hundredths of a second, but no frame is shorter than two, which is the least that browsers show.
-const TURN: u32 = 400;
+/// A turn takes this many seconds.
+const TURN: f32 = 4.0;
 /// If anything comes nearer than this share of the way to the target, each frame gets detail of its own.
 const NEAREST: f32 = 0.2;
-
-/// A format for moving pictures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Animation {
-    /// An animated PNG, with every colour.
-    Png,
-    /// With 256 colours to a frame.
-    Gif,
-}
-
-type Failure = Box<dyn std::error::Error>;
-type Frames<'a> = &'a mut dyn FnMut(u32) -> Result<Vec<[u8; 4]>, Problem>;
-
-impl Animation {
-    fn write(
-        self,
-        out: impl Write,
-        [width, height]: [u32; 2],
-        count: u32,
-        frames: Frames,
-    ) -> Result<(), Failure> {
-        let hundredths = (TURN / count).max(2);
-        match self {
-            Self::Png => {
-                let mut encoder = png::Encoder::new(out, width, height);
-                encoder.set_color(png::ColorType::Rgba);
-                encoder.set_compression(png::Compression::Fast);
-                encoder.set_animated(count, 0)?;
-                encoder.set_frame_delay(hundredths as u16, 100)?;
-                let mut writer = encoder.write_header()?;
-                (0..count).try_for_each(|frame| {
-                    Ok::<_, Failure>(writer.write_image_data(frames(frame)?.as_flattened())?)
-                })?;
-                Ok(writer.finish()?)
-            }
-            Self::Gif => {
-                let (mut encoder, delay) = (
-                    GifEncoder::new_with_speed(out, 15),
-                    image::Delay::from_numer_denom_ms(10 * hundredths, 1),
-                );
-                encoder.set_repeat(Repeat::Infinite)?;
-                (0..count).try_for_each(|frame| {
-                    let image = image::RgbaImage::from_raw(width, height, frames(frame)?.into_flattened())
-                        .ok_or("the frame has another size")?;
-                    Ok(encoder.encode_frame(image::Frame::from_parts(image, 0, 0, delay))?)
-                })
-            }
-        }
-    }
-}
 
 /// The rims that some points sweep as they turn round an upright axis. The outermost in each layer stands for the rest.
 fn swept(points: &[[f64; 3]], centre: DVec3, [right, up, _]: [DVec3; 3]) -> Vec<[f64; 3]> {
@@ -124,30 +70,17 @@ impl Scene {
         if least_depth.is_some() {
             self.fetch_detail(Viewpoint { camera: first, size, least_depth }, true)?;
         }
-        let (mut file, count, start) = (Unfinished::create(path)?, count.max(1), std::time::Instant::now());
-        let (mut out, mut drawing) = (BufWriter::new(&mut file.writer), std::time::Duration::ZERO);
-        let mut frame = |frame: u32| {
-            let (degrees, mut camera, start): (_, Camera, _) =
-                (-360.0 * f64::from(frame) / f64::from(count), first, std::time::Instant::now());
+        let count = count.max(1);
+        self.save_frames(path, format, size, count, TURN / count as f32, &mut |scene, frame| {
+            let degrees = -360.0 * f64::from(frame) / f64::from(count);
+            let turn = DQuat::from_axis_angle(axes[1], degrees.to_radians());
+            let mut camera = first;
             camera.azimuth += degrees;
-            camera.target = (centre
-                + DQuat::from_axis_angle(axes[1], degrees.to_radians())
-                    * (DVec3::from(first.target) - centre))
-                .into();
+            camera.target = (centre + turn * (DVec3::from(first.target) - centre)).into();
             if least_depth.is_none() {
-                self.fetch_detail(Viewpoint::new(camera, size), true)?;
+                scene.fetch_detail(Viewpoint::new(camera, size), true)?;
             }
-            let pixels = self.still(Viewpoint::new(camera, size));
-            drawing += start.elapsed();
-            progress();
-            pixels
-        };
-        let written = format.write(&mut out, size, count, &mut frame).and_then(|()| Ok(out.flush()?));
-        written.map_err(|error| {
-            error.downcast::<Problem>().map_or_else(|error| write_failure(path, error), |problem| *problem)
-        })?;
-        drop(out);
-        self.journal.add_time(Stage::Write, start.elapsed() - drawing);
-        file.finish()
+            scene.still(Viewpoint::new(camera, size)).inspect(|_| progress())
+        })
     }
 }

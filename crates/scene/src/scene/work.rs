@@ -140,6 +140,7 @@ impl Scene {
                     Ok(true) => {
                         (self.needs_framing, self.error) = (self.needs_framing || !is_reload, None);
                         if !is_reload {
+                            self.error = self.document.take_first_pose().err();
                             self.take_from_files();
                         }
                         self.objects_changed();
@@ -196,6 +197,7 @@ impl Scene {
     /// Shows what the settings ask for: at once if it is all in the cache, and otherwise when the worker has it.
     pub(super) fn request(&mut self) {
         let request = self.shared.latest.fetch_add(1, Relaxed) + 1;
+        self.pose();
         let objects = Wanted::all(&self.document, &self.layout);
         self.is_stale = false;
         let viewpoint = self.next_viewpoint();

@@ -56,7 +56,10 @@ impl Appearance {
     fn material(&self, mesh: &Mesh, number: Option<u32>) -> Material {
         let mut material =
             number.and_then(|number| mesh.materials().get(number as usize)).cloned().unwrap_or_default();
-        material.textures.retain(|_, texture| !self.missing.contains(&texture.path));
+        // Only the main set of UVs is drawn.
+        material
+            .textures
+            .retain(|_, texture| !self.missing.contains(&texture.path) && texture.uv_set.is_empty());
         self.fallback
             .iter()
             .for_each(|texture| _ = material.textures.entry(TextureSlot::Diffuse).or_insert(texture.clone()));

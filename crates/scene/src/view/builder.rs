@@ -25,6 +25,7 @@ use crate::view::appearance::Appearance;
 use crate::view::coarse::Gaps;
 use crate::view::contour::Contours;
 use crate::view::drawable::Drawable;
+use crate::view::moving::Moving;
 use crate::view::viewpoint::Viewpoint;
 use crate::view::wanted::Wanted;
 
@@ -37,6 +38,10 @@ pub(super) enum Layer {
     Textures(Option<PathBuf>),
     /// All of a model's cages, at any level.
     Prepared(Subdivision),
+    /// The same at rest and with their rigs, to be posed.
+    Rigged(Subdivision),
+    /// What a level has in every pose.
+    Moving(Subdivision),
     /// What is to be said of those at a level above 0.
     Advice(Subdivision),
     Reference(Subdivision, PathBuf),
@@ -86,7 +91,7 @@ impl Key {
         let of_model = Self { serial: wanted.model.serial, revision: 0, cage: 0, layer };
         match of_model.layer {
             Layer::Textures(_) | Layer::Advice(_) | Layer::Reference(..) => of_model,
-            Layer::Prepared(_) => Self { revision: wanted.model.revision(), ..of_model },
+            Layer::Prepared(_) | Layer::Rigged(_) => Self { revision: wanted.model.revision(), ..of_model },
             _ => Self { revision: wanted.model.revisions[wanted.number], cage: wanted.number, ..of_model },
         }
     }
@@ -135,6 +140,28 @@ pub(super) fn at_any_level(mut subdivision: Subdivision) -> Subdivision {
     subdivision
 }
 
+/// Most arrays of prepared cages are shared with the model.
+fn unshared_bytes(cages: &Asset) -> u64 {
+    cages.each_once(|cage| cage.bytes() / 4)
+}
+
+/// A model's cages as they are drawn, and what they take.
+fn for_drawing(
+    model: &planish::Model,
+    subdivision: &Subdivision,
+    journal: &mut Journal,
+) -> Result<(Asset, u64), Stop> {
+    let mut cages = planish::prepare(model, &subdivision.rules, journal)?;
+    for cage in &mut cages.prototypes {
+        if cage.is_polygonal {
+            cage.mesh = cage.mesh.without_holes()?;
+        }
+        cage.mesh = with_one_sided_twins(&cage.mesh)?;
+    }
+    let bytes = unshared_bytes(&cages);
+    Ok((cages, bytes))
+}
+
 pub(crate) enum Stop {
     /// Something is not in the cache, and this is no time to make it.
     NotNow,
@@ -178,15 +205,29 @@ impl Builder<'_> {
     pub(super) fn prepared(&self, wanted: &Wanted) -> Result<Made<Asset>, Stop> {
         let subdivision = at_any_level(self.settings.subdivision);
         self.layer(wanted, Layer::Prepared(subdivision), |journal| {
-            let mut cages = planish::prepare(&wanted.model, &subdivision.rules, journal)?;
-            for cage in &mut cages.prototypes {
-                if cage.is_polygonal {
-                    cage.mesh = cage.mesh.without_holes()?;
+            // Interpolating goes by the pose, and all else that prepares a cage does not.
+            let mut cages = match wanted.at_rest().filter(|_| !subdivision.rules.interpolate) {
+                Some((rest, pose)) => {
+                    let rigged = self.layer(&rest, Layer::Rigged(subdivision), |journal| {
+                        for_drawing(&rest.model, &subdivision, journal)
+                    })?;
+                    journal.merge(&rigged.1);
+                    planish::posed(&rigged.0, pose)?
                 }
-                cage.mesh = with_one_sided_twins(&cage.mesh)?.with_only(planish_mesh::Kind::is_common);
+                None if wanted.model.asset().has_rig() => {
+                    for_drawing(
+                        &wanted.model.with_asset(wanted.model.asset().frozen()),
+                        &subdivision,
+                        journal,
+                    )?
+                    .0
+                }
+                None => for_drawing(&wanted.model, &subdivision, journal)?.0,
+            };
+            for cage in &mut cages.prototypes {
+                cage.mesh = cage.mesh.clone().with_only(planish_mesh::Kind::is_common);
             }
-            // Most arrays are shared with the model.
-            let bytes = cages.prototypes.iter().map(|cage| cage.mesh.bytes() / 4).sum();
+            let bytes = unshared_bytes(&cages);
             Ok((cages, bytes))
         })
     }
@@ -283,8 +324,22 @@ impl Builder<'_> {
             if subdivision.level == 0 {
                 return Ok((cage.clone(), 0));
             }
+            let is_plain = !subdivision.is_on_gpu()
+                && !subdivision.refining.limit
+                && subdivision.rules.treat_as != Some(planish::TreatAs::Surface);
+            let plan = |(rest, _): (Wanted, _)| {
+                self.layer(&rest, Layer::Moving(*subdivision), |_| {
+                    let moving = Moving::new(cage, subdivision.level)?;
+                    let bytes = moving.bytes();
+                    Ok((moving, bytes))
+                })
+            };
+            let moving =
+                wanted.at_rest().filter(|_| is_plain && wanted.is_bending()).map(plan).transpose()?;
             let mesh = journal.time(Stage::Subdivide, || {
-                if subdivision.is_on_gpu() {
+                if let Some(moving) = moving {
+                    moving.0.refined(cage)
+                } else if subdivision.is_on_gpu() {
                     on_gpu::refined(self.gpu, self.kernels, cage, subdivision)
                 } else {
                     on_cpu(cage, subdivision)

@@ -21,6 +21,8 @@ use crate::{Detail, Settings};
 /// Up to this many faces, or up to this level, a sketch would save little.
 const MOST_DRAWN_WHOLE: u64 = 1 << 16;
 const HIGHEST_DRAWN_WHOLE: u32 = 2;
+/// Of a cage that bends, all of a level is drawn up to this many faces.
+const MOST_REFINED_AT_EACH_FRAME: u64 = 1 << 19;
 /// With more corners than this, a file's cages alone may be finer than its picture.
 const DENSE_CORNERS: u64 = 1 << 18;
 /// A sketch has the surface's normals. Up to this level a mirror would show that they are not the faces' own,
@@ -65,7 +67,10 @@ impl Wanted {
                 && !normals.splits()
                 && normals.weight.is_none();
         let is_lit_by_vertex = display.lighting == Lighting::Vertex && display.mode == Mode::Solid;
+        // A plan refines a cage that moves sooner than a sketch is made of it.
+        let is_quick_to_refine = self.is_bending() && !self.has_over(MOST_REFINED_AT_EACH_FRAME, subdivision);
         *detail == Detail::Auto
+            && !is_quick_to_refine
             && self.treatment(settings) == planish::Treatment::Subdivide
             && !subdivision.is_on_gpu()
             && is_smooth

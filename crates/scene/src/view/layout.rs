@@ -18,10 +18,12 @@ pub(crate) struct Layout {
     /// For each file, the instances of each of its cages.
     pub placements: Vec<Vec<Arc<[Placement]>>>,
     /// Enough of the cages' points, in the world, to frame them by.
-    pub points: Vec<[f64; 3]>,
+    pub points: Arc<Vec<[f64; 3]>>,
     /// The axis and the unit that all are brought to: those of the first that states them.
     pub space: Space,
     bounds: [DVec3; 2],
+    /// For each file, what it is multiplied by and what is then added, to arrange it.
+    arrangement: Vec<(f64, DVec3)>,
 }
 
 /// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
@@ -54,6 +56,18 @@ fn bounds(points: impl Iterator<Item = [f64; 3]> + Clone) -> [DVec3; 2] {
     [points.clone().reduce(DVec3::min), points.reduce(DVec3::max)].map(Option::unwrap_or_default)
 }
 
+fn placements(model: &Asset, scale: f64, offset: DVec3) -> Vec<Arc<[Placement]>> {
+    let placement = |matrix: DAffine3| {
+        let mut placement = Placement::new(scale, (matrix.translation * scale + offset).into());
+        placement.axes = matrix.matrix3.to_cols_array_2d();
+        placement
+    };
+    let of_cage = |cage: &planish_mesh::Prototype| {
+        cage.instances.iter().map(|node| placement(node.to_world(&cage.mesh))).collect()
+    };
+    model.prototypes.iter().map(of_cage).collect()
+}
+
 impl Layout {
     pub(crate) fn new<'a>(models: impl Iterator<Item = &'a Asset>, is_arranged: bool, up: Axis) -> Self {
         let (mut layout, mut end, [right, up, _]) = (Self::default(), 0.0, up.basis().map(DVec3::from));
@@ -68,21 +82,35 @@ impl Layout {
                 offset = right * (end + half(right)) + up * half(up) - low.midpoint(high) * scale;
                 end += 2.0 * half(right) + GAP;
             }
-            layout
-                .points
+            Arc::make_mut(&mut layout.points)
                 .extend(points.into_iter().map(|point| (DVec3::from(point) * scale + offset).to_array()));
-            let placement = |matrix: DAffine3| {
-                let mut placement = Placement::new(scale, (matrix.translation * scale + offset).into());
-                placement.axes = matrix.matrix3.to_cols_array_2d();
-                placement
-            };
-            let cages = model.prototypes.iter().map(|own| {
-                own.instances.iter().map(|instance| placement(instance.to_world(&own.mesh))).collect()
-            });
-            layout.placements.push(cages.collect());
+            layout.arrangement.push((scale, offset));
+            layout.placements.push(placements(model, scale, offset));
         }
         layout.bounds = bounds(layout.points.iter().copied());
         layout
+    }
+
+    /// For the same models in another pose. The grid and the arrangement stay.
+    pub(crate) fn with_poses<'a>(&self, models: impl Iterator<Item = &'a Asset>) -> Self {
+        let mut layout = self.clone();
+        for ((model, &(scale, offset)), old) in models.zip(&self.arrangement).zip(&mut layout.placements) {
+            if !model.clips.is_empty() {
+                *old = placements(&model.in_space(self.space), scale, offset);
+            }
+        }
+        layout
+    }
+
+    /// The corners of the box round each of those models.
+    pub(crate) fn corners<'a>(&self, models: impl Iterator<Item = &'a Asset>) -> Vec<[f64; 3]> {
+        let mut corners = Vec::new();
+        for (model, &(scale, offset)) in models.zip(&self.arrangement) {
+            let Some(ends) = model.in_space(self.space).bounds() else { continue };
+            let corner = |bits: usize| DVec3::from([0, 1, 2].map(|axis| ends[bits >> axis & 1][axis]));
+            corners.extend((0..8).map(|bits| (corner(bits) * scale + offset).to_array()));
+        }
+        corners
     }
 
     pub(crate) fn centre(&self) -> DVec3 {

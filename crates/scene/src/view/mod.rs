@@ -10,6 +10,7 @@ pub(crate) mod drawable;
 pub(crate) mod layout;
 mod line_layers;
 pub(crate) mod measure;
+mod moving;
 pub(crate) mod overlay;
 pub(crate) mod pointing;
 pub(crate) mod room;

@@ -40,7 +40,7 @@ impl Wanted {
             let all_corners = object.model.asset().total(|mesh| mesh.topology().indices().len() as u64);
             let normals = object.normals.unwrap_or(document.settings.normals);
             for (number, placements) in cages.iter().enumerate().filter(|cage| !cage.1.is_empty()) {
-                let (model, scene_size) = (object.model.clone(), size / placements[0].scale);
+                let (model, scene_size) = (object.posed().clone(), size / placements[0].scale);
                 let whole = Self {
                     id,
                     model,
@@ -88,6 +88,17 @@ impl Wanted {
         let mut placement = Placement::new(1.0, matrix.translation.into());
         placement.axes = matrix.matrix3.to_cols_array_2d();
         placement
+    }
+
+    /// If its model is posed: the same at rest, and the pose.
+    pub(crate) fn at_rest(&self) -> Option<(Self, &planish::Pose)> {
+        let (rest, pose) = self.model.posed_from.as_ref()?;
+        Some((Self { model: rest.clone(), ..self.clone() }, pose))
+    }
+
+    /// Whether its cage may be in another shape at the next frame.
+    pub(crate) fn is_bending(&self) -> bool {
+        self.model.posed_from.is_some() && self.cage().can_bend()
     }
 
     /// The centre and the radius of a ball round the cage.

@@ -1,6 +1,6 @@
 //! What a level costs, worked out before anything is allocated for it.
 
-use planish_mesh::{Faces, Mesh, Rules, Scheme, Topology};
+use planish_mesh::{Blend, Faces, Mesh, Rules, Scheme, Topology};
 
 use crate::{Error, MAX_LEVEL};
 
@@ -18,9 +18,10 @@ pub struct Size {
     pub bytes: u64,
 }
 
-/// How many of a cage's attributes have seams, and so a plan and indices of their own.
+/// How many of a cage's attributes keep indices of their own.
 fn seamed_count(cage: &Mesh) -> u64 {
-    cage.attributes().iter().filter(|(kind, _)| kind.blend == planish_mesh::Blend::AsUvs).count() as u64
+    cage.attributes().iter().filter(|(kind, _)| matches!(kind.blend, Blend::AsUvs | Blend::Inherited)).count()
+        as u64
 }
 
 impl Size {
@@ -57,8 +58,10 @@ impl Size {
 
     fn with_bytes(self, cage: &Mesh, level: u32) -> Self {
         let mut per_vertex = size_of::<[f32; 3]>();
-        for (_, values) in
-            cage.attributes().iter().filter(|(kind, _)| kind.blend != planish_mesh::Blend::Never)
+        for (_, values) in cage
+            .attributes()
+            .iter()
+            .filter(|(kind, _)| matches!(kind.blend, Blend::AsPositions | Blend::AsUvs))
         {
             per_vertex += size_of::<f32>() * values.width();
         }

@@ -159,6 +159,12 @@ impl Stitched {
         for (number, (kind, values)) in cage.attributes().iter().enumerate() {
             if kind.blend == Blend::AsPositions || kind.blend == Blend::AsUvs && has_uvs {
                 attributes.push((kind.clone(), self.carry(kind, values, surface.fields(number)?, rules)?));
+            } else if kind.blend == Blend::Inherited {
+                let mut starts = vec![0];
+                for mesh in &self.faces {
+                    starts.push(starts[starts.len() - 1] + 3 * mesh.triangles.len());
+                }
+                attributes.push((kind.clone(), values.inherited(cage.topology(), |face| starts[face])));
             }
         }
 

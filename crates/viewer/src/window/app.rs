@@ -145,7 +145,7 @@ impl<'a> App<'a> {
         let size = self.viewport.size().unwrap_or(self.args.scene.viewing.size());
         match action {
             Action::Scene(command) => self.scene.apply(command),
-            Action::Spin => self.viewport.is_spinning ^= true,
+            Action::Play => self.viewport.is_spinning ^= !self.panel.player.toggle(&self.scene),
             Action::Help => self.shows_help ^= true,
             Action::Panel => self.shows_panel ^= true,
             Action::Dismiss if self.shows_help => self.shows_help = false,
@@ -318,6 +318,12 @@ impl<'a> App<'a> {
     }
 
     fn lay_out(&mut self, ui: &mut egui::Ui, actions: &mut Vec<Action>) {
+        let played = self.panel.player.advance(&self.scene);
+        let is_playing = played.is_some();
+        if let Some(pose) = played {
+            self.scene.apply(Command::SetPose(pose));
+            ui.request_repaint();
+        }
         if self.shows_panel {
             let panel = egui::Panel::right("panel").exact_size(PANEL_WIDTH).resizable(false);
             panel.show(ui, |ui| self.panel.show(ui, &self.scene, self.viewport.frame_time, actions));
@@ -338,7 +344,7 @@ impl<'a> App<'a> {
                     visuals.text_color(),
                 )
             }),
-            self.scene.is_busy().then(|| ("Working…".to_owned(), visuals.text_color())),
+            (self.scene.is_busy() && !is_playing).then(|| ("Working…".to_owned(), visuals.text_color())),
         ];
         if lines.iter().any(Option::is_some) {
             hud::card(

@@ -9,7 +9,8 @@ use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Scene(Command),
-    Spin,
+    /// Plays or pauses the clip, or with none spins the camera.
+    Play,
     PrintCamera,
     Help,
     Panel,
@@ -39,7 +40,7 @@ pub const HELP: [(&str, &str); 23] = [
     ("Ctrl+Shift+S", "save the cage with its creases"),
     ("Enter", "frame all"),
     ("1, 3, 7, 5", "front, right, top, orthographic"),
-    ("Space", "spin"),
+    ("Space", "play the clip, or with none spin"),
     ("PageUp, PageDown, +, -", "level up, down"),
     ("Ctrl+0 to Ctrl+9", "go to that level"),
     ("M", "solid, wire, line, outline"),
@@ -95,7 +96,7 @@ fn meaning(key: &Key, place: PhysicalKey, modifiers: ModifiersState) -> Option<A
         };
     }
     Some(Action::Scene(match (key, text.as_str()) {
-        (Key::Named(NamedKey::Space), _) => return Some(Action::Spin),
+        (Key::Named(NamedKey::Space), _) => return Some(Action::Play),
         (Key::Named(NamedKey::Tab), _) => return Some(Action::Panel),
         (Key::Named(NamedKey::F12), _) => return Some(Action::Screenshot),
         (Key::Named(NamedKey::Escape), _) => return Some(Action::Dismiss),

@@ -42,7 +42,9 @@ struct Handler<'a> {
 
 pub fn run(args: &ViewArgs) -> anyhow::Result<()> {
     let mut settings = args.scene.settings()?;
-    (settings.watch, settings.interactive) = (args.watch, true);
+    settings.watch = args.watch;
+    settings.interactive = true;
+    settings.plays = true;
     crate::render::check_files(&args.scene.files)?;
     let event_loop = EventLoop::with_user_event().build().inspect_err(|error| log::info!("{error}")).ok().context(
         "there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or draw a picture with `planish render FILE -o out.png`",

@@ -130,16 +130,34 @@ impl Folder {
     pub fn as_glb(&self, arguments: &str) -> Glb {
         let level = if arguments.contains("-l ") { "" } else { "-l 0" };
         self.subdivide(&format!("{arguments} {level} -o out.glb"));
-        let bytes = fs::read(self.path("out.glb")).unwrap();
+        self.glb("out.glb")
+    }
+
+    pub fn glb(&self, name: &str) -> Glb {
+        let bytes = fs::read(self.path(name)).unwrap();
         let (json, rest) =
             bytes[20..].split_at(u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize);
         Glb { json: serde_json::from_slice(json).unwrap(), binary: rest[8..].to_vec() }
     }
+
+    /// Writes a GLB file, which may have been changed.
+    pub fn write_glb(&self, name: &str, glb: &Glb) {
+        let mut json = glb.json.to_string().into_bytes();
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let [version, total, first, second] =
+            [2, 28 + json.len() + glb.binary.len(), json.len(), glb.binary.len()]
+                .map(|n| (n as u32).to_le_bytes());
+        self.write(
+            name,
+            [&b"glTF"[..], &version, &total, &first, b"JSON", &json, &second, b"BIN\0", &glb.binary].concat(),
+        );
+    }
 }
 
+#[derive(Clone)]
 pub struct Glb {
     pub json: Value,
-    binary: Vec<u8>,
+    pub binary: Vec<u8>,
 }
 
 /// A primitive in its place.
@@ -169,16 +187,47 @@ impl Glb {
         &self.json[list][index.as_u64().unwrap() as usize]
     }
 
-    fn view(&self, index: &Value) -> &[u8] {
+    pub fn view(&self, index: &Value) -> &[u8] {
         let [start, length] = ["byteOffset", "byteLength"]
             .map(|key| self.item("bufferViews", index)[key].as_u64().unwrap_or(0));
         &self.binary[start as usize..][..length as usize]
     }
 
-    /// The numbers of an accessor of floats.
+    /// So many values of a view, as an accessor or one of its sparse parts has them.
+    fn stored(&self, source: &Value, component: &Value, [count, width]: [usize; 2]) -> Vec<f64> {
+        let (size, number): (usize, fn(&[u8]) -> f64) = match component.as_u64().unwrap() {
+            5121 => (1, |bytes| bytes[0].into()),
+            5123 => (2, |bytes| u16::from_le_bytes(*bytes.first_chunk().unwrap()).into()),
+            5125 => (4, |bytes| u32::from_le_bytes(*bytes.first_chunk().unwrap()).into()),
+            _ => (4, |bytes| f32::from_le_bytes(*bytes.first_chunk().unwrap()).into()),
+        };
+        let Some(view) = source.get("bufferView") else { return vec![0.0; count * width] };
+        let stride = self.item("bufferViews", view)["byteStride"]
+            .as_u64()
+            .map_or(size * width, |stride| stride as usize);
+        let bytes = &self.view(view)[source["byteOffset"].as_u64().unwrap_or(0) as usize..];
+        (0..count * width).map(|slot| number(&bytes[slot / width * stride + slot % width * size..])).collect()
+    }
+
+    /// The numbers of an accessor that is not normalised.
     pub fn floats(&self, accessor: &Value) -> Vec<f64> {
-        let bytes = self.view(&self.item("accessors", accessor)["bufferView"]);
-        bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect()
+        let accessor = self.item("accessors", accessor);
+        let width = match accessor["type"].as_str().unwrap() {
+            "SCALAR" => 1,
+            "MAT4" => 16,
+            vector => vector[3..].parse().unwrap(),
+        };
+        let count = |of: &Value| of["count"].as_u64().unwrap() as usize;
+        let mut numbers = self.stored(accessor, &accessor["componentType"], [count(accessor), width]);
+        if let Some(sparse) = accessor.get("sparse") {
+            let places =
+                self.stored(&sparse["indices"], &sparse["indices"]["componentType"], [count(sparse), 1]);
+            let values = self.stored(&sparse["values"], &accessor["componentType"], [count(sparse), width]);
+            for (place, value) in places.into_iter().zip(values.chunks(width)) {
+                numbers[place as usize * width..][..width].copy_from_slice(value);
+            }
+        }
+        numbers
     }
 
     pub fn image(&self, texture: &Value) -> image::RgbaImage {

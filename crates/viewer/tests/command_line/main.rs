@@ -6,7 +6,10 @@ mod coordinates;
 mod folder;
 mod formats;
 mod leaks;
+mod player;
+mod rigs;
 mod stored;
+mod wholeness;
 
 use std::fs;
 use std::process::Output;

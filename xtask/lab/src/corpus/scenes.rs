@@ -31,15 +31,8 @@ fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
     options.writing.output_up = model.asset().up;
     planish::write(model, &path, &options)?;
     let again = planish::read(&path, &Default::default())?;
-    let unit = model.asset().meters_per_unit.map_or(1.0, |meters| {
-        if format == Format::Glb {
-            meters
-        } else if format == Format::Stl {
-            1000.0 * meters
-        } else {
-            1.0
-        }
-    }) as f32;
+    let units = model.asset().meters_per_unit.zip(format.meters_per_unit());
+    let unit = units.map_or(1.0, |(from, to)| from / to) as f32;
     let [(triangles, sides), found] = [model, &again].map(shape);
     ensure!(
         found.0 == triangles && found.1.distance(sides * unit) <= 1e-5 * unit * sides.length(),

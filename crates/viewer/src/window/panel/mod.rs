@@ -4,6 +4,7 @@ mod cage;
 mod controls;
 mod files;
 mod looks;
+mod motion;
 
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ use super::keys::Action;
 pub struct Panel {
     /// The object whose normals are being set, or `None` for all.
     selected: Option<ObjectId>,
+    pub player: motion::Player,
 }
 
 impl Panel {
@@ -41,6 +43,9 @@ impl Panel {
         cage::level(ui, &mut settings, scene);
         ui.separator();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if motion::has_rig(scene) {
+                section(ui, "Motion", true, |ui| self.player.show(ui, scene, actions));
+            }
             section(ui, "Objects", true, |ui| files::objects(ui, &mut settings, scene, actions));
             if !journal.warnings.is_empty() {
                 section(ui, &format!("Warnings ({})", journal.warnings.len()), true, |ui| {

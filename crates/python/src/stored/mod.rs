@@ -2,6 +2,8 @@
 //!
 //! No name here ever changes, and a new field needs a default.
 
+mod details;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -10,6 +12,8 @@ use std::sync::Arc;
 use glam::DAffine3;
 use planish_mesh as mesh;
 use serde::{Deserialize, Serialize};
+
+use self::details::Details;
 
 /// A stored enum with the same variants as one of the library's, and the ways between the two.
 macro_rules! stored_enum {
@@ -42,6 +46,10 @@ stored_enum! {
     Visibility = mesh::Visibility { Shown, Hidden, Guide, Proxy }
     Wrap = mesh::Wrap { Repeat, Clamp, Mirror }
     Role = planish::Role { Data, Materials, Image }
+    AttributeRole = mesh::Role { Uv, Normal, Color, Opacity, JointWeights, Morph, MorphNormal, Posed, PosedNormal, Other }
+    Blend = mesh::Blend { AsPositions, AsUvs, Inherited, Never }
+    Property = mesh::Property { Translation, Rotation, Scale, Weights }
+    Interpolation = mesh::Interpolation { Step, Linear, Cubic }
     TextureSlot = mesh::TextureSlot {
         Ambient, Diffuse, Specular, Emissive, Shininess, Opacity, Roughness, Metallic, Sheen, Normal, Bump,
         Displacement, Decal, Reflection, Occlusion
@@ -180,35 +188,32 @@ pub struct Node {
     local: [[f64; 3]; 4],
     world: [[f64; 3]; 4],
     visibility: Visibility,
+    #[serde(default)]
+    details: Option<Details>,
 }
 
 impl Node {
     pub fn of(node: &mesh::Node, parent: Option<usize>) -> Self {
         let [local, world] = [node.local(), node.world()].map(|matrix| matrix.to_cols_array_2d());
-        Self { name: node.name().to_owned(), parent, local, world, visibility: node.visibility().into() }
+        let details = node.has_details().then(|| node.details().into());
+        Self {
+            name: node.name().to_owned(),
+            parent,
+            local,
+            world,
+            visibility: node.visibility().into(),
+            details,
+        }
     }
 
-    pub fn into_node(self, earlier: &[mesh::Node]) -> mesh::Node {
+    pub fn into_node(self, earlier: &[mesh::Node]) -> Result<mesh::Node, mesh::Error> {
         let [local, world] = [self.local, self.world].map(|matrix| DAffine3::from_cols_array_2d(&matrix));
         let parent = self.parent.and_then(|parent| earlier.get(parent));
-        mesh::Node::with_matrices(parent, &self.name, local, world).with_visibility(self.visibility.into())
+        let details = self.details.map(TryInto::try_into).transpose()?.unwrap_or_default();
+        Ok(mesh::Node::with_matrices(parent, &self.name, local, world)
+            .with_visibility(self.visibility.into())
+            .with_details(details))
     }
-}
-
-#[derive(Serialize, Deserialize)]
-enum AttributeRole {
-    Uv,
-    Normal,
-    Color,
-    Opacity,
-    Other,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Blend {
-    AsPositions,
-    AsUvs,
-    Never,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -220,37 +225,13 @@ pub struct Kind {
 
 impl From<&mesh::Kind> for Kind {
     fn from(kind: &mesh::Kind) -> Self {
-        let role = match kind.role {
-            mesh::Role::Uv => AttributeRole::Uv,
-            mesh::Role::Normal => AttributeRole::Normal,
-            mesh::Role::Color => AttributeRole::Color,
-            mesh::Role::Opacity => AttributeRole::Opacity,
-            mesh::Role::Other => AttributeRole::Other,
-        };
-        let blend = match kind.blend {
-            mesh::Blend::AsPositions => Blend::AsPositions,
-            mesh::Blend::AsUvs => Blend::AsUvs,
-            mesh::Blend::Never => Blend::Never,
-        };
-        Self { name: kind.name.to_string(), role, blend }
+        Self { name: kind.name.to_string(), role: kind.role.into(), blend: kind.blend.into() }
     }
 }
 
 impl From<Kind> for mesh::Kind {
     fn from(kind: Kind) -> Self {
-        let role = match kind.role {
-            AttributeRole::Uv => mesh::Role::Uv,
-            AttributeRole::Normal => mesh::Role::Normal,
-            AttributeRole::Color => mesh::Role::Color,
-            AttributeRole::Opacity => mesh::Role::Opacity,
-            AttributeRole::Other => mesh::Role::Other,
-        };
-        let blend = match kind.blend {
-            Blend::AsPositions => mesh::Blend::AsPositions,
-            Blend::AsUvs => mesh::Blend::AsUvs,
-            Blend::Never => mesh::Blend::Never,
-        };
-        Self::new(&kind.name, role, blend)
+        Self::new(&kind.name, kind.role.into(), kind.blend.into())
     }
 }
 
@@ -273,6 +254,7 @@ struct Conversion {
 #[serde(default)]
 struct Texture {
     path: PathBuf,
+    uv_set: Arc<str>,
     tiles: Vec<([u32; 2], serde_bytes::ByteBuf)>,
     offset: [f32; 2],
     scale: [f32; 2],
@@ -301,6 +283,7 @@ impl From<&mesh::Texture> for Texture {
         };
         Self {
             path: texture.path.clone(),
+            uv_set: texture.uv_set.clone(),
             tiles: texture.packed.iter().map(|tile| (tile.place, tile.bytes.to_vec().into())).collect(),
             offset: texture.offset,
             scale: texture.scale,
@@ -321,6 +304,7 @@ impl From<Texture> for mesh::Texture {
         let tiles = stored.tiles.into_iter().map(|(place, bytes)| (place, bytes.into_vec()));
         let tiles = tiles.chain(stored.content.map(|bytes| ([0; 2], bytes)));
         texture.packed = tiles.map(|(place, bytes)| mesh::Tile { place, bytes: bytes.into() }).collect();
+        texture.uv_set = stored.uv_set;
         texture.offset = stored.offset;
         texture.scale = stored.scale;
         texture.rotation = stored.rotation;
@@ -348,6 +332,32 @@ impl From<Texture> for mesh::Texture {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct GltfMaterial {
+    json: String,
+    textures: Vec<String>,
+    images: Vec<Texture>,
+    variants: Vec<(String, Material)>,
+}
+
+impl From<&mesh::GltfMaterial> for GltfMaterial {
+    fn from(gltf: &mesh::GltfMaterial) -> Self {
+        Self {
+            json: gltf.json.clone(),
+            textures: gltf.textures.clone(),
+            images: gltf.images.iter().map(Into::into).collect(),
+            variants: gltf.variants.iter().map(|(name, material)| (name.clone(), material.into())).collect(),
+        }
+    }
+}
+
+impl From<GltfMaterial> for mesh::GltfMaterial {
+    fn from(GltfMaterial { json, textures, images, variants }: GltfMaterial) -> Self {
+        let variants = variants.into_iter().map(|(name, material)| (name, material.into())).collect();
+        Self { json, textures, images: images.into_iter().map(Into::into).collect(), variants }
+    }
+}
+
 /// The stored material, and the ways to it and back. Its plain fields are named as the library's are.
 macro_rules! stored_material {
     ($($field:ident: $kind:ty),+) => {
@@ -358,6 +368,7 @@ macro_rules! stored_material {
             textures: BTreeMap<TextureSlot, Texture>,
             other_reflections: Vec<Texture>,
             alpha: Option<Alpha>,
+            gltf: Option<GltfMaterial>,
         }
 
         impl From<&mesh::Material> for Material {
@@ -366,6 +377,7 @@ macro_rules! stored_material {
                     $($field: Clone::clone(&material.$field),)+
                     textures: material.textures.iter().map(|(&slot, texture)| (slot.into(), texture.into())).collect(),
                     other_reflections: material.other_reflections.iter().map(Into::into).collect(),
+                    gltf: material.gltf.as_deref().map(Into::into),
                     alpha: material.alpha.map(|alpha| match alpha {
                         mesh::Alpha::Opaque => Alpha::Opaque,
                         mesh::Alpha::Cutoff(cutoff) => Alpha::Cutoff(cutoff),
@@ -381,6 +393,7 @@ macro_rules! stored_material {
                 $(material.$field = stored.$field;)+
                 material.textures = stored.textures.into_iter().map(|(slot, texture)| (slot.into(), texture.into())).collect();
                 material.other_reflections = stored.other_reflections.into_iter().map(Into::into).collect();
+                material.gltf = stored.gltf.map(|gltf| Arc::new(gltf.into()));
                 material.alpha = stored.alpha.map(|alpha| match alpha {
                     Alpha::Opaque => mesh::Alpha::Opaque,
                     Alpha::Cutoff(cutoff) => mesh::Alpha::Cutoff(cutoff),
