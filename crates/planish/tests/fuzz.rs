@@ -116,7 +116,12 @@ fn write_each_format(mesh: &Mesh, folder: &Path) {
     let results = [
         planish_export::write_stl(mesh, sink()),
         planish_export::write_ply(mesh, sink()),
-        planish_export::write_glb(&mesh.clone().into(), planish_export::Packing::Compressed, planish_normals::tangents, sink()),
+        planish_export::write_glb(
+            &mesh.clone().into(),
+            planish_export::Packing::Compressed,
+            planish_normals::tangents,
+            sink(),
+        ),
     ];
     assert!(!results.iter().any(|result| matches!(result, Err(planish_export::Error::Io(_)))));
 }
@@ -158,6 +163,7 @@ fn convert(seed: u64, files: &[(&str, Vec<u8>)], folder: &Folder) -> bool {
     };
     std::fs::write(folder.path(name), bytes).unwrap();
     (reading.quads, reading.max_memory) = (rng.bool(), Some(1 << 28));
+    reading.time = (rng.u8(..4) == 0).then(|| rng.f32());
     let Ok(model) = planish::read(folder.path(name), &reading).inspect_err(is_no_fault_of_ours) else {
         return false;
     };
@@ -165,6 +171,7 @@ fn convert(seed: u64, files: &[(&str, Vec<u8>)], folder: &Folder) -> bool {
     let path = folder.path("out").with_extension(pick::<Format>(rng).name());
     let mut options = level(rng.u32(..3));
     options.rules.interpolate = rng.u8(..8) == 0;
+    options.writing.compress = path.ends_with("out.glb") && rng.bool();
     if planish::write(&model, &path, &options).inspect_err(is_no_fault_of_ours).is_err() {
         return false;
     }
@@ -184,11 +191,23 @@ fn damaged_files_of_other_formats_never_panic() {
     let (folder, mut files) = (Folder::new(), planish_cages::files::all());
     image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path("a.png")).unwrap();
     std::fs::write(folder.path("a.mtl"), MTL).unwrap();
-    let models = [folder.model("a.obj", OBJ), folder.model("a.usda", planish_cages::files::usda())];
-    for (name, model) in
-        [("own.glb", 0), ("own.usda", 0), ("own.usdc", 0), ("own.usdz", 0), ("instances.usdc", 1)]
-    {
-        folder.save(&models[model], name, 0);
+    let limb = planish_cages::Limb { quads: 20, ..Default::default() }.usda();
+    let painted = folder.model("a.obj", OBJ);
+    let instanced = folder.model("a.usda", planish_cages::files::usda());
+    let rigged = folder.model("b.usda", limb);
+    let mut compressed = level(0);
+    compressed.writing.compress = true;
+    for (name, model, options) in [
+        ("own.glb", &painted, level(0)),
+        ("own.3mf", &painted, level(0)),
+        ("own.usda", &painted, level(0)),
+        ("own.usdc", &painted, level(0)),
+        ("own.usdz", &painted, level(0)),
+        ("instances.usdc", &instanced, level(0)),
+        ("rigged.glb", &rigged, level(0)),
+        ("packed.glb", &rigged, compressed),
+    ] {
+        planish::write(model, folder.path(name), &options).unwrap();
         files.push((name, std::fs::read(folder.path(name)).unwrap()));
     }
     for_seeds(|seed| convert(seed, &files, &folder));

@@ -265,7 +265,6 @@ impl Mesh {
         run(py, |_| rig::targets(&self.0))
     }
 
-    
     fn attributes(&self, py: Python) -> PyResult<Vec<NamedValues>> {
         let mesh = self.merged(py)?;
         let of_attribute = |(kind, values): &(planish_mesh::Kind, planish_mesh::Values)| {

@@ -4,6 +4,7 @@ mod fan;
 pub mod files;
 mod near;
 mod random;
+mod rig;
 
 use std::f32::consts::TAU;
 
@@ -11,6 +12,7 @@ pub use fan::single_fan_is_open;
 pub use near::Near;
 use planish_mesh::{Mesh, Scheme, Topology};
 pub use random::{Trouble, random};
+pub use rig::Limb;
 
 /// A mesh from its positions and faces.
 pub fn mesh<F: AsRef<[u32]>>(positions: Vec<[f32; 3]>, faces: impl IntoIterator<Item = F>) -> Mesh {

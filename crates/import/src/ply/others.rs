@@ -27,8 +27,8 @@ pub(super) fn others(table: &Table, rows: &[u32], is_split: bool) -> Vec<Other> 
             return None;
         }
         let stated = blend_of(&column.name, is_by_face || is_whole && !is_alpha);
-let is_by_vertex = rows.is_empty() || stated == Blend::AsUvs && !is_split;
-let blend = if is_by_vertex { Blend::AsPositions } else { stated };
+        let is_by_vertex = rows.is_empty() || stated == Blend::AsUvs && !is_split;
+        let blend = if is_by_vertex { Blend::AsPositions } else { stated };
         let kind = if is_alpha {
             Kind::new("", Role::Opacity, blend)
         } else {

@@ -105,7 +105,7 @@ impl Moments {
         let scale = |parts: &Parts| parts.scale.as_vec3().to_array().to_vec();
         let rotation = |parts: &Parts| parts.rotation.as_quat().to_array().to_vec();
         let values: [fn(&Parts) -> Vec<f32>; 3] = [translation, rotation, scale];
-let properties = [Property::Translation, Property::Rotation, Property::Scale].into_iter().zip(values);
+        let properties = [Property::Translation, Property::Rotation, Property::Scale].into_iter().zip(values);
         let mut tracks = Vec::new();
         for (property, value) in properties {
             tracks.extend(self.track(

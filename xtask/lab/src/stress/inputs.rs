@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use planish_cages::Limb;
 
 pub struct Growth {
     pub name: &'static str,
@@ -196,6 +197,14 @@ pub const ALL: &[Growth] = &[
         let mesh = planish_cages::files::usd_mesh();
         Ok(("in.usda", format!("{instances}class \"part\" {{\ndef Mesh \"mesh\" {{\n{mesh}\n}}\n}}\n")))
     }),
+    growth("rigged quads", 2000, |quads, _| Ok(("in.usda", Limb { quads, ..Default::default() }.usda()))),
+    growth("joints", 50, |joints, _| {
+        Ok(("in.usda", Limb { joints, quads: 2000, ..Default::default() }.usda()))
+    }),
+    growth("morph targets", 20, |targets, _| {
+        Ok(("in.usda", Limb { targets, quads: 2000, ..Default::default() }.usda()))
+    }),
+    growth("keys", 500, |keys, _| Ok(("in.usda", Limb { keys, ..Default::default() }.usda()))),
     growth("points", 100_000, |count, _| Ok(("in.obj", vertices(&torus(count).0, "v")))),
     growth("lines", 20_000, |count, _| {
         Ok(("in.obj", mesh(count, |[a, b, ..], text| writeln!(text, "l {a} {b}"))))

@@ -58,6 +58,15 @@ const OTHERS: &[(&[&str], &[&str])] = &[
             "subdivide IN --triangles N00 -o fine.ply",
         ],
     ),
+    (
+        &["rigged quads", "joints", "morph targets", "keys"],
+        &[
+            "subdivide IN -l 2 -o fine.glb",
+            "subdivide IN -l 1 --compress -o fine.glb",
+            "subdivide IN --tolerance 0.1% -o fine.usdc",
+            "subdivide IN -l 1 --time 0.05 -o fine.ply",
+        ],
+    ),
     (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
     (
         &["creases"],
