@@ -133,7 +133,7 @@ fn main() -> anyhow::Result<()> {
             let has_peers = args.iter().any(|arg| arg == "--peers" || arg == "--docs");
             install(if has_peers { &[DRAWING, OPENSUBDIV, OTHER_PEERS] } else { &[DRAWING] })?;
             let names = |word: &str| args.iter().any(|arg| arg.split([',', '=']).any(|own| own == word));
-            if has_peers && (!names("--only") || names("python")) {
+            if has_peers && (!names("--only") || ["python", "moving", "packages"].into_iter().any(names)) {
                 python::prepare_benchmark()?;
             }
             lab("bench", &args)

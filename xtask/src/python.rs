@@ -11,7 +11,7 @@ use crate::{in_repository, in_target, run};
 const BUILDING: &[&str] = &["maturin~=1.17"];
 const TESTING: &[&str] = &["numpy", "scipy", "pytest~=9.2", "usd-core"];
 const LINTING: &[&str] = &["numpy~=2.4.0", "ruff~=0.17.8", "mypy~=2.5.0"];
-const PEERS: &[&str] = &["numpy", "scipy", "trimesh", "adobe-lagrange"];
+const PEERS: &[&str] = &["numpy", "scipy", "trimesh", "adobe-lagrange", "libigl", "usd-core"];
 
 /// Runs a module of the environment's Python in the repository.
 fn module(words: &str) -> Result<Command> {

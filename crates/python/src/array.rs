@@ -73,3 +73,33 @@ pub fn items<T: Element + Pod, Item: Pod>(array: &Bound<PyAny>) -> PyResult<Vec<
     }
     Ok(items)
 }
+
+/// Runs some work on one float32 array's numbers and another's, with no copy. Each must be in one piece.
+#[allow(unsafe_code)]
+pub fn in_place<T>(
+    given: &Bound<PyAny>,
+    out: &Bound<PyAny>,
+    work: impl FnOnce(&[f32], &mut [f32]) -> PyResult<T>,
+) -> PyResult<T> {
+    let given = PyBuffer::<f32>::get(given)?;
+    let out = PyBuffer::<f32>::get(out)?;
+    if !given.is_c_contiguous() || !out.is_c_contiguous() || out.readonly() {
+        return Err(PyValueError::new_err("out must be writable, and in C's order with no gaps"));
+    }
+    if given.item_count() == 0 || out.item_count() == 0 {
+        return work(&[], &mut []);
+    }
+    let span = |buffer: &PyBuffer<f32>| buffer.buf_ptr().addr()..buffer.buf_ptr().addr() + buffer.len_bytes();
+    if span(&given).start < span(&out).end && span(&out).start < span(&given).end {
+        return Err(PyValueError::new_err("out must share no memory with the values"));
+    }
+    // SAFETY: `PyBuffer` has checked the type and the alignment, and keeps the memory in place while it lives. Both are in
+    // one piece, they do not overlap, and `out` is writable. As in NumPy's own calls, no other thread may write to them meanwhile.
+    let (numbers, results) = unsafe {
+        (
+            std::slice::from_raw_parts(given.buf_ptr().cast(), given.item_count()),
+            std::slice::from_raw_parts_mut(out.buf_ptr().cast(), out.item_count()),
+        )
+    };
+    work(numbers, results)
+}

@@ -8,7 +8,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::array::{Array, Matrix, items, matrix};
+use crate::array::{Array, Matrix, in_place, items, matrix};
 use crate::job::{raised, run};
 use crate::keywords::Keywords;
 use crate::mesh::{Mesh, faces};
@@ -43,6 +43,16 @@ pub struct Plan {
     budget: Budget,
     /// Keeps its scratch memory from call to call.
     evaluator: Mutex<Evaluator>,
+}
+
+impl Plan {
+    fn with_evaluator<T>(&self, work: impl FnOnce(&mut Evaluator) -> T) -> T {
+        // Another thread may have it, or may have had it when this process was forked.
+        match self.evaluator.try_lock() {
+            Ok(mut kept) => work(&mut kept),
+            Err(_) => work(&mut self.plan.evaluator()),
+        }
+    }
 }
 
 #[pymethods]
@@ -82,12 +92,23 @@ impl Plan {
                 "the result",
                 (4 * self.plan.vertex_count() as u64).saturating_mul(width as u64 + 8),
             )?;
-            // Another thread may have it, or may have had it when this process was forked.
-            let out = match self.evaluator.try_lock() {
-                Ok(mut kept) => kept.evaluate_flat(width, &values, self.limit),
-                Err(_) => self.plan.evaluator().evaluate_flat(width, &values, self.limit),
-            };
-            Ok(out?.into())
+            Ok(self.with_evaluator(|evaluator| evaluator.evaluate_flat(width, &values, self.limit))?.into())
+        })
+    }
+
+    fn evaluate_into(
+        &self,
+        py: Python,
+        values: &Bound<PyAny>,
+        width: usize,
+        out: &Bound<PyAny>,
+    ) -> PyResult<()> {
+        in_place(values, out, |values, out| {
+            run(py, |_| {
+                Ok(self.with_evaluator(|evaluator| {
+                    evaluator.evaluate_flat_into(width, values, out, self.limit)
+                })?)
+            })
         })
     }
 

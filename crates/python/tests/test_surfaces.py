@@ -76,3 +76,20 @@ def test_a_mesh_keeps_to_its_tolerance():
 def test_bad_input_raises_with_our_message(call, kind, text):
     with pytest.raises(kind, match=text):
         call()
+
+
+def test_a_plan_fills_the_array_that_it_is_given():
+    cage = planish.Mesh([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 2]], [[0, 1, 2, 3]])
+    plan = planish.Plan(cage, 1)
+    out = np.zeros((9, 3), np.float32)
+    assert plan(cage.vertices, out=out) is out
+    assert out[8].tolist() == [0.5, 0.5, 0.5]
+    assert np.array_equal(out, cage.subdivide(1).vertices)
+
+    frozen = np.zeros((9, 3), np.float32)
+    frozen.flags.writeable = False
+    for bad in (np.zeros((9, 3)), np.zeros((8, 3), np.float32), np.zeros((9, 6), np.float32)[:, ::2], frozen):
+        with pytest.raises(ValueError, match="out must"):
+            plan(cage.vertices, out=bad)
+    with pytest.raises(ValueError, match="share no memory"):
+        plan(out[:4], out=out)

@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use planish_mesh::{Attribute, Mesh};
 use planish_parallel::{fill, join, zeroed};
 
 use crate::grid::refiner::{Refiner, sized};
+use crate::grid::stencils::Stencils;
 use crate::limit::project::Refined;
 use crate::plan::uv::UvPlan;
 use crate::subdivide::{refined_uvs, with_limit_normals};
@@ -14,6 +17,8 @@ use crate::{Error, Plan};
 pub struct Evaluator {
     plan: Plan,
     pub(crate) refiner: Refiner,
+    /// Made at the first call.
+    stencils: Option<Arc<Stencils>>,
     before_limit: Vec<f32>,
     /// Four of the numbers of each wide value, before and after.
     slices: [Vec<f32>; 2],
@@ -25,6 +30,7 @@ impl Plan {
         Evaluator {
             plan: self.clone(),
             refiner: Refiner::new(),
+            stencils: None,
             before_limit: Vec::new(),
             slices: Default::default(),
         }
@@ -94,6 +100,22 @@ impl Evaluator {
         join(&mut work, || ()).0
     }
 
+    /// The same into an array that there is already.
+    pub fn evaluate_flat_into(
+        &mut self,
+        width: usize,
+        cage: &[f32],
+        out: &mut [f32],
+        limit: bool,
+    ) -> Result<(), Error> {
+        self.check_counts(
+            cage.len().checked_div(width).unwrap_or(self.plan.cage().vertex_count()),
+            out.len().checked_div(width).unwrap_or(self.plan.vertex_count()),
+        )?;
+        let cage = &cage[..width * self.plan.cage().vertex_count()];
+        self.run(width, cage, &mut out[..width * self.plan.vertex_count()], limit)
+    }
+
     fn check_counts(&self, cage: usize, out: usize) -> Result<(), Error> {
         let counts = [
             ("cage values", cage, self.plan.cage().vertex_count()),
@@ -134,13 +156,17 @@ impl Evaluator {
 
     fn run_width<const N: usize>(&mut self, cage: &[f32], out: &mut [f32], limit: bool) -> Result<(), Error> {
         let (channel, cage, out) = (self.plan.channel(), cage.as_chunks::<N>().0, out.as_chunks_mut::<N>().0);
+        let stencils = match &self.stencils {
+            Some(stencils) => stencils,
+            None => self.stencils.insert(Arc::new(Stencils::new(channel)?)),
+        };
         if limit {
             let refined = sized(&mut self.before_limit, out.len())?;
-            self.refiner.refine(channel, cage, refined)?;
+            self.refiner.refine_by(channel, stencils, cage, refined)?;
             Refined::new(channel, refined).project(out);
             return Ok(());
         }
-        Ok(self.refiner.refine(channel, cage, out)?)
+        Ok(self.refiner.refine_by(channel, stencils, cage, out)?)
     }
 
     fn run_wide(&mut self, width: usize, cage: &[f32], out: &mut [f32], limit: bool) -> Result<(), Error> {

@@ -43,6 +43,22 @@ fn refinement_commutes_with_affine_maps() {
     });
 }
 
+/// An evaluator goes by stencils at the lowest levels, and `subdivide` by the plain rules.
+#[test]
+fn an_evaluator_gives_the_bits_of_subdivide() {
+    for_cages(200, Trouble::Degenerate, |level, cage| {
+        let quads = subdivide(&cage, 1).unwrap();
+        for cage in [cage, quads] {
+            let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
+            let mut points = vec![[0.0; 3]; plan.vertex_count()];
+            plan.evaluator().evaluate(cage.positions(), &mut points).unwrap();
+            let bits =
+                |points: &[[f32; 3]]| Vec::from_iter(points.as_flattened().iter().map(|x| x.to_bits()));
+            assert_eq!(bits(&points), bits(subdivide(&cage, level).unwrap().positions()));
+        }
+    });
+}
+
 #[test]
 fn winding_and_the_euler_characteristic_are_kept() {
     for_cages(80, Trouble::Messy, |level, cage| {

@@ -25,6 +25,13 @@ pub fn planish() -> Result<Command> {
     Ok(Command::new(in_target("planish")?))
 }
 
+/// A script of `xtask/peers`, in the environment that xtask has just prepared.
+pub fn python_peer(script: &str) -> Result<Command> {
+    let mut python = Command::new(in_target("../python/bin/python")?);
+    python.arg(in_repository("xtask/peers").join(script));
+    Ok(python)
+}
+
 /// Compiles `xtask/peers/NAME.cpp` for this processor, unless that is already done.
 pub fn peer(name: &str, libraries: &[&str]) -> Result<PathBuf> {
     let (source, program) = (in_repository(&format!("xtask/peers/{name}.cpp")), in_target(name)?);

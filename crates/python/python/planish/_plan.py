@@ -5,6 +5,7 @@ import operator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arrays, _native, _options
@@ -24,12 +25,23 @@ class Plan:
         self._own = _native.Plan(cage._own, operator.index(level), bool(limit), options)
         self._again = partial(Plan, cage, level, limit=limit, **options)
 
-    def __call__(self, values: ArrayLike) -> _arrays.Floats:
-        """Refines (n, ...) values of any kind that blends, such as positions, colours or skin weights, as float32."""
-        array, (after, before) = _arrays.floats("values", values), self.shape
+    def __call__(self, values: ArrayLike, out: _arrays.Floats | None = None) -> _arrays.Floats:
+        """Refines (n, ...) values of any kind that blends, such as positions, colours or skin weights, as float32.
+
+        `out` takes the result in place of a new array, which is faster for a cage that moves.
+        """
+        array = _arrays.floats("values", values)
+        after, before = self.shape
         if array.shape[:1] != (before,):
             raise ValueError(f"values must have a row for each of {before} vertices, not the shape {array.shape}")
-        return _arrays.as_floats(self._own.evaluate(array, math.prod(array.shape[1:]))).reshape(after, *array.shape[1:])
+        shape = (after, *array.shape[1:])
+        width = math.prod(shape[1:])
+        if out is None:
+            return _arrays.as_floats(self._own.evaluate(array, width)).reshape(shape)
+        if not isinstance(out, np.ndarray) or out.dtype != np.float32 or out.shape != shape:
+            raise ValueError(f"out must be a float32 array of the shape {shape}")
+        self._own.evaluate_into(array, width, out)
+        return out
 
     @property
     def shape(self) -> tuple[int, int]:

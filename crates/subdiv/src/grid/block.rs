@@ -36,9 +36,9 @@ pub(crate) fn fill_blocks<const N: usize>(
         let rows = band.rows.clone();
         if shape == Shape::Quad && n == 4 {
             let (numbering, points) = (channel.numbering_at(1), skeletons[0].as_chunks().0);
-            return band
-                .each()
-                .for_each(|(face, block)| quad_block::smallest(&numbering, points, face, block));
+            return band.each().for_each(|(face, block)| {
+                block.copy_from_slice(&quad_block::smallest(&numbering, points, face))
+            });
         }
         let scratch = scratch.as_chunks_mut().0;
         for (face, out) in band.each() {

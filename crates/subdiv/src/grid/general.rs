@@ -22,37 +22,68 @@ fn step_over<'a, const N: usize>(
     old: &[[f32; N]],
     new: &mut [[f32; N]],
 ) {
-    let (indices, adjacency) = (&ruled.net.indices[..], &*ruled.net.adjacency);
     let (new_vertices, rest) = new.split_at_mut(old.len());
     let (new_edges, new_faces) = rest.split_at_mut(ruled.net.edge_count());
-    let at = |corner: usize| load(&old[indices[corner] as usize]);
+    fill(new_faces, |face| face_point(ruled, faces(), old, face));
+    let step = Step { ruled, old, new_faces };
+    join(
+        || fill(new_edges, |edge| step.edge(faces(), edge)),
+        || fill(new_vertices, |vertex| step.vertex(faces(), vertex)),
+    );
+}
 
-    fill(new_faces, |face| {
-        let corners = &indices[faces().corners(face)];
-        let sum: Vec4 = corners.iter().map(|&vertex| load(&old[vertex as usize])).sum();
-        store(sum * (1.0 / corners.len() as f32))
-    });
-    let face_point = |corner: usize| load(&new_faces[faces().face_of(corner)]);
+/// The mean of a face's points. `faces` are the net's, here and below.
+#[inline(always)]
+pub(crate) fn face_point<const N: usize>(
+    ruled: &RuledNet,
+    faces: &Faces,
+    old: &[[f32; N]],
+    face: usize,
+) -> [f32; N] {
+    let corners = &ruled.net.indices[faces.corners(face)];
+    let sum: Vec4 = corners.iter().map(|&vertex| load(&old[vertex as usize])).sum();
+    store(sum * (1.0 / corners.len() as f32))
+}
 
-    let new_edge = |edge: usize| {
-        let corner = adjacency.edges[edge] as usize;
-        let middle = midpoint(at(corner), at(faces().next(corner)));
-        let twin = adjacency.twins[corner] as usize;
-        let mut pull = ruled.pull(faces(), corner);
+/// A step whose face points have been made.
+pub(crate) struct Step<'a, const N: usize> {
+    pub ruled: &'a RuledNet,
+    pub old: &'a [[f32; N]],
+    pub new_faces: &'a [[f32; N]],
+}
+
+impl<const N: usize> Step<'_, N> {
+    #[inline(always)]
+    fn at(&self, corner: usize) -> Vec4 {
+        load(&self.old[self.ruled.net.indices[corner] as usize])
+    }
+
+    #[inline(always)]
+    pub(crate) fn edge(&self, faces: &Faces, edge: usize) -> [f32; N] {
+        let ruled = self.ruled;
+        let corner = ruled.net.adjacency.edges[edge] as usize;
+        let twin = ruled.net.adjacency.twins[corner] as usize;
+        let middle = midpoint(self.at(corner), self.at(faces.next(corner)));
+        let mut pull = ruled.pull(faces, corner);
         if ruled.creases.of(edge) > 0.0 {
             pull *= 1.0 - ruled.creases.weight(edge, 0, 1);
         }
-        store(edge_point(middle, [face_point(corner), face_point(twin)], pull))
-    };
+        let beside =
+            [load(&self.new_faces[faces.face_of(corner)]), load(&self.new_faces[faces.face_of(twin)])];
+        store(edge_point(middle, beside, pull))
+    }
 
-    let vertex_point = |vertex: usize| {
-        let point = load(&old[vertex]);
-        let neighbor = |spoke: u32| load(&old[ruled.net.ends(spoke as usize / 2)[1 - spoke as usize % 2]]);
-        store(move_vertex(ruled.masks.at(vertex, 0), point, neighbor, || {
-            let ring = adjacency.rings.at(vertex);
-            let share = |&corner: &u32| at(faces().next(corner as usize)) + face_point(corner as usize);
+    #[inline(always)]
+    pub(crate) fn vertex(&self, faces: &Faces, vertex: usize) -> [f32; N] {
+        let net = &self.ruled.net;
+        let point = load(&self.old[vertex]);
+        let neighbor = |spoke: u32| load(&self.old[net.ends(spoke as usize / 2)[1 - spoke as usize % 2]]);
+        store(move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || {
+            let ring = net.adjacency.rings.at(vertex);
+            let share = |&corner: &u32| {
+                self.at(faces.next(corner as usize)) + load(&self.new_faces[faces.face_of(corner as usize)])
+            };
             smooth_vertex(point, ring.iter().map(share).sum(), ring.len())
         }))
-    };
-    join(|| fill(new_edges, new_edge), || fill(new_vertices, vertex_point));
+    }
 }

@@ -8,6 +8,7 @@ mod quad_block;
 pub(crate) mod refiner;
 mod rows;
 mod skeleton;
+pub(crate) mod stencils;
 #[cfg(test)]
 mod tests;
 mod triangle_block;

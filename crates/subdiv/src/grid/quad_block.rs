@@ -92,31 +92,29 @@ fn across_in<S: Simd, V: SimdFloat<S, Element = f32>, const MOVED: bool>(
     }
 }
 
-/// The nine points of a block at level 2, from the nine of its grid at level 1.
+/// The nine points of a block at level 2, from the points of level 1.
 #[inline(always)]
 pub(crate) fn smallest<const N: usize>(
     level_1: &Numbering,
     points: &[[f32; N]],
     face: usize,
-    out: &mut [[f32; N]],
-) {
+) -> [[f32; N]; 9] {
     let numbering = Numbering { shape: Shape::Quad, n: 2, ..*level_1 };
-    let (a, b, c, out) = (
-        widened(numbering.row(face, 0), points),
-        widened(numbering.row(face, 1), points),
-        widened(numbering.row(face, 2), points),
-        &mut out[..9],
-    );
+    let at = |point: u32| load(&points[point as usize]);
+    let three = |row: Row| [at(row.first), at(row.inner(1)), at(row.last)];
+    smallest_of([three(numbering.row(face, 0)), three(numbering.row(face, 1)), three(numbering.row(face, 2))])
+}
+
+/// The same from the three rows of its grid.
+#[inline(always)]
+pub(crate) fn smallest_of<const N: usize>([low, middle, high]: [[Vec4; 3]; 3]) -> [[f32; N]; 9] {
+    let widened = |[a, b, c]: [Vec4; 3]| [midpoint(a, b), cubic(a, b, c), midpoint(b, c)];
+    let [a, b, c] = [widened(low), widened(middle), widened(high)];
+    let mut out = [[0.0; N]; 9];
     for i in 0..3 {
         out[i] = store(midpoint(a[i], b[i]));
         out[3 + i] = store(cubic(a[i], b[i], c[i]));
         out[6 + i] = store(midpoint(b[i], c[i]));
     }
-}
-
-/// The three points that one spline step makes inside a row of three.
-#[inline(always)]
-fn widened<const N: usize>(row: Row, points: &[[f32; N]]) -> [Vec4; 3] {
-    let [a, b, c] = [row.first, row.inner(1), row.last].map(|point| load(&points[point as usize]));
-    [midpoint(a, b), cubic(a, b, c), midpoint(b, c)]
+    out
 }

@@ -7,7 +7,9 @@ use planish_parallel::{OutOfMemory, join, thread_count, zeroed};
 use crate::grid::block::{fill_blocks, scratch_size};
 use crate::grid::general;
 use crate::grid::skeleton::Skeleton;
+use crate::grid::stencils::{First, Stencils};
 use crate::plan::channel::Channel;
+use crate::rules::ruled_net::RuledNet;
 use crate::topology::numbering::Shape;
 
 #[derive(Clone, Debug)]
@@ -50,13 +52,25 @@ impl Refiner {
         cage: &[[f32; N]],
         out: &mut [[f32; N]],
     ) -> Result<(), OutOfMemory> {
+        self.refine_by(channel, &Stencils::default(), cage, out)
+    }
+
+    /// The same, through whichever of the channel's stencils there are.
+    pub(crate) fn refine_by<const N: usize>(
+        &mut self,
+        channel: &Channel,
+        stencils: &Stencils,
+        cage: &[[f32; N]],
+        out: &mut [[f32; N]],
+    ) -> Result<(), OutOfMemory> {
         // Entering the thread pool once saves waking it for every pass.
-        join(|| self.refine_in_pool(channel, cage, out), || ()).0
+        join(|| self.refine_in_pool(channel, stencils, cage, out), || ()).0
     }
 
     fn refine_in_pool<const N: usize>(
         &mut self,
         channel: &Channel,
+        stencils: &Stencils,
         cage: &[[f32; N]],
         out: &mut [[f32; N]],
     ) -> Result<(), OutOfMemory> {
@@ -64,17 +78,24 @@ impl Refiner {
         let mut top = cage;
         if let Some(opening) = &channel.opening {
             if depth == 0 {
-                general::step(opening, cage, out);
+                general_step(opening, stencils.opening.as_ref(), cage, out);
                 return Ok(());
             }
             let opened = sized(&mut self.opened, channel.grids.net.vertex_count())?;
-            general::step(opening, cage, opened);
+            general_step(opening, stencils.opening.as_ref(), cage, opened);
             top = opened;
         } else if depth == 0 {
             out.copy_from_slice(cage);
             return Ok(());
         }
         self.skeletons.resize_with(self.skeletons.len().max(depth as usize), Vec::new);
+        if let Some((first, second)) = stencils.first.as_ref().zip(stencils.second.as_ref()) {
+            let numbering = channel.numbering_at(1);
+            let points = sized(&mut self.skeletons[0], numbering.point_count())?;
+            first.step(&channel.grids, top, points);
+            second.step(first, &Skeleton { channel, level: 1, numbering, points, sums: &[] }, out);
+            return Ok(());
+        }
         self.run_workers.resize_with(thread_count(), Vec::new);
         self.run_workers.iter_mut().for_each(|rows| rows.resize((1 << depth) + 2, Vec4::ZERO));
 
@@ -85,7 +106,7 @@ impl Refiner {
             let count = if is_general { next.point_count() } else { next.first_block };
             let new = if is_last { &mut out[..count] } else { sized(&mut rest[0], count)? };
             if is_general {
-                general::step(&channel.grids, top, new);
+                general_step(&channel.grids, stencils.first.as_ref(), top, new);
                 continue;
             }
             self.sums.swap(0, 1);
@@ -110,5 +131,17 @@ impl Refiner {
             fill_blocks(channel, &self.skeletons, blocks, &mut self.block_workers, self.simd);
         }
         Ok(())
+    }
+}
+
+fn general_step<const N: usize>(
+    ruled: &RuledNet,
+    stencils: Option<&First>,
+    old: &[[f32; N]],
+    new: &mut [[f32; N]],
+) {
+    match stencils {
+        Some(stencils) => stencils.step(ruled, old, new),
+        None => general::step(ruled, old, new),
     }
 }

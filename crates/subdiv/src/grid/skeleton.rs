@@ -87,7 +87,7 @@ impl<const N: usize> Skeleton<'_, N> {
 
     /// The moved vertex, and the sum of its quads' new diagonal points.
     #[inline(always)]
-    fn step_vertex(&self, vertex: usize) -> (Vec4, Vec4) {
+    pub(crate) fn step_vertex(&self, vertex: usize) -> (Vec4, Vec4) {
         let ruled = &self.channel.grids;
         let (ring, mask) = (ruled.net.adjacency.rings.at(vertex), ruled.masks.at(vertex, self.level));
         let point = load(&self.points[vertex]);
@@ -103,6 +103,13 @@ impl<const N: usize> Skeleton<'_, N> {
         };
         let faces = (point * ring.len() as f32 + neighbors * 2.0 + diagonals) * 0.25;
         (moved(smooth_vertex(point, neighbors + faces, ring.len())), faces)
+    }
+
+    /// An edge's three points at level 2 of a net of quads.
+    pub(crate) fn shortest_run(&self, edge: usize) -> [[f32; N]; 3] {
+        let mut points = [[0.0; N]; 3];
+        self.step_quad_run(edge, 2, &mut [Vec4::ZERO; 6], &mut points, None);
+        points
     }
 
     /// The sum of the two rows beside an edge at one end, where they meet the runs of the faces' other sides.

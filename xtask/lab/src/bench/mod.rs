@@ -5,7 +5,9 @@ mod files;
 mod frames;
 mod gpu;
 mod levels;
+mod moving;
 mod normals;
+mod packages;
 mod plot;
 mod python;
 mod surface;
@@ -53,6 +55,9 @@ enum Kind {
     Normals,
     Files,
     Targets,
+    Moving,
+    Posing,
+    Packages,
     Surface,
     Tolerance,
     F3d,
@@ -128,11 +133,17 @@ pub fn run(args: &Args) -> Result<()> {
             (Kind::Normals, _) => vec![normals::table(&bench)?],
             (Kind::Files, _) => vec![files::reading(&bench)?, files::growth(&bench)?],
             (Kind::Targets, Some(opensubdiv)) => vec![targets::table(&bench, opensubdiv)?],
+            (Kind::Moving, Some(opensubdiv)) => vec![moving::large_cage(&bench, opensubdiv)?],
+            (Kind::Posing, _) => vec![moving::posing(&bench)?],
+            (Kind::Packages, Some(_)) => vec![packages::table(&bench)?],
             (Kind::F3d, Some(_)) => vec![f3d::table(&bench)?],
             (Kind::Surface, Some(_)) => vec![surface::speeds(&bench, &opensubdiv_surface()?)?],
             (Kind::Python, Some(_)) => vec![python::table(&bench)?],
             (Kind::Tolerance, _) => surface::errors(&bench)?.into(),
-            (Kind::Targets | Kind::Surface | Kind::F3d | Kind::Python, None) => continue,
+            (
+                Kind::Targets | Kind::Moving | Kind::Packages | Kind::Surface | Kind::F3d | Kind::Python,
+                None,
+            ) => continue,
         };
         for table in &tables {
             println!("{}", if args.csv { table.csv()? } else { table.to_string() });
@@ -140,7 +151,10 @@ pub fn run(args: &Args) -> Result<()> {
         let name = format!("{kind:?}").to_lowercase();
         all[&name] = tables.iter().map(Table::json).collect();
         let shown = if *kind == Kind::Levels { &tables[..1] } else { &tables };
-        sections.push((name, shown.iter().map(Table::to_string).collect::<Vec<_>>().join("\n")));
+        sections.push((
+            name,
+            shown.iter().map(|table| table.without_targets().to_string()).collect::<Vec<_>>().join("\n"),
+        ));
         if args.docs && *kind == Kind::Levels {
             std::fs::write(in_repository("docs/images/speed.svg"), plot::faces_per_second(&tables[0]))?;
         } else if args.docs && *kind == Kind::Tolerance {

@@ -1,6 +1,5 @@
 //! The Python package, beside the same call in Rust and beside other packages.
 
-use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -11,7 +10,7 @@ use serde_json::json;
 
 use super::table::Table;
 use super::{Bench, timing};
-use crate::programs::{figures, in_repository, in_target};
+use crate::programs::{figures, python_peer};
 
 /// Ours is timed this many times in a row, in each of several turns, so that both languages meet the same machine.
 const RUNS: usize = 41;
@@ -47,12 +46,8 @@ pub fn table(bench: &Bench) -> Result<Table> {
         let (file, faces) = (bench.saved(&made()?)?, sizes.len() << (2 * level));
         rules.scheme = scheme;
         let in_python = |way: &str, runs: usize| -> Result<f64> {
-            let mut python = Command::new(in_target("../python/bin/python")?);
-            python
-                .arg(in_repository("xtask/peers/from_python.py"))
-                .arg(way)
-                .arg(&file)
-                .args([level.to_string(), runs.to_string()]);
+            let mut python = python_peer("from_python.py")?;
+            python.arg(way).arg(&file).args([level.to_string(), runs.to_string()]);
             let figures = figures(&mut python)?;
             ensure!(figures["faces"] == faces as f64, "{way} made other faces");
             Ok(figures["ms"])

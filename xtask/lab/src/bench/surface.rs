@@ -20,7 +20,7 @@ fn diagonal(mesh: &Mesh) -> f32 {
 }
 
 /// Places in no order, with every face as likely as any other.
-fn places(surface: &LimitSurface, count: usize) -> Vec<Place> {
+pub fn places(surface: &LimitSurface, count: usize) -> Vec<Place> {
     let (mut rng, topology) = (fastrand::Rng::with_seed(1), surface.cage().topology());
     let place = || {
         let face = rng.usize(..topology.face_count());
@@ -31,7 +31,7 @@ fn places(surface: &LimitSurface, count: usize) -> Vec<Place> {
 }
 
 /// A stage of `planish COMMAND FILE FLAGS`, as the median of fresh processes.
-fn cold(runs: usize, stage: &str, file: &Path, flags: &[&str]) -> Result<f64> {
+pub fn cold(runs: usize, stage: &str, file: &Path, flags: &[&str]) -> Result<f64> {
     timing::median(runs, || {
         let mut command = planish()?;
         timing::stages_of(
@@ -39,6 +39,20 @@ fn cold(runs: usize, stage: &str, file: &Path, flags: &[&str]) -> Result<f64> {
             command.arg(stage).arg(file).args(["--format", "ply", "-o", "/dev/null"]).args(flags),
         )
     })
+}
+
+/// Some points, each moved by up to a hundredth of a cage's diagonal along each axis.
+pub fn near_points(cage: &Mesh, points: &[[f32; 3]]) -> Vec<[f32; 3]> {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let reach = 0.01 * diagonal(cage);
+    points.iter().map(|point| point.map(|x| x + (2.0 * rng.f32() - 1.0) * reach)).collect()
+}
+
+pub fn save_points(points: &[[f32; 3]], path: &Path) -> Result<()> {
+    let mut table = csv::Writer::from_path(path)?;
+    table.write_record(["x", "y", "z"])?;
+    points.iter().try_for_each(|point| table.serialize(point))?;
+    Ok(table.flush()?)
 }
 
 pub fn speeds(bench: &Bench, program: &Path) -> Result<Table> {
@@ -70,23 +84,13 @@ pub fn speeds(bench: &Bench, program: &Path) -> Result<Table> {
         }
         let rate_7 = peer("bench-tessellate", "7")?["bfr_cold_ms"];
         add("a mesh to 0.01%, against rate 7", 7, "subdivide", ["--tolerance", "0.01%"], Some((rate_7, 2)))?;
-        let (mut rng, near) = (fastrand::Rng::with_seed(2), surface.points(&places)?.positions);
+        save_points(&near_points(mesh, &surface.points(&places)?.positions), &rows)?;
+        add("a million closest points, from within 1%", 3, "sample", ["--closest-to", rows_name], None)?;
+        let mut rng = fastrand::Rng::with_seed(3);
         let [low, high] = mesh.bounds().unwrap_or_default();
-        for (case, reach) in [
-            ("a million closest points, from within 1%", Some(0.01)),
-            ("the same, from all over the bounds", None),
-        ] {
-            let mut points = csv::Writer::from_path(&rows)?;
-            points.write_record(["x", "y", "z"])?;
-            for point in &near {
-                points.serialize([0, 1, 2].map(|axis| match reach {
-                    Some(reach) => point[axis] + (2.0 * rng.f32() - 1.0) * reach * distance(low, high),
-                    None => low[axis] + rng.f32() * (high[axis] - low[axis]),
-                }))?;
-            }
-            points.flush()?;
-            add(case, 3, "sample", ["--closest-to", rows_name], None)?;
-        }
+        let anywhere = |_| [0, 1, 2].map(|axis| low[axis] + rng.f32() * (high[axis] - low[axis]));
+        save_points(&Vec::from_iter((0..MILLION).map(anywhere)), &rows)?;
+        add("the same, from all over the bounds", 3, "sample", ["--closest-to", rows_name], None)?;
     }
     Ok(table)
 }

@@ -19,6 +19,15 @@ impl Table {
         self.rows.extend(row.as_object().cloned());
     }
 
+    /// As the docs show it. What we aim for is of no use to their reader.
+    pub fn without_targets(&self) -> Self {
+        let mut rows = self.rows.clone();
+        for row in &mut rows {
+            row.retain(|column, _| column != "target" && column != "met");
+        }
+        Self { title: self.title.clone(), rows }
+    }
+
     pub fn csv(&self) -> anyhow::Result<String> {
         let mut out = csv::Writer::from_writer(Vec::new());
         self.rows.iter().take(1).try_for_each(|row| out.write_record(row.keys()))?;

@@ -15,14 +15,14 @@ use crate::programs::{figures, opensubdiv_flags};
 
 const MILLION: u64 = 1_000_000;
 
-struct Theirs {
-    cold: f64,
+pub struct Theirs {
+    pub cold: f64,
     cold_with_uvs: Option<f64>,
     /// The fastest way to evaluate again on one thread, and the fastest of all.
-    moving: [f64; 2],
+    pub moving: [f64; 2],
 }
 
-fn opensubdiv(program: &Path, file: &Path, cage: &Mesh, level: u32, flags: &[&str]) -> Result<Theirs> {
+pub fn opensubdiv(program: &Path, file: &Path, cage: &Mesh, level: u32, flags: &[&str]) -> Result<Theirs> {
     let all = figures(
         Command::new(program)
             .arg("bench")
@@ -44,7 +44,7 @@ fn opensubdiv(program: &Path, file: &Path, cage: &Mesh, level: u32, flags: &[&st
     })
 }
 
-fn moving(cage: &Mesh, level: u32) -> Result<f64> {
+pub fn moving(cage: &Mesh, level: u32) -> Result<f64> {
     let plan = Plan::new(cage.topology(), &cage.rules(), level)?;
     let (mut evaluator, mut out) = (plan.evaluator(), vec![[0.0; 3]; plan.vertex_count()]);
     evaluator.evaluate(cage.positions(), &mut out)?;
@@ -101,16 +101,6 @@ pub fn table(bench: &Bench, program: &Path) -> Result<Table> {
     }
 
     let first = &bench.cages[0];
-    let large = subdivide(&first.mesh, first.level_with(100_000)?)?;
-    let (name, file) = (
-        format!("{}, {} quads", first.name, planish::grouped(large.topology().face_count() as u64)),
-        bench.saved(&large)?,
-    );
-    for level in [1, 2] {
-        let theirs = opensubdiv(program, &file, &large, level, &[])?;
-        add("cold, large cage", &name, level, [timing::cold(&file, level, &[])?, theirs.cold, 4.0]);
-        add("moving, large cage", &name, level, [moving(&large, level)?, theirs.moving[1], 1.0]);
-    }
 
     let corners = first
         .mesh
