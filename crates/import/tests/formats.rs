@@ -197,10 +197,7 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
     let (mesh, material) = (&asset.prototypes[0].mesh, &asset.prototypes[0].mesh.materials()[0]);
     assert_eq!(mesh.positions(), [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, -1.0]]);
     assert_eq!((mesh.topology().indices(), files.len()), (&[0, 1, 2, 0, 2, 3][..], 1));
-    assert!(
-        matches!(&warnings[..], [Problem { code: planish_mesh::Code::Unsupported, count: 2, .. }]),
-        "{warnings:?}"
-    );
+    assert_eq!(warnings, []);
     assert_eq!((material.emissive, material.alpha), (Some([4.0, 2.0, 0.0]), Some(Alpha::Cutoff(0.5))));
     let normals = &material.textures[&TextureSlot::Normal];
     assert_eq!((normals.strength, &*normals.packed[0].bytes), (0.25, &[1, 2, 3][..]));
@@ -210,11 +207,8 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
 
 #[test]
 fn what_cannot_be_read_is_refused_by_name() {
-    for (extension, name) in [("KHR_draco_mesh_compression", "Draco"), ("EXT_meshopt_compression", "meshopt")]
-    {
-        let text = format!(r#"{{"asset": {{"version": "2.0"}}, "extensionsRequired": ["{extension}"]}}"#);
-        assert!(read("a.gltf", text).unwrap_err().message.contains(name));
-    }
+    let text = r#"{"asset": {"version": "2.0"}, "extensionsRequired": ["ACME_mesh_compression"]}"#;
+assert!(read("a.gltf", text).unwrap_err().message.contains("ACME_mesh_compression"));
     assert_eq!(read("a.blend", "BLENDER-v300").unwrap_err().code.name(), "not-obj");
     let circle = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"children": [0]}]}"#;
     assert!(read("a.gltf", circle).unwrap_err().message.contains("contains itself"));

@@ -91,10 +91,9 @@ fn only_what_shows_is_read() {
             variantSet "size" = { "big" { def Mesh "big" { CUBE } } "small" { def Mesh "small" { CUBE } } }
         }"#,
     );
-    assert_eq!(
-        (paths(&asset), warnings.len(), warnings[0].count),
-        (["/choice/big"].map(String::from).into(), 1, 2)
-    );
+    assert_eq!(paths(&asset), ["/choice/big"]);
+assert_eq!(asset.markers.iter().filter(|marker| marker.details().camera.is_some()).count(), 2);
+assert_eq!(warnings, []);
 }
 
 #[test]

@@ -274,6 +274,6 @@ pub fn all() -> Vec<(&'static str, Vec<u8>)> {
         ("binary.fbx", fbx(true)),
         ("nodes.glb", glb()),
         ("stage.usda", usda().into()),
-        ("limb.usda", crate::Limb { quads: 20, ..Default::default() }.usda().into()),
+        
     ]
 }

@@ -62,7 +62,7 @@ impl Transform {
                 continue;
             }
             let name = entry.trim_start_matches("!invert!");
-            let mut numbers = prim.numbers(name)?;
+            let mut numbers = prim.real_numbers(name)?;
 
             // A spline is one number.
             if let Some(value) = if numbers.len() <= 1 { prim.spline(name)? } else { None } {
