@@ -33,7 +33,7 @@ mod usd;
 
 pub use error::Error;
 pub use glb::{MAX_GLB_BYTES, Packing, glb_bytes, glb_label_bytes, write_glb};
-pub use loss::Loss;
+pub use loss::{Loss, losses_as_solids};
 pub use maps::{ImageKey, Map, Recipe, RecipeKey};
 pub use ply::{ply_bytes, write_ply};
 pub use stl::{check_stl_precision, write_stl};

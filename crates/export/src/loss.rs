@@ -78,3 +78,12 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
     };
     candidates.iter().filter(has).cloned().collect()
 }
+
+/// What is lost where cages become the solids of CAD, which have only colours.
+pub fn losses_as_solids(cages: &planish_mesh::Asset) -> Vec<Loss> {
+    let mut losses = vec![Loss::Uvs, Loss::Attributes, Loss::Elements];
+    losses.retain(|loss| {
+        cages.prototypes.iter().any(|cage| !of(&cage.mesh, std::slice::from_ref(loss)).is_empty())
+    });
+    losses
+}

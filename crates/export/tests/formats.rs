@@ -92,9 +92,9 @@ fn glb_has_each_corners_position_and_upturned_uv() {
     let (positions, uvs) =
         (array(&primitive["attributes"]["POSITION"]), array(&primitive["attributes"]["TEXCOORD_0"]));
     let accessor = &root["accessors"][primitive["indices"].as_u64().unwrap() as usize];
-assert_eq!(accessor["componentType"], 5123);
-let pairs = views[accessor["bufferView"].as_u64().unwrap() as usize].as_chunks().0;
-let indices = pairs.iter().map(|&pair| usize::from(u16::from_le_bytes(pair)));
+    assert_eq!(accessor["componentType"], 5123);
+    let pairs = views[accessor["bufferView"].as_u64().unwrap() as usize].as_chunks().0;
+    let indices = pairs.iter().map(|&pair| usize::from(u16::from_le_bytes(pair)));
     assert_eq!(indices.len(), 36);
     for (index, corner) in indices.zip(cage.triangles().into_flattened()) {
         let [u, v] = cage.uvs().unwrap().at(cage.topology(), corner as usize).unwrap();

@@ -208,7 +208,7 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
 #[test]
 fn what_cannot_be_read_is_refused_by_name() {
     let text = r#"{"asset": {"version": "2.0"}, "extensionsRequired": ["ACME_mesh_compression"]}"#;
-assert!(read("a.gltf", text).unwrap_err().message.contains("ACME_mesh_compression"));
+    assert!(read("a.gltf", text).unwrap_err().message.contains("ACME_mesh_compression"));
     assert_eq!(read("a.blend", "BLENDER-v300").unwrap_err().code.name(), "not-obj");
     let circle = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"children": [0]}]}"#;
     assert!(read("a.gltf", circle).unwrap_err().message.contains("contains itself"));

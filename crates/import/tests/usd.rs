@@ -92,8 +92,8 @@ fn only_what_shows_is_read() {
         }"#,
     );
     assert_eq!(paths(&asset), ["/choice/big"]);
-assert_eq!(asset.markers.iter().filter(|marker| marker.details().camera.is_some()).count(), 2);
-assert_eq!(warnings, []);
+    assert_eq!(asset.markers.iter().filter(|marker| marker.details().camera.is_some()).count(), 2);
+    assert_eq!(warnings, []);
 }
 
 #[test]

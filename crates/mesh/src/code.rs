@@ -101,6 +101,10 @@ pub enum Code {
     Gpu,
     /// A file cannot be watched.
     Watch,
+    /// Faces cannot be parted into shells.
+    NonManifold,
+    /// A mesh is no subdivision of any cage.
+    NotSubdivided,
     /// The file has no clip, morph target or variant of that name.
     NoSuchName,
     /// One surface is needed, and the cages' rules cannot be those of one.

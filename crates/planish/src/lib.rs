@@ -56,6 +56,7 @@ mod select;
 mod sides;
 mod skinning;
 mod smooth;
+mod solids;
 mod stamp;
 mod table;
 mod tessellate;

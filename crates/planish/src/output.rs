@@ -65,7 +65,7 @@ impl Output {
     /// The textures of a mesh whose bytes go into the file, or beside it.
     pub(crate) fn textures_taken<'a>(&self, mesh: &'a Mesh) -> Vec<&'a Texture> {
         match self.format {
-            Format::Stl | Format::Ply | Format::ThreeMf => Vec::new(),
+            Format::Stl | Format::Ply | Format::ThreeMf | Format::Step => Vec::new(),
             Format::Glb | Format::Usdz if mesh.attributes().iter().all(|(kind, _)| kind.role != Role::Uv) => {
                 Vec::new()
             }
@@ -95,7 +95,7 @@ impl Output {
     pub(crate) fn label_bytes(&self, cages: &Asset) -> u64 {
         let texture = self.writing.texture.as_ref().map(Texture::new);
         match self.format {
-            Format::Obj | Format::Ply => 0,
+            Format::Obj | Format::Ply | Format::Step => 0,
             // The cages are checked for being watertight.
             Format::Stl | Format::ThreeMf => cages.each_once(Report::peak_bytes),
             Format::Glb => planish_export::glb_label_bytes(cages, texture.as_ref()),
@@ -111,7 +111,7 @@ impl Output {
     /// What the writer takes for one mesh.
     pub(crate) fn mesh_bytes(&self, counts: &Counts) -> u64 {
         match self.format {
-            Format::Obj | Format::Stl => 0,
+            Format::Obj | Format::Stl | Format::Step => 0,
             // Its objects are copied apart.
             Format::ThreeMf => 2 * counts.bytes,
             Format::Ply => planish_export::ply_bytes(counts),

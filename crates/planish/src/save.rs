@@ -15,6 +15,9 @@ use crate::output::Output;
 use crate::select::by_object;
 use crate::unfinished::{Saved, Unfinished, is_same_file, write_failure};
 
+/// The unit of a STEP file whose input states none.
+const MILLIMETRE: f64 = 0.001;
+
 /// Reports the bytes that pass through it.
 struct Counted<'a> {
     out: &'a mut (dyn Write + Send),
@@ -36,6 +39,7 @@ impl Write for Counted<'_> {
 pub(crate) fn save(
     model: &Model,
     mut meshes: Asset,
+    parts: &[planish_step::Part],
     output: &Output,
     journal: &mut Journal,
     progress: &(dyn Fn(u64) + Sync),
@@ -69,6 +73,12 @@ pub(crate) fn save(
         Format::Stl => planish_export::write_stl(&model.merge(&meshes)?, out),
         Format::Ply => planish_export::write_ply(&model.merge(&meshes)?, out),
         Format::ThreeMf => planish_export::write_3mf(&by_object(meshes.clone())?, out),
+        Format::Step => {
+            let losses = planish_export::losses_as_solids(&meshes);
+            planish_step::write(parts, meshes.meters_per_unit.unwrap_or(MILLIMETRE), out)
+                .map(|()| losses)
+                .map_err(Into::into)
+        }
         Format::Glb => planish_export::write_glb(&meshes, output.packing, planish_normals::tangents, out),
         Format::Usda | Format::Usdc | Format::Usdz => {
             write_usd(&by_object(meshes.clone())?, *format, folder, out)
@@ -83,6 +93,10 @@ pub(crate) fn save(
         Err(error) => return Err(write_failure(path, error)),
     };
     report(&meshes, output, losses, journal);
+    journal.note(
+        path,
+        if *format == Format::Step { crate::solids::contents(parts) } else { contents(&meshes, *format) },
+    );
     companions.files.push(file);
     Ok(Saved(companions.files))
 }
@@ -127,7 +141,7 @@ fn write_usd(_: &Asset, _: Format, _: &Path, _: Counted) -> Result<Vec<Loss>, pl
     Err(io::Error::from(io::ErrorKind::Unsupported).into())
 }
 
-/// Says what the file has lost, and what it holds.
+/// Says what the file has lost.
 fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut Journal) {
     let Output { path, format, .. } = output;
     if !meshes.hidden.is_empty() && !format.is_usd() {
@@ -145,16 +159,18 @@ fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut 
             journal.warn(Problem::new(Code::NotCarried, message).in_file(path));
         }
     }
+}
+
+fn contents(meshes: &Asset, format: Format) -> String {
     let faces = meshes.face_count();
     let triangles = meshes.triangle_count();
-    let contents = if faces == 0 && meshes.total(|mesh| mesh.elements().len() as u64) == 0 {
+    if faces == 0 && meshes.total(|mesh| mesh.elements().len() as u64) == 0 {
         counted(meshes.vertex_count(), "point")
     } else if triangles == faces || matches!(format, Format::Stl | Format::Glb | Format::ThreeMf) {
         counted(triangles, "triangle")
     } else {
         counted(faces, "face")
-    };
-    journal.note(path, contents);
+    }
 }
 
 /// The MTL files that an OBJ file names, and what those lose. They are the input's if the output can have no

@@ -52,6 +52,8 @@ pub struct Made<'a> {
     model: &'a Model,
     output: Output,
     meshes: Asset,
+    /// For STEP, whose meshes are only the cages.
+    parts: Vec<planish_step::Part>,
 }
 
 impl Made<'_> {
@@ -68,7 +70,7 @@ impl Made<'_> {
     /// Writes the file and what goes beside it, but does not yet put them in their places. `progress` is told of the
     /// bytes as they go.
     pub fn save(&self, journal: &mut Journal, progress: &(dyn Fn(u64) + Sync)) -> Result<Saved, Problem> {
-        save(self.model, self.meshes.clone(), &self.output, journal, progress)
+        save(self.model, self.meshes.clone(), &self.parts, &self.output, journal, progress)
     }
 }
 
@@ -96,13 +98,24 @@ pub fn make<'a>(
     if !options.writing.force {
         refuse_inputs(path, model.files().chain(options.writing.texture.as_deref()))?;
     }
+    if format == Format::Step {
+        let made = access::refuse(&model.outside, true, std::iter::empty())
+            .and_then(|()| crate::solids::parts(model, &output, options, journal));
+        let (meshes, parts) = made.map_err(|problem| problem.in_file(&model.path))?;
+        return Ok(Made { model, output, meshes, parts });
+    }
     let meshes = if format.is_usd() && !model.asset.hidden.is_empty() {
         let with_hidden = model.with_asset(model.asset.clone().with_hidden_included());
         finished(&with_hidden, &output, options, refine, journal)
     } else {
         finished(model, &output, options, refine, journal)
     };
-    Ok(Made { model, output, meshes: meshes.map_err(|problem| problem.in_file(&model.path))? })
+    Ok(Made {
+        model,
+        output,
+        parts: Vec::new(),
+        meshes: meshes.map_err(|problem| problem.in_file(&model.path))?,
+    })
 }
 
 fn finished(

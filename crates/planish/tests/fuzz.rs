@@ -195,7 +195,7 @@ fn damaged_files_of_other_formats_never_panic() {
     let painted = folder.model("a.obj", OBJ);
     let instanced = folder.model("a.usda", planish_cages::files::usda());
     let rigged = folder.model("b.usda", &limb);
-files.push(("limb.usda", limb.into()));
+    files.push(("limb.usda", limb.into()));
     let mut compressed = level(0);
     compressed.writing.compress = true;
     for (name, model, options) in [

@@ -24,6 +24,11 @@ pub enum Error {
     Subdiv(#[from] planish_subdiv::Error),
     #[error("finding closest points needs {bytes} bytes")]
     IndexTooLarge { bytes: u64 },
+    #[error("a Loop surface is not made of bicubic patches")]
+    NotBicubic,
+    /// `count` edges are so, and `ends` are those of the first.
+    #[error("its faces cannot be parted into shells at the edge from {:?} to {:?}, where they branch, are wound against each other or repeat a vertex; it has {count} such", ends[0], ends[1])]
+    Tangled { count: usize, ends: [[f32; 3]; 2] },
 }
 
 impl From<planish_mesh::Error> for Error {
@@ -45,6 +50,8 @@ impl From<Error> for planish_mesh::Problem {
             Error::Subdiv(error) => error.into(),
             Error::NoSurface | Error::NoArea => Self::new(Code::Empty, error),
             Error::BadPlace { .. } | Error::BadPoint { .. } => Self::new(Code::BadRow, error),
+            Error::NotBicubic => Self::new(Code::BadFormat, error),
+            Error::Tangled { .. } => Self::new(Code::NonManifold, error),
             Error::TooFine { .. } => Self::new(Code::TooFine, error),
             Error::TooFewTriangles { .. } => Self::new(Code::TooFew, error),
             Error::TooManyTriangles { .. } | Error::IndexTooLarge { .. } => Self::new(Code::TooLarge, error),

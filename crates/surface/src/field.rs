@@ -40,9 +40,13 @@ pub fn surface_bytes(cage: &Mesh) -> u64 {
 /// About what the patches of a cage's surface come to in a picture, which is what is worth keeping of them.
 pub fn likely_kept_bytes(cage: &Mesh) -> u64 {
     const PER_FACE: u64 = 300;
-    /// For a corner at a vertex that is irregular.
-    const PER_POLE: u64 = 7500;
     const MOST: u64 = 384 << 20;
+    (PER_FACE * cage.topology().face_count() as u64 + pole_bytes(cage)).min(MOST)
+}
+
+/// The part of that which is at the irregular vertices and faces.
+pub(crate) fn pole_bytes(cage: &Mesh) -> u64 {
+    const PER_CORNER: u64 = 7500;
     let topology = cage.topology();
     let (sides, valence) = if cage.rules().scheme == Scheme::Loop { (3, 6) } else { (4, 4) };
     let mut valences = vec![0; topology.vertex_count()];
@@ -55,7 +59,7 @@ pub fn likely_kept_bytes(cage: &Mesh) -> u64 {
     }
     let at_vertices: u64 = valences.into_iter().filter(|&count| count != valence).sum();
     let at_centres: usize = topology.faces().map(<[u32]>::len).filter(|&size| size != sides).sum();
-    (PER_FACE * topology.face_count() as u64 + PER_POLE * (at_vertices + at_centres as u64)).min(MOST)
+    PER_CORNER * (at_vertices + at_centres as u64)
 }
 
 #[derive(Debug)]

@@ -1,5 +1,5 @@
-//! The exact limit surface of a subdivision cage: its point at any place, the closest point to any other, and
-//! meshes that keep to a tolerance. It takes every cage that `planish-subdiv` does.
+//! The exact limit surface of a subdivision cage: its point at any place, the closest point to any other,
+//! meshes that keep to a tolerance, and B-splines for CAD. It takes every cage that `planish-subdiv` does.
 //!
 //! ```
 //! use planish_mesh::{Mesh, Topology};
@@ -47,6 +47,7 @@ mod patch;
 mod place;
 mod scatter;
 mod sketch;
+mod spline;
 mod strips;
 mod surface;
 mod tessellate;
@@ -63,6 +64,7 @@ pub use place::Place;
 pub use planish_subdiv::SparseMatrix;
 pub use sketch::lines::{Course, Line};
 pub use sketch::{Scope, Sketch, sketch};
+pub use spline::{Curve, Edge, Face, Knots, Sheet, Shell, Splines, spline_bytes};
 pub use surface::{Derivatives, LimitSurface, Points};
 pub use tessellate::level::Level;
 pub use tessellate::sight::{CLOSEST_LINES, Finish, Needs, Sight};

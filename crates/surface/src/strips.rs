@@ -15,18 +15,23 @@ pub(crate) struct Strips {
     patches: Vec<Patch>,
 }
 
+/// The side of a cell that is such a crease, and the cage's edge that it lies on.
+pub(crate) fn creased_side<T>(rules: &Endless, cell: &Cell<T>) -> Option<(usize, usize)> {
+    if rules.shape != Shape::Quad || cell.corners.iter().any(|corner| corner.star.is_some()) {
+        return None;
+    }
+    let crossing = |k: usize| cell.corners[k % 4].ring.crossing;
+    let side = (0..4).find(|&k| crossing(k).is_some_and(|crossing| crossing.toward % 4 == 0))?;
+    let edge = crossing(side)?.edge;
+    let is_alone = crossing(side + 2).or(crossing(side + 3)).is_none();
+    (is_alone && !rules.ruled.creases.varies(edge)).then_some((side, edge))
+}
+
 impl Strips {
     /// `None` unless the cell is of that kind.
     pub(crate) fn new(rules: &Endless, cell: &Cell<Vec4>) -> Option<Self> {
-        let (creases, crossing) = (&rules.ruled.creases, |k: usize| cell.corners[k % 4].ring.crossing);
-        if rules.shape != Shape::Quad || cell.corners.iter().any(|corner| corner.star.is_some()) {
-            return None;
-        }
-        let side = (0..4).find(|&k| crossing(k).is_some_and(|crossing| crossing.toward % 4 == 0))?;
-        let edge = crossing(side)?.edge;
-        if creases.varies(edge) || crossing(side + 2).or(crossing(side + 3)).is_some() {
-            return None;
-        }
+        let creases = &rules.ruled.creases;
+        let (side, edge) = creased_side(rules, cell)?;
         let (grid, origin) = (control_grid(cell), cell.corners[0].ring.centre);
         // Lines across the crease, whose second point is on it.
         let mut lines: [[Vec4; 4]; 4] = std::array::from_fn(|along| {

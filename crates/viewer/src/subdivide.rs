@@ -127,6 +127,6 @@ fn likely_size(made: &Asset, format: Format) -> u64 {
         }),
         Format::Ply => made.total(Mesh::bytes),
         Format::Usda => 5 * once / 2,
-        Format::Glb | Format::Usdc | Format::Usdz | Format::ThreeMf => once,
+        Format::Glb | Format::Usdc | Format::Usdz | Format::ThreeMf | Format::Step => once,
     }
 }

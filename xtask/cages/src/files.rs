@@ -274,6 +274,5 @@ pub fn all() -> Vec<(&'static str, Vec<u8>)> {
         ("binary.fbx", fbx(true)),
         ("nodes.glb", glb()),
         ("stage.usda", usda().into()),
-        
     ]
 }

@@ -72,7 +72,7 @@ fn on_spline(spline: &Value, time: f64) -> Option<f64> {
 
 /// Text that we have written, with its quotes and backslashes again. The parser of text leaves their escapes in.
 fn unescaped(text: &str) -> String {
-text.replace(r"\042", "\"").replace(r"\134", "\\")
+    text.replace(r"\042", "\"").replace(r"\134", "\\")
 }
 
 impl Timed {
@@ -104,7 +104,9 @@ impl Timed {
         let shown =
             self.opinions("displayName")?.into_iter().next().and_then(|name| name.cast::<String>().ok());
         let letters = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "");
-        Ok(shown.map(|shown| unescaped(&shown)).filter(|shown| !shown.is_empty() && letters(in_path).starts_with(&letters(shown)))
+        Ok(shown
+            .map(|shown| unescaped(&shown))
+            .filter(|shown| !shown.is_empty() && letters(in_path).starts_with(&letters(shown)))
             .unwrap_or_else(|| in_path.to_owned()))
     }
 
@@ -194,8 +196,10 @@ impl Timed {
     pub(super) fn words(&self, name: &str) -> Result<Vec<String>> {
         Ok(match self.value(name)? {
             Some(Value::TokenVec(words)) => words.into_iter().map(String::from).collect(),
-            Some(Value::StringVec(words)) if name.starts_with("planish:") => words.iter().map(|word| unescaped(word)).collect(),
-Some(Value::StringVec(words)) => words,
+            Some(Value::StringVec(words)) if name.starts_with("planish:") => {
+                words.iter().map(|word| unescaped(word)).collect()
+            }
+            Some(Value::StringVec(words)) => words,
             _ => Vec::new(),
         })
     }
@@ -209,7 +213,7 @@ Some(Value::StringVec(words)) => words,
     /// A token or a string, or nothing.
     pub(super) fn word(&self, name: &str) -> Result<String> {
         let word: String = self.value(name)?.and_then(|value| value.cast().ok()).unwrap_or_default();
-Ok(if name.starts_with("planish:") { unescaped(&word) } else { word })
+        Ok(if name.starts_with("planish:") { unescaped(&word) } else { word })
     }
 
     pub(super) fn numbers(&self, name: &str) -> Result<Vec<f64>> {
@@ -217,17 +221,21 @@ Ok(if name.starts_with("planish:") { unescaped(&word) } else { word })
     }
 
     /// The same for what changes smoothly. The parser of text takes a sample such as `360` for an integer, and would hold it.
-pub(super) fn real_numbers(&self, name: &str) -> Result<Vec<f64>> {
-let numbers = self.numbers(name)?;
-let (&[_], Some(time)) = (&numbers[..], self.time) else { return Ok(numbers) };
-let Some((start, end)) = self.attribute(name)?.bracketing_time_samples(time)?.filter(|(start, end)| start < end) else { return Ok(numbers) };
-Ok(match (self.at_time(start).number(name)?, self.at_time(end).number(name)?) {
-(Some(first), Some(last)) => vec![first + (last - first) * (time - start) / (end - start)],
-_ => numbers,
-})
-}
+    pub(super) fn real_numbers(&self, name: &str) -> Result<Vec<f64>> {
+        let numbers = self.numbers(name)?;
+        let (&[_], Some(time)) = (&numbers[..], self.time) else { return Ok(numbers) };
+        let Some((start, end)) =
+            self.attribute(name)?.bracketing_time_samples(time)?.filter(|(start, end)| start < end)
+        else {
+            return Ok(numbers);
+        };
+        Ok(match (self.at_time(start).number(name)?, self.at_time(end).number(name)?) {
+            (Some(first), Some(last)) => vec![first + (last - first) * (time - start) / (end - start)],
+            _ => numbers,
+        })
+    }
 
-/// The first `N` numbers of each value, which may have more, as a UV with a depth has.
+    /// The first `N` numbers of each value, which may have more, as a UV with a depth has.
     #[allow(clippy::wildcard_enum_match_arm, reason = "the others are as wide as is asked")]
     pub(super) fn vectors<const N: usize>(&self, name: &str) -> Result<Vec<[f64; N]>> {
         let Some(value) = self.value(name)? else { return Ok(Vec::new()) };

@@ -21,6 +21,8 @@ pub enum Format {
     Usdz,
     #[strum(to_string = "3mf")]
     ThreeMf,
+    #[strum(to_string = "step", serialize = "stp")]
+    Step,
 }
 
 impl Format {
@@ -49,7 +51,7 @@ impl Format {
         match self {
             Self::Glb => Some(1.0),
             Self::Stl | Self::ThreeMf => Some(0.001),
-            Self::Obj | Self::Ply | Self::Usda | Self::Usdc | Self::Usdz => None,
+            Self::Obj | Self::Ply | Self::Usda | Self::Usdc | Self::Usdz | Self::Step => None,
         }
     }
 
@@ -117,7 +119,7 @@ impl Writing {
     /// The format of the file at a path.
     pub fn format_of(&self, path: &Path) -> Result<Format, Problem> {
         let format = self.format.or(Format::of(path)).ok_or_else(|| {
-            misuse("the output's name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc or .usdz, or else --format must name one")
+            misuse("the output's name must end in .obj, .stl, .3mf, .ply, .glb, .step, .usda, .usdc or .usdz, or else --format must name one")
         })?;
         if self.compress && format != Format::Glb {
             return Err(misuse("--compress needs a GLB output"));

@@ -70,7 +70,9 @@ fn a_rig_stands_as_viewers_show_it_at_rest() {
         ("83-starting-weight", [-1.0, 3.0]),
     ] {
         folder.subdivide(&format!("{name}.glb -l 0 -o out.obj"));
-        for points in [folder.obj_vertices("out.obj"), folder.as_glb(&format!("{name}.glb")).at(0.0).corners()] {
+        for points in
+            [folder.obj_vertices("out.obj"), folder.as_glb(&format!("{name}.glb")).at(0.0).corners()]
+        {
             let upright = Vec::from_iter(points.iter().map(|point| DVec3::Y * point.y));
             assert_bounds(&upright, heights.map(|y| [0.0, y, 0.0]), 1e-5);
             assert!(points.iter().all(|point| point.xz().length() < 1.5), "{name}");

@@ -112,7 +112,7 @@ fn an_unlit_material_stays_unlit_and_shows_its_vertex_colours() {
         let piece = &glb.pieces()[0];
         assert!(piece.material["extensions"]["KHR_materials_unlit"].is_object(), "{name}");
         // One that is left out is black.
-assert!(numbers(&piece.material["emissiveFactor"]).iter().all(|&share| share == 0.0));
+        assert!(numbers(&piece.material["emissiveFactor"]).iter().all(|&share| share == 0.0));
         assert!(glb.first_color()[0] > 0.999 && glb.first_color()[1..3] == [0.0; 2]);
     }
 }

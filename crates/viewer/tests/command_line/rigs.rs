@@ -96,18 +96,23 @@ fn a_skin_keeps_its_joints_and_its_clip_and_opens_no_crack() {
 
 /// With the weights that were solved for, and with the largest.
 fn skin_distances(said: &str) -> [f64; 2] {
-let figure = |before: &str| said.split(before).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-["its skin is within ", "largest weights would give "].map(figure)
+    let figure =
+        |before: &str| said.split(before).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    ["its skin is within ", "largest weights would give "].map(figure)
 }
 
 #[test]
 fn where_joints_must_be_dropped_the_solved_weights_beat_the_largest() {
-let folder = Folder::new();
-folder.write("limb.usda", planish_cages::Limb { joints: 11, keys: 6, ..Default::default() }.usda());
-let [reported, cut] = skin_distances(&folder.subdivide("limb.usda -l 2 --influences 2 -o out.glb"));
-assert!(reported < 0.9 * cut, "{reported}, {cut}");
-let time = 5.0 / 24.0;
-assert_within(&folder.glb("out.glb").at(time).corners(), &vertices(&folder, &format!("limb.usda -l 2 --time {time}")), reported);
+    let folder = Folder::new();
+    folder.write("limb.usda", planish_cages::Limb { joints: 11, keys: 6, ..Default::default() }.usda());
+    let [reported, cut] = skin_distances(&folder.subdivide("limb.usda -l 2 --influences 2 -o out.glb"));
+    assert!(reported < 0.9 * cut, "{reported}, {cut}");
+    let time = 5.0 / 24.0;
+    assert_within(
+        &folder.glb("out.glb").at(time).corners(),
+        &vertices(&folder, &format!("limb.usda -l 2 --time {time}")),
+        reported,
+    );
 }
 
 #[test]
@@ -120,8 +125,8 @@ fn a_refined_skin_follows_the_posed_cage_better_than_its_largest_weights_and_say
         assert_within(&glb.at(0.0).corners(), &vertices(&folder, "93-arm-rest.obj -l 2"), 1e-5);
 
         // At this elbow the worst vertex lies between two joints, and no weights at all could bring it nearer.
-let [reported, cut] = skin_distances(&said);
-assert!(reported <= cut && reported < 0.35 * RADIUS, "{said}");
+        let [reported, cut] = skin_distances(&said);
+        assert!(reported <= cut && reported < 0.35 * RADIUS, "{said}");
         assert_within(&glb.at(1.0).corners(), &vertices(&folder, &format!("{bent} -l 2")), reported);
     }
 }
