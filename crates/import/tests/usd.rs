@@ -296,3 +296,35 @@ fn no_kind_of_binary_value_is_trusted_with_its_count() {
     // At the least, each kind is refused as an array with the first count.
     assert!(refused >= 4 * 64, "{refused}");
 }
+
+/// A prim with no arcs is read straight from its layer. An empty sublayer makes the stage compose them all.
+#[test]
+fn a_stage_of_one_layer_reads_as_it_does_when_it_is_composed() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("empty.usda"), "#usda 1.0\n").unwrap();
+    let body = format!(
+        r#"def Xform "top" (displayName = "top!") {{
+float xformOp:rotateY.timeSamples = {{ 0: 10, 9: 90 }}
+double3 xformOp:translate = (1, 2, 3)
+uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:rotateY"]
+def Mesh "kept" {{
+{0}
+token subdivisionScheme = None
+float[] primvars:wear = [0, 1, 2, 3, 4, 5, 6, 7] (interpolation = "vertex")
+texCoord2f[] primvars:chart = [(0.5, 0.25)]
+color3f[] primvars:displayColor = [(1, 0, 0)]
+def GeomSubset "lid" {{ int[] indices = [0] }}
+}}
+def Mesh "idle" (active = false) {{ {0} }}
+over Mesh "undefined" {{ {0} }}
+def "again" (references = </top/kept>) {{}}
+}}"#,
+        files::usd_mesh()
+    );
+    let [plain, composed] = ["", "(subLayers = [@empty.usda@])"].map(|layers| {
+        let text = format!("#usda 1.0\n{layers}\n{body}");
+        parse(text.as_bytes(), &folder.path().join("a.usda"), &Options::default()).unwrap().asset
+    });
+    assert_eq!(paths(&plain), ["/top!/kept", "/top!/again"]);
+    assert_eq!(format!("{plain:?}"), format!("{composed:?}"));
+}

@@ -100,5 +100,5 @@ pub use space::Space;
 pub use texture::{Conversion, Texture, TextureSlot, Tile, Wrap};
 pub use topology::{Crease, INFINITELY_SHARP, SharpVertex, Topology};
 pub use values::{Attribute, NO_INDEX, Values};
-pub use vertex_buffer::VertexBuffer;
+pub use vertex_buffer::{Triangles, VertexBuffer};
 pub use weld::{Welded, weld, weld_bytes, weld_positions};

@@ -22,9 +22,19 @@ pub struct Mesh {
 
 /// The lowest and highest corner of the box round those of some points that are finite.
 pub fn bounds(points: &[[f32; 3]]) -> Option<[[f32; 3]; 2]> {
-    let finite = points.iter().map(|&p| Vec3A::from(p)).filter(|p| p.is_finite());
-    let (low, high) =
-        finite.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), p| (low.min(p), high.max(p)));
+    const JOB: usize = 1 << 17;
+    let nothing = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+    let both = |a: (Vec3A, Vec3A), b: (Vec3A, Vec3A)| (a.0.min(b.0), a.1.max(b.1));
+    let of = |points: &[[f32; 3]]| {
+        points.iter().map(|&p| Vec3A::from(p)).filter(|p| p.is_finite()).map(|p| (p, p)).fold(nothing, both)
+    };
+    let (low, high) = if points.len() <= JOB {
+        of(points)
+    } else {
+        planish_parallel::gathered(points.chunks(JOB), |points, found| found.push(of(points)))
+            .into_iter()
+            .fold(nothing, both)
+    };
     low.is_finite().then(|| [low.into(), high.into()])
 }
 

@@ -1,7 +1,9 @@
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use glam::Vec3;
-use planish_parallel::{OutOfMemory, filled, for_each, gathered, join, zeroed};
+use planish_parallel::{OutOfMemory, filled, for_each, gathered, stage, zeroed};
 
 use crate::{Attribute, Kind, Mesh, NO_INDEX, Topology, Triangulator, Values};
 
@@ -38,7 +40,14 @@ impl VertexBuffer {
 
     /// Takes all its attributes, and any tangents.
     pub fn with_all(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Self {
-        join(|| Self::on_all_threads(mesh, tangents), || ()).0.unwrap_or_else(OutOfMemory::abort)
+        let (vertices, triangles) = Self::apart(mesh, tangents);
+        Self { triangles: triangles.all().unwrap_or_else(OutOfMemory::abort), ..vertices }
+    }
+
+    /// The same with no triangles yet, and the way to make those some at a time.
+    pub fn apart(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> (Self, Triangles) {
+        stage(mesh.topology().indices().len(), || Self::on_all_threads(mesh, tangents))
+            .unwrap_or_else(OutOfMemory::abort)
     }
 
     /// What one takes for the vertices that flat shading adds: each corner is then a vertex of its own.
@@ -49,10 +58,13 @@ impl VertexBuffer {
 
     /// The triangles alone, of the mesh's own vertices.
     pub fn triangles_of(mesh: &Mesh) -> Result<Vec<[u32; 3]>, crate::Error> {
-        Ok(triangles(mesh, &[])?)
+        Ok(Triangles { mesh: mesh.clone(), moved: Vec::new() }.all()?)
     }
 
-    fn on_all_threads(mesh: &Mesh, tangents: Option<&Attribute<4>>) -> Result<Self, OutOfMemory> {
+    fn on_all_threads(
+        mesh: &Mesh,
+        tangents: Option<&Attribute<4>>,
+    ) -> Result<(Self, Triangles), OutOfMemory> {
         let topology = mesh.topology();
         let count = topology.vertex_count();
         let corners = Corners::new(mesh, tangents);
@@ -82,7 +94,7 @@ impl VertexBuffer {
             };
             (kind.clone(), values.picked(&Vec::from_iter((0..length(true)).map(index)), kind.role.neutral()))
         };
-        Ok(Self {
+        let vertices = Self {
             sources: filled(length(true), source)?,
             positions: filled(length(true), |vertex| mesh.positions()[source(vertex) as usize])?,
             normals: filled(length(corners.normals.is_some()), |vertex| {
@@ -91,8 +103,9 @@ impl VertexBuffer {
             uvs: filled(length(corners.uvs.is_some()), |vertex| corners.uv(corner(vertex)))?,
             tangents: filled(length(tangents.is_some()), |vertex| corners.tangent(corner(vertex)))?,
             others: mesh.attributes().iter().filter(|(kind, _)| !kind.is_common()).map(other).collect(),
-            triangles: triangles(mesh, &moved)?,
-        })
+            triangles: Vec::new(),
+        };
+        Ok((vertices, Triangles { mesh: mesh.clone(), moved }))
     }
 }
 
@@ -188,31 +201,57 @@ fn first_corners(topology: &Topology) -> Result<Vec<u32>, OutOfMemory> {
     Ok(firsts)
 }
 
-/// The faces as triangles of vertices. `moved` has the corners that take another vertex than their own, in order.
-fn triangles(mesh: &Mesh, moved: &[(usize, u32)]) -> Result<Vec<[u32; 3]>, OutOfMemory> {
-    let (topology, mut triangles) = (mesh.topology(), zeroed(mesh.topology().triangle_count())?);
-    let (mut rest, start) = (&mut triangles[..], |face: usize| topology.layout().start(face));
-    let jobs = (0..topology.face_count())
-        .step_by(JOB / 8)
-        .map(|first| first..topology.face_count().min(first + JOB / 8));
-    let jobs = jobs.map(|faces| {
-        let out = rest.split_off_mut(..start(faces.end) - start(faces.start) - 2 * faces.len());
-        (faces, out.unwrap_or_default())
-    });
-    for_each(jobs, |(faces, out)| {
-        let (first, end) = (start(faces.start), start(faces.end));
-        let (mut vertices, mut triangulator, mut out) =
-            (topology.indices()[first..end].to_vec(), Triangulator::default(), out.iter_mut());
-        let own =
-            moved[moved.partition_point(|moved| moved.0 < first)..].iter().take_while(|moved| moved.0 < end);
-        own.for_each(|&(corner, number)| vertices[corner - first] = number);
+/// A mesh's faces as triangles of its [`VertexBuffer`].
+#[derive(Clone, Debug)]
+pub struct Triangles {
+    mesh: Mesh,
+    /// The corners that take another vertex than their own, in order, each with that.
+    moved: Vec<(usize, u32)>,
+}
+
+impl Triangles {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.mesh.topology().triangle_count()
+    }
+
+    /// Runs of faces that are each worth one job, with how many triangles they have.
+    pub fn bands(&self) -> impl Iterator<Item = (Range<usize>, usize)> + Send {
+        let topology = self.mesh.topology();
+        let before = |face: usize| topology.layout().start(face) - 2 * face;
+        (0..topology.face_count()).step_by(JOB / 8).map(move |first| {
+            let end = topology.face_count().min(first + JOB / 8);
+            (first..end, before(end) - before(first))
+        })
+    }
+
+    /// Writes those of one band.
+    pub fn fill(&self, faces: Range<usize>, out: &mut [[u32; 3]]) {
+        let topology = self.mesh.topology();
+        let [first, end] = [faces.start, faces.end].map(|face| topology.layout().start(face));
+        let mut vertices = Cow::Borrowed(&topology.indices()[first..end]);
+        let later = &self.moved[self.moved.partition_point(|moved| moved.0 < first)..];
+        for &(corner, number) in later.iter().take_while(|moved| moved.0 < end) {
+            vertices.to_mut()[corner - first] = number;
+        }
+        let vertices = &vertices[..];
+        let mut triangulator = Triangulator::default();
+        let mut count = 0;
         for face in faces {
-            triangulator.split(topology, mesh.positions(), face, |[a, b, c]| {
-                out.next()
-                    .into_iter()
-                    .for_each(|out| *out = [vertices[a - first], vertices[b - first], vertices[c - first]])
+            triangulator.split(topology, self.mesh.positions(), face, |[a, b, c]| {
+                out[count] = [vertices[a - first], vertices[b - first], vertices[c - first]];
+                count += 1;
             });
         }
-    });
-    Ok(triangles)
+    }
+
+    /// All of them, in the faces' order.
+    pub fn all(&self) -> Result<Vec<[u32; 3]>, OutOfMemory> {
+        let mut triangles = zeroed(self.count())?;
+        let mut rest = &mut triangles[..];
+        let jobs =
+            self.bands().map(|(faces, count)| (faces, rest.split_off_mut(..count).unwrap_or_default()));
+        for_each(jobs, |(faces, out)| self.fill(faces, out));
+        Ok(triangles)
+    }
 }

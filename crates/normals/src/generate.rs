@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 use planish_mesh::{Attribute, Error, Mesh};
-use planish_parallel::{filled, join};
+use planish_parallel::{filled, stage};
 
 use crate::face::{Geometry, direction};
 use crate::grid::{LEAST_SIDE, grid_normals};
@@ -36,6 +36,5 @@ pub fn corner_normals(mesh: &Mesh, options: &Options) -> Result<Attribute<3>, Er
         sums.compute(&geometry, options.weight)?;
         Ok(filled(sums.totals.len(), |vertex| direction(sums.totals[vertex]).unwrap_or_default().into())?)
     };
-    // Entering the thread pool once saves waking it for every pass.
-    join(|| crate::split::split(mesh, options, smooth()?), || ()).0
+    stage(topology.indices().len(), || crate::split::split(mesh, options, smooth()?))
 }

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::Vec3A;
 use planish_mesh::{Error, Topology, weld_positions};
-use planish_parallel::{fill, join, zeroed};
+use planish_parallel::{fill, stage, zeroed};
 
 use crate::Weight;
 use crate::face::{Geometry, direction};
@@ -63,8 +63,7 @@ impl Smoother {
     pub fn update(&mut self, positions: &[[f32; 3]], normals: &mut [[f32; 3]]) -> Result<(), Error> {
         self.check("positions", positions.len())?;
         self.check("places for normals", normals.len())?;
-        // Entering the thread pool once saves waking it for every pass.
-        join(|| self.update_in_pool(positions, normals), || ()).0
+        stage(self.topology.indices().len(), || self.update_in_pool(positions, normals))
     }
 
     /// The normals of one pose.

@@ -7,6 +7,11 @@ use std::sync::{Mutex, PoisonError};
 
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
 
+thread_local! {
+/// Whether this thread is in a [`stage`] that is too small to share.
+static IS_ALONE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// For a process that `fork` made, which has its parent's thread pool but none of the threads: all work is done in
 /// turn from now on.
 pub fn after_fork() {
@@ -30,10 +35,30 @@ pub fn thread_count() -> usize {
 /// Runs both closures, side by side if a thread is free.
 pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "rayon")]
-    if !is_forked() {
+    if !is_forked() && !IS_ALONE.get() {
         return rayon::join(a, b);
     }
     (a(), b())
+}
+
+/// Runs a stage of several passes, which goes through about so many `items`.
+///
+/// A large one enters the thread pool once, which saves waking that for every pass. A small one stays on this thread, as
+/// waking another would take longer than the work.
+pub fn stage<T: Send>(items: usize, work: impl FnOnce() -> T + Send) -> T {
+    const WORTH_THREADS: usize = 4096;
+    /// Puts the flag back, after a panic too.
+    struct Before(bool);
+    impl Drop for Before {
+        fn drop(&mut self) {
+            IS_ALONE.set(self.0);
+        }
+    }
+    if items >= WORTH_THREADS {
+        return join(work, || ()).0;
+    }
+    let _before = Before(IS_ALONE.replace(true));
+    work()
 }
 
 /// Does every job. Each worker takes the next one when it is free.
@@ -102,10 +127,15 @@ pub fn pipeline<J: Send, B: Default + Send, E: Send>(
     loop {
         let next: Vec<J> = jobs.by_ref().take(filling.len()).collect();
         let next_count = next.len();
-        let (consumed, ()) = join(
-            || ready[..ready_count].iter_mut().try_for_each(&mut consume),
-            || for_each(next.into_iter().zip(&mut filling), |(job, buffer)| produce_apart(job, buffer)),
-        );
+        let mut consume_ready = || ready[..ready_count].iter_mut().try_for_each(&mut consume);
+        let produce_next =
+            || for_each(next.into_iter().zip(&mut filling), |(job, buffer)| produce_apart(job, buffer));
+        // The first round and the last have only one side, for which no other thread need wake.
+        let (consumed, ()) = if ready_count == 0 || next_count == 0 {
+            (consume_ready(), produce_next())
+        } else {
+            join(consume_ready, produce_next)
+        };
         if consumed.is_err() || next_count == 0 {
             return consumed;
         }

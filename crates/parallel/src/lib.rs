@@ -16,6 +16,6 @@ mod jobs;
 mod memory;
 
 pub use jobs::{
-    after_fork, buffer_bytes, fill, for_each, for_each_with, gathered, join, pipeline, thread_count,
+    after_fork, buffer_bytes, fill, for_each, for_each_with, gathered, join, pipeline, stage, thread_count,
 };
 pub use memory::{OutOfMemory, filled, use_huge_pages, zeroed};

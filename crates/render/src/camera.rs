@@ -1,5 +1,5 @@
 use glam::camera::rh::proj::directx;
-use glam::{DMat4, DQuat, DVec2, DVec3, Mat4};
+use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, Mat4};
 use planish_mesh::Axis;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
@@ -87,6 +87,8 @@ impl Camera {
         }
         // The picture's four sides are planes through the eye, which fit where each pair touches the points.
         let lean = if self.orthographic { 0.0 } else { 1.0 };
+        let points = outermost(points, spread * lean);
+        let points = points.iter();
         let span = |slope: DVec2, centre: DVec3| {
             points.clone().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| {
                 let depth = slope * (lean * (point.z - centre.z));
@@ -195,4 +197,16 @@ impl Camera {
             false => directx::perspective_infinite_reverse(2.0 * high.atan(), aspect, NEAR),
         }
     }
+}
+
+/// Those of some points that a side of the picture could touch, however it leans up to a slope. A point is passed over if another
+/// is further out both with no lean and with the most.
+fn outermost(points: impl Iterator<Item = DVec3> + Clone, slope: DVec2) -> Vec<DVec3> {
+    let upright = |point: DVec3| DVec4::new(point.x, point.y, -point.x, -point.y);
+    let leaning = |point: DVec3| upright(point) + DVec4::new(slope.x, slope.y, slope.x, slope.y) * point.z;
+    let furthest = |[far, leant]: [DVec4; 2], point: DVec3| {
+        [far.max(upright(point)), DVec4::select(upright(point).cmpgt(far), leaning(point), leant)]
+    };
+    let [far, leant] = points.clone().fold([DVec4::MIN; 2], furthest);
+    points.filter(|&point| (upright(point).cmpge(far) | leaning(point).cmpge(leant)).any()).collect()
 }

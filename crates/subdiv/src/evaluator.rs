@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use planish_mesh::{Attribute, Mesh};
-use planish_parallel::{fill, join, zeroed};
+use planish_parallel::{fill, stage, zeroed};
 
 use crate::grid::refiner::{Refiner, sized};
 use crate::grid::stencils::Stencils;
@@ -62,7 +62,7 @@ impl Evaluator {
         if self.plan.level() == 0 {
             return Err(Error::LimitAtLevelZero);
         }
-        join(|| with_limit_normals(&mut self.refiner, &self.plan, cage).map(|both| both.1), || ()).0
+        stage(self.plan.vertex_count(), || Ok(with_limit_normals(&mut self.refiner, &self.plan, cage)?.1))
     }
 
     /// The cage's UVs for the refined faces, with their seams. They are the same for every pose, so once is enough.
@@ -93,11 +93,10 @@ impl Evaluator {
     pub fn evaluate_flat(&mut self, width: usize, cage: &[f32], limit: bool) -> Result<Vec<f32>, Error> {
         let count = cage.len().checked_div(width).unwrap_or(self.plan.cage().vertex_count());
         self.check_counts(count, self.plan.vertex_count())?;
-        let mut work = || {
+        stage(self.plan.vertex_count(), || {
             let mut out = zeroed(width.saturating_mul(self.plan.vertex_count()))?;
             self.run(width, &cage[..count * width], &mut out, limit).map(|()| out)
-        };
-        join(&mut work, || ()).0
+        })
     }
 
     /// The same into an array that there is already.

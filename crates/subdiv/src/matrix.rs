@@ -5,7 +5,7 @@
 //! few dozen runs give the whole matrix (Curtis, Powell and Reid 1974). No rule is written a second time.
 
 use planish_mesh::NO_INDEX;
-use planish_parallel::{OutOfMemory, fill, for_each, join, zeroed};
+use planish_parallel::{OutOfMemory, fill, for_each, stage, zeroed};
 
 use crate::{Error, Plan};
 
@@ -86,7 +86,7 @@ impl Plan {
 
     /// Either, unless making it takes more than `most` bytes.
     pub fn matrix_within(&self, limit: bool, most: u64) -> Result<SparseMatrix, Error> {
-        join(|| self.probe(limit, Allowance { taken: 0, most }), || ()).0
+        stage(self.vertex_count(), || self.probe(limit, Allowance { taken: 0, most }))
     }
 
     fn probe(&self, limit: bool, mut allowance: Allowance) -> Result<SparseMatrix, Error> {

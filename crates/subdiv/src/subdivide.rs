@@ -1,7 +1,8 @@
 //! Refines a whole mesh: positions, attributes and labels.
 
+use glam::Vec3;
 use planish_mesh::{Attribute, Blend, Kind, Mesh, NO_INDEX, Part, Values, bounds};
-use planish_parallel::{filled, join, zeroed};
+use planish_parallel::{filled, join, stage, zeroed};
 
 use crate::error::check_finite;
 use crate::grid::indices::face_indices;
@@ -61,9 +62,9 @@ impl Engine for Refiner {
     }
 }
 
-/// Entering the thread pool once saves waking it for every pass.
 fn in_pool(cage: &Mesh, level: u32, limit: bool) -> Result<Mesh, Error> {
-    join(|| subdivide_by(Refiner::new(), cage, level, limit), || ()).0
+    let faces = cage.topology().face_count().saturating_mul(4usize.saturating_pow(level));
+    stage(faces, || subdivide_by(Refiner::new(), cage, level, limit))
 }
 
 /// Subdivides to a level above 0, with all the values from `engine`.
@@ -153,22 +154,29 @@ fn on_limit<E: Engine>(
     cage: &[[f32; 3]],
 ) -> Result<(Vec<[f32; 3]>, Attribute<3>), E::Error> {
     let (mut points, normals) = with_limit_normals(engine, plan, cage)?;
-    engine.run(plan, plan.channel(), cage, &mut points)?;
+    if middle_if_far(cage).is_some() {
+        engine.run(plan, plan.channel(), cage, &mut points)?;
+    }
     Ok((projected(plan.channel(), &points)?, normals))
 }
 
-/// The refined points as measured from the cage's middle, and the limit's normals. Tangents are small differences of
-/// positions, and `f32` is finest there.
+/// The middle of a cage that reaches further from the origin than it is long.
+fn middle_if_far(cage: &[[f32; 3]]) -> Option<Vec3> {
+    let [low, high] = bounds(cage)?.map(Vec3::from);
+    (low.abs().max(high.abs()).max_element() > (high - low).max_element()).then(|| low.midpoint(high))
+}
+
+/// The refined points, and the limit's normals. Tangents are small differences of positions, and `f32` is finest near zero,
+/// so the points of a cage that is far from there are measured from its middle.
 pub(crate) fn with_limit_normals<E: Engine>(
     engine: &mut E,
     plan: &Plan,
     cage: &[[f32; 3]],
 ) -> Result<(Vec<[f32; 3]>, Attribute<3>), E::Error> {
-    let [low, high] = bounds(cage).unwrap_or_default();
-    let centred = filled(cage.len(), |vertex| {
-        std::array::from_fn(|axis| cage[vertex][axis] - low[axis].midpoint(high[axis]))
-    });
-    let points = refined(engine, plan, plan.channel(), &centred.map_err(Error::from)?, false)?;
+    let centred = middle_if_far(cage)
+        .map(|middle| filled(cage.len(), |vertex| (Vec3::from(cage[vertex]) - middle).to_array()));
+    let centred = centred.transpose().map_err(Error::from)?;
+    let points = refined(engine, plan, plan.channel(), centred.as_deref().unwrap_or(cage), false)?;
     let normals =
         limit_normals(&Refined::new(plan.channel(), &points), plan.visible_grids()).map_err(Error::from)?;
     Ok((points, normals))

@@ -4,9 +4,9 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use planish::options::values;
-use planish::{Options, Reading, Rules, SampleFormat};
+use planish::{Format, Options, Reading, Rules, SampleFormat};
 
 const EXAMPLES: &str = "Examples:
   planish                                      the built-in scene; H lists the keys
@@ -28,6 +28,22 @@ pub struct Cli {
     pub view: ViewArgs,
 }
 
+impl Cli {
+    /// From the program's arguments. Wrong usage ends it.
+    pub fn parsed() -> Self {
+        let matches = Self::command().get_matches();
+        let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if let (Some(Command::Subdivide(args)), Some((_, given))) = (&cli.command, matches.subcommand())
+            && !given.contains_id("fineness")
+            && args.options.writing.format.or(Format::of(&args.output)) != Some(Format::Step)
+        {
+            let message = "give one of --level, --tolerance and --triangles; level 0 only converts";
+            Self::command().error(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+        }
+        cli
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Draw the viewer's picture as PNG, its lines as SVG, or a turn as GIF, with no display
@@ -36,9 +52,9 @@ pub enum Command {
     )]
     #[cfg(feature = "gpu")]
     Render(RenderArgs),
-    /// Write a smoothed mesh as OBJ, STL, PLY, GLB or USD; level 0 converts
+    /// Write a smoothed mesh as OBJ, STL, 3MF, PLY, GLB or USD, or the exact surface as STEP; level 0 converts
     #[command(
-        after_help = "Examples:\n  planish subdivide cage.obj -l 3 -o smooth.glb\n  planish subdivide cage.obj --fit 80 --tolerance 0.02 -o print.stl\n  planish subdivide cage.obj --triangles 20000 -o game.glb\n  planish subdivide low-poly/ --quads --interpolate -l 2 -o smooth/ --format glb"
+        after_help = "Examples:\n  planish subdivide cage.obj -l 3 -o smooth.glb\n  planish subdivide cage.obj --fit 80 --tolerance 0.02 -o print.stl\n  planish subdivide cage.obj --triangles 20000 -o game.glb\n  planish subdivide cage.obj --fit 80 -o solid.step\n  planish subdivide low-poly/ --quads --interpolate -l 2 -o smooth/ --format glb"
     )]
     Subdivide(SubdivideArgs),
     /// Write points of the exact limit surface: at given places, closest to others, or spread evenly

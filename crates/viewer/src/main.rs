@@ -15,7 +15,7 @@ mod window;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use planish::{Code, Problem};
 
 use crate::args::{Cli, Command};
@@ -31,28 +31,36 @@ fn quieten_mesa() {
     }
 }
 
-/// glibc sets aside 64 MB of addresses for each thread's heap, and twice that while it does. `ulimit -v` counts those,
+/// glibc grows a thread's heap a page at a time, with a system call for each, and maps every middling array afresh. So it is told
+/// to take, and to keep, some megabytes at once.
+///
+/// It also sets aside 64 MB of addresses for each thread's heap, and twice that while it does. `ulimit -v` counts those,
 /// and no estimate of ours can. So under such a limit, all threads share one heap.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
-fn share_heap_if_addresses_are_limited() {
+fn tune_heap() {
+    const STEP: libc::c_int = 4 << 20;
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: `getrlimit` only fills in `limit`, and `main` calls this while no other thread allocates.
     unsafe {
         if libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
             libc::mallopt(libc::M_ARENA_MAX, 1);
+        } else {
+            libc::mallopt(libc::M_TOP_PAD, STEP);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, STEP);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * STEP);
         }
     }
 }
 
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_heap_if_addresses_are_limited();
+    tune_heap();
     #[cfg(target_os = "linux")]
     quieten_mesa();
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,planish=warn")).init();
 
-    match run(Cli::parse()) {
+    match run(Cli::parsed()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             if let Some(misuse) =

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use planish_mesh::{Attribute, Blend, Kind, Mesh, NO_INDEX, Role, Values, VertexBuffer, linear_color};
+use planish_mesh::{
+    Attribute, Blend, Kind, Mesh, NO_INDEX, Role, Triangles, Values, VertexBuffer, linear_color,
+};
 
 use super::binary::{Binary, Numbers, Use};
 use super::coding::Coding;
@@ -49,10 +51,9 @@ impl Arrays {
         mesh: &Mesh,
         tangents: Option<&Attribute<4>>,
         is_compressed: bool,
-    ) -> (Self, Vec<[u32; 3]>) {
-        let VertexBuffer {
-            sources, positions, mut normals, mut uvs, tangents, mut others, triangles, ..
-        } = VertexBuffer::with_all(mesh, tangents);
+    ) -> (Self, Triangles) {
+        let (vertices, triangles) = VertexBuffer::apart(mesh, tangents);
+        let VertexBuffer { sources, positions, mut normals, mut uvs, tangents, mut others, .. } = vertices;
         if mesh.is_cloud() {
             let given =
                 mesh.normals().filter(|normals| normals.is_per_vertex()).map_or(&[][..], Attribute::values);

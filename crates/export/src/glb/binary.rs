@@ -7,6 +7,8 @@ use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
+use planish_mesh::Triangles;
+use planish_parallel::pipeline;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -24,15 +26,36 @@ enum Block {
     Words(Vec<u32>),
     Shorts(Vec<u16>),
     File(Arc<[u8]>),
+    /// They are made a band at a time as the file is written, and so touch no fresh memory.
+    Triangles(Box<Triangles>),
 }
 
 impl Block {
+    fn length(&self) -> usize {
+        if let Self::Triangles(triangles) = self {
+            triangles.count() * size_of::<[u32; 3]>()
+        } else {
+            self.bytes().len()
+        }
+    }
+
+    fn write(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        let Self::Triangles(triangles) = self else { return out.write_all(self.bytes()) };
+        let produce = |(faces, count), band: &mut Vec<[u32; 3]>| {
+            band.resize(count, [0; 3]);
+            triangles.fill(faces, band);
+        };
+        pipeline(triangles.bands(), produce, |band| out.write_all(bytemuck::cast_slice(band)))
+    }
+
+    /// Those that are in memory.
     fn bytes(&self) -> &[u8] {
         const { assert!(cfg!(target_endian = "little"), "GLB is written from memory as it lies") };
         match self {
             Self::Words(words) => bytemuck::cast_slice(words),
             Self::Shorts(shorts) => bytemuck::cast_slice(shorts),
             Self::File(bytes) => bytes,
+            Self::Triangles(_) => &[],
         }
     }
 }
@@ -148,7 +171,7 @@ impl Binary {
 
     /// Gives the number of the view, and where the block starts in that.
     fn add(&mut self, block: Block, form: Form, component: Component) -> (usize, Option<usize>) {
-        self.length += block.bytes().len();
+        self.length += block.length();
         let number = if self.is_compressed {
             *self.shared.entry((form, component)).or_insert(self.views.len())
         } else {
@@ -158,7 +181,7 @@ impl Binary {
             self.views.push(View { form: Some(form), block });
             return (number, None);
         };
-        let start = view.block.bytes().len();
+        let start = view.block.length();
         match (&mut view.block, block) {
             (Block::Words(all), Block::Words(more)) => all.extend(more),
             (Block::Shorts(all), Block::Shorts(more)) => all.extend(more),
@@ -183,7 +206,22 @@ impl Binary {
         } else {
             (Block::Words(indices), Component::U32, 4)
         };
-        let (view, byte_offset) = self.add(block, Form { purpose, stride, filter: None }, component);
+        self.index_accessor(block, Form { purpose, stride, filter: None }, component, count)
+    }
+
+    /// For a large mesh in a file that is not compressed.
+    pub(super) fn triangles(&mut self, triangles: Triangles) -> usize {
+        let count = 3 * triangles.count();
+        self.index_accessor(
+            Block::Triangles(triangles.into()),
+            Form { purpose: Use::Triangles, stride: 4, filter: None },
+            Component::U32,
+            count,
+        )
+    }
+
+    fn index_accessor(&mut self, block: Block, form: Form, component: Component, count: usize) -> usize {
+        let (view, byte_offset) = self.add(block, form, component);
         let component_type = component as u32;
         self.accessors.push(Accessor {
             buffer_view: Some(view),
@@ -239,7 +277,7 @@ impl Binary {
         let mut stored = 0;
         let mut unpacked = 0;
         for View { form, block } in &mut self.views {
-            let length = block.bytes().len();
+            let length = block.length();
             let mut entry = ViewEntry {
                 buffer: 0,
                 byte_offset: stored,
@@ -270,7 +308,7 @@ impl Binary {
                 unpacked += length.next_multiple_of(4);
                 *block = Block::File(packed.into());
             }
-            stored += block.bytes().len().next_multiple_of(4);
+            stored += block.length().next_multiple_of(4);
             entries.push(entry);
         }
         self.length = stored;
@@ -281,7 +319,7 @@ impl Binary {
     }
 
     /// Writes the whole file, once it is finished.
-    pub(super) fn write(&self, mut json: Vec<u8>, out: &mut dyn Write) -> Result<(), Error> {
+    pub(super) fn write(&self, mut json: Vec<u8>, out: &mut (dyn Write + Send)) -> Result<(), Error> {
         let padded = json.len().next_multiple_of(4);
         json.resize(padded, b' ');
         let total = 28 + padded + self.length;
@@ -295,9 +333,9 @@ impl Binary {
             .try_for_each(|bytes| out.write_all(*bytes))?;
         out.write_all(&json)?;
         [&length, b"BIN\0"].iter().try_for_each(|bytes| out.write_all(*bytes))?;
-        for bytes in self.views.iter().map(|view| view.block.bytes()) {
-            out.write_all(bytes)?;
-            out.write_all(&[0; 3][..bytes.len().next_multiple_of(4) - bytes.len()])?;
+        for View { block, .. } in &self.views {
+            block.write(&mut out)?;
+            out.write_all(&[0; 3][..block.length().next_multiple_of(4) - block.length()])?;
         }
         Ok(out.flush()?)
     }
@@ -321,7 +359,7 @@ fn packed(block: &Block, form: Form) -> meshopt::Result<(Vec<u8>, &'static str)>
     }
     let words: Vec<u32> = match block {
         Block::Shorts(shorts) => shorts.iter().copied().map(u32::from).collect(),
-        Block::Words(_) | Block::File(_) => bytemuck::pod_collect_to_vec(block.bytes()),
+        Block::Words(_) | Block::File(_) | Block::Triangles(_) => bytemuck::pod_collect_to_vec(block.bytes()),
     };
     let reach = || words.iter().max().map_or(0, |&last| last as usize + 1);
     Ok(match (form.purpose, form.stride / 4) {

@@ -86,7 +86,7 @@ pub fn write_glb(
     asset: &Asset,
     packing: Packing,
     tangents: impl Fn(&Mesh) -> Option<Attribute<4>>,
-    mut out: impl Write,
+    mut out: impl Write + Send,
 ) -> Result<Vec<Loss>, Error> {
     write(asset, packing, &tangents, &mut out)
 }
@@ -300,7 +300,7 @@ fn write(
     asset: &Asset,
     packing: Packing,
     tangents: &dyn Fn(&Mesh) -> Option<Attribute<4>>,
-    out: &mut dyn Write,
+    out: &mut (dyn Write + Send),
 ) -> Result<Vec<Loss>, Error> {
     let mut document = Document {
         packing,

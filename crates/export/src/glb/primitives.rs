@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX};
+use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, Triangles};
+use planish_parallel::{OutOfMemory, join, stage};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -16,6 +17,9 @@ const POINTS: u32 = 0;
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;
 
+/// Fewer triangles gain nothing by their order, and more would be worth waiting for only with compression.
+const WORTH_ORDERING: std::ops::RangeInclusive<usize> = 256..=1 << 17;
+
 #[derive(Serialize)]
 struct Primitive<'a> {
     mode: u32,
@@ -27,6 +31,10 @@ struct Primitive<'a> {
     targets: Vec<Named>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extensions: Option<&'a Value>,
+}
+
+fn all(triangles: &Triangles) -> Vec<[u32; 3]> {
+    triangles.all().unwrap_or_else(OutOfMemory::abort)
 }
 
 /// Makes the primitives of one mesh.
@@ -45,8 +53,6 @@ impl<'a> Primitives<'a> {
         mut indices: Option<Vec<u32>>,
         material: Option<u32>,
     ) -> Primitive<'a> {
-        /// Fewer triangles gain nothing by their order, and more would be worth waiting for only with compression.
-        const WORTH_ORDERING: std::ops::RangeInclusive<usize> = 256..=1 << 17;
         const CACHE_SIZE: u32 = 16;
         let look = &self.looks[&material];
         let vertices = arrays.vertex_count();
@@ -79,7 +85,11 @@ impl<'a> Primitives<'a> {
         name: Option<&'b str>,
         tangents: Option<&Attribute<4>>,
     ) -> Vec<(&'b str, List)> {
-        let (arrays, triangles) = Arrays::new(mesh, tangents, self.binary.is_compressed);
+        let is_compressed = self.binary.is_compressed;
+        // Side by side, each fills the time that the other spends on one thread.
+        let ((arrays, triangles), uses_all) = stage(mesh.topology().indices().len(), || {
+            join(|| Arrays::new(mesh, tangents, is_compressed), || !mesh.used_vertices().contains(&false))
+        });
         if arrays.vertex_count() == 0 {
             return Vec::new();
         } else if mesh.is_cloud() {
@@ -94,11 +104,17 @@ impl<'a> Primitives<'a> {
         let mut kinds = mesh.labels().map(|labels| (name_of(labels), labels.material));
         if let Some((name, material)) =
             kinds.next().filter(|first| mesh.elements().is_empty() && kinds.all(|other| other == *first))
-            && !mesh.used_vertices().contains(&false)
+            && uses_all
         {
-            let only = self.primitive(arrays, TRIANGLES, Some(triangles.into_flattened()), material);
+            let only = if !is_compressed && triangles.count() > *WORTH_ORDERING.end() {
+                let vertices = self.primitive(arrays, TRIANGLES, None, material);
+                Primitive { indices: Some(self.binary.triangles(triangles)), ..vertices }
+            } else {
+                self.primitive(arrays, TRIANGLES, Some(all(&triangles).into_flattened()), material)
+            };
             return vec![(name, List::from_iter([only]))];
         }
+        let triangles = all(&triangles);
 
         let mut objects = Vec::<(&str, BTreeMap<_, Vec<u32>>)>::new();
         let mut places = HashMap::new();

@@ -189,9 +189,8 @@ impl Unchecked {
     fn read_uvs(&mut self, prim: &Timed, subsets: &[Subset]) -> Result<()> {
         let names = prim.names()?;
         let is_typed = |name: &&String| {
-            let kind = prim.prim.attribute(name.as_str()).type_name();
             name.starts_with("primvars:")
-                && kind.is_ok_and(|kind| kind.is_some_and(|kind| kind.as_str().starts_with("texCoord")))
+                && prim.type_of(name).is_ok_and(|kind| kind.is_some_and(|kind| kind.starts_with("texCoord")))
         };
         let wanted = subsets.iter().filter_map(|subset| subset.shading.as_ref()?.uvs.as_deref());
         let wanted = wanted.map(|name| format!("primvars:{name}"));

@@ -11,6 +11,7 @@ mod mesh;
 mod mtlx;
 mod paint;
 mod places;
+mod plain;
 mod primvars;
 mod shapes;
 mod skeleton;

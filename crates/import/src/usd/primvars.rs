@@ -58,7 +58,7 @@ pub(super) fn others(
         let Some(name) = attribute.strip_prefix("primvars:").filter(|name| !name.starts_with("skel:")) else {
             continue;
         };
-        let kind = prim.attribute(attribute)?.type_name()?;
+        let kind = prim.type_of(attribute)?;
         let Some((role, width, is_whole)) = kind.and_then(|kind| meaning(kind.as_str())) else { continue };
         let mut numbers: Vec<f32> = prim.numbers(attribute)?.into_iter().map(|x| x as f32).collect();
         if numbers.is_empty() || !numbers.len().is_multiple_of(width) {

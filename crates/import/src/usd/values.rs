@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use anyhow::Result;
-use openusd::sdf::Value;
-use openusd::usd::{Attribute, Prim, TimeCode};
+use openusd::sdf::{Path, Value};
+use openusd::usd::{Attribute, Prim, Stage, TimeCode};
 
+use super::plain;
 use super::syntax::{ascii_name, check_name};
 
 #[derive(Clone)]
@@ -14,10 +15,12 @@ pub(super) struct Timed {
     pub prim: Prim,
     /// With none, it has the values that lie outside time.
     time: Option<f64>,
+    /// Whether it is [read straight from its layer](plain).
+    is_plain: bool,
     /// Those of its properties. Asking the stage for one takes long, and most that we ask for are not there.
     names: OnceCell<Rc<[String]>>,
     /// Each layer and path that has something to say of it.
-    specs: OnceCell<Rc<[(String, openusd::sdf::Path)]>>,
+    specs: OnceCell<Rc<[(String, Path)]>>,
 }
 
 /// Numbers of any type, one after another. A quaternion's real part comes last.
@@ -77,7 +80,56 @@ fn unescaped(text: &str) -> String {
 
 impl Timed {
     pub(super) fn new(prim: Prim, time: Option<f64>) -> Self {
-        Self { prim, time, names: OnceCell::new(), specs: OnceCell::new() }
+        Self { prim, time, is_plain: false, names: OnceCell::new(), specs: OnceCell::new() }
+    }
+
+    fn under(parent_is_plain: bool, prim: Prim, time: Option<f64>) -> Self {
+        Self {
+            is_plain: parent_is_plain && plain::is_plain(prim.stage(), prim.path()),
+            ..Self::new(prim, time)
+        }
+    }
+
+    /// A stage's root prims.
+    pub(super) fn roots(stage: &Stage, time: Option<f64>) -> Result<impl Iterator<Item = Self>> {
+        let is_plain = plain::is_one_layer(stage);
+        Ok(stage
+            .root_prims()?
+            .into_iter()
+            .map(move |name| Self::under(is_plain, stage.prim(format!("/{name}")), time)))
+    }
+
+    pub(super) fn children(&self) -> Result<impl Iterator<Item = Self>> {
+        let prims = if self.is_plain {
+            let names = plain::names(self.prim.stage(), self.prim.path(), "primChildren")?;
+            let child = |name: &String| {
+                check_name(name).map(|()| self.prim.stage().prim(format!("{}/{name}", self.prim.path())))
+            };
+            names.iter().map(child).collect::<Result<_, _>>()?
+        } else {
+            self.prim.children()?
+        };
+        Ok(prims.into_iter().map(|prim| Self::under(self.is_plain, prim, self.time)))
+    }
+
+    pub(super) fn is_instance(&self) -> Result<bool> {
+        Ok(!self.is_plain && self.prim.is_instance()?)
+    }
+
+    /// The path of one of its attributes, if the prim is plain and the attribute never changes.
+    fn constant(&self, name: &str) -> Result<Option<Path>> {
+        check_name(name)?;
+        let path =
+            if self.is_plain && name.is_ascii() { self.prim.path().append_property(name).ok() } else { None };
+        Ok(path.filter(|path| !plain::has_field(self.prim.stage(), path, "timeSamples")))
+    }
+
+    /// The name of an attribute's type.
+    pub(super) fn type_of(&self, name: &str) -> Result<Option<String>> {
+        let Some(path) = self.constant(name)? else {
+            return Ok(self.attribute(name)?.type_name()?.map(String::from));
+        };
+        Ok(plain::field(self.prim.stage(), &path, "typeName")?.and_then(|kind| kind.cast().ok()))
     }
 
     /// The same prim at another time code.
@@ -89,7 +141,10 @@ impl Timed {
     pub(super) fn sample_times<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Vec<f64>> {
         let mut times = Vec::new();
         for name in names {
-            if self.has(name)? && self.attribute(name)?.value_might_be_time_varying()? {
+            if self.has(name)?
+                && self.constant(name)?.is_none()
+                && self.attribute(name)?.value_might_be_time_varying()?
+            {
                 times.extend(self.attribute(name)?.time_sample_times()?);
             }
         }
@@ -111,11 +166,15 @@ impl Timed {
     }
 
     /// Each layer and path that has something to say of it, the strongest first.
-    pub(super) fn specs(&self) -> Result<&[(String, openusd::sdf::Path)]> {
+    pub(super) fn specs(&self) -> Result<&[(String, Path)]> {
         if let Some(specs) = self.specs.get() {
             return Ok(specs);
         }
-        let specs = self.prim.prim_stack()?.into();
+        let specs = if self.is_plain {
+            [(self.prim.stage().root_layer().identifier().to_owned(), self.prim.path().clone())].into()
+        } else {
+            self.prim.prim_stack()?.into()
+        };
         Ok(self.specs.get_or_init(|| specs))
     }
 
@@ -128,7 +187,11 @@ impl Timed {
         if let Some(names) = self.names.get() {
             return Ok(names);
         }
-        let names = self.prim.property_names()?.into_iter().map(String::from).collect();
+        let names = if self.is_plain {
+            plain::names(self.prim.stage(), self.prim.path(), "propertyChildren")?.into()
+        } else {
+            self.prim.property_names()?.into_iter().map(String::from).collect()
+        };
         Ok(self.names.get_or_init(|| names))
     }
 
@@ -140,6 +203,10 @@ impl Timed {
     /// Its type. This is the first thing asked of any prim, so its name is checked here.
     pub(super) fn kind(&self) -> Result<String> {
         check_name(self.prim.path().as_str())?;
+        if self.is_plain {
+            let kind = plain::field(self.prim.stage(), self.prim.path(), "typeName")?;
+            return Ok(kind.and_then(|kind| kind.cast().ok()).unwrap_or_default());
+        }
         Ok(self.prim.type_name()?.map(String::from).unwrap_or_default())
     }
 
@@ -154,11 +221,26 @@ impl Timed {
         if name.is_ascii() && !self.has(name)? {
             return Ok(None);
         }
+        let value = self
+            .constant(name)?
+            .map(|path| plain::field(self.prim.stage(), &path, "default"))
+            .transpose()?
+            .flatten();
+        // The stage knows what a block means, and where an asset is.
+        let is_literal = |value: &Value| {
+            !matches!(value, Value::None | Value::ValueBlock | Value::AssetPath(_) | Value::AssetPathVec(_))
+        };
+        if let Some(value) = value.filter(is_literal) {
+            return Ok(Some(value));
+        }
         self.attribute(name)?.get_at(self.time.map(TimeCode::from))
     }
 
     /// Some metadata of an attribute.
     pub(super) fn note(&self, name: &str, key: &str) -> Result<Option<Value>> {
+        if let Some(path) = self.constant(name)? {
+            return plain::field(self.prim.stage(), &path, key);
+        }
         self.attribute(name)?.get_metadata(key)
     }
 
@@ -182,7 +264,7 @@ impl Timed {
 
     /// Each layer's opinion of some metadata of the prim, the strongest first.
     pub(super) fn opinions(&self, key: &str) -> Result<Vec<Value>> {
-        let opinion = |(layer, path): &(String, openusd::sdf::Path)| {
+        let opinion = |(layer, path): &(String, Path)| {
             Some(self.prim.stage().layer(layer)?.data().try_field(path, key).ok()??.into_owned())
         };
         Ok(self.specs()?.iter().filter_map(opinion).collect())
@@ -223,7 +305,9 @@ impl Timed {
     /// The same for what changes smoothly. The parser of text takes a sample such as `360` for an integer, and would hold it.
     pub(super) fn real_numbers(&self, name: &str) -> Result<Vec<f64>> {
         let numbers = self.numbers(name)?;
-        let (&[_], Some(time)) = (&numbers[..], self.time) else { return Ok(numbers) };
+        let (&[_], Some(time), None) = (&numbers[..], self.time, self.constant(name)?) else {
+            return Ok(numbers);
+        };
         let Some((start, end)) =
             self.attribute(name)?.bracketing_time_samples(time)?.filter(|(start, end)| start < end)
         else {
@@ -259,11 +343,17 @@ impl Timed {
     /// Whether it is a definition, and is switched on. Those above it are not asked, which the stage would do.
     pub(super) fn is_present(&self) -> Result<bool> {
         let is_active = self.opinions("active")?.first() != Some(&Value::Bool(false));
-        Ok(is_active && self.prim.specifier()? == Some(openusd::sdf::Specifier::Def))
+        let specifier = if self.is_plain {
+            self.opinions("specifier")?.pop().and_then(Value::try_as_specifier)
+        } else {
+            self.prim.specifier()?
+        };
+        Ok(is_active && specifier == Some(openusd::sdf::Specifier::Def))
     }
 
     /// The path that all its instances share.
-    pub(super) fn shared_path(&self) -> Result<openusd::sdf::Path> {
-        Ok(self.prim.prim_in_prototype()?.as_ref().unwrap_or(&self.prim).path().clone())
+    pub(super) fn shared_path(&self) -> Result<Path> {
+        let shared = if self.is_plain { None } else { self.prim.prim_in_prototype()? };
+        Ok(shared.as_ref().unwrap_or(&self.prim).path().clone())
     }
 }

@@ -78,8 +78,7 @@ pub(super) fn asset(stage: &Stage, files: &Files) -> Result<Asset> {
         prototypes: HashMap::new(),
     };
     let mut all = Group::default();
-    for name in stage.root_prims()? {
-        let prim = Timed::new(stage.prim(format!("/{name}")), walk.timeline.rest);
+    for prim in Timed::roots(stage, walk.timeline.rest)? {
         walk.visit(&prim, &Inherited::default(), &mut all)?;
     }
     let mut asset = all.spelled_out(&walk.cages, &mut files.0.borrow_mut().context)?;
@@ -235,7 +234,7 @@ impl Walk<'_> {
         {
             self.skip(kind, 1);
         }
-        if !prim.prim.is_instance()? {
+        if !prim.is_instance()? {
             let count = group.count;
             self.visit_children(prim, &here, group)?;
             let is_pivot = kind == "Xform" && group.count == count && !above.is_top;
@@ -263,7 +262,7 @@ impl Walk<'_> {
     }
 
     fn visit_children(&mut self, prim: &Timed, here: &Inherited, group: &mut Group) -> Result<()> {
-        prim.prim.children()?.into_iter().try_for_each(|child| self.visit(&prim.at(child), here, group))
+        prim.children()?.try_for_each(|child| self.visit(&child, here, group))
     }
 
     /// The group of what has a shared path. It is gathered the first time.
@@ -290,7 +289,7 @@ impl Walk<'_> {
             bindings.material(own.prim.path()).map(|path| prim.at(prim.prim.stage().prim(path)))
         };
         let mut subsets = vec![(None, material(&here.bindings, prim))];
-        for child in prim.prim.children()?.into_iter().map(|child| prim.at(child)) {
+        for child in prim.children()? {
             if child.kind()? != "GeomSubset"
                 || !child.is_present()?
                 || !matches!(&*child.word("elementType")?, "" | "face")

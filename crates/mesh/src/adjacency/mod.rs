@@ -12,7 +12,7 @@ pub use self::rings::Rings;
 pub use self::twins::EdgeKind;
 use self::twins::{match_odd_sides, ordinary_twins};
 use crate::faces::Faces;
-use planish_parallel::{OutOfMemory, join};
+use planish_parallel::{OutOfMemory, join, stage};
 
 /// Edges, and the corners round each vertex.
 #[derive(Clone, Debug)]
@@ -34,6 +34,10 @@ impl Adjacency {
     pub const BYTES_PER_CORNER: u64 = 26;
 
     pub(crate) fn new(vertex_count: usize, indices: &[u32], faces: &Faces) -> Result<Self, OutOfMemory> {
+        stage(indices.len(), || Self::on_all_threads(vertex_count, indices, faces))
+    }
+
+    fn on_all_threads(vertex_count: usize, indices: &[u32], faces: &Faces) -> Result<Self, OutOfMemory> {
         let rings = Rings::new(vertex_count, indices)?;
         let mut twins = match faces {
             // A constant lets the compiler turn each walk round a face into bit arithmetic.

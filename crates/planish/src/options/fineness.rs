@@ -101,7 +101,7 @@ impl Fineness {
 
 // The three flags, of which one gives the fineness.
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::Args), group(required = true, multiple = false))]
+#[cfg_attr(feature = "clap", derive(clap::Args), group(id = "fineness", multiple = false))]
 #[serde(default)]
 struct FinenessFlags {
     /// How many times to subdivide, from 0 to 15

@@ -17,6 +17,9 @@ use crate::view::viewpoint::Viewpoint;
 /// Four samples of colour and of depth, the result, and two copies of it on the way to a file.
 const BYTES_PER_PIXEL: u64 = 44;
 
+/// On a software driver, multisampling more triangles than this would cost more than a sketch of any higher level.
+const MOST_MULTISAMPLED_IN_MOTION: usize = 30_000;
+
 impl Scene {
     fn with_frame<T>(
         &mut self,
@@ -32,6 +35,8 @@ impl Scene {
             frame.most_multisampled = usize::MAX;
         } else if self.shown.objects.iter().any(|built| built.surface.0.sketched.is_some()) {
             frame.most_multisampled = 0;
+        } else if !is_still {
+            frame.most_multisampled = MOST_MULTISAMPLED_IN_MOTION;
         }
         if self.document.settings.interactive {
             frame.allow_submissions();

@@ -78,12 +78,14 @@ impl<const N: usize> Step<'_, N> {
         let net = &self.ruled.net;
         let point = load(&self.old[vertex]);
         let neighbor = |spoke: u32| load(&self.old[net.ends(spoke as usize / 2)[1 - spoke as usize % 2]]);
+        let ring = net.adjacency.rings.at(vertex);
+        let mut sum = Vec4::ZERO;
+        for &corner in ring {
+            sum +=
+                self.at(faces.next(corner as usize)) + load(&self.new_faces[faces.face_of(corner as usize)]);
+        }
         store(move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || {
-            let ring = net.adjacency.rings.at(vertex);
-            let share = |&corner: &u32| {
-                self.at(faces.next(corner as usize)) + load(&self.new_faces[faces.face_of(corner as usize)])
-            };
-            smooth_vertex(point, ring.iter().map(share).sum(), ring.len())
+            smooth_vertex(point, sum, ring.len())
         }))
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use glam::Vec4;
-use planish_parallel::{OutOfMemory, join, thread_count, zeroed};
+use planish_parallel::{OutOfMemory, stage, thread_count, zeroed};
 
 use crate::grid::block::{fill_blocks, scratch_size};
 use crate::grid::general;
@@ -63,8 +63,7 @@ impl Refiner {
         cage: &[[f32; N]],
         out: &mut [[f32; N]],
     ) -> Result<(), OutOfMemory> {
-        // Entering the thread pool once saves waking it for every pass.
-        join(|| self.refine_in_pool(channel, stencils, cage, out), || ()).0
+        stage(out.len(), || self.refine_in_pool(channel, stencils, cage, out))
     }
 
     fn refine_in_pool<const N: usize>(

@@ -11,6 +11,7 @@ use planish_parallel::pipeline;
 
 use self::boxes::{Boxed, Boxes};
 use self::descent::{NOISE, descend};
+use crate::cell::inside;
 use crate::field::Field;
 use crate::tiling::tile::Tile;
 use crate::tiling::{Gauged, Tiler};
@@ -18,6 +19,9 @@ use crate::{Error, Place};
 
 /// How far a tile may be from flat: as a share of the cage's diagonal, and of its own.
 const FLATNESS: [f32; 2] = [2e-4, 0.03];
+/// A box whose distance squared is under this share of the reach is likely to shorten it.
+const WORTH_A_LOOK: f32 = 0.5;
+
 /// A slab, its box, and its share of the hierarchy.
 const BYTES_PER_SLAB: u64 = (size_of::<Slab>() + size_of::<Boxed>() + 150) as u64;
 
@@ -43,6 +47,23 @@ pub(crate) struct Index {
 }
 
 impl Slab {
+    /// The place in the tile that lies about under a point.
+    #[inline]
+    fn place_under(&self, target: Vec3A) -> Vec2 {
+        let local = self.turn * (target - self.middle);
+        self.guess[0] * local.x + self.guess[1] * local.y + self.guess[2]
+    }
+
+    #[inline]
+    fn point_near(&self, field: &Field, target: Vec3A) -> Vec3A {
+        /// A pole, which is dear, may lie at a corner.
+        const INSET: f32 = 0.02;
+        let shape = field.rules.shape;
+        let place = inside(shape, self.place_under(target)).lerp(crate::tree::middle(shape), INSET);
+        let tree = field.tree(self.face as usize, self.tile.domain as usize);
+        Vec3A::from_vec4(tree.value(&field.rules, inside(shape, self.tile.at(place))))
+    }
+
     /// Also gives the tile's box along the world's axes.
     fn new(face: usize, Gauged { tile, measure, .. }: &Gauged, point: Vec4) -> (Self, [Vec3A; 2]) {
         let (axes, stray) = (measure.frame.transpose(), measure.stray());
@@ -142,7 +163,9 @@ impl Index {
             let slab = &self.slabs[number as usize];
             let gap =
                 ((slab.turn * (target - slab.middle)).abs() - slab.half).max(Vec3A::ZERO).length_squared();
-            reach = reach.min(slab.point.distance_squared(target) * (1.0 + 4.0 * NOISE));
+            // The middle of a long tile may be far off. A point of the surface near the foot rules out many more boxes.
+            let near = if gap < WORTH_A_LOOK * reach { slab.point_near(field, target) } else { slab.point };
+            reach = reach.min((near.distance(target) * (1.0 + 4.0 * NOISE) + 4.0 * NOISE).powi(2));
             if gap <= reach || candidates.is_empty() {
                 candidates.push((gap, number));
             }
@@ -154,11 +177,10 @@ impl Index {
             if gap >= best.1 * best.1 {
                 break;
             }
-            let Slab { turn, middle, guess: [x, y, offset], face, tile, .. } = self.slabs[number as usize];
-            let local = turn * (target - middle);
+            let slab @ &Slab { face, tile, .. } = &self.slabs[number as usize];
             let tree = field.tree(face as usize, tile.domain as usize);
             let (uv, distance, is_free) =
-                descend(&field.rules, &tree, tile, x * local.x + y * local.y + offset, target, best.1);
+                descend(&field.rules, &tree, tile, slab.place_under(target), target, best.1);
             // Where rounding cannot tell them apart, a true foot beats one that a tile's outline stopped.
             let own = if is_free { distance } else { distance + NOISE * distance.max(1.0) };
             if own < score || score == f32::INFINITY {
