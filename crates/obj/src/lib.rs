@@ -37,4 +37,5 @@ mod write;
 
 pub use mtl::write_mtl;
 pub use read::{Allowance, MAX_FILE_BYTES, Obj, Unplaced, parse, parse_unplaced, read, read_unplaced};
+pub use tag::write_scheme;
 pub use write::{write, write_with_libraries};

@@ -146,7 +146,7 @@ pub(crate) fn write(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "t facevaryinginterpolateboundary 1/0/0 {number}")?;
     }
     if rules.scheme != default.scheme {
-        writeln!(out, "t scheme 0/0/1 {}", rules.scheme.name())?;
+        write_scheme(rules.scheme, &mut *out)?;
     }
     if rules.crease_method == CreaseMethod::Chaikin {
         writeln!(out, "t creasemethod 0/0/1 chaikin")?;
@@ -161,4 +161,9 @@ pub(crate) fn write(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "t corner 1/1/0 {vertex} {sharpness}")?;
     }
     topology.holes().iter().try_for_each(|face| writeln!(out, "t hole 1/0/0 {face}"))
+}
+
+/// Writes the tag that names a scheme. [`write`](crate::write()) leaves it out for Catmull-Clark.
+pub fn write_scheme(scheme: Scheme, mut out: impl Write) -> io::Result<()> {
+    writeln!(out, "t scheme 0/0/1 {}", scheme.name())
 }

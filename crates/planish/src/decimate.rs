@@ -1,8 +1,7 @@
 //! Meets a budget of fewer triangles than a model has faces for, by collapsing edges with `meshopt`.
 
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use planish_fit::Wedges;
 use planish_mesh::{Asset, Blend, Code, Mesh, Problem};
-use rustc_hash::FxHashMap;
 
 use crate::reference::greatest_distance;
 use crate::unfacet::{shape_bytes, shape_of};
@@ -10,67 +9,6 @@ use crate::unfacet::{shape_bytes, shape_of};
 /// What decimating a mesh takes.
 pub(crate) fn decimating_bytes(mesh: &Mesh) -> u64 {
     2 * mesh.bytes() + shape_bytes(mesh)
-}
-
-/// A mesh as `meshopt` wants it: a vertex is repeated at each seam, and at each border of its parts.
-struct Wedges {
-    positions: Vec<[f32; 3]>,
-    /// One of the mesh's corners at each.
-    corners: Vec<u32>,
-    indices: Vec<u32>,
-}
-
-impl Wedges {
-    fn new(mesh: &Mesh) -> Self {
-        let topology = mesh.topology();
-        // Each attribute in turn parts the corners that it tells apart.
-        let mut kinds = topology.indices().to_vec();
-        let mut part_by = |other: &dyn Fn(usize) -> u32| {
-            let mut numbers = FxHashMap::default();
-            for (corner, kind) in kinds.iter_mut().enumerate() {
-                let count = numbers.len() as u32;
-                *kind = *numbers.entry((*kind, other(corner))).or_insert(count);
-            }
-        };
-        let part = |corner: usize| {
-            mesh.parts().partition_point(|part| part.faces.end <= topology.layout().face_of(corner))
-        };
-        part_by(&|corner| part(corner) as u32);
-        for (_, values) in mesh.attributes().iter().filter(|(_, values)| !values.is_per_vertex()) {
-            let shared = values.shared(topology);
-            part_by(&|corner| shared.indices(topology)[corner]);
-        }
-        let mut corners = Vec::new();
-        for (&kind, corner) in kinds.iter().zip(0..) {
-            if kind as usize == corners.len() {
-                corners.push(corner);
-            }
-        }
-        let position = |&corner: &u32| mesh.positions()[topology.indices()[corner as usize] as usize];
-        let indices = mesh.triangles().as_flattened().iter().map(|&corner| kinds[corner as usize]).collect();
-        Self { positions: corners.iter().map(position).collect(), corners, indices }
-    }
-
-    /// Triangles of the mesh's corners, as few as are within an error, but no fewer than `least`.
-    fn simplified(&self, error: f32, least: usize) -> Result<Vec<[u32; 3]>, Problem> {
-        let vertices =
-            VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), size_of::<[f32; 3]>(), 0)
-                .map_err(|error| Problem::new(Code::Internal, error))?;
-        let indices = meshopt::simplify(
-            &self.indices,
-            &vertices,
-            3 * least,
-            error,
-            SimplifyOptions::ErrorAbsolute,
-            None,
-        );
-        Ok(indices
-            .as_chunks()
-            .0
-            .iter()
-            .map(|triangle| triangle.map(|wedge| self.corners[wedge as usize]))
-            .collect())
-    }
 }
 
 /// Some meshes with at most so many triangles in all, and the furthest that any of their vertices is from those.
@@ -100,7 +38,7 @@ pub(crate) fn decimated(meshes: &Asset, most: u64, size: f64) -> Result<(Asset, 
             let prototype = &meshes.prototypes[*number];
             let copies = prototype.instances.len() as u64;
             let least = if is_alone { (most / copies.max(1)) as usize } else { 0 };
-            let triangles = wedges.simplified((error / prototype.stretch()) as f32, least.max(FEWEST))?;
+            let triangles = wedges.simplified((error / prototype.stretch()) as f32, least.max(FEWEST));
             count += copies * triangles.len() as u64;
             all.push(triangles);
         }
@@ -134,7 +72,7 @@ pub(crate) fn decimated(meshes: &Asset, most: u64, size: f64) -> Result<(Asset, 
         let mesh = prototype.mesh.with_triangles(triangles)?.without_unused_vertices()?;
         if mesh.topology().face_count() > 0 {
             greatest =
-                greatest.max(f64::from(greatest_distance(&wedges.positions, &mesh)?) * prototype.stretch());
+                greatest.max(f64::from(greatest_distance(wedges.positions(), &mesh)?) * prototype.stretch());
         }
         prototype.mesh = shape_of(&mesh)?.at_level(0)?;
         prototype.is_polygonal = true;

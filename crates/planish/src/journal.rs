@@ -25,6 +25,8 @@ pub enum Stage {
     Write,
     /// From a cage and some places to all their values on the limit surface.
     Sample,
+    /// From a dense mesh to its cage.
+    Fit,
 }
 
 impl Stage {

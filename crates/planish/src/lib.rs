@@ -22,7 +22,7 @@
 //! | finish | [`make`] | All those, and then normals, scale and axes for some format |
 //! | write | [`write()`] | All those, and then the file, with what goes beside it |
 //!
-//! [`sample()`] writes points of the exact surface in place of a mesh.
+//! [`sample()`] writes points of the exact surface in place of a mesh, and [`cage()`] goes back from a mesh to its cage.
 //!
 //! # Invariants
 //!
@@ -33,6 +33,7 @@
 mod access;
 mod advice;
 mod budget;
+mod cage;
 mod companions;
 mod creasing;
 mod decimate;
@@ -68,6 +69,7 @@ mod write;
 pub use access::{Outside, Role};
 pub use advice::{closing_distance, only_a_rig, split_vertices};
 pub use budget::Budget;
+pub use cage::{Cages, cage, likely_cage};
 pub use creasing::{Creasing, Site, site};
 pub use finish::with_normals;
 pub use inputs::{ENDINGS, files_in};
@@ -76,8 +78,8 @@ pub use level::{Load, Refine, check_level, on_cpu};
 pub use model::Model;
 pub use one_cage::{one_cage, one_surface_bytes};
 pub use options::{
-    Backend, Budgets, Fineness, Format, Normals, Options, Reading, Refining, Rules, Subdivision, Tolerance,
-    TreatAs, Treatment, Writing,
+    Backend, Budgets, Caging, Fineness, Format, Normals, Options, Reading, Refining, Rules, Subdivision,
+    Tolerance, TreatAs, Treatment, Writing,
 };
 
 pub use planish_mesh::Pose;

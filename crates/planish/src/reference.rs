@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3A};
 use planish_mesh::{Asset, Code, Mesh, Space};
-use planish_surface::{Boxes, LimitSurface};
+use planish_surface::{Facets, LimitSurface};
 
 use crate::one_cage::one_cage;
 use crate::prepare::prepare;
@@ -18,27 +18,8 @@ pub struct Reference {
 #[derive(Debug)]
 enum Shape {
     Smooth(Box<LimitSurface>),
-    /// A point is a triangle with no size. The number is about how far apart those are.
-    Scanned(Vec<[Vec3A; 3]>, Boxes, f32),
-}
-
-fn closest_in_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Vec3A {
-    let (sides, normal) = ([[a, b], [b, c], [c, a]], (b - a).cross(c - a).normalize_or_zero());
-    if sides.iter().all(|&[from, to]| (to - from).cross(point - from).dot(normal) > 0.0) {
-        return point - normal * (point - a).dot(normal);
-    }
-    let on = |[from, to]: [Vec3A; 2]| {
-        from.lerp(
-            to,
-            ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
-                .clamp(0.0, 1.0),
-        )
-    };
-    sides
-        .map(on)
-        .into_iter()
-        .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
-        .unwrap_or(a)
+    /// Faces, or points. The number is about how far apart those are.
+    Scanned(Facets, f32),
 }
 
 impl Reference {
@@ -96,18 +77,8 @@ impl Reference {
                     signed(number, closest.positions[number].into(), 0.0)
                 })
             }
-            Shape::Scanned(triangles, boxes, spacing) => planish_parallel::filled(points.len(), |number| {
-                let (point, mut best) = (Vec3A::from(points[number]), (f32::INFINITY, Vec3A::NAN));
-                boxes.near(point, best.0, &mut Vec::new(), |triangle| {
-                    let own = closest_in_triangle(point, triangles[triangle as usize]);
-                    best = if own.distance_squared(point) < best.0 {
-                        (own.distance_squared(point), own)
-                    } else {
-                        best
-                    };
-                    best.0.next_down()
-                });
-                signed(number, best.1, *spacing)
+            Shape::Scanned(facets, spacing) => planish_parallel::filled(points.len(), |number| {
+                signed(number, facets.closest(points[number].into()).1, *spacing)
             }),
         };
         Ok(distances.map_err(planish_mesh::Error::from)?)
@@ -123,21 +94,11 @@ pub(crate) fn greatest_distance(points: &[[f32; 3]], mesh: &Mesh) -> Result<f32,
 }
 
 fn scanned(mesh: &Mesh) -> Result<Shape, Problem> {
-    let point =
-        |corner: u32| Vec3A::from(mesh.positions()[mesh.topology().indices()[corner as usize] as usize]);
     let [low, high] =
         mesh.bounds().ok_or_else(|| Problem::new(Code::Empty, "it has no vertices"))?.map(Vec3A::from);
-    let (triangles, spacing): (Vec<_>, _) = match mesh.topology().face_count() {
-        0 => (
-            mesh.positions().iter().map(|&point| [point.into(); 3]).collect(),
-            2.0 * low.distance(high) / (mesh.positions().len() as f32).sqrt(),
-        ),
-        _ => (mesh.triangles().into_iter().map(|corners| corners.map(point)).collect(), 0.0),
-    };
-    let boxes = triangles
-        .iter()
-        .zip(0..)
-        .map(|(&[a, b, c], number): (&[Vec3A; 3], _)| ([a.min(b).min(c), a.max(b).max(c)], number));
-    let boxes = Boxes::new(boxes.collect());
-    Ok(Shape::Scanned(triangles, boxes, spacing))
+    if mesh.topology().face_count() > 0 {
+        return Ok(Shape::Scanned(Facets::of(mesh), 0.0));
+    }
+    let points = Facets::new(mesh.positions().iter().map(|&point| [point.into(); 3]).collect());
+    Ok(Shape::Scanned(points, 2.0 * low.distance(high) / (mesh.positions().len() as f32).sqrt()))
 }

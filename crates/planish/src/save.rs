@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use planish_export::Loss;
-use planish_mesh::{Asset, Choice, Code, Material, Mesh, Problem, Wrap};
+use planish_mesh::{Asset, Choice, Code, Material, Mesh, Problem, Prototype, Wrap};
 
 use crate::companions::{Companions, beside};
 use crate::journal::{Journal, Stage, counted};
@@ -13,6 +13,7 @@ use crate::one_cage::under_one_rule;
 use crate::options::Format;
 use crate::output::Output;
 use crate::select::by_object;
+use crate::unfacet::looks_finished;
 use crate::unfinished::{Saved, Unfinished, is_same_file, write_failure};
 
 /// The unit of a STEP file whose input states none.
@@ -56,7 +57,7 @@ pub(crate) fn save(
     if is_file && matches!(format, Format::Obj | Format::Usda | Format::Usdc) {
         companions.add_images(&mut meshes, *format)?;
     }
-    let out = Counted { out: &mut *file.writer, progress };
+    let mut out = Counted { out: &mut *file.writer, progress };
     let written = match format {
         Format::Obj => {
             let (alike, is_exact) = under_one_rule(&meshes, false)?;
@@ -66,7 +67,14 @@ pub(crate) fn save(
             let mesh = model.merge(&alike)?;
             let (libraries, losses) =
                 libraries_for(model, &mesh, output, folder, is_file.then_some(&mut companions))?;
-            planish_obj::write_with_libraries(&mesh, &libraries, folder, out)
+            // Triangles with no tag at all would be read as a finished model.
+            let is_cage = meshes.prototypes.iter().all(|cage| !cage.is_finished && !cage.is_polygonal)
+                && model.asset.prototypes.iter().all(|cage| !cage.is_finished);
+            let needs_tag = is_cage && looks_finished(&Prototype::new(mesh.clone(), Vec::new()));
+            planish_obj::write_with_libraries(&mesh, &libraries, folder, &mut out)
+                .and_then(|()| {
+                    if needs_tag { planish_obj::write_scheme(mesh.rules().scheme, out) } else { Ok(()) }
+                })
                 .map(|()| losses)
                 .map_err(Into::into)
         }

@@ -148,6 +148,10 @@ impl<'de> Deserializer<'de> for Value<'_> {
         visitor.visit_u32(self.number("a whole number, 0 or more")?)
     }
 
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_u64(self.number("a whole number, 0 or more")?)
+    }
+
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_f32(self.number("a number")?)
     }
@@ -170,7 +174,7 @@ impl<'de> Deserializer<'de> for Value<'_> {
     }
 
     forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u64 char str string bytes unit unit_struct newtype_struct tuple tuple_struct map struct enum
+        i8 i16 i32 i64 u8 u16 char str string bytes unit unit_struct newtype_struct tuple tuple_struct map struct enum
         identifier ignored_any
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use planish::{Model, Normals, Options, Problem, Reading};
-use planish_mesh::{Attribute, Code, Crease, Faces, SharpVertex, Topology, VertexBuffer};
+use planish_mesh::{Attribute, Choice, Code, Crease, Faces, SharpVertex, Topology, VertexBuffer};
 
 use planish_scene::on_backend;
 use pyo3::prelude::*;
@@ -233,6 +233,23 @@ impl Mesh {
         let saved = run(py, |journal| planish::write_by(&model, &path, &options, &on_backend(), journal))?;
         // A warning that has been made an error leaves no file.
         run(py, |_| saved.commit())
+    }
+
+    /// Also gives the levels, the scheme, whether it lay on the limit, and the greatest, mean and root mean square distances.
+    fn cage(
+        &self,
+        py: Python,
+        keywords: &Bound<PyDict>,
+    ) -> PyResult<(Self, u32, &'static str, bool, [f64; 3])> {
+        let mut keywords = Keywords::new(keywords);
+        let caging: planish::Caging = keywords.group()?;
+        let model = self.model(&keywords.limits(&["max_memory"])?)?;
+        keywords.finish()?;
+        let found = run(py, |journal| {
+            planish::cage(&model, &caging, &|_| ()).inspect(|found| journal.merge(found.model.journal()))
+        })?;
+        let distances = [found.distances.greatest(), found.distances.mean(), found.distances.rms()];
+        Ok((Self(found.model), found.levels, found.scheme.name(), found.is_on_limit, distances))
     }
 
     fn pose(

@@ -55,7 +55,7 @@ pub use subdivide::{Engine, subdivide, subdivide_by, subdivide_to_limit};
 pub const MAX_LEVEL: u32 = 15;
 pub use plan::channel::Channel;
 pub use plan::endless::Endless;
-pub use rules::crease::Creases;
+pub use rules::crease::{Creases, decayed};
 pub use rules::limit::{crease_limit, fan_normal, smooth_limit};
 pub use rules::mask::Mask;
 pub use rules::point::{Blend, cubic, edge_point, loop_weight, midpoint, move_vertex, smooth_vertex};

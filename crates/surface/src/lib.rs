@@ -38,6 +38,7 @@
 mod cell;
 mod closest;
 mod error;
+mod facets;
 mod field;
 mod index;
 mod interpolate;
@@ -57,6 +58,7 @@ mod weights;
 
 pub use closest::Closest;
 pub use error::Error;
+pub use facets::Facets;
 pub use field::{likely_kept_bytes, surface_bytes};
 pub use index::boxes::Boxes;
 pub use level_places::level_places;

@@ -14,6 +14,7 @@ const EXAMPLES: &str = "Examples:
   planish render cage.obj -l 2 --mode line -o cage.png
   planish subdivide cage.fbx -l 3 -o smooth.glb
   planish subdivide cage.obj --sharpen-angle 40 --fit 80 --tolerance 0.02 -o print.stl
+    planish cage smooth.glb -o cage.obj
   planish sample cage.obj --count 100000 -o cloud.ply
   planish info cage.obj";
 
@@ -57,6 +58,11 @@ pub enum Command {
         after_help = "Examples:\n  planish subdivide cage.obj -l 3 -o smooth.glb\n  planish subdivide cage.obj --fit 80 --tolerance 0.02 -o print.stl\n  planish subdivide cage.obj --triangles 20000 -o game.glb\n  planish subdivide cage.obj --fit 80 -o solid.step\n  planish subdivide low-poly/ --quads --interpolate -l 2 -o smooth/ --format glb"
     )]
     Subdivide(SubdivideArgs),
+    /// Find the cage that a dense mesh was subdivided from, or fit one to a scan
+    #[command(
+        after_help = "Examples:\n  planish cage smooth.glb -o cage.usda\n  planish cage scan.ply --faces 1000 -o cage.obj"
+    )]
+    Cage(CageArgs),
     /// Write points of the exact limit surface: at given places, closest to others, or spread evenly
     #[command(
         after_help = "Examples:\n  planish sample cage.obj --count 100000 -o cloud.ply\n  planish sample cage.obj --closest-to scan.csv -o nearest.csv"
@@ -157,6 +163,28 @@ pub struct SubdivideArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub options: Options,
+    #[command(flatten)]
+    pub running: RunningFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct CageArgs {
+    /// An OBJ, USD, FBX, glTF, STL, 3MF or PLY file, or - for standard input
+    pub file: PathBuf,
+    /// The OBJ or USD file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub caging: planish::Caging,
+    /// The format, where the output's extension does not give it
+    #[arg(long, value_parser = values::choices::<Format>(), ignore_case = true)]
+    pub format: Option<Format>,
+    /// Print what was found as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Allow the output to replace the input
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub running: RunningFlags,
 }

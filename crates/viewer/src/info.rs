@@ -32,12 +32,15 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
         let mut description = as_json(model.asset(), &report, &journal.warnings);
         (description["file"], description["weld_distance"]) =
             (json!(file.to_string_lossy()), json!(closing.map(decimal)));
+        let cage = planish::likely_cage(&model);
+        description["subdivision"] =
+            json!(cage.map(|(levels, faces)| json!({ "levels": levels, "faces": faces })));
         if let Some(first) = journal.warnings.first().filter(|_| args.running.strict) {
             description["error"] = problem_json(first);
         }
         descriptions.push(description);
         if !args.json {
-            print(as_text(&model, &report, closing) + if is_batch { "\n" } else { "" })?;
+            print(as_text(&model, &report, closing, cage) + if is_batch { "\n" } else { "" })?;
         }
         messages::report(&mut journal, &args.running)?;
         times.merge(&journal);
@@ -222,7 +225,7 @@ fn counted(count: usize, one: &str, several: &str) -> String {
     format!("{} {}", grouped(count as u64), if count == 1 { one } else { several })
 }
 
-fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
+fn as_text(file: &Model, report: &Report, closing: Option<f32>, cage: Option<(u32, u64)>) -> String {
     let (model, materials) = (file.asset(), materials(file.asset()));
     let has = |test: fn(&Mesh) -> bool, what: &str| meshes(model).any(test).then(|| what.to_owned());
     let some = |count: usize, one, several| (count > 0).then(|| counted(count, one, several));
@@ -260,6 +263,16 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>) -> String {
         ),
         ("edges", grouped(report.edges as u64)),
         ("taken as", treated_as(model).unwrap_or_default().to_owned()),
+        (
+            "looks like",
+            cage.map(|(levels, faces)| {
+                format!(
+                    "level {levels} of a cage of {}; `planish cage` finds it",
+                    counted(faces as usize, "face", "faces")
+                )
+            })
+            .unwrap_or_default(),
+        ),
         (
             "shape",
             format!(

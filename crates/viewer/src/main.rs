@@ -1,7 +1,8 @@
-//! The `planish` command: a viewer, and `render`, `subdivide`, `sample` and `info`.
+//! The `planish` command: a viewer, and `render`, `subdivide`, `cage`, `sample` and `info`.
 
 mod args;
 mod batch;
+mod cage;
 mod info;
 mod messages;
 #[cfg(feature = "gpu")]
@@ -89,6 +90,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         #[cfg(feature = "gpu")]
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Subdivide(args)) => subdivide::run(&args),
+        Some(Command::Cage(args)) => cage::run(&args),
         Some(Command::Sample(args)) => sample::run(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Completions { shell }) => {

@@ -150,3 +150,42 @@ pub fn assert_draws(mesh: &Mesh, [triangles, edges, isolines]: &[Vec<u32>; 3]) -
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+/// The same faces and UVs with no tags, with the vertices, the faces and each face's first corner in a random order.
+pub fn shuffled(mesh: &Mesh, seed: u64) -> Mesh {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let topology = mesh.topology();
+    let mut numbers = Vec::from_iter(0..topology.vertex_count() as u32);
+    rng.shuffle(&mut numbers);
+    let mut positions = vec![[0.0; 3]; numbers.len()];
+    for (&number, &position) in numbers.iter().zip(mesh.positions()) {
+        positions[number as usize] = position;
+    }
+    let mut faces: Vec<Vec<usize>> =
+        (0..topology.face_count()).map(|face| topology.face_corners(face).collect()).collect();
+    rng.shuffle(&mut faces);
+    for corners in &mut faces {
+        let turn = rng.usize(..corners.len());
+        corners.rotate_left(turn);
+    }
+    let uvs = mesh.uvs().map(|uvs| {
+        let indices = faces.iter().flatten().map(|&corner| uvs.indices(topology)[corner]).collect();
+        planish_mesh::Attribute::indexed(uvs.values().to_vec(), indices).unwrap()
+    });
+    let vertices = |corners: &Vec<usize>| {
+        Vec::from_iter(corners.iter().map(|&corner| numbers[topology.indices()[corner] as usize]))
+    };
+    self::mesh(positions, faces.iter().map(vertices)).with_uvs(uvs).unwrap()
+}
+
+/// A mesh with each coordinate rounded to 16 bits of its side.
+pub fn quantised(mesh: &Mesh) -> Mesh {
+    let [low, high] = mesh.bounds().unwrap();
+    let rounded = |point: &[f32; 3]| {
+        std::array::from_fn(|axis| {
+            let step = f64::from(high[axis] - low[axis]).max(1e-30) / 65535.0;
+            ((f64::from(point[axis] - low[axis]) / step).round() * step + f64::from(low[axis])) as f32
+        })
+    };
+    mesh.clone().with_positions(mesh.positions().iter().map(rounded).collect()).unwrap()
+}

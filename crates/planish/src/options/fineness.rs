@@ -117,7 +117,7 @@ struct FinenessFlags {
     triangles: Option<Fineness>,
 }
 
-fn some_tolerance<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Tolerance>, D::Error> {
+pub(super) fn some_tolerance<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Tolerance>, D::Error> {
     values::parsed(from, str::parse).map(Some)
 }
 

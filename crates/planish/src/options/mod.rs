@@ -3,6 +3,7 @@
 //! Each field is a flag of the command line and a keyword in Python. Its name is the flag's, and its comment is the
 //! flag's help. With the feature `clap`, each group is a `clap::Args`. Other front ends fill it in through serde.
 
+mod caging;
 mod fineness;
 mod normals;
 mod reading;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use planish_mesh::Problem;
 
+pub use self::caging::Caging;
 pub use self::fineness::{Backend, Budgets, Fineness, Refining, Subdivision, Tolerance};
 pub use self::normals::Normals;
 pub use self::reading::Reading;

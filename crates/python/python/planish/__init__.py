@@ -11,7 +11,7 @@ Keyword options are the flags of the `planish` command, with underscores for hyp
 import os
 
 from . import _native
-from ._mesh import Attribute, Buffers, Mesh, Nodes, read
+from ._mesh import Attribute, Buffers, Cage, Mesh, Nodes, read
 from ._messages import MeshWarning
 from ._picture import render, save_picture
 from ._plan import Plan
@@ -20,6 +20,7 @@ from ._surface import ClosestPoints, LimitSurface, Points
 __all__ = [
     "Attribute",
     "Buffers",
+    "Cage",
     "ClosestPoints",
     "LimitSurface",
     "Mesh",

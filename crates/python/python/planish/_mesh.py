@@ -11,6 +11,21 @@ from . import _arrays, _native, _options, _picture
 from ._arrays import Faces, FacesLike, Floats, Indices, Positions, as_faces, as_floats, as_indices
 
 
+class Cage(NamedTuple):
+    """The cage of a dense mesh, and how well it gives that back."""
+
+    mesh: "Mesh"
+    """With its scheme and creases, so `mesh.subdivide(levels, limit=limit)` gives the dense mesh."""
+    levels: int
+    """0 for a cage that was fitted."""
+    scheme: str
+    limit: bool
+    """Whether the dense mesh lies on the limit surface."""
+    max_distance: float
+    mean_distance: float
+    rms_distance: float
+
+
 class Buffers(NamedTuple):
     """A mesh as engines and trimesh want it: triangles, and one normal and one UV for each vertex."""
 
@@ -141,8 +156,15 @@ class Mesh:
         """
         return self._of(self._own.pose(time, clip, dict(targets or {})))
 
+    def cage(
+        self, *, faces: int | None = None, tolerance: float | str | None = None, max_memory: int | str | None = None
+    ) -> Cage:
+        """The coarsest cage that it is a subdivision of. With `faces` or `tolerance`, a Loop cage that is fitted to it."""
+        own, levels, scheme, limit, distances = self._own.cage({"faces": faces, "tolerance": tolerance, "max_memory": max_memory})
+        return Cage(self._of(own), levels, scheme, limit, *distances)
+
     def write(self, path: _options.Path, **options: Unpack[_options.Writing]) -> None:
-        """Saves it as OBJ, STL, PLY, GLB or USD, by the name's ending. The file appears whole or not at all."""
+        """Saves it as OBJ, STL, 3MF, PLY, GLB, USD or STEP, by the name's ending. The file appears whole or not at all."""
         is_bare = self._has_chosen_normals and self.normals is None
         self._own.write(path, {"normals": "none" if is_bare else None, **options})
 

@@ -9,11 +9,12 @@ pub(crate) mod uv;
 
 use std::sync::Arc;
 
-use planish_mesh::{Rules, Scheme, Topology};
+use planish_mesh::{Mesh, Rules, Scheme, Topology, Values};
 use planish_parallel::join;
 
 use self::channel::Channel;
 use self::size::Size;
+use self::uv::UvPlan;
 use crate::Error;
 use crate::rules::classify;
 use crate::rules::crease::Creases;
@@ -90,6 +91,28 @@ impl Plan {
             })),
             extra,
         ))
+    }
+
+    /// The plan of values that have seams, as UVs have. Its cage is this one cut along those, with the same faces. Also gives
+    /// the index of the value at each vertex of that.
+    pub fn of_seams(cage: &Mesh, values: &Values, level: u32) -> Result<(Self, Vec<u32>), Error> {
+        let seams =
+            |net: &Net, sharpness: &Sharpness| UvPlan::new(cage, values, net, sharpness, level, false);
+        let (plan, seams) = Self::with_extra(cage.topology(), &cage.rules(), level, seams)?;
+        let UvPlan { channel, sources, .. } = seams?;
+        let net = channel.cage();
+        let cut = Topology::trusted(net.vertex_count(), net.indices.clone(), net.faces.clone(), None);
+        let grids = plan.0.grids.clone();
+        let inner = Inner {
+            cage: cut.into(),
+            rules: cage.rules(),
+            level,
+            channel,
+            grids,
+            tagged_edges: Vec::new(),
+            tag_creases: None,
+        };
+        Ok((Self(inner.into()), sources))
     }
 
     /// The level that it leads to.

@@ -9,7 +9,7 @@ use crate::topology::net::Net;
 
 /// A sharpness after some levels of uniform decay.
 #[inline]
-pub(crate) fn decayed(sharpness: f32, levels: u32) -> f32 {
+pub fn decayed(sharpness: f32, levels: u32) -> f32 {
     if sharpness >= INFINITELY_SHARP { sharpness } else { (sharpness - levels as f32).max(0.0) }
 }
 

@@ -31,6 +31,31 @@ impl Mask {
         1.0 - self.corner - self.crease
     }
 
+    /// The rule of a vertex of some sharpness, with those of its spokes that are sharp.
+    fn of(sharpness: f32, mut sharp: impl Iterator<Item = u32>) -> Self {
+        match [sharp.next(), sharp.next(), sharp.next()] {
+            _ if sharpness > 0.0 => Self::CORNER,
+            [_, _, Some(_)] => Self::CORNER,
+            [Some(a), Some(b), _] => Self { corner: 0.0, crease: 1.0, spokes: [a, b] },
+            _ => Self::SMOOTH,
+        }
+    }
+
+    /// The mask of a step, from a vertex's sharpness before and after it, and the same for each of its spokes.
+    pub fn of_step(vertex: [f32; 2], spokes: impl Iterator<Item = (u32, [f32; 2])> + Clone) -> Self {
+        let [old, new] = [0, 1].map(|when| {
+            Self::of(
+                vertex[when],
+                spokes.clone().filter(|(_, step)| step[when] > 0.0).map(|(spoke, _)| spoke),
+            )
+        });
+        if new == old {
+            old
+        } else {
+            old.blend(new, old_rule_weight(spokes.map(|(_, step)| step).chain([vertex])))
+        }
+    }
+
     fn blend(self, other: Self, weight: f32) -> Self {
         Self {
             corner: weight * self.corner + (1.0 - weight) * other.corner,
@@ -72,26 +97,14 @@ impl Masks {
         for touches in touches.chunk_by(|a, b| a.0 == b.0) {
             let vertex = touches[0].0;
             let spokes = touches.iter().map(|touch| touch.1).filter(|&spoke| spoke != NO_SPOKE);
-            let rule = |level: u32| {
-                let mut sharp = spokes.clone().filter(|&spoke| creases.at_start(spoke, level) > 0.0);
-                match [sharp.next(), sharp.next(), sharp.next()] {
-                    _ if decayed(vertices[vertex], level) > 0.0 => Mask::CORNER,
-                    [_, _, Some(_)] => Mask::CORNER,
-                    [Some(a), Some(b), _] => Mask { corner: 0.0, crease: 1.0, spokes: [a, b] },
-                    _ => Mask::SMOOTH,
-                }
-            };
             starts[vertex] = table.len() as u32;
-            let mut old = rule(0);
-            for level in 0..levels {
-                let new = rule(level + 1);
-                let step = [level, level + 1];
-                let steps = spokes.clone().map(|spoke| step.map(|level| creases.at_start(spoke, level)));
-                let steps = steps.chain([step.map(|level| decayed(vertices[vertex], level))]);
-                table.push(if new == old { old } else { old.blend(new, old_rule_weight(steps)) });
-                old = new;
+            for step in (0..=levels).map(|level| [level, levels.min(level + 1)]) {
+                let of_spoke = move |spoke| (spoke, step.map(|level| creases.at_start(spoke, level)));
+                table.push(Mask::of_step(
+                    step.map(|level| decayed(vertices[vertex], level)),
+                    spokes.clone().map(of_spoke),
+                ));
             }
-            table.push(old);
         }
 
         for follower in followers {

@@ -1,0 +1,160 @@
+//! Undoes subdivision.
+//!
+//! Each connected piece goes up a level at a time. `split` finds the coarser faces, `level` their vertices, and `creases` whatever
+//! sharpness it takes to give the finer level back. `piece` tries each scheme so, and subdivides the result to measure it.
+
+mod attributes;
+mod creases;
+mod level;
+mod limit;
+mod piece;
+mod quads;
+mod rounding;
+mod rows;
+mod split;
+mod step;
+
+use planish_mesh::{Blend, Excerpts, Mesh, Part, Sets, Topology, close_gaps, part_shells};
+use planish_parallel::{gathered, stage};
+use planish_subdiv::{Shape, check_finite};
+use rustc_hash::FxHashMap;
+
+use self::piece::Piece;
+use self::rounding::Rounding;
+use crate::{Distances, Error, Found, Origin};
+
+/// The most that [`unsubdivide`] holds at once.
+pub fn unsubdividing_bytes(mesh: &Mesh) -> u64 {
+    /// Its edges and those of its subdivided cage, each way of taking it up, and the equations of one.
+    const PER_CORNER: u64 = 200;
+    4 * mesh.bytes() + PER_CORNER * mesh.topology().indices().len() as u64
+}
+
+/// A mesh with no tags, joined where it was split at seams, in which each fan of faces has a vertex of its own.
+pub(crate) fn joined(mesh: &Mesh) -> Result<Mesh, Error> {
+    check_finite(mesh)?;
+    let faces =
+        mesh.without_holes()?.with_only(|kind| kind.blend != Blend::Never).with_elements(Vec::new())?;
+    let mesh = part_shells(&close_gaps(&faces)?)?.with_shared_values(|_, _| true)?;
+    Ok(if mesh.used_vertices().contains(&false) { mesh.without_unused_vertices()? } else { mesh })
+}
+
+/// Each connected piece of a mesh.
+fn pieces(mesh: &Mesh) -> Result<Vec<Mesh>, Error> {
+    let mesh = joined(mesh)?;
+    let untagged =
+        Topology::clone(mesh.topology()).with_creases(Vec::new())?.with_sharp_vertices(Vec::new())?;
+    let mesh = mesh.with_topology(untagged)?;
+    let topology = mesh.topology();
+    let mut sets = Sets::new(topology.vertex_count());
+    for face in topology.faces() {
+        for &vertex in &face[1..] {
+            sets.join(face[0], vertex);
+        }
+    }
+    let mut numbers = FxHashMap::default();
+    let mut runs: Vec<Vec<Part>> = Vec::new();
+    for part in mesh.parts() {
+        for face in part.faces.clone() {
+            let number = *numbers.entry(sets.leader(topology.face(face)[0])).or_insert(runs.len());
+            runs.resize_with(runs.len().max(number + 1), Vec::new);
+            match runs[number].last_mut().filter(|run| run.faces.end == face && face > part.faces.start) {
+                Some(run) => run.faces.end += 1,
+                None => runs[number].push(Part::new(face..face + 1, part.labels.clone())),
+            }
+        }
+    }
+    if runs.len() == 1 {
+        return Ok(vec![mesh]);
+    }
+    let excerpts = Excerpts::new(&mesh);
+    runs.iter().map(|runs| Ok(excerpts.of(&Vec::from_iter(runs), &[])?)).collect()
+}
+
+fn has_triangles(mesh: &Mesh) -> bool {
+    mesh.topology().faces().any(|face| face.len() == 3)
+}
+
+fn of_piece(mesh: &Mesh, rounding: Rounding) -> Result<Found, Error> {
+    let shape = if has_triangles(mesh) { Shape::Triangle } else { Shape::Quad };
+    let as_it_is = Piece::new(mesh, shape, rounding)?;
+    if let Some(found) = as_it_is.exact()? {
+        return Ok(found);
+    }
+    let joinings = if shape == Shape::Triangle { quads::joinings(mesh)? } else { Vec::new() };
+    let as_quads = joinings
+        .iter()
+        .map(|quads| Piece::new(quads, Shape::Quad, rounding))
+        .collect::<Result<Vec<_>, _>>()?;
+    for piece in &as_quads {
+        if let Some(found) = piece.exact()? {
+            return Ok(found);
+        }
+    }
+    let nearest = as_quads
+        .iter()
+        .chain([&as_it_is])
+        .filter_map(|piece| piece.nearest().transpose())
+        .collect::<Result<Vec<_>, _>>()?;
+    let unchanged = || Found {
+        cage: mesh.clone(),
+        origin: Origin::Unchanged,
+        levels: 0,
+        is_on_limit: false,
+        distances: Distances::default(),
+        changed: Vec::new(),
+    };
+    Ok(nearest
+        .into_iter()
+        .min_by(|a, b| a.distances.rms().total_cmp(&b.distances.rms()))
+        .unwrap_or_else(unchanged))
+}
+
+/// For each connected piece of a mesh, the coarsest cage that it is a subdivision of.
+///
+/// Its vertices and faces may be in any order, cut into triangles, split at seams and rounded. Its own tags, normals, lines and
+/// points are not looked at.
+pub fn unsubdivide(mesh: &Mesh) -> Result<Vec<Found>, Error> {
+    if mesh.topology().face_count() == 0 {
+        return Err(Error::NoFaces);
+    }
+    stage(mesh.topology().indices().len(), || {
+        let rounding = Rounding::of(mesh);
+        let pieces = pieces(mesh)?;
+        let one = |piece: &Mesh| stage(piece.topology().face_count(), || of_piece(piece, rounding));
+        gathered(pieces.chunks(pieces.len().div_ceil(256).max(1)), |pieces, found| {
+            found.extend(pieces.iter().map(one))
+        })
+        .into_iter()
+        .collect()
+    })
+}
+
+/// By its faces alone: how many levels a mesh looks to have been subdivided by, and how many faces its cage would have.
+pub fn likely_cage(mesh: &Mesh) -> Result<Option<(u32, usize)>, Error> {
+    let of_piece = |piece: &Mesh, shape: Shape| -> Result<(u32, usize), Error> {
+        let mut top = piece.topology().clone();
+        let mut levels = 0;
+        let is_odd = |face: &&[u32]| face.len() != shape.sides();
+        while let Some(split) = split::splits(shape, &top)?
+            .into_iter()
+            .min_by_key(|split| split.coarse.faces().filter(is_odd).count())
+        {
+            top = split.coarse;
+            levels += 1;
+        }
+        Ok((levels, top.face_count()))
+    };
+    let mut most_levels = 0;
+    let mut faces = 0;
+    for piece in pieces(mesh)? {
+        let mut found = of_piece(&piece, if has_triangles(&piece) { Shape::Triangle } else { Shape::Quad })?;
+        if found.0 == 0 && has_triangles(&piece) && planish_mesh::is_mostly_paired(&piece) {
+            found =
+                quads::joinings(&piece)?.first().map_or(Ok(found), |quads| of_piece(quads, Shape::Quad))?;
+        }
+        most_levels = most_levels.max(found.0);
+        faces += found.1;
+    }
+    Ok((2 * faces < mesh.topology().face_count()).then_some((most_levels, faces)))
+}

@@ -1,0 +1,292 @@
+//! The cage of one connected mesh.
+
+use glam::Vec3A;
+use planish_mesh::{
+    Boundary, Crease, EdgeKind, INFINITELY_SHARP, Mesh, Rules, Scheme, SharpVertex, Topology,
+};
+use planish_subdiv::{MAX_LEVEL, Shape, subdivide, subdivide_to_limit};
+
+use super::attributes::with_attributes;
+use super::level::{Attempt, Level};
+use super::limit::off_limit;
+use super::rounding::Rounding;
+use super::split::{Split, same_corners, splits};
+use super::step::{Step, Tags};
+use crate::{Distances, Error, Found, Origin};
+
+/// Up to this many faces, every way of splitting is tried for the one that takes the fewest creases.
+const SMALL: usize = 2000;
+/// A sculpted mesh is taken no further up than leaves it within this share of its size.
+const SCULPTED: f64 = 0.02;
+/// How often the creases that reach the limit are guessed.
+const GUESSES: usize = 6;
+
+pub(super) fn refined(cage: &Mesh, levels: u32, is_on_limit: bool) -> Result<Mesh, Error> {
+    Ok(if is_on_limit { subdivide_to_limit(cage, levels) } else { subdivide(cage, levels) }?)
+}
+
+/// A connected mesh, measured from its middle with its diagonal for the unit.
+pub(super) struct Piece<'a> {
+    mesh: &'a Mesh,
+    middle: Vec3A,
+    size: f32,
+    input: Level,
+    /// The ways to take that up, which are the same however it is tried.
+    first_splits: Vec<Split>,
+    shape: Shape,
+    rounding: Rounding,
+}
+
+/// Some levels up from a piece, the cage last.
+pub(super) struct Way {
+    scheme: Scheme,
+    is_on_limit: bool,
+    pub levels: Vec<Level>,
+    /// Whether the faces alone would allow no more.
+    is_at_top: bool,
+}
+
+impl<'a> Piece<'a> {
+    pub(super) fn new(mesh: &'a Mesh, shape: Shape, rounding: Rounding) -> Result<Self, Error> {
+        let [low, high] = mesh.bounds().unwrap_or_default().map(Vec3A::from);
+        let middle = low.midpoint(high);
+        let size = (low.as_dvec3().distance(high.as_dvec3()) as f32).max(f32::MIN_POSITIVE);
+        let input = Level {
+            topology: mesh.topology().clone(),
+            points: mesh.positions().iter().map(|&point| (Vec3A::from(point) - middle) / size).collect(),
+            tags: Tags::smooth(mesh.topology())?,
+            corners: (0..mesh.topology().indices().len() as u32).collect(),
+            knows_tags: false,
+        };
+        Ok(Self {
+            mesh,
+            middle,
+            size,
+            input,
+            first_splits: splits(shape, mesh.topology())?,
+            shape,
+            rounding: rounding.times(1.0 / size),
+        })
+    }
+
+    /// The attempts at a level, the likeliest first.
+    fn attempts<'b>(
+        scheme: Scheme,
+        splits: &'b [Split],
+        level: &'b Level,
+    ) -> Result<Vec<Attempt<'b>>, Error> {
+        let mut attempts =
+            splits.iter().map(|split| Attempt::new(scheme, split, level)).collect::<Result<Vec<_>, _>>()?;
+        attempts.sort_by(|a, b| a.total_error().total_cmp(&b.total_error()));
+        Ok(attempts)
+    }
+
+    /// Whether an attempt can be made to give its level back.
+    fn make_exact(attempt: &mut Attempt, rounding: Rounding) -> Result<bool, Error> {
+        attempt.mend(rounding)?;
+        if attempt.greatest_error() > rounding.tolerance + 6.0 * rounding.noise {
+            return Ok(false);
+        }
+        attempt.polish(0.01 * rounding.noise, 30)?;
+        Ok(attempt.greatest_error() <= rounding.tolerance)
+    }
+
+    fn exactly_up(
+        scheme: Scheme,
+        splits: &[Split],
+        level: &Level,
+        rounding: Rounding,
+    ) -> Result<Option<Level>, Error> {
+        let mut best: Option<Attempt> = None;
+        for mut attempt in Self::attempts(scheme, splits, level)? {
+            if Self::make_exact(&mut attempt, rounding)?
+                && best.as_ref().is_none_or(|best| attempt.new_tags() < best.new_tags())
+            {
+                best = Some(attempt);
+            }
+            if best.as_ref().is_some_and(|best| best.new_tags() == 0 || level.topology.face_count() > SMALL) {
+                break;
+            }
+        }
+        Ok(best.map(Attempt::into_level))
+    }
+
+    /// The level above an input that lies on the limit. What is still sharp there is guessed, and guessed again by how that fails.
+    fn up_from_limit(&self, scheme: Scheme) -> Result<Option<Level>, Error> {
+        // Coming off the limit makes rounding larger.
+        let rounding = Rounding {
+            noise: 4.0 * self.rounding.noise,
+            tolerance: self.rounding.tolerance.max(8.0 * self.rounding.noise),
+        };
+        let off = |tags: Tags| off_limit(scheme, &self.input, tags, 0.02 * rounding.noise);
+        let smooth = off(self.input.tags.clone())?;
+        if let Some(level) = Self::exactly_up(scheme, &self.first_splits, &smooth, rounding)? {
+            return Ok(Some(level));
+        }
+        for split in &self.first_splits {
+            let mut level = smooth.clone();
+            for guess in 0..GUESSES {
+                let mut attempt = Attempt::new(scheme, split, &level)?;
+                if Self::make_exact(&mut attempt, rounding)? {
+                    return Ok(Some(attempt.into_level()));
+                }
+                let tags = attempt.still_sharp(rounding)?;
+                if tags == level.tags || guess + 1 == GUESSES {
+                    break;
+                }
+                level = off(tags)?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn exact_way(&self, scheme: Scheme, is_on_limit: bool) -> Result<Way, Error> {
+        let mut way = Way { scheme, is_on_limit, levels: Vec::new(), is_at_top: false };
+        let mut next = if is_on_limit {
+            self.up_from_limit(scheme)
+        } else {
+            Self::exactly_up(scheme, &self.first_splits, &self.input, self.rounding)
+        }?;
+        while let Some(level) = next {
+            let splits = if way.levels.len() + 1 < MAX_LEVEL as usize {
+                splits(self.shape, &level.topology)?
+            } else {
+                Vec::new()
+            };
+            let rounding = if is_on_limit { self.rounding.times(2.0) } else { self.rounding };
+            next = Self::exactly_up(scheme, &splits, &level, rounding)?;
+            way.is_at_top = splits.is_empty();
+            way.levels.push(level);
+        }
+        Ok(way)
+    }
+
+    /// As far up as the faces allow, with no creases, each level as near as it can be to the one below.
+    fn nearest_way(&self, scheme: Scheme) -> Result<Way, Error> {
+        let mut levels: Vec<Level> = Vec::new();
+        while levels.len() < MAX_LEVEL as usize {
+            let level = levels.last().unwrap_or(&self.input);
+            let splits = splits(self.shape, &level.topology)?;
+            let mut attempts = Self::attempts(scheme, &splits, level)?;
+            // A sculptor's marks hide which way is right, but a cage's poles are likelier to be vertices than faces.
+            attempts.sort_by_key(|attempt| attempt.odd_faces());
+            let Some(mut attempt) = attempts.into_iter().next() else { break };
+            attempt.polish(0.1 * self.rounding.noise, 40)?;
+            levels.push(attempt.into_level());
+        }
+        Ok(Way { scheme, is_on_limit: false, levels, is_at_top: true })
+    }
+
+    /// The last level of a way, with its tags and rules.
+    fn cage(&self, way: &Way, level: &Level) -> Result<Mesh, Error> {
+        let step = Step::new(way.scheme, &level.topology)?;
+        let is_tagged =
+            |&edge: &usize| level.tags.edges[edge] > 0.0 && step.adjacency.kinds[edge] == EdgeKind::Interior;
+        let crease =
+            |edge: usize| Crease::new(step.ends(edge)[0], step.ends(edge)[1], level.tags.edges[edge]);
+        let creases = (0..level.tags.edges.len()).filter(is_tagged).map(crease).collect();
+
+        let vertices = 0..level.points.len();
+        let is_tip = |&vertex: &usize| step.ring(vertex).len() == 1;
+        let mut tips = vertices.clone().filter(is_tip).peekable();
+        let pins_tips =
+            tips.peek().is_some() && tips.all(|vertex| level.tags.vertices[vertex] == INFINITELY_SHARP);
+        let corners =
+            vertices.filter(|vertex| level.tags.vertices[*vertex] > 0.0 && !(pins_tips && is_tip(vertex)));
+        let corners =
+            corners.map(|vertex| SharpVertex::new(vertex as u32, level.tags.vertices[vertex])).collect();
+        let mut rules = Rules::default();
+        rules.scheme = way.scheme;
+        rules.boundary = if pins_tips { Boundary::EdgeAndCorner } else { Boundary::EdgeOnly };
+
+        let topology =
+            Topology::clone(&level.topology).with_creases(creases)?.with_sharp_vertices(corners)?;
+        let positions = level.points.iter().map(|&point| (point * self.size + self.middle).into()).collect();
+        Ok(Mesh::new(positions, topology)?.with_rules(rules).with_origin(self.mesh.origin()))
+    }
+
+    /// Subdivides a way's cage, and goes back down the way until that is within a distance of the piece.
+    fn measured(&self, mut way: Way, most: f64) -> Result<Option<Measured>, Error> {
+        while let Some(level) = way.levels.last() {
+            let cage = self.cage(&way, level)?;
+            let fine = refined(&cage, way.levels.len() as u32, way.is_on_limit)?;
+            let same = same_corners(fine.topology(), self.mesh.topology(), level.corners[0])?;
+            let rings = &fine.topology().adjacency()?.rings;
+            let distance = |(vertex, &point): (usize, &[f32; 3])| {
+                let theirs = self.mesh.topology().indices()[same[rings.at(vertex)[0] as usize] as usize];
+                (Vec3A::from(point) - Vec3A::from(self.mesh.positions()[theirs as usize])).as_dvec3().length()
+                    as f32
+            };
+            let distances: Distances = fine.positions().iter().enumerate().map(distance).collect();
+            if distances.greatest() <= most || way.levels.len() == 1 {
+                return Ok(Some(Measured { way, cage, same, distances }));
+            }
+            way.levels.pop();
+            way.is_at_top = false;
+        }
+        Ok(None)
+    }
+
+    /// The coarsest cage that gives it back.
+    pub(super) fn exact(&self) -> Result<Option<Found>, Error> {
+        let tolerance = f64::from(self.rounding.tolerance * self.size);
+        let tries: &[(Scheme, bool)] = match self.shape {
+            _ if self.first_splits.is_empty() => &[],
+            Shape::Quad => {
+                &[(Scheme::CatmullClark, false), (Scheme::Bilinear, false), (Scheme::CatmullClark, true)]
+            }
+            Shape::Triangle => &[(Scheme::Loop, false), (Scheme::Loop, true)],
+        };
+        let rank = |found: &Measured| (found.way.levels.len(), std::cmp::Reverse(found.tag_count()));
+        let mut best: Option<Measured> = None;
+        for &(scheme, is_on_limit) in tries {
+            let way = self.exact_way(scheme, is_on_limit)?;
+            let found =
+                self.measured(way, tolerance)?.filter(|found| found.distances.greatest() <= tolerance);
+            if found.as_ref().map(rank) > best.as_ref().map(rank) {
+                best = found;
+            }
+            // One level of anything can nearly be told by creases, so there a plainer way is looked for.
+            if best.as_ref().is_some_and(|best| {
+                best.way.is_at_top && (best.tag_count() == 0 || self.mesh.topology().face_count() > SMALL)
+            }) {
+                break;
+            }
+        }
+        best.map(|best| self.found(best, Origin::Exact)).transpose()
+    }
+
+    /// The best cage, for a mesh that has a level's faces but is not one.
+    pub(super) fn nearest(&self) -> Result<Option<Found>, Error> {
+        let way =
+            self.nearest_way(if self.shape == Shape::Quad { Scheme::CatmullClark } else { Scheme::Loop })?;
+        self.measured(way, SCULPTED * f64::from(self.size))?
+            .map(|found| self.found(found, Origin::Sculpted))
+            .transpose()
+    }
+
+    fn found(
+        &self,
+        Measured { way, cage, same, distances }: Measured,
+        origin: Origin,
+    ) -> Result<Found, Error> {
+        let levels = way.levels.len() as u32;
+        let found =
+            Found { cage, origin, levels, is_on_limit: way.is_on_limit, distances, changed: Vec::new() };
+        with_attributes(found, self.mesh, &way.levels, &same)
+    }
+}
+
+struct Measured {
+    way: Way,
+    cage: Mesh,
+    /// For each corner of its subdivision, that of the piece.
+    same: Vec<u32>,
+    distances: Distances,
+}
+
+impl Measured {
+    fn tag_count(&self) -> usize {
+        self.cage.topology().creases().len() + self.cage.topology().sharp_vertices().len()
+    }
+}
