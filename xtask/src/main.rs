@@ -42,7 +42,8 @@ enum Task {
     Conformance(Rest),
     /// Check the OBJ files that DIR/expected.tsv lists, or else all other models under DIR
     Corpus(Rest),
-
+    /// Have OpenCascade judge the STEP files of some OBJ cages
+    Step(Rest),
     /// Draw the pictures in the docs again
     Pictures,
 }
@@ -143,6 +144,11 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Stress(Rest { args }) => install(&[DRAWING, &["time"]]).and_then(|()| lab("stress", &args)),
         Task::Corpus(Rest { args }) => lab("corpus", &args),
+        Task::Step(Rest { args }) => {
+            install(&[OPENSUBDIV])?;
+            python::prepare_opencascade()?;
+            lab("step", &args)
+        }
         Task::Pictures => install(&[DRAWING]).and_then(|()| lab("pictures", &[])),
     }
 }

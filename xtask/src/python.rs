@@ -66,3 +66,7 @@ pub fn lint() -> Result<()> {
 pub fn prepare_benchmark() -> Result<()> {
     install_wheel("release", PEERS)
 }
+
+pub fn prepare_opencascade() -> Result<()> {
+    run(&mut pip(&["numpy", "cadquery-ocp-novtk~=8.0"])?)
+}

@@ -90,7 +90,7 @@ pub use part::{Element, ElementKind, Labels, Part};
 pub use planish_parallel::use_huge_pages;
 pub use polygon::{Triangulator, vector_area};
 pub use problem::{Problem, printable};
-pub use quads::{is_mostly_paired, join_quads, join_quads_bytes};
+pub use quads::{is_mostly_paired, join_across, join_quads, join_quads_bytes, joining_costs};
 pub use report::Report;
 pub use rig::{Clip, Interpolation, Parts, Pose, Property, Skin, Track};
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};

@@ -175,7 +175,14 @@ fn convert(seed: u64, files: &[(&str, Vec<u8>)], folder: &Folder) -> bool {
     if planish::write(&model, &path, &options).inspect_err(is_no_fault_of_ours).is_err() {
         return false;
     }
-    planish::read(&path, &Reading::default()).unwrap();
+    if Format::of(&path) != Some(Format::Step) {
+        let written = planish::read(&path, &Reading::default()).unwrap();
+        let mut caging = planish::Caging::default();
+        caging.faces = rng.bool().then_some(10);
+        if rng.u8(..8) == 0 {
+            let _ = planish::cage(&written, &caging, &|_| ()).inspect_err(is_no_fault_of_ours);
+        }
+    }
     true
 }
 

@@ -93,3 +93,18 @@ def test_a_plan_fills_the_array_that_it_is_given():
             plan(cage.vertices, out=bad)
     with pytest.raises(ValueError, match="share no memory"):
         plan(out[:4], out=out)
+
+
+def test_a_dense_mesh_gives_its_cage_and_that_a_solid(tmp_path):
+    corners = [[0, 0, 0], [2, 0, 0], [2, 1, 0], [0, 1, 0], [1, 0.4, 3]]
+    cage = planish.Mesh(corners, [[3, 2, 1, 0], [0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]], creases=[[0, 1]], sharpness=1.5)
+    dense = cage.subdivide(3)
+    found = planish.Mesh(dense.vertices, dense.triangles).cage()
+    assert (found.levels, found.scheme, found.mesh.sharpness.tolist()) == (3, "catmull-clark", [1.5])
+    assert np.allclose(sorted(found.mesh.vertices.round(3).tolist()), sorted(corners), atol=1e-3)
+    assert len(dense.cage(faces=40).mesh.faces) <= 40
+    with pytest.raises(ValueError, match="not those of a subdivision"):
+        cage.cage()
+
+    found.mesh.write(tmp_path / "solid.step")
+    assert (tmp_path / "solid.step").read_text().count("MANIFOLD_SOLID_BREP") == 1

@@ -5,6 +5,7 @@ mod conformance;
 mod corpus;
 mod pictures;
 mod programs;
+mod step;
 mod stress;
 
 use std::path::PathBuf;
@@ -21,6 +22,11 @@ enum Task {
         dir: PathBuf,
     },
     Pictures,
+    Step {
+        /// Catmull-Clark cages, as OBJ
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
     Stress(stress::Args),
 }
 
@@ -30,6 +36,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Corpus { dir } => corpus::run(&dir),
         Task::Pictures => pictures::all(),
+        Task::Step { files } => step::run(&files),
         Task::Stress(args) => stress::run(&args),
     }
 }

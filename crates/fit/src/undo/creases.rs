@@ -7,7 +7,7 @@
 //! A vertex's rule jumps when one of its edges becomes sharp at all. So a vertex's own equation counts only once it nearly holds.
 
 use glam::Vec3A;
-use planish_mesh::{INFINITELY_SHARP, NO_INDEX};
+use planish_mesh::NO_INDEX;
 use planish_subdiv::Mask;
 
 use super::rows::Rows;
@@ -15,13 +15,13 @@ use super::step::{Step, Tags};
 
 const MOST_ROUNDS: usize = 40;
 /// It gives up after so many rounds that do not help.
-const PATIENCE: usize = 6;
+const PATIENCE: usize = 4;
 
 /// The part of a step that does not fit as it is.
 pub(super) struct Trouble<'a> {
     step: Step<'a>,
     fine: &'a [Vec3A],
-    /// The tags that are known from the finer level.
+    /// The tags that the finer level suggests. They may be wrong where they hardly show there.
     known: &'a Tags,
     /// The sharpness of what is wholly sharp in this step: infinite, if nothing is known of the next.
     full: f32,
@@ -129,13 +129,23 @@ impl<'a> Trouble<'a> {
         }
     }
 
-    /// A share as a sharpness. It is zero if the distance that it stands for is under `least`.
-    fn sharpness(&self, (share, length): (f32, f32), least: f32) -> f32 {
-        if share.min(1.0) * length <= least {
-            return 0.0;
+    /// The sharpness that is wholly sharp in this step, given what the finer level suggests.
+    fn full(&self, known: f32) -> f32 {
+        if known > 0.0 { known } else { self.full }
+    }
+
+    /// An edge's sharpness by its own point. A distance under `least` does not count.
+    fn edge_sharpness(&self, edge: usize, (share, length): (f32, f32), least: f32) -> f32 {
+        let known = self.known.edges[edge];
+        let may_be_smooth = share.min(1.0) * length <= least;
+        let may_be_sharp = (1.0 - share) * length <= least;
+        if may_be_smooth && !(may_be_sharp && known > 0.0) {
+            0.0
+        } else if may_be_sharp {
+            self.full(known)
+        } else {
+            simplest(share, self.noise / length)
         }
-        let share = simplest(share.min(1.0), self.noise / length);
-        if share == 1.0 { self.full } else { share }
     }
 
     fn vertex_miss(&self, vertex: usize, sharpness: f32, tags: &Tags, coarse: &[Vec3A]) -> f32 {
@@ -146,68 +156,133 @@ impl<'a> Trouble<'a> {
         ))
     }
 
-    /// An edge that is wholly sharp in the last step may end with it, or go on. That shows only in the weight of a vertex whose
-    /// rule changes, so each way is tried there.
-    fn choose_endings(&self, vertex: usize, least: f32, tags: &mut Tags, coarse: &[Vec3A]) {
-        const MOST_TRIED: usize = 5;
-        let edges = self.step.edges_at(vertex);
-        if !edges.clone().any(|edge| 0.0 < tags.edges[edge] && tags.edges[edge] < 1.0) {
+    /// An edge's own point cannot tell whether it is sharp where the surface is flat across it, nor whether it stays sharp. Both show in
+    /// the rules of its ends, so at a vertex that does not fit, each way is tried.
+    fn choose_at(&self, vertex: usize, least: f32, tags: &mut Tags, coarse: &[Vec3A]) {
+        const MOST_TRIED: usize = 4;
+        let step = self.step;
+        let miss = |vertex: usize, tags: &Tags| {
+            self.vertex_miss(vertex, self.known.vertices[vertex], tags, coarse).max(least)
+        };
+        if miss(vertex, tags) <= least {
             return;
         }
-        let open: Vec<usize> = edges
-            .filter(|&edge| tags.edges[edge] == INFINITELY_SHARP && self.known.edges[edge] == 0.0)
-            .take(MOST_TRIED)
-            .collect();
-        let set = |tags: &mut Tags, choice: u32| {
-            for (bit, &edge) in open.iter().enumerate() {
-                tags.edges[edge] = if choice >> bit & 1 == 1 { 1.0 } else { INFINITELY_SHARP };
+        let choices_of = |edge: usize| {
+            let [smooth, sharp] = step
+                .edge_line(edge, coarse)
+                .map(|point| point.distance(self.fine[step.edge_point(edge)]) <= least);
+            let full = self.full(self.known.edges[edge]);
+            let mut choices = vec![tags.edges[edge]];
+            let others = [(0.0, smooth), (full, sharp), (1.0, sharp)]
+                .into_iter()
+                .filter(|&(sharpness, fits)| fits && sharpness != tags.edges[edge]);
+            choices.extend(others.map(|(sharpness, _)| sharpness));
+            choices.dedup();
+            (edge, choices)
+        };
+        let inner = step.edges_at(vertex).filter(|&edge| step.is_inner(edge));
+        let open: Vec<(usize, Vec<f32>)> =
+            inner.map(choices_of).filter(|(_, choices)| choices.len() > 1).take(MOST_TRIED).collect();
+        let set = |tags: &mut Tags, mut number: usize| {
+            for (edge, choices) in &open {
+                tags.edges[*edge] = choices[number % choices.len()];
+                number /= choices.len();
             }
         };
-        let fits = |&choice: &u32| {
-            set(tags, choice);
-            self.vertex_miss(vertex, self.known.vertices[vertex], tags, coarse) <= least
-        };
-        let choice = (0..1 << open.len()).find(fits);
-        set(tags, choice.unwrap_or(0));
+        let mut best = (0, f32::INFINITY);
+        for number in 0..open.iter().map(|(_, choices)| choices.len()).product() {
+            set(tags, number);
+            // The far ends may be put right in their turn.
+            let far: f32 =
+                open.iter().map(|&(edge, _)| miss(step.other_end(edge, vertex) as usize, tags)).sum();
+            let cost = miss(vertex, tags) + 0.3 * far;
+            if cost + 0.2 * least < best.1 {
+                best = (number, cost);
+            }
+        }
+        set(tags, best.0);
     }
 
     /// Reads off the tags. For each point, it gives the line along which its sharpness is free to take it either way, or zero.
     fn read_tags(&self, least: f32, tags: &mut Tags, coarse: &[Vec3A]) -> Vec<Vec3A> {
         let step = self.step;
+        let is_partly = |sharpness: f32| 0.0 < sharpness && sharpness < 1.0;
         let mut free = vec![Vec3A::ZERO; self.points.len()];
-        for (row, &point) in self
-            .points
-            .iter()
-            .enumerate()
-            .filter(|&(_, point)| (step.edge_point(0)..step.face_point(0)).contains(point))
-        {
-            let edge = point - step.edge_point(0);
-            if self.known.edges[edge] == 0.0 {
-                let [smooth, sharp] = step.edge_line(edge, coarse);
-                tags.edges[edge] = self.sharpness(along(self.fine[point], smooth, sharp), least);
-                if 0.0 < tags.edges[edge] && tags.edges[edge] < 1.0 {
-                    free[row] = (sharp - smooth).normalize_or_zero();
-                }
+        for (row, edge) in self.inner_edges() {
+            let [smooth, sharp] = step.edge_line(edge, coarse);
+            tags.edges[edge] =
+                self.edge_sharpness(edge, along(self.fine[step.edge_point(edge)], smooth, sharp), least);
+            if is_partly(tags.edges[edge]) {
+                free[row] = (sharp - smooth).normalize_or_zero();
             }
         }
         let vertices = self.points.iter().copied().take_while(|&point| point < step.edge_point(0));
-        for vertex in vertices.clone() {
-            self.choose_endings(vertex, least, tags, coarse);
+        for vertex in vertices.clone().chain(vertices.clone()) {
+            self.choose_at(vertex, least, tags, coarse);
         }
-        for (row, vertex) in vertices.enumerate().filter(|&(_, vertex)| self.known.vertices[vertex] == 0.0) {
+        for (row, vertex) in vertices.enumerate() {
+            let known = self.known.vertices[vertex];
+            tags.vertices[vertex] = known;
             let miss = |sharpness: f32| self.vertex_miss(vertex, sharpness, tags, coarse);
+            if miss(known) <= least {
+                continue;
+            }
             let [barely, wholly] = [1e-6, 1.0]
                 .map(|sharpness| step.moved_vertex(vertex, step.mask(vertex, sharpness, tags), coarse));
-            let partly = self.sharpness(along(self.fine[vertex], barely, wholly), 0.0).min(1.0);
+            let (share, length) = along(self.fine[vertex], barely, wholly);
             // A later choice must be clearly better than an earlier one.
-            let better = |best: f32, other: f32| if miss(other) + least < miss(best) { other } else { best };
-            let sharpness = [self.full, partly].into_iter().fold(0.0, better);
-            tags.vertices[vertex] = sharpness;
-            if 0.0 < sharpness && sharpness < 1.0 {
+            let better = |best: f32, other: f32| {
+                if miss(best) > (if best > 0.0 { 3.0 } else { 1.5 }) * least
+                    && miss(other) + 0.5 * least < miss(best)
+                {
+                    other
+                } else {
+                    best
+                }
+            };
+            tags.vertices[vertex] =
+                [0.0, self.full(known), simplest(share.clamp(0.0, 1.0), self.noise / length)]
+                    .into_iter()
+                    .fold(known, better);
+            if is_partly(tags.vertices[vertex]) {
                 free[row] = (wholly - barely).normalize_or_zero();
             }
         }
         free
+    }
+
+    /// The edges that are on no boundary, each after its row.
+    fn inner_edges(&self) -> impl Iterator<Item = (usize, usize)> {
+        let step = self.step;
+        let edge =
+            move |point: usize| point.checked_sub(step.edge_point(0)).filter(|_| point < step.face_point(0));
+        self.points
+            .iter()
+            .enumerate()
+            .filter_map(move |(row, &point)| Some((row, edge(point).filter(|&edge| step.is_inner(edge))?)))
+    }
+
+    /// Solves as if any edge might be creased. Under Catmull-Clark the fine points give each edge's line, so that is nearly exact.
+    fn loosen(&self, tags: &Tags, coarse: &mut [Vec3A]) {
+        let step = self.step;
+        let weights: Vec<f32> =
+            self.points.iter().map(|&point| if point < step.edge_point(0) { 1e-3 } else { 1.0 }).collect();
+        let mut free = vec![Vec3A::ZERO; self.points.len()];
+        for (row, edge) in self.inner_edges() {
+            let centre =
+                |side: usize| self.fine.get(step.face_point(step.topology.layout().face_of(side))).copied();
+            let line = match step.adjacency.sides(edge).map(centre).sum::<Option<Vec3A>>() {
+                Some(centres) => self.fine[step.edge_point(edge)] - centres / 2.0,
+                None => step
+                    .edge_line(edge, coarse)
+                    .into_iter()
+                    .reduce(|smooth, sharp| sharp - smooth)
+                    .unwrap_or_default(),
+            };
+            // A short line leaves little freedom.
+            free[row] = line / line.length().hypot(4.0 * self.noise);
+        }
+        self.solve(tags, coarse, &self.errors(tags, coarse), &weights, &free);
     }
 
     /// The best vertices with the tags that there are. Gives the greatest error that remains.
@@ -233,23 +308,27 @@ impl<'a> Trouble<'a> {
             let others = &errors[vertex_rows..];
             (others.iter().map(|error| error.length_squared()).sum::<f32>() / others.len() as f32).sqrt()
         };
-        let mut doubt = level(&self.errors(tags, coarse));
+        self.loosen(tags, coarse);
+        let mut doubt = 0.1 * level(&self.errors(tags, coarse));
         let mut best = (0, f32::INFINITY);
         for round in 0..MOST_ROUNDS {
-            let least = (0.5 * doubt).max(self.noise);
+            let least = (0.5 * doubt).max(2.0 * self.noise);
             let free = self.read_tags(least, tags, coarse);
             let errors = self.errors(tags, coarse);
             let worst = errors.iter().map(|error| error.length()).fold(0.0, f32::max);
             if worst < 0.8 * best.1 {
                 best = (round, worst);
             }
-            if worst <= 2.0 * self.noise && least == self.noise || round > best.0 + PATIENCE {
+            if worst <= 2.5 * self.noise && doubt <= 4.0 * self.noise || round > best.0 + PATIENCE {
                 break;
             }
             doubt = level(&errors);
-            let trust = doubt.max(self.noise);
+            // Some ways to move the vertices show in no edge or face, so the vertices must count even if they are all off.
+            let mean: f32 =
+                errors[..vertex_rows].iter().map(|error| error.length() / vertex_rows as f32).sum();
+            let trust = doubt.max(self.noise).max(mean);
             let weight = |(row, error): (usize, &Vec3A)| {
-                if row < vertex_rows { (trust / error.length()).powi(2).min(0.3) } else { 1.0 }
+                if row < vertex_rows { 0.1 * (trust / error.length()).powi(2).min(1.0) } else { 1.0 }
             };
             self.solve(tags, coarse, &errors, &Vec::from_iter(errors.iter().enumerate().map(weight)), &free);
         }

@@ -13,8 +13,8 @@ use super::split::Split;
 use super::step::{Step, Tags};
 use crate::Error;
 
-/// With more vertices than this that do not fit, and more than a third of all, a mesh is taken to be sculpted.
-const MOST_TROUBLED: usize = 5000;
+/// With more vertices than this that do not fit, and hardly any that do, a mesh is taken to be sculpted.
+const MOST_TROUBLED: usize = 4000;
 
 /// A mesh on the way from the input to its cage.
 #[derive(Clone)]
@@ -105,7 +105,7 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) fn new_tags(&self) -> usize {
-        self.tags.count() - self.known.count()
+        self.tags.count().saturating_sub(self.known.count())
     }
 
     /// Solves for the vertices round the points that do not fit, and if that is not enough for their tags too.
@@ -117,7 +117,7 @@ impl<'a> Attempt<'a> {
             step.add_point(point, &self.tags, &mut |(vertex, _)| is_troubled[vertex as usize] = true);
         }
         let count = is_troubled.iter().filter(|&&is_troubled| is_troubled).count();
-        if count == 0 || count > MOST_TROUBLED.max(is_troubled.len() / 3) {
+        if count == 0 || count > MOST_TROUBLED.max(is_troubled.len() - is_troubled.len() / 32) {
             return Ok(());
         }
         let full = if self.level.knows_tags { 1.0 } else { INFINITELY_SHARP };
@@ -186,6 +186,30 @@ impl<'a> Attempt<'a> {
             if mask.corner < 1.0 && has_its_edges && stays(vertex, line, self.known.vertices[vertex] > 0.0) {
                 tags.vertices[self.split.points[vertex] as usize] = INFINITELY_SHARP;
             }
+        }
+        Ok(tags)
+    }
+
+    /// The level's own tags, if all that is mostly sharp in this step is still sharp there.
+    pub(super) fn mostly_sharp(&self) -> Result<Tags, Error> {
+        const MOSTLY: f32 = 0.6;
+        let mut tags = Tags::smooth(&self.level.topology)?;
+        for (&corner, _) in self
+            .step
+            .adjacency
+            .edges
+            .iter()
+            .zip(&self.tags.edges)
+            .filter(|(_, sharpness)| **sharpness > MOSTLY)
+        {
+            for half in self.split.halves(self.level, self.level.topology.adjacency()?, corner) {
+                tags.edges[half] = INFINITELY_SHARP;
+            }
+        }
+        for (&point, _) in
+            self.split.points.iter().zip(&self.tags.vertices).filter(|(_, sharpness)| **sharpness > MOSTLY)
+        {
+            tags.vertices[point as usize] = INFINITELY_SHARP;
         }
         Ok(tags)
     }

@@ -14,7 +14,7 @@ mod rows;
 mod split;
 mod step;
 
-use planish_mesh::{Blend, Excerpts, Mesh, Part, Sets, Topology, close_gaps, part_shells};
+use planish_mesh::{Blend, Excerpts, Kind, Mesh, Part, Sets, Topology, Values, close_gaps, part_shells};
 use planish_parallel::{gathered, stage};
 use planish_subdiv::{Shape, check_finite};
 use rustc_hash::FxHashMap;
@@ -35,7 +35,9 @@ pub(crate) fn joined(mesh: &Mesh) -> Result<Mesh, Error> {
     check_finite(mesh)?;
     let faces =
         mesh.without_holes()?.with_only(|kind| kind.blend != Blend::Never).with_elements(Vec::new())?;
-    let mesh = part_shells(&close_gaps(&faces)?)?.with_shared_values(|_, _| true)?;
+    // Where most corners have values of their own, indices say nothing of seams.
+    let says_nothing = |_: &Kind, values: &Values| values.count() > 2 * faces.positions().len();
+    let mesh = part_shells(&close_gaps(&faces)?)?.with_shared_values(says_nothing)?;
     Ok(if mesh.used_vertices().contains(&false) { mesh.without_unused_vertices()? } else { mesh })
 }
 
@@ -75,27 +77,45 @@ fn has_triangles(mesh: &Mesh) -> bool {
     mesh.topology().faces().any(|face| face.len() == 3)
 }
 
-fn of_piece(mesh: &Mesh, rounding: Rounding) -> Result<Found, Error> {
+fn tag_count(found: &Found) -> usize {
+    found.cage.topology().creases().len() + found.cage.topology().sharp_vertices().len()
+}
+
+fn of_piece(mesh: &Mesh, roundings: &[Rounding]) -> Result<Found, Error> {
     let shape = if has_triangles(mesh) { Shape::Triangle } else { Shape::Quad };
-    let as_it_is = Piece::new(mesh, shape, rounding)?;
-    if let Some(found) = as_it_is.exact()? {
+    let as_it_is = Piece::new(mesh, shape, roundings)?;
+    let exact = as_it_is.exact()?;
+    // Loop's scheme with enough creases can pass for another.
+    let is_plain = |found: &Found| {
+        found.cage.topology().creases().is_empty() && mesh.topology().face_count() > piece::SMALL
+    };
+    if let Some(found) = exact.as_ref().filter(|found| shape == Shape::Quad || is_plain(found)) {
+        return Ok(found.clone());
+    }
+    let mut joinings = Vec::new();
+    for quads in (shape == Shape::Triangle).then(|| quads::joinings(mesh)).transpose()?.into_iter().flatten()
+    {
+        let quads = quads?;
+        if joinings.iter().any(|tried: &Mesh| tried.topology().indices() == quads.topology().indices()) {
+            continue;
+        }
+        if let Some(found) = Piece::new(&quads, Shape::Quad, roundings)?.exact()? {
+            return Ok(exact
+                .filter(|by_loop| {
+                    by_loop.levels > found.levels
+                        || by_loop.levels == found.levels && tag_count(by_loop) < tag_count(&found)
+                })
+                .unwrap_or(found));
+        }
+        joinings.push(quads);
+    }
+    if let Some(found) = exact {
         return Ok(found);
     }
-    let joinings = if shape == Shape::Triangle { quads::joinings(mesh)? } else { Vec::new() };
-    let as_quads = joinings
-        .iter()
-        .map(|quads| Piece::new(quads, Shape::Quad, rounding))
-        .collect::<Result<Vec<_>, _>>()?;
-    for piece in &as_quads {
-        if let Some(found) = piece.exact()? {
-            return Ok(found);
-        }
+    let mut nearest = Vec::from_iter(as_it_is.nearest()?);
+    for quads in &joinings {
+        nearest.extend(Piece::new(quads, Shape::Quad, roundings)?.nearest()?);
     }
-    let nearest = as_quads
-        .iter()
-        .chain([&as_it_is])
-        .filter_map(|piece| piece.nearest().transpose())
-        .collect::<Result<Vec<_>, _>>()?;
     let unchanged = || Found {
         cage: mesh.clone(),
         origin: Origin::Unchanged,
@@ -119,9 +139,9 @@ pub fn unsubdivide(mesh: &Mesh) -> Result<Vec<Found>, Error> {
         return Err(Error::NoFaces);
     }
     stage(mesh.topology().indices().len(), || {
-        let rounding = Rounding::of(mesh);
+        let roundings = Rounding::likely(mesh);
         let pieces = pieces(mesh)?;
-        let one = |piece: &Mesh| stage(piece.topology().face_count(), || of_piece(piece, rounding));
+        let one = |piece: &Mesh| stage(piece.topology().face_count(), || of_piece(piece, &roundings));
         gathered(pieces.chunks(pieces.len().div_ceil(256).max(1)), |pieces, found| {
             found.extend(pieces.iter().map(one))
         })
@@ -151,7 +171,7 @@ pub fn likely_cage(mesh: &Mesh) -> Result<Option<(u32, usize)>, Error> {
         let mut found = of_piece(&piece, if has_triangles(&piece) { Shape::Triangle } else { Shape::Quad })?;
         if found.0 == 0 && has_triangles(&piece) && planish_mesh::is_mostly_paired(&piece) {
             found =
-                quads::joinings(&piece)?.first().map_or(Ok(found), |quads| of_piece(quads, Shape::Quad))?;
+                quads::joinings(&piece)?.next().map_or(Ok(found), |quads| of_piece(&quads?, Shape::Quad))?;
         }
         most_levels = most_levels.max(found.0);
         faces += found.1;

@@ -15,7 +15,7 @@ use super::step::{Step, Tags};
 use crate::{Distances, Error, Found, Origin};
 
 /// Up to this many faces, every way of splitting is tried for the one that takes the fewest creases.
-const SMALL: usize = 2000;
+pub(super) const SMALL: usize = 2000;
 /// A sculpted mesh is taken no further up than leaves it within this share of its size.
 const SCULPTED: f64 = 0.02;
 /// How often the creases that reach the limit are guessed.
@@ -34,7 +34,8 @@ pub(super) struct Piece<'a> {
     /// The ways to take that up, which are the same however it is tried.
     first_splits: Vec<Split>,
     shape: Shape,
-    rounding: Rounding,
+    /// Those to try, the finest first.
+    roundings: Vec<Rounding>,
 }
 
 /// Some levels up from a piece, the cage last.
@@ -47,7 +48,7 @@ pub(super) struct Way {
 }
 
 impl<'a> Piece<'a> {
-    pub(super) fn new(mesh: &'a Mesh, shape: Shape, rounding: Rounding) -> Result<Self, Error> {
+    pub(super) fn new(mesh: &'a Mesh, shape: Shape, roundings: &[Rounding]) -> Result<Self, Error> {
         let [low, high] = mesh.bounds().unwrap_or_default().map(Vec3A::from);
         let middle = low.midpoint(high);
         let size = (low.as_dvec3().distance(high.as_dvec3()) as f32).max(f32::MIN_POSITIVE);
@@ -65,7 +66,7 @@ impl<'a> Piece<'a> {
             input,
             first_splits: splits(shape, mesh.topology())?,
             shape,
-            rounding: rounding.times(1.0 / size),
+            roundings: roundings.iter().map(|rounding| rounding.times(1.0 / size)).collect(),
         })
     }
 
@@ -112,19 +113,32 @@ impl<'a> Piece<'a> {
     }
 
     /// The level above an input that lies on the limit. What is still sharp there is guessed, and guessed again by how that fails.
-    fn up_from_limit(&self, scheme: Scheme) -> Result<Option<Level>, Error> {
+    fn up_from_limit(&self, scheme: Scheme, rounding: Rounding) -> Result<Option<Level>, Error> {
         // Coming off the limit makes rounding larger.
         let rounding = Rounding {
-            noise: 4.0 * self.rounding.noise,
-            tolerance: self.rounding.tolerance.max(8.0 * self.rounding.noise),
+            noise: 4.0 * rounding.noise,
+            tolerance: rounding.tolerance.max(12.0 * rounding.noise),
         };
         let off = |tags: Tags| off_limit(scheme, &self.input, tags, 0.02 * rounding.noise);
         let smooth = off(self.input.tags.clone())?;
         if let Some(level) = Self::exactly_up(scheme, &self.first_splits, &smooth, rounding)? {
             return Ok(Some(level));
         }
-        for split in &self.first_splits {
+        for (split, starts_sharp) in [false, true]
+            .into_iter()
+            .flat_map(|start| self.first_splits.iter().map(move |split| (split, start)))
+        {
             let mut level = smooth.clone();
+            if starts_sharp {
+                // A crease on the limit looks much like one at a level.
+                let mut attempt = Attempt::new(scheme, split, &self.input)?;
+                attempt.mend(rounding)?;
+                let tags = attempt.mostly_sharp()?;
+                if tags == level.tags {
+                    continue;
+                }
+                level = off(tags)?;
+            }
             for guess in 0..GUESSES {
                 let mut attempt = Attempt::new(scheme, split, &level)?;
                 if Self::make_exact(&mut attempt, rounding)? {
@@ -140,12 +154,12 @@ impl<'a> Piece<'a> {
         Ok(None)
     }
 
-    fn exact_way(&self, scheme: Scheme, is_on_limit: bool) -> Result<Way, Error> {
+    fn exact_way(&self, scheme: Scheme, is_on_limit: bool, rounding: Rounding) -> Result<Way, Error> {
         let mut way = Way { scheme, is_on_limit, levels: Vec::new(), is_at_top: false };
         let mut next = if is_on_limit {
-            self.up_from_limit(scheme)
+            self.up_from_limit(scheme, rounding)
         } else {
-            Self::exactly_up(scheme, &self.first_splits, &self.input, self.rounding)
+            Self::exactly_up(scheme, &self.first_splits, &self.input, rounding)
         }?;
         while let Some(level) = next {
             let splits = if way.levels.len() + 1 < MAX_LEVEL as usize {
@@ -153,7 +167,8 @@ impl<'a> Piece<'a> {
             } else {
                 Vec::new()
             };
-            let rounding = if is_on_limit { self.rounding.times(2.0) } else { self.rounding };
+            // A level that has been solved for is less sure than the input. The cage is held to that in the end.
+            let rounding = rounding.times(if is_on_limit { 2.5 } else { 1.6 });
             next = Self::exactly_up(scheme, &splits, &level, rounding)?;
             way.is_at_top = splits.is_empty();
             way.levels.push(level);
@@ -171,7 +186,7 @@ impl<'a> Piece<'a> {
             // A sculptor's marks hide which way is right, but a cage's poles are likelier to be vertices than faces.
             attempts.sort_by_key(|attempt| attempt.odd_faces());
             let Some(mut attempt) = attempts.into_iter().next() else { break };
-            attempt.polish(0.1 * self.rounding.noise, 40)?;
+            attempt.polish(0.1 * self.roundings[0].noise, 40)?;
             levels.push(attempt.into_level());
         }
         Ok(Way { scheme, is_on_limit: false, levels, is_at_top: true })
@@ -229,7 +244,6 @@ impl<'a> Piece<'a> {
 
     /// The coarsest cage that gives it back.
     pub(super) fn exact(&self) -> Result<Option<Found>, Error> {
-        let tolerance = f64::from(self.rounding.tolerance * self.size);
         let tries: &[(Scheme, bool)] = match self.shape {
             _ if self.first_splits.is_empty() => &[],
             Shape::Quad => {
@@ -239,8 +253,11 @@ impl<'a> Piece<'a> {
         };
         let rank = |found: &Measured| (found.way.levels.len(), std::cmp::Reverse(found.tag_count()));
         let mut best: Option<Measured> = None;
-        for &(scheme, is_on_limit) in tries {
-            let way = self.exact_way(scheme, is_on_limit)?;
+        for (&(scheme, is_on_limit), &rounding) in
+            tries.iter().flat_map(|way| self.roundings.iter().map(move |rounding| (way, rounding)))
+        {
+            let tolerance = f64::from(rounding.tolerance * self.size);
+            let way = self.exact_way(scheme, is_on_limit, rounding)?;
             let found =
                 self.measured(way, tolerance)?.filter(|found| found.distances.greatest() <= tolerance);
             if found.as_ref().map(rank) > best.as_ref().map(rank) {
@@ -260,9 +277,12 @@ impl<'a> Piece<'a> {
     pub(super) fn nearest(&self) -> Result<Option<Found>, Error> {
         let way =
             self.nearest_way(if self.shape == Shape::Quad { Scheme::CatmullClark } else { Scheme::Loop })?;
-        self.measured(way, SCULPTED * f64::from(self.size))?
-            .map(|found| self.found(found, Origin::Sculpted))
-            .transpose()
+        let Some(found) = self.measured(way, SCULPTED * f64::from(self.size))? else { return Ok(None) };
+        let is_exact = self
+            .roundings
+            .iter()
+            .any(|rounding| found.distances.greatest() <= f64::from(rounding.tolerance * self.size));
+        self.found(found, if is_exact { Origin::Exact } else { Origin::Sculpted }).map(Some)
     }
 
     fn found(

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use planish_mesh::Mesh;
 
 /// A subdivision gives the mesh back if it is within this share of its diagonal.
-const EXACT: f32 = 1e-5;
+const EXACT: f64 = 1e-5;
 /// Coarser steps than this share of the diagonal are taken for design, and not for rounding.
 const COARSEST: f64 = 5e-4;
 
@@ -23,8 +23,10 @@ fn are_stepped(numbers: &[f64], step: f64, slack: f64) -> bool {
 }
 
 impl Rounding {
+    /// That of 32-bit numbers, and then any coarser one that a mesh's numbers suggest. They may only happen to be round.
+    ///
     /// Text has so many decimals, and packed files so many bits of a side or of a power of two.
-    pub(super) fn of(mesh: &Mesh) -> Self {
+    pub(super) fn likely(mesh: &Mesh) -> Vec<Self> {
         const SAMPLES: usize = 4000;
         let [low, high] = mesh.bounds().unwrap_or_default().map(|corner| Vec3::from(corner).as_dvec3());
         let sides = high - low;
@@ -51,10 +53,14 @@ impl Rounding {
                 .filter(|&step| numbers.len() > 8 && are_stepped(&numbers, step, 1.5 * float))
                 .fold(0.0, f64::max)
         };
-        // Six decimals, which most text has, are too near to a float's own steps to be told.
         let step = DVec3::from([0, 1, 2].map(step_along)).length() / 2.0;
-        let noise = step.max(8.0 * float) as f32;
-        Self { noise, tolerance: (EXACT * sides.length() as f32).max(2.0 * noise) }
+        let noises = [8.0 * float].into_iter().chain((step > 8.0 * float).then_some(step));
+        noises
+            .map(|noise| Self {
+                noise: noise as f32,
+                tolerance: (EXACT * sides.length()).max(3.0 * noise) as f32,
+            })
+            .collect()
     }
 
     pub(super) fn times(self, factor: f32) -> Self {

@@ -50,6 +50,10 @@ impl<'a> Step<'a> {
         self.edge_point(self.adjacency.edges.len()) + face
     }
 
+    pub(super) fn is_inner(self, edge: usize) -> bool {
+        self.adjacency.kinds[edge] == EdgeKind::Interior
+    }
+
     pub(super) fn ends(self, edge: usize) -> [u32; 2] {
         let corner = self.adjacency.edges[edge] as usize;
         [corner, self.topology.layout().next(corner)].map(|end| self.topology.indices()[end])

@@ -82,6 +82,11 @@ impl<'a> Pairs<'a> {
         Some(corners.iter().map(|corner| (corner - FRAC_PI_2).abs()).sum::<f32>() + 2.0 * fold)
     }
 
+    fn costs(&self) -> Result<Vec<f32>, Error> {
+        let edges = &self.adjacency.edges;
+        Ok(filled(edges.len(), |edge| self.cost(edges[edge] as usize).unwrap_or(f32::INFINITY))?)
+    }
+
     /// An exporter writes the halves of a quad one after the other, and always cuts it alike. If a side lies between
     /// two such faces, this is which of their sides it is, as one of nine patterns.
     fn pattern(&self, corner: usize) -> Option<usize> {
@@ -109,9 +114,7 @@ pub fn join_quads(mesh: &Mesh) -> Result<Mesh, Error> {
     let pairs = Pairs::new(&bound)?;
     let topology = mesh.topology();
     let (adjacency, faces) = (pairs.adjacency, topology.layout());
-    let costs = filled(adjacency.edges.len(), |edge| {
-        pairs.cost(adjacency.edges[edge] as usize).unwrap_or(f32::INFINITY)
-    })?;
+    let costs = pairs.costs()?;
     let mut counts = [0usize; 9];
     let candidates = adjacency.edges.iter().zip(&costs).filter(|edge| edge.1.is_finite());
     candidates
@@ -132,11 +135,25 @@ pub fn join_quads(mesh: &Mesh) -> Result<Mesh, Error> {
     let links: Vec<[Link; 3]> =
         (0..topology.face_count()).map(|face| [0, 1, 2].map(|side| link(faces.start(face) + side))).collect();
 
+    join_across(mesh, &matching(&links))
+}
+
+/// For each edge, how far from a flat rectangle its two triangles are, in radians. It is infinite if [`join_quads`] would not join them.
+pub fn joining_costs(mesh: &Mesh) -> Result<Vec<f32>, Error> {
+    Pairs::new(mesh)?.costs()
+}
+
+/// Joins each triangle that has one of `sides` to the one across that, which must have the same edge for its own.
+pub fn join_across(mesh: &Mesh, sides: &[Option<usize>]) -> Result<Mesh, Error> {
+    let pairs = Pairs::new(mesh)?;
+    let faces = mesh.topology().layout();
     let mut joined = NewFaces::default();
-    for (face, side) in matching(&links).into_iter().enumerate() {
-        match side {
+    for face in 0..mesh.topology().face_count() {
+        match sides.get(face).copied().flatten().filter(|&side| side < 3) {
             None => joined.add(faces.corners(face)),
-            Some(side) if (links[face][side].face as usize) < face => joined.add([]),
+            Some(side) if (pairs.adjacency.twins[faces.start(face) + side] as usize) < faces.start(face) => {
+                joined.add([])
+            }
             Some(side) => {
                 // Starting where the first triangle does gives most exporters' quads back as they were.
                 let mut quad = pairs.quad(faces.start(face) + side);
@@ -145,7 +162,7 @@ pub fn join_quads(mesh: &Mesh) -> Result<Mesh, Error> {
             }
         }
     }
-    joined.rebuild(mesh, &Vec::from_iter(0..topology.vertex_count() as u32))
+    joined.rebuild(mesh, &Vec::from_iter(0..mesh.topology().vertex_count() as u32))
 }
 
 /// Whether most faces are triangles that plainly pair up, going by some from all over the mesh.

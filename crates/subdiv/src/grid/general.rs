@@ -4,7 +4,7 @@ use glam::Vec4;
 use planish_mesh::Faces;
 use planish_parallel::{fill, join};
 
-use crate::rules::point::{edge_point, load, midpoint, move_vertex, smooth_vertex, store};
+use crate::rules::point::{edge_point, load, load_at, midpoint, move_vertex, smooth_vertex, store};
 use crate::rules::ruled_net::RuledNet;
 
 /// Writes the new vertex, edge and face points, in that order.
@@ -41,7 +41,7 @@ pub(crate) fn face_point<const N: usize>(
     face: usize,
 ) -> [f32; N] {
     let corners = &ruled.net.indices[faces.corners(face)];
-    let sum: Vec4 = corners.iter().map(|&vertex| load(&old[vertex as usize])).sum();
+    let sum: Vec4 = corners.iter().map(|&vertex| load_at(old, vertex as usize)).sum();
     store(sum * (1.0 / corners.len() as f32))
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Step<'a, const N: usize> {
 impl<const N: usize> Step<'_, N> {
     #[inline(always)]
     fn at(&self, corner: usize) -> Vec4 {
-        load(&self.old[self.ruled.net.indices[corner] as usize])
+        load_at(self.old, self.ruled.net.indices[corner] as usize)
     }
 
     #[inline(always)]
@@ -69,7 +69,7 @@ impl<const N: usize> Step<'_, N> {
             pull *= 1.0 - ruled.creases.weight(edge, 0, 1);
         }
         let beside =
-            [load(&self.new_faces[faces.face_of(corner)]), load(&self.new_faces[faces.face_of(twin)])];
+            [load_at(self.new_faces, faces.face_of(corner)), load_at(self.new_faces, faces.face_of(twin))];
         store(edge_point(middle, beside, pull))
     }
 
@@ -81,8 +81,8 @@ impl<const N: usize> Step<'_, N> {
         let ring = net.adjacency.rings.at(vertex);
         let mut sum = Vec4::ZERO;
         for &corner in ring {
-            sum +=
-                self.at(faces.next(corner as usize)) + load(&self.new_faces[faces.face_of(corner as usize)]);
+            sum += self.at(faces.next(corner as usize))
+                + load_at(self.new_faces, faces.face_of(corner as usize));
         }
         store(move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || {
             smooth_vertex(point, sum, ring.len())

@@ -22,6 +22,12 @@ pub(crate) fn load<const N: usize>(point: &[f32; N]) -> Vec4 {
     Vec4::from_array(std::array::from_fn(|lane| if lane < N { point[lane] } else { 0.0 }))
 }
 
+/// One of some points, in one load where there is room. What comes along of the next stays in lanes that are never stored.
+#[inline(always)]
+pub(crate) fn load_at<const N: usize>(points: &[[f32; N]], point: usize) -> Vec4 {
+    points.as_flattened().get(point * N..point * N + 4).map_or_else(|| load(&points[point]), Vec4::from_slice)
+}
+
 #[inline(always)]
 pub(crate) fn store<const N: usize>(value: Vec4) -> [f32; N] {
     let lanes = value.to_array();

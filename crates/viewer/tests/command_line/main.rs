@@ -9,6 +9,7 @@ mod leaks;
 mod player;
 mod rigs;
 mod stored;
+mod ways_out;
 mod wholeness;
 
 use std::fs;

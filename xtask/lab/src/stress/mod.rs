@@ -67,6 +67,11 @@ const OTHERS: &[(&[&str], &[&str])] = &[
             "subdivide IN -l 1 --time 0.05 -o fine.ply",
         ],
     ),
+    (&["quads"], &["cage fine.ply -o cage.obj", "cage IN --faces 500 -o cage.obj"]),
+    (
+        &["creases", "cubes", "sides of a cap", "faces on one edge"],
+        &["subdivide IN -o out.step", "cage fine.ply -o cage.obj"],
+    ),
     (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
     (
         &["creases"],
