@@ -1,12 +1,13 @@
 //! Reads the images that materials name.
 
-use std::io::{BufRead, Cursor, Seek};
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use image::imageops::{self, FilterType};
 use image::{ImageDecoder, ImageFormat, ImageReader, Limits, Rgba, RgbaImage};
 use planish_mesh::Texture;
+use planish_mesh::disk;
 
 /// The most that is decoded for one texture, and that its tiles are put together in.
 const MAX_IMAGE_BYTES: u64 = 2 << 30;
@@ -49,10 +50,10 @@ impl Stored {
     fn bytes(&self) -> Result<Arc<[u8]>, String> {
         match self {
             Self::Packed(bytes) => Ok(bytes.clone()),
-            Self::File(path) if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_IMAGE_BYTES) => {
+            Self::File(path) if disk::size(path) > MAX_IMAGE_BYTES => {
                 Err("it is larger than 2 GiB".to_owned())
             }
-            Self::File(path) => std::fs::read(path).map(Into::into).map_err(|error| error.to_string()),
+            Self::File(path) => disk::read(path).map(Into::into).map_err(|error| error.to_string()),
         }
     }
 }
@@ -71,7 +72,11 @@ impl Needs {
 
     /// Of a texture as it is.
     pub fn of(texture: &Texture) -> Self {
-        fn header(reader: ImageReader<impl BufRead + Seek>, length: u64) -> Option<Needs> {
+        fn header(file: impl BufRead + Seek, named: Option<ImageFormat>, length: u64) -> Option<Needs> {
+            let mut reader = ImageReader::new(file);
+            if let Some(format) = named {
+                reader.set_format(format);
+            }
             let reader = reader.with_guessed_format().ok()?;
             let (is_kept, decoder) = (
                 matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg)),
@@ -86,15 +91,10 @@ impl Needs {
                 peak,
             })
         }
+        let named = ImageFormat::from_path(&texture.path).ok();
         let of_tile = |(_, stored): &([u32; 2], Stored)| match stored {
-            Stored::Packed(bytes) => {
-                let mut reader = ImageReader::new(Cursor::new(bytes));
-                if let Ok(format) = ImageFormat::from_path(&texture.path) {
-                    reader.set_format(format);
-                }
-                header(reader, bytes.len() as u64)
-            }
-            Stored::File(path) => header(ImageReader::open(path).ok()?, path.metadata().ok()?.len()),
+            Stored::Packed(bytes) => header(Cursor::new(bytes), named, bytes.len() as u64),
+            Stored::File(path) => header(BufReader::new(disk::open(path).ok()?), named, disk::size(path)),
         };
         let tiles = Stored::of(texture);
         let own = tiles.iter().filter_map(of_tile).max_by_key(|needs| needs.peak).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use planish_mesh::{Code, Locator, Node, Problem, Texture, Tile};
+use planish_mesh::{Code, Locator, Node, Problem, Texture, Tile, disk};
 
 /// The most that a file and all that it refers to may come to.
 const MAX_BYTES: u64 = 64 << 30;
@@ -70,8 +70,8 @@ impl Context {
 
     pub(crate) fn load(&mut self, path: &Path) -> Result<Vec<u8>, Problem> {
         let failed = |error| Problem::unreadable(error).in_file(path);
-        let file = std::fs::File::open(path).map_err(failed)?;
-        let size = file.metadata().map_err(failed)?.len();
+        let file = disk::open(path).map_err(failed)?;
+        let size = disk::size(path);
         self.spend(size)?;
         let mut bytes = Vec::with_capacity(size as usize);
         file.take(size + self.left() + 1).read_to_end(&mut bytes).map_err(failed)?;

@@ -66,6 +66,10 @@ pub(crate) fn guarded<T: Send>(
             State::Reading | State::Elsewhere => Err(fault()),
         })
     };
+    // There are no threads there, and the linker sets the size of the stack.
+    if cfg!(target_family = "wasm") {
+        return work();
+    }
     let stack = if format == Format::Usd { USD_STACK_BYTES } else { STACK_BYTES };
     std::thread::scope(|scope| {
         match std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work) {

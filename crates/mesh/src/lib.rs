@@ -32,6 +32,7 @@ mod code;
 mod color;
 mod counts;
 mod details;
+pub mod disk;
 mod edges;
 mod error;
 mod excerpt;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
+use crate::disk;
 use crate::names::decoded;
 
 /// In a texture's name, this stands for the number of each tile: 1001, plus its column, plus ten times its row.
@@ -33,7 +34,7 @@ pub fn tile_names(name: &str) -> Vec<([u32; 2], String)> {
 pub fn tiles(path: &Path) -> Vec<([u32; 2], PathBuf)> {
     let name = text(path.file_name().unwrap_or_default());
     if !name.contains(UDIM) {
-        return Vec::from_iter(path.is_file().then(|| ([0; 2], path.to_owned())));
+        return Vec::from_iter(disk::is_file(path).then(|| ([0; 2], path.to_owned())));
     }
     let mut locator = Locator::default();
     let folder = path.parent().unwrap_or(path);
@@ -71,7 +72,7 @@ impl Locator {
     fn in_any_case(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         let mut path = dunce::simplified(folder).to_owned();
         for component in Path::new(name).components().filter(|&component| component != Component::CurDir) {
-            if path.join(component).exists() {
+            if disk::exists(&path.join(component)) {
                 path.push(component);
             } else {
                 let wanted = text(component.as_os_str());
@@ -79,14 +80,14 @@ impl Locator {
                 path.push(alike.iter().min_by_key(|name| text(name) != wanted)?);
             }
         }
-        path.is_file().then_some(path)
+        disk::is_file(&path).then_some(path)
     }
 
     fn names(&mut self, folder: &Path) -> &HashMap<String, Vec<OsString>> {
         self.0.entry(folder.to_owned()).or_insert_with(|| {
             let mut names = HashMap::<_, Vec<_>>::new();
-            for entry in std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
-                names.entry(text(&entry.file_name()).to_lowercase()).or_default().push(entry.file_name());
+            for name in disk::names_in(folder) {
+                names.entry(text(&name).to_lowercase()).or_default().push(name);
             }
             names
         })
@@ -102,7 +103,7 @@ pub fn name_from(folder: &Path, target: &Path) -> String {
     }
     let real = |folder: &Path| {
         let folder = Path::new(".").join(folder);
-        dunce::canonicalize(&folder).or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)
+        disk::real_path(&folder).or_else(|| std::path::absolute(&folder).ok()).unwrap_or(folder)
     };
     let from = real(folder);
     let to = real(target.parent().unwrap_or(Path::new(""))).join(target.file_name().unwrap_or_default());

@@ -1,17 +1,17 @@
 //! A whole file's bytes.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use planish_mesh::disk::{self, File};
 use planish_mesh::{Code, Problem};
 use planish_parallel::zeroed;
 
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     let too_large =
         || Problem::new(Code::TooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
-    let file = File::open(path).map_err(Problem::unreadable)?;
-    let size = file.metadata().map_err(Problem::unreadable)?.len();
+    let file = disk::open(path).map_err(Problem::unreadable)?;
+    let size = disk::size(path);
     if size > limit {
         return Err(too_large());
     }
@@ -21,7 +21,7 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     if fill_side_by_side(&file, &mut bytes).is_err() {
         bytes.clear();
     }
-    (&file).take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
+    file.take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 

@@ -39,7 +39,7 @@ impl Libraries {
             } {
                 let found = locator.find(folder, &name);
                 let (Ok(path) | Err(path)) = found.clone();
-                if !seen.insert(path.canonicalize().unwrap_or(path.clone())) {
+                if !seen.insert(planish_mesh::disk::real_path(&path).unwrap_or(path.clone())) {
                     continue;
                 }
                 let bytes = found.map_err(|_| "there is no such file".to_owned());

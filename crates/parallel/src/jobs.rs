@@ -63,6 +63,9 @@ pub fn stage<T: Send>(items: usize, work: impl FnOnce() -> T + Send) -> T {
 
 /// Does every job. Each worker takes the next one when it is free.
 pub fn for_each<J>(jobs: impl Iterator<Item = J> + Send, work: impl Fn(J) + Sync) {
+    if cfg!(not(feature = "rayon")) {
+        return jobs.for_each(work);
+    }
     for_each_with(jobs, &mut vec![(); thread_count()], |(), job| work(job));
 }
 
@@ -72,6 +75,9 @@ pub fn for_each_with<J, S: Send>(
     scratch: &mut [S],
     work: impl Fn(&mut S, J) + Sync,
 ) {
+    if cfg!(not(feature = "rayon")) {
+        return jobs.for_each(|job| work(&mut scratch[0], job));
+    }
     let workers = jobs.size_hint().1.map_or(scratch.len(), |most| most.clamp(1, scratch.len()));
     let jobs = Mutex::new(jobs);
     let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
@@ -156,6 +162,14 @@ pub fn gathered<J: Send, T: Send>(
     find: impl Fn(J, &mut Vec<T>) + Sync,
 ) -> Vec<T> {
     let mut all = Vec::new();
+    if cfg!(not(feature = "rayon")) {
+        let mut found = Vec::new();
+        for job in jobs {
+            find(job, &mut found);
+            all.append(&mut found);
+        }
+        return all;
+    }
     let Ok(()) = pipeline(jobs, find, |found| {
         all.append(found);
         Ok::<_, std::convert::Infallible>(())

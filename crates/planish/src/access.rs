@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use planish_mesh::disk::real_path;
 use planish_mesh::{Asset, Code, Problem, Texture};
 
 /// A folder beside the model's holds its textures if a word of its name is one of these.
@@ -32,10 +33,6 @@ pub struct Outside {
     pub role: Role,
 }
 
-fn resolved(path: &Path) -> Option<PathBuf> {
-    dunce::canonicalize(Path::new(".").join(path)).ok()
-}
-
 fn is_in_neighbouring_textures(file: &Path, folder: &Path) -> bool {
     let neighbour =
         folder.parent().and_then(|parent| file.parent()?.strip_prefix(parent).ok()?.iter().next());
@@ -56,14 +53,14 @@ pub(crate) fn outside<'a>(
     folder: Option<&Path>,
     files: impl Iterator<Item = (&'a PathBuf, Role)>,
 ) -> Vec<Outside> {
-    let folder = folder.and_then(resolved);
+    let folder = folder.and_then(real_path);
     let belongs = |file: &Outside| {
         folder.as_ref().is_some_and(|folder| {
             file.path.starts_with(folder)
                 || file.role == Role::Image && is_in_neighbouring_textures(&file.path, folder)
         })
     };
-    let found = files.filter_map(|(path, role)| Some(Outside { path: resolved(path)?, role }));
+    let found = files.filter_map(|(path, role)| Some(Outside { path: real_path(path)?, role }));
     found.filter(|file| !belongs(file)).collect()
 }
 
@@ -72,7 +69,7 @@ pub(crate) fn allow(files: &mut Vec<Outside>, folders: &[PathBuf]) -> Result<(),
     for folder in folders {
         let missing =
             || Problem::new(Code::Io, "--allow-path names it, and there is no such folder").in_file(folder);
-        let folder = resolved(folder).ok_or_else(missing)?;
+        let folder = real_path(folder).ok_or_else(missing)?;
         files.retain(|file| !file.path.starts_with(&folder));
     }
     Ok(())
@@ -88,7 +85,7 @@ pub(crate) fn refuse<'a>(
         return Ok(());
     }
     let images: BTreeSet<PathBuf> =
-        textures.flat_map(Texture::files).filter_map(|(_, path)| resolved(&path)).collect();
+        textures.flat_map(Texture::files).filter_map(|(_, path)| real_path(&path)).collect();
     let is_taken = |file: &&Outside| match file.role {
         Role::Data => true,
         Role::Materials => takes_materials,

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use planish_export::{Image, ImageKey, ending_of, placed};
-use planish_mesh::{Asset, Code, Problem, Texture};
+use planish_mesh::{Asset, Code, Problem, Texture, disk};
 
 use crate::Format;
 use crate::unfinished::{Unfinished, write_failure};
@@ -37,9 +37,8 @@ pub(crate) fn beside(output: &Path, ending: &str) -> PathBuf {
 }
 
 fn has_content(path: &Path, content: &[u8]) -> bool {
-    let is_alike =
-        path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == content.len() as u64);
-    is_alike && std::fs::read(path).is_ok_and(|bytes| bytes == content)
+    let is_alike = disk::is_file(path) && disk::size(path) == content.len() as u64;
+    is_alike && disk::read(path).is_ok_and(|bytes| bytes == content)
 }
 
 /// Whether a format that names its images needs a new file for a texture.
@@ -86,7 +85,7 @@ impl<'a> Companions<'a> {
             let is_output = path.as_os_str().eq_ignore_ascii_case(self.output);
             if !is_output && has_content(&path, content) {
                 break;
-            } else if !is_output && path.symlink_metadata().is_err() {
+            } else if !is_output && !disk::exists(&path) {
                 let mut file = Unfinished::create_new(&path)?;
                 file.writer.write_all(content).map_err(|error| write_failure(&path, error))?;
                 file.close()?;

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use planish_import::{Imported, Options};
-use planish_mesh::{Asset, Code, Problem};
+use planish_mesh::{Asset, Code, Problem, disk};
 use planish_obj::{MAX_FILE_BYTES, Obj, Unplaced, parse_unplaced, read_unplaced};
 
 use crate::budget::{Budget, size_at_least, size_text};
@@ -25,7 +25,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
         std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(failed)?;
     let is_model = |path: &PathBuf| {
         path.extension().is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-            && path.is_file()
+            && disk::is_file(path)
     };
     let shown = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut files: Vec<PathBuf> = shown.map(|entry| entry.path()).filter(is_model).collect();
@@ -110,7 +110,7 @@ fn other(
 
 /// A file is OBJ unless its name or its bytes say otherwise. Where those disagree, the bytes decide.
 pub(crate) fn read_file(path: &Path, reading: &Reading, budget: &Budget) -> Result<Contents, Problem> {
-    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    let size = disk::size(path);
     let import = || other(reading, budget, size, |options| planish_import::read(path, options));
     let as_obj = || {
         if size <= MAX_FILE_BYTES && size + pieces(size) > budget.bytes {
@@ -121,7 +121,7 @@ pub(crate) fn read_file(path: &Path, reading: &Reading, budget: &Budget) -> Resu
     if planish_import::Format::of(path).is_some() {
         let has_faces = |own: &Contents| own.asset.total(|mesh| mesh.topology().face_count() as u64) > 0;
         return import().or_else(|own| {
-            ([Code::Malformed, Code::NotObj].contains(&own.code) && path.is_file())
+            ([Code::Malformed, Code::NotObj].contains(&own.code) && disk::is_file(path))
                 .then(as_obj)
                 .and_then(Result::ok)
                 .filter(has_faces)
@@ -129,7 +129,7 @@ pub(crate) fn read_file(path: &Path, reading: &Reading, budget: &Budget) -> Resu
         });
     }
     match as_obj() {
-        Err(error) if error.code == Code::NotObj && path.is_file() => {
+        Err(error) if error.code == Code::NotObj && disk::is_file(path) => {
             import().map_err(|own| if own.code == Code::NotObj { error } else { own })
         }
         result => result,

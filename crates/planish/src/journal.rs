@@ -36,6 +36,19 @@ impl Stage {
     }
 }
 
+/// Measures the time since it was started. WebAssembly has no clock, so there it stands still.
+pub(crate) struct Stopwatch(Option<Instant>);
+
+impl Stopwatch {
+    pub(crate) fn start() -> Self {
+        Self(cfg!(not(target_family = "wasm")).then(Instant::now))
+    }
+
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.0.map_or(Duration::ZERO, |start| start.elapsed())
+    }
+}
+
 /// What some work had to tell.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -51,7 +64,7 @@ pub struct Journal {
 impl Journal {
     /// Does some work, and counts its time toward a stage.
     pub fn time<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
+        let start = Stopwatch::start();
         let result = work();
         self.add_time(stage, start.elapsed());
         result

@@ -38,6 +38,8 @@ mod companions;
 mod creasing;
 mod decimate;
 mod finish;
+#[cfg(not(target_family = "wasm"))]
+mod free_memory;
 mod inputs;
 mod journal;
 mod level;
@@ -45,6 +47,7 @@ mod model;
 mod one_cage;
 pub mod options;
 mod output;
+mod plan;
 mod pose;
 mod prepare;
 mod printing;
@@ -82,18 +85,20 @@ pub use options::{
     Tolerance, TreatAs, Treatment, Writing,
 };
 
+pub use plan::{own_cage, plan};
 pub use planish_mesh::Pose;
 pub use planish_mesh::{Code, Problem};
 pub use pose::{pose, pose_as_read, pose_named, posed};
 pub use prepare::{advise, prepare};
-pub use read::{mend, read};
+pub use read::{from_buffers, mend, read};
 pub use reference::Reference;
 pub use sample::{Places, SampleFormat, Sampling, sample};
 pub use sides::with_one_sided_twins;
+pub use skinning::with_influences;
 pub use smooth::{smooth, smooth_by};
 pub use stamp::{Stamp, stamp};
 pub use unfacet::unfaceting_bytes;
-pub use unfinished::{
-    Saved, Unfinished, is_same_file, refuse_inputs, remove_unfinished_files, write_failure,
-};
+#[cfg(not(target_family = "wasm"))]
+pub use unfinished::remove_unfinished_files;
+pub use unfinished::{Saved, Unfinished, is_same_file, refuse_inputs, write_failure};
 pub use write::{Made, make, write, write_by};

@@ -126,6 +126,12 @@ impl Model {
         file.into_iter().chain(&self.libraries).chain(&self.others).map(PathBuf::as_path)
     }
 
+    /// Those of its files that an output in some format may name, and so needs beside it: its textures, and for OBJ its MTL files.
+    pub fn named_files(&self, format: crate::Format) -> Vec<PathBuf> {
+        let libraries = self.libraries.iter().filter(|_| format == crate::Format::Obj).cloned();
+        libraries.chain(access::texture_files(&self.asset)).collect()
+    }
+
     /// Its cages, each with its places.
     pub fn asset(&self) -> &Asset {
         &self.asset

@@ -9,7 +9,7 @@ use crate::advice;
 use crate::budget::Budget;
 use crate::creasing::Creasing;
 use crate::inputs::{read_file, read_stdin};
-use crate::journal::{Journal, Stage, grouped};
+use crate::journal::{Journal, Stage, Stopwatch, grouped};
 use crate::model::Model;
 use crate::options::Reading;
 use crate::pose::pose_as_read;
@@ -23,7 +23,7 @@ pub fn read(path: impl AsRef<Path>, reading: &Reading) -> Result<Model, Problem>
     reading.check()?;
     let path = Some(path.as_ref()).filter(|&path| path != Path::new("-"));
     let name = path.unwrap_or(Path::new("stdin"));
-    let start = std::time::Instant::now();
+    let start = Stopwatch::start();
     let mut model = read_alone(path, name, reading).map_err(|problem| problem.in_file(name))?;
     model = pose_as_read(model, reading)?;
     model.journal.add_time(Stage::Read, start.elapsed());
@@ -76,6 +76,20 @@ fn read_alone(path: Option<&Path>, name: &Path, reading: &Reading) -> Result<Mod
     model.stamp = stamp;
     model.unjoined = unjoined;
     Ok(model)
+}
+
+/// A model from what an engine draws: faces whose vertices are repeated wherever an attribute has a seam. They are joined
+/// as those of a glTF file are, and a mesh of only triangles is likewise taken for a finished model.
+pub fn from_buffers(name: &Path, mut asset: Asset, reading: &Reading) -> Result<Model, Problem> {
+    Budget::new(reading.max_memory)
+        .beside(asset.bytes())
+        .check("joining its parts", asset.each_once(planish_mesh::weld_bytes))?;
+    for cage in &mut asset.prototypes {
+        planish_subdiv::check_finite(&cage.mesh)?;
+        cage.mesh = planish_mesh::weld(&cage.mesh, 0.0)?.mesh;
+        cage.is_finished = looks_finished(cage);
+    }
+    mend(&Model::new(name, asset, reading), reading)
 }
 
 /// Does to a model in memory what reading would have done: welds it, joins its quads, drops its UVs, allows more

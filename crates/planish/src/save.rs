@@ -7,7 +7,7 @@ use planish_export::Loss;
 use planish_mesh::{Asset, Choice, Code, Material, Mesh, Problem, Prototype, Wrap};
 
 use crate::companions::{Companions, beside};
-use crate::journal::{Journal, Stage, counted};
+use crate::journal::{Journal, Stage, Stopwatch, counted};
 use crate::model::Model;
 use crate::one_cage::under_one_rule;
 use crate::options::Format;
@@ -45,7 +45,7 @@ pub(crate) fn save(
     journal: &mut Journal,
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Saved, Problem> {
-    let start = std::time::Instant::now();
+    let start = Stopwatch::start();
     let Output { path, format, .. } = output;
     let mut file = Unfinished::create(path)?;
     let mut companions = Companions::new(path);

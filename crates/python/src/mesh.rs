@@ -22,19 +22,8 @@ pub const NAME: &str = "mesh";
 /// An attribute's name, width and values, and its indices unless it has a value for each vertex.
 type NamedValues = (String, usize, Array, Option<Array>);
 
-/// The options that smoothing and writing have in common.
-fn smoothing(keywords: &mut Keywords) -> PyResult<Options> {
-    let mut options = Options::default();
-    options.fineness = keywords.group()?;
-    options.max_edge = keywords.single("max_edge")?;
-    options.refining = keywords.group()?;
-    options.rules = keywords.group()?;
-    options.normals = keywords.group()?;
-    Ok(options)
-}
-
 fn reading(keywords: &Bound<PyDict>) -> PyResult<Reading> {
-    let mut keywords = Keywords::new(keywords);
+    let mut keywords = Keywords::new(keywords)?;
     let reading = keywords.group()?;
     keywords.finish().map(|()| reading)
 }
@@ -185,8 +174,8 @@ impl Mesh {
 
     /// Also says whether normals were chosen. If not, they are left until they are wanted.
     fn smooth(&self, py: Python, keywords: &Bound<PyDict>) -> PyResult<(Self, bool)> {
-        let mut keywords = Keywords::new(keywords);
-        let mut options = smoothing(&mut keywords)?;
+        let mut keywords = Keywords::new(keywords)?;
+        let mut options = keywords.smoothing()?;
         let model = self.model(&keywords.limits(&["max_memory", "time", "clip"])?)?;
         keywords.finish()?;
         let has_normals = options.normals != Normals::default();
@@ -224,8 +213,8 @@ impl Mesh {
     }
 
     fn write(&self, py: Python, path: PathBuf, keywords: &Bound<PyDict>) -> PyResult<()> {
-        let mut keywords = Keywords::new(keywords);
-        let mut options = smoothing(&mut keywords)?;
+        let mut keywords = Keywords::new(keywords)?;
+        let mut options = keywords.smoothing()?;
         options.writing = keywords.group()?;
         let model =
             self.model(&keywords.limits(&["max_memory", "allow_path", "no_uvs", "time", "clip"])?)?;
@@ -241,7 +230,7 @@ impl Mesh {
         py: Python,
         keywords: &Bound<PyDict>,
     ) -> PyResult<(Self, u32, &'static str, bool, [f64; 3])> {
-        let mut keywords = Keywords::new(keywords);
+        let mut keywords = Keywords::new(keywords)?;
         let caging: planish::Caging = keywords.group()?;
         let model = self.model(&keywords.limits(&["max_memory"])?)?;
         keywords.finish()?;

@@ -42,7 +42,7 @@ struct Request {
 
 impl Request {
     fn new(meshes: &[PyRef<Mesh>], path: &Path, keywords: &Bound<PyDict>) -> PyResult<Self> {
-        let mut keywords = Keywords::new(keywords);
+        let mut keywords = Keywords::new(keywords)?;
         let flags = Flags { viewing: keywords.group()?, saving: keywords.group()? };
         let limits = keywords.limits(&["max_memory", "time", "clip"])?;
         let settings =

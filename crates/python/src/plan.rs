@@ -2,38 +2,24 @@
 
 use std::sync::Mutex;
 
-use planish::{Budget, Journal, Model, Problem, Rules};
+use planish::{Budget, Model, Rules};
 use planish_subdiv::Evaluator;
-use pyo3::exceptions::PyValueError;
+
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::array::{Array, Matrix, in_place, items, matrix};
-use crate::job::{raised, run};
+use crate::job::run;
 use crate::keywords::Keywords;
 use crate::mesh::{Mesh, faces};
 
 /// The rules that some keywords choose, and the model under their limit on memory.
 pub fn rules(cage: &Mesh, keywords: &Bound<PyDict>) -> PyResult<(Rules, Model)> {
-    let mut keywords = Keywords::new(keywords);
+    let mut keywords = Keywords::new(keywords)?;
     let rules: Rules = keywords.group()?;
     let model = cage.model(&keywords.limits(&["max_memory"])?)?;
     keywords.finish()?;
-    rules.check().map_err(raised)?;
-    if rules.treat_as == Some(planish::TreatAs::Surface) {
-        return Err(raised(planish::options::values::misuse(
-            "this goes by a cage's own faces; subdivide takes the facets out of a surface",
-        )));
-    }
     Ok((rules, model))
-}
-
-/// A model as one cage with those rules. Plans and surfaces name places by its own faces, so it is never a finished one.
-pub fn prepared(model: &Model, rules: &Rules, journal: &mut Journal) -> Result<planish_mesh::Mesh, Problem> {
-    let model = &model.by_own_faces();
-    let cages = planish::prepare(model, rules, journal)?;
-    planish::advise(model, &cages, rules, journal);
-    planish::one_cage(model, &cages)
 }
 
 #[pyclass(frozen, module = "planish._native")]
@@ -59,23 +45,9 @@ impl Plan {
 impl Plan {
     #[new]
     fn new(py: Python, cage: &Mesh, level: i64, limit: bool, keywords: &Bound<PyDict>) -> PyResult<Self> {
-        let ((rules, model), lowest) = (rules(cage, keywords)?, u32::from(limit));
-        let Some(level) =
-            u32::try_from(level).ok().filter(|own| (lowest..=planish_subdiv::MAX_LEVEL).contains(own))
-        else {
-            return Err(PyValueError::new_err(format!(
-                "the level must be from {lowest} to {}",
-                planish_subdiv::MAX_LEVEL
-            )));
-        };
-        if rules.interpolate {
-            return Err(PyValueError::new_err(
-                "a plan has no vertices to move; interpolate with subdivide or LimitSurface",
-            ));
-        }
+        let (rules, model) = rules(cage, keywords)?;
         run(py, |journal| {
-            let cage = prepared(&model, &rules, journal)?;
-            let plan = planish_subdiv::Plan::new(cage.topology(), &cage.rules(), level)?;
+            let plan = planish::plan(&model, level, limit, &rules, journal)?;
             Ok(Self { evaluator: plan.evaluator().into(), plan, limit, budget: model.budget() })
         })
     }

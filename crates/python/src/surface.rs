@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use crate::array::{Array, Matrix, items, matrix};
 use crate::job::run;
 use crate::mesh::Mesh;
-use crate::plan::{prepared, rules};
+use crate::plan::rules;
 
 #[pyclass(frozen, module = "planish._native")]
 pub struct Surface {
@@ -55,7 +55,7 @@ impl Surface {
             let bytes = planish::one_surface_bytes(&model, &rules);
             model.budget().check("its limit surface", bytes)?;
             let budget = model.budget().taking(bytes);
-            let surface = LimitSurface::new(&prepared(&model, &rules, journal)?)?;
+            let surface = LimitSurface::new(&planish::own_cage(&model, &rules, journal)?)?;
             // The other half is for the points that it is asked about.
             let kept = budget.bytes / 2;
             Ok(Self { surface: surface.keeping_at_most(kept), model, budget: budget.taking(kept) })

@@ -76,6 +76,8 @@ struct Soundness {
     is_tangled: Vec<bool>,
     /// For each vertex, one that stands for its piece; and the same for its line of open edges.
     groups: [Vec<Option<u32>>; 2],
+    /// Vertices less edges plus faces, which each handle lowers by two. It says nothing where faces are tangled.
+    euler: Option<i64>,
 }
 
 impl Soundness {
@@ -113,7 +115,9 @@ impl Soundness {
         let groups = sets.map(|(mut sets, is_in)| {
             (0..).zip(is_in).map(|(vertex, is_in)| is_in.then(|| sets.leader(vertex))).collect()
         });
-        Ok(Self { is_tangled, groups })
+        let used = (0..vertex_count).filter(|&vertex| !adjacency.rings.at(vertex).is_empty()).count();
+        let euler = (used + topology.face_count()) as i64 - adjacency.edges.len() as i64;
+        Ok(Self { euler: (!is_tangled.contains(&true)).then_some(euler), is_tangled, groups })
     }
 
     /// The vertices at which some fewer triangles have gone wrong: they are tangled there, or a piece or a hole is gone.
@@ -157,8 +161,12 @@ fn decimated(mesh: &Mesh, most: usize) -> Result<Vec<[u32; 3]>, Error> {
         let fewer = wedges.regular(&current, goal, &locked);
         let after = soundness(&fewer)?;
         let is_fault = before.faults(&after);
+        let has_lost_handle = before.euler.zip(after.euler).is_some_and(|(before, after)| before != after);
         if fewer.len() == current.len() {
             break;
+        } else if has_lost_handle && !is_fault.contains(&true) {
+            // Halfway there, it may still show as a pinch.
+            goal = (count + goal).div_ceil(2);
         } else if !is_fault.contains(&true) {
             current = fewer;
             before = after;

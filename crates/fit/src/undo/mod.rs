@@ -169,9 +169,14 @@ pub fn likely_cage(mesh: &Mesh) -> Result<Option<(u32, usize)>, Error> {
     let mut faces = 0;
     for piece in pieces(mesh)? {
         let mut found = of_piece(&piece, if has_triangles(&piece) { Shape::Triangle } else { Shape::Quad })?;
-        if found.0 == 0 && has_triangles(&piece) && planish_mesh::is_mostly_paired(&piece) {
-            found =
-                quads::joinings(&piece)?.next().map_or(Ok(found), |quads| of_piece(&quads?, Shape::Quad))?;
+        // Quads that are all cut the same way can pass for a level of triangles too.
+        if planish_mesh::is_mostly_paired(&piece)
+            && let Some(quads) = quads::joinings(&piece)?.next()
+        {
+            let as_quads = of_piece(&quads?, Shape::Quad)?;
+            if as_quads.0 > 0 && as_quads.1 < found.1 {
+                found = as_quads;
+            }
         }
         most_levels = most_levels.max(found.0);
         faces += found.1;

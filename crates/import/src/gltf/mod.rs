@@ -42,17 +42,24 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Warns of the extensions that no output will have.
-fn skip_unknown_extensions(json: &Value, context: &mut Context) {
-    let is_known = |name: &str| KNOWN.contains(&name) || MESHOPT.contains(&name) || name == DRACO;
-    let is_carried = |name: &str| name.contains("_materials_") || name.contains("_texture_");
-    for name in list(&json["extensionsUsed"]).iter().filter_map(Value::as_str) {
-        let is_animation = name == "KHR_animation_pointer";
-        context.skip(
-            &format!("the contents of {name:?}"),
-            usize::from(!(is_known(name) || is_carried(name) || is_animation)),
+/// Warns of the extensions that no output will have, and refuses a file that says that it is wrong without one.
+fn skip_unknown_extensions(json: &Value, context: &mut Context) -> Result<(), Problem> {
+    let unknown = |key: &str| {
+        let is_known = |name: &str| KNOWN.contains(&name) || MESHOPT.contains(&name) || name == DRACO;
+        let is_carried = |name: &str| name.contains("_materials_") || name.contains("_texture_");
+        let names = list(&json[key]).iter().filter_map(Value::as_str);
+        names.filter(move |&name| !(is_known(name) || is_carried(name) || name == "KHR_animation_pointer"))
+    };
+    if let Some(name) = unknown("extensionsRequired").next() {
+        let message = format!(
+            "it cannot be read without the extension {name:?}, which Planish does not know; export it without that"
         );
+        return Err(Problem::new(Code::Unsupported, message));
     }
+    for name in unknown("extensionsUsed") {
+        context.skip(&format!("the contents of {name:?}"), 1);
+    }
+    Ok(())
 }
 
 fn too_old() -> Problem {
@@ -68,7 +75,7 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
         None => None,
     };
     let mut json = parse_json(glb.as_ref().map_or(bytes, |glb| &glb.json), context)?;
-    skip_unknown_extensions(&json, context);
+    skip_unknown_extensions(&json, context)?;
     let of_extension = |name: &str, key: &str| list(&json["extensions"][name][key]).to_vec();
     let lights = of_extension("KHR_lights_punctual", "lights");
     let variants = of_extension("KHR_materials_variants", "variants");

@@ -81,7 +81,7 @@ impl Shelf {
         if !self.loaded.contains_key(name) {
             let bytes = match split_entry(name) {
                 Some((archive, entry)) => self.unpack(&archive, &entry)?,
-                None if Path::new(name).is_file() => self.context.load(name.as_ref())?,
+                None if planish_mesh::disk::is_file(name.as_ref()) => self.context.load(name.as_ref())?,
                 None => return Err(Problem::new(Code::Io, format!("{name} is not a regular file"))),
             };
             self.loaded.insert(name.to_owned(), bytes.into());

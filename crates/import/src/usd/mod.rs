@@ -47,8 +47,7 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
     } else {
         "usda"
     };
-    let path = std::path::absolute(&context.path).unwrap_or(context.path.clone());
-    let folder = path.parent().and_then(|folder| dunce::canonicalize(folder).ok()).unwrap_or_default();
+    let folder = context.path.parent().and_then(planish_mesh::disk::real_path).unwrap_or_default();
     let folder = if ending == "usdz" { "".into() } else { folder };
     let root = folder.join(format!("(root).{ending}")).to_string_lossy().into_owned();
     // The shelf has a copy, and so has the parser.

@@ -276,13 +276,15 @@ impl Timed {
 
     /// An array of tokens or strings.
     pub(super) fn words(&self, name: &str) -> Result<Vec<String>> {
-        Ok(match self.value(name)? {
+        let words = match self.value(name)? {
             Some(Value::TokenVec(words)) => words.into_iter().map(String::from).collect(),
-            Some(Value::StringVec(words)) if name.starts_with("planish:") => {
-                words.iter().map(|word| unescaped(word)).collect()
-            }
             Some(Value::StringVec(words)) => words,
             _ => Vec::new(),
+        };
+        Ok(if name.starts_with("planish:") {
+            words.iter().map(|word| unescaped(word)).collect()
+        } else {
+            words
         })
     }
 

@@ -1,10 +1,11 @@
 //! All that can be chosen of a job, as plain data. Every front end fills in these same structs.
 //!
-//! Each field is a flag of the command line and a keyword in Python. Its name is the flag's, and its comment is the
+//! Each field is a flag of the command line and a keyword in Python and JavaScript. Its name is the flag's, and its comment is the
 //! flag's help. With the feature `clap`, each group is a `clap::Args`. Other front ends fill it in through serde.
 
 mod caging;
 mod fineness;
+mod keywords;
 mod normals;
 mod reading;
 mod rules;
@@ -17,6 +18,7 @@ use planish_mesh::Problem;
 
 pub use self::caging::Caging;
 pub use self::fineness::{Backend, Budgets, Fineness, Refining, Subdivision, Tolerance};
+pub use self::keywords::{Keyword, Keywords};
 pub use self::normals::Normals;
 pub use self::reading::Reading;
 pub use self::rules::{Rules, TreatAs, Treatment};

@@ -161,3 +161,10 @@ impl Fitting {
         Ok((Values::new(joints, numbers, None)?, misses.into_iter().fold(Misses::default(), worst)))
     }
 }
+
+/// Meshes in which each vertex follows at most so many joints: those that it follows most.
+pub fn with_influences(mut meshes: Asset, influences: usize) -> Result<Asset, Problem> {
+    let postures = meshes.prototypes.iter().map(|_| Vec::new()).collect();
+    Fitting { postures, influences }.finish(&mut meshes)?;
+    Ok(meshes)
+}

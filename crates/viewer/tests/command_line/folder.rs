@@ -174,7 +174,8 @@ pub fn numbers(list: &Value) -> Vec<f64> {
 
 impl Piece<'_> {
     pub fn color(&self) -> Vec<f64> {
-        numbers(&self.material["pbrMetallicRoughness"]["baseColorFactor"])
+        // One that is left out is white.
+        self.material["pbrMetallicRoughness"].get("baseColorFactor").map_or(vec![1.0; 4], numbers)
     }
 
     pub fn middle(&self) -> DVec3 {

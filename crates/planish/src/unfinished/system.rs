@@ -1,13 +1,13 @@
-//! Files that appear whole or not at all: each is written beside its place, and renamed into it at the end.
+//! On the system's disk, an output is written beside its place, and renamed into it at the end.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use planish_mesh::Code;
 use tempfile::TempPath;
 
+use super::write_failure;
 use crate::Problem;
 
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -21,26 +21,6 @@ pub fn remove_unfinished_files(exit: impl FnOnce()) {
     let paths = unfinished();
     paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
     exit();
-}
-
-/// The problem of an output that cannot be written.
-pub fn write_failure(path: &Path, error: impl Into<Box<dyn std::error::Error>>) -> Problem {
-    Problem::unwritable(&*error.into()).in_file(path)
-}
-
-/// Whether two paths lead to one existing file.
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// Fails if the output is one of the inputs.
-pub fn refuse_inputs<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
-    let message = "this is one of the input's own files; choose another name, or add --force to replace it";
-    if output.exists() && inputs.any(|input| is_same_file(input, output)) {
-        Err(Problem::new(Code::ReplacesInput, message).in_file(output))
-    } else {
-        Ok(())
-    }
 }
 
 enum Target {
@@ -147,29 +127,5 @@ impl Unfinished {
 impl Drop for Unfinished {
     fn drop(&mut self) {
         self.temporary.iter().for_each(|temporary| unfinished().retain(|path| *path != **temporary));
-    }
-}
-
-/// Files that are written but not yet in their places. Dropping this leaves the old ones.
-#[must_use]
-pub struct Saved(pub(crate) Vec<Unfinished>);
-
-impl From<Unfinished> for Saved {
-    fn from(file: Unfinished) -> Self {
-        Self(vec![file])
-    }
-}
-
-impl Saved {
-    /// Puts them in their places.
-    pub fn commit(self) -> Result<(), Problem> {
-        self.0.into_iter().try_for_each(Unfinished::finish)
-    }
-}
-
-impl FromIterator<Self> for Saved {
-    /// The files of them all, to be put in their places together.
-    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
-        Self(all.into_iter().flat_map(|saved| saved.0).collect())
     }
 }
