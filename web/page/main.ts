@@ -47,9 +47,13 @@ function smoothing(): Smoothing {
 }
 
 function list({ warnings, notes }: Journal): void {
-  const item = (text: string, className: string): HTMLElement => Object.assign(document.createElement("li"), { textContent: text, className });
+  const item = (text: string, className: string): HTMLElement =>
+    Object.assign(document.createElement("li"), { textContent: text, className });
   const warned = new Set(warnings.map(({ message }) => `Warning: ${message}`));
-  element("#messages").replaceChildren(...[...warned].map((text) => item(text, "warning")), ...[...new Set(notes)].map((text) => item(text, "note")));
+  element("#messages").replaceChildren(
+    ...[...warned].map((text) => item(text, "warning")),
+    ...[...new Set(notes)].map((text) => item(text, "note")),
+  );
 }
 
 function setBusy(status: string, isBusy: boolean): void {

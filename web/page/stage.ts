@@ -40,7 +40,13 @@ export class Stage {
     this.#renderer.autoClear = false;
     this.#renderer.toneMapping = THREE.NeutralToneMapping;
     this.#renderer.setClearColor(PAPER);
-    this.#scene.environment = new THREE.PMREMGenerator(this.#renderer).fromScene(new RoomEnvironment(), 0.04, 0.1, 100, { size: 64 }).texture;
+    this.#scene.environment = new THREE.PMREMGenerator(this.#renderer).fromScene(
+      new RoomEnvironment(),
+      0.04,
+      0.1,
+      100,
+      { size: 64 },
+    ).texture;
     this.#scene.environmentIntensity = 0.6;
     const lamp = new THREE.DirectionalLight(0xffffff, 1.6);
     lamp.position.set(-1, 1.5, 1.5);
@@ -79,7 +85,10 @@ export class Stage {
     const { center, radius } = bounds.getBoundingSphere(new THREE.Sphere());
     this.#radius = radius > 0 ? radius : 1;
     this.#controls.target.copy(center);
-    this.#camera.position.set(0.45, 0.4, 1).setLength(3.7 * this.#radius).add(center);
+    this.#camera.position
+      .set(0.45, 0.4, 1)
+      .setLength(3.7 * this.#radius)
+      .add(center);
     this.#controls.update();
   }
 

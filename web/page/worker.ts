@@ -19,7 +19,8 @@ let opened: Opened | undefined;
 async function open({ serial, files }: Source): Promise<Opened> {
   if (opened?.serial === serial) return opened;
   await init();
-  const isModel = (path: string): boolean => !/(^|\/)\./.test(path) && endings().some((ending) => path.toLowerCase().endsWith(`.${ending}`));
+  const isModel = (path: string): boolean =>
+    !/(^|\/)\./.test(path) && endings().some((ending) => path.toLowerCase().endsWith(`.${ending}`));
   const depth = (path: string): number => path.split("/").length;
   const models = files.filter(([path]) => isModel(path)).sort(([a], [b]) => depth(a) - depth(b));
   const model = files.length === 1 ? files[0] : models[0];
@@ -33,13 +34,18 @@ async function open({ serial, files }: Source): Promise<Opened> {
 }
 
 function merged(...journals: Journal[]): Journal {
-  return { warnings: journals.flatMap((journal) => journal.warnings), notes: journals.flatMap((journal) => journal.notes) };
+  return {
+    warnings: journals.flatMap((journal) => journal.warnings),
+    notes: journals.flatMap((journal) => journal.notes),
+  };
 }
 
 /** `mesh` is what `options` make of `cage`. The file is made from the cage, so that its rig is fitted as a download's is. */
 async function picture(cage: Mesh, options: Writing, mesh: Mesh): Promise<Picture> {
   if (mesh.triangleCount > MOST_SHOWN_TRIANGLES) {
-    throw new Error(`${mesh.triangleCount.toLocaleString("en")} triangles are too many to show here, but you can download them.`);
+    throw new Error(
+      `${mesh.triangleCount.toLocaleString("en")} triangles are too many to show here, but you can download them.`,
+    );
   }
   const { bytes } = await cage.write("shown.glb", { ...options, up: "+Y" });
   const { positions, origin, metersPerUnit = 1 } = mesh;
@@ -70,7 +76,7 @@ async function download({ name, mesh }: Opened, smoothing: Smoothing, format: st
   const written = await mesh.write(file, format === "step" ? {} : inUnit(smoothing, mesh, format));
   const journal = merged(mesh, written);
   if (written.files.size === 1) return { name: file, content: new Blob([written.bytes]), ...journal };
-  const archive = zipSync(Object.fromEntries(written.files), { level: 1 }) as Uint8Array<ArrayBuffer>;
+  const archive = zipSync(Object.fromEntries(written.files), { level: 1 });
   return { name: `${file}.zip`, content: new Blob([archive]), ...journal };
 }
 

@@ -131,7 +131,10 @@ export class Instance {
       // Its stack is used up, so it cannot even be asked.
     }
     const [code, message] = wasReading
-      ? ["malformed", "this file cannot be read: it is cut off, nests too deep, or has something that our parser does not know"]
+      ? [
+          "malformed",
+          "this file cannot be read: it is cut off, nests too deep, or has something that our parser does not know",
+        ]
       : ["too-large", "there is not enough memory for this"];
     return failure ?? new PlanishError(code, message, { cause: trap });
   }
@@ -139,7 +142,10 @@ export class Instance {
   #give(array: ArrayBufferView): void {
     const start = this.exports.give(Math.min(array.byteLength, 2 ** 31)) >>> 0;
     if (start === 0) throw new PlanishError("too-large", "there is not enough memory for the arrays that were given");
-    new Uint8Array(this.exports.memory.buffer).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), start);
+    new Uint8Array(this.exports.memory.buffer).set(
+      new Uint8Array(array.buffer, array.byteOffset, array.byteLength),
+      start,
+    );
   }
 }
 

@@ -1,10 +1,13 @@
 //! `cargo xtask`: each task installs what it needs, builds, and runs. Those that use the crates are in `lab/`.
 
+mod dist;
+mod licences;
 mod packages;
 mod python;
+mod web;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use clap::{Args, Parser};
@@ -16,12 +19,27 @@ use crate::packages::{DRAWING, OPENSUBDIV, OTHER_PEERS, WINDOW_TESTS, install};
 enum Task {
     /// Open the viewer, or with no display draw the built-in scene in the three modes
     Demo,
-    /// Run every test, with those that need an adapter, a window, OpenSubdiv or Python
+    /// Run every test, with those that need an adapter, a window, OpenSubdiv, Python or a browser
     Test,
-    /// Run ruff and mypy on the Python code
+    /// Run ruff and mypy on the Python code, tsc, ESLint and Prettier on the JavaScript, and clippy on the WebAssembly
     Lint,
     /// Build the Python package, in target/wheels
     Wheel,
+    /// Build the JavaScript package and its page, in target/web
+    Web {
+        /// Then test them, in Node and in Chromium
+        #[arg(long)]
+        test: bool,
+        /// Then serve the page on the loopback address
+        #[arg(long)]
+        serve: bool,
+    },
+    /// Build and try what a release would publish, in target/dist
+    Dist {
+        /// Only these
+        #[arg(value_enum)]
+        parts: Vec<dist::Part>,
+    },
     /// Compare pictures with the golden ones
     Golden {
         /// Replace the golden pictures; look at them before you commit
@@ -69,6 +87,37 @@ fn in_target(path: &str) -> anyhow::Result<PathBuf> {
     Ok(std::env::current_exe()?.ancestors().nth(2).context("xtask is in no target folder")?.join(path))
 }
 
+/// Makes a folder, or empties it.
+fn fresh_folder(folder: PathBuf) -> anyhow::Result<PathBuf> {
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder)?;
+    }
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+fn copy_folder(from: &Path, to: &Path) -> anyhow::Result<()> {
+    std::fs::create_dir_all(to)?;
+    for entry in from.read_dir()? {
+        let entry = entry?;
+        let copy = to.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            copy_folder(&entry.path(), &copy)?;
+        } else {
+            std::fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
+}
+
+/// What a program that must succeed prints.
+fn printed(command: &mut Command) -> anyhow::Result<String> {
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
 /// Cargo on this workspace. The folder stays the caller's, so that paths in arguments mean what they did.
 fn cargo(words: &str) -> Command {
     let (subcommand, rest) = words.split_once(' ').unwrap_or((words, ""));
@@ -114,14 +163,23 @@ fn test() -> anyhow::Result<()> {
     run(&mut cargo(
         "test --no-default-features --package planish-subdiv --package planish-normals --package planish-surface --tests",
     ))?;
-    python::test()
+    python::test()?;
+    web::test(&web::build()?)
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Demo => demo(),
         Task::Test => test(),
-        Task::Lint => python::lint(),
+        Task::Lint => python::lint().and_then(|()| web::lint()),
+        Task::Web { test, serve } => {
+            let tarball = web::build()?;
+            if test {
+                web::test(&tarball)?;
+            }
+            if serve { web::serve() } else { Ok(()) }
+        }
+        Task::Dist { parts } => dist::make(&parts),
         Task::Wheel => python::wheel("release").map(drop),
         Task::Golden { bless } => {
             install(&[DRAWING])?;
@@ -133,9 +191,12 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(Rest { args }) => {
             let has_peers = args.iter().any(|arg| arg == "--peers" || arg == "--docs");
             install(if has_peers { &[DRAWING, OPENSUBDIV, OTHER_PEERS] } else { &[DRAWING] })?;
-            let names = |word: &str| args.iter().any(|arg| arg.split([',', '=']).any(|own| own == word));
+            let names = |word: &str| args.iter().any(|arg| arg.split([',', '=']).any(|part| part == word));
             if has_peers && (!names("--only") || ["python", "moving", "packages"].into_iter().any(names)) {
                 python::prepare_benchmark()?;
+            }
+            if has_peers && (!names("--only") || names("javascript")) {
+                web::compile()?;
             }
             lab("bench", &args)
         }

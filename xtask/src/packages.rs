@@ -13,10 +13,12 @@ pub const DRAWING: &[&str] =
 pub const WINDOW_TESTS: &[&str] = &["xvfb", "xauth", "xdotool", "imagemagick", "librsvg2-bin"];
 pub const PYTHON: &[&str] = &["python3-venv"];
 pub const OPENSUBDIV: &[&str] = &["g++", "libosd-dev"];
+pub const WEBASSEMBLY: &[&str] = &["clang", "llvm", "wasi-libc"];
+pub const BROWSER: &[&str] = &["chromium"];
 pub const OTHER_PEERS: &[&str] =
     &["libtinyobjloader-dev", "f3d", "libgl1-mesa-dri", "time", "xvfb", "xauth", "xdotool"];
 
-fn answer(command: &mut Command) -> String {
+pub fn answer(command: &mut Command) -> String {
     command
         .output()
         .map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned())

@@ -24,6 +24,16 @@
 //! - Faces that a format keeps apart only for its own sake are joined, and their seams stay in the UVs and normals.
 //! - Each kind of thing that is skipped gets one warning. A damaged file is an error, and never a panic.
 //! - Whatever a file refers to is opened only if it is a regular file, and counts against the memory limit.
+//!
+//! # Inside
+//!
+//! Each reader fills `Polygons` with the file's own arrays, which are checked in one place. Readers run on a thread of their own,
+//! where a parser's panic is the file's fault and one of ours is `internal`. `openusd` allocates whatever a binary layer's counts
+//! say, and a failed allocation cannot be caught, so `usd/counts.rs` checks them first. `usd/syntax.rs` refuses the names and
+//! paths on which it would loop for ever.
+//!
+//! STL and PLY have readers of our own: `stl_io` and `ply-rs-bw` refuse ordinary files, such as a binary STL that begins with
+//! `solid`, a file of several solids, or keywords in upper case.
 
 #![cfg_attr(
     not(all(feature = "usd", feature = "fbx", feature = "gltf", feature = "stl", feature = "ply")),

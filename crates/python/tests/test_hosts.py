@@ -22,7 +22,8 @@ def test_the_examples_run_and_the_fit_improves_tenfold(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets/cages", tmp_path / "assets/cages")
     monkeypatch.chdir(tmp_path)
     names = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL):
+    pages = (ROOT / "README.md").read_text() + (ROOT / "docs/python.md").read_text()
+    for code in re.findall(r"```python\n(.*?)```", pages, re.DOTALL):
         exec(code, names)
     assert names["errors"][-1] < names["errors"][0] / 10
     assert {path.name for path in tmp_path.glob("*.*")} >= {"jug.glb", "print.stl", "fitted.usda", "jug.svg"}

@@ -27,6 +27,18 @@
 //! - See-through faces are put in order at each pixel, so their own order changes nothing either.
 //! - Counter-clockwise is the front. Back faces are drawn too, lit with the opposite normal.
 //! - Places are `f64` until they are relative to the camera, so far-off models do not shake.
+//!
+//! # Inside
+//!
+//! Depth is reversed and 32-bit. All objects write it before any lines are drawn, and triangles are biased away, since lines
+//! cannot be biased. Each edge is an antialiased ribbon, or a hardware line once edges are only a pixel or two long.
+//!
+//! Solids are multisampled. On a software driver, where that is dear, a filter smooths dense frames afterwards instead; a still of
+//! a refined mesh is always multisampled. See-through surfaces are depth-peeled, in `renderer/peel.rs`. Occlusion and the
+//! shadow come from an atlas of depth images, in `sky.rs`.
+//!
+//! Every pass goes through `passes.rs`, which cuts a heavy one into several submissions. Every submission goes through
+//! `planish-gpu`, which holds it back while a surface is configured.
 
 mod camera;
 mod display;

@@ -19,6 +19,23 @@
 //! - [`Scene::apply`] never waits. Reading and refining run on a worker, and the latest request wins.
 //! - A request that fails leaves what was on screen, and a save that fails leaves what was on disk.
 //! - What a level needs is worked out, and checked against the memory that there is, before the work starts.
+//!
+//! # Inside
+//!
+//! | module | has |
+//! |---|---|
+//! | `document` | What is open, what has been chosen, and the edits with their history. Only `Command`s change it. |
+//! | `view` | What is drawn of that. All of it is derived, and cached under what it was made from. |
+//! | `runtime` | The worker thread, the cache, the watch on files. A panic on the worker becomes a `Problem`. |
+//! | `scene` | Ties the three together |
+//! | `options` | The options of a picture, which become `Settings` |
+//! | `figure` | The document's lines as SVG, hidden by its triangles on the CPU. It needs no device. |
+//!
+//! A high level is drawn as a *sketch*, which `view/detail.rs` asks the surface for. Its edges are sides of its own triangles, each
+//! with the distance to the next, by which the shader fades it. Each frame checks whether the sketch still suits the camera, and
+//! if not asks the worker for another. A still always gets one made for just its camera, so it never depends on what came before.
+//! Instances share one sketch, which is fine enough for each.
+//! Silhouettes are traced on the CPU, in `view/contour.rs`, for pixels and vectors alike.
 
 mod document;
 mod figure;

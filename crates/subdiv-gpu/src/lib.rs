@@ -25,6 +25,11 @@
 //! - It runs the same [`Plan`](planish_subdiv::Plan) as the CPU, on any topology.
 //! - Every pass gathers, with no atomics, within WebGPU's default limits and with no optional feature.
 //! - The result is chunked to fit the device. The plan and the grids' borders must each fit one binding.
+//!
+//! # Inside
+//!
+//! The skeleton runs first, then tiles, then normals and indices, into the buffers that are drawn. UVs and colours go through
+//! the same passes, as points.
 
 mod error;
 mod evaluator;

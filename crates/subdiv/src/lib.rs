@@ -32,6 +32,34 @@
 //! stays on its border. So the borders go through all levels first, and then each grid's inside is a uniform
 //! B-spline, filled in alone and in cache. No level in between stores any topology. A cage with other polygons
 //! takes one general step first, which makes it all quads. Loop does the same on triangular grids.
+//!
+//! # Inside
+//!
+//! A `Plan` holds all that follows from topology; an `Evaluator` runs it on values, in scratch memory that it keeps.
+//!
+//! | module | has |
+//! |---|---|
+//! | `topology` | Who touches whom, and how refined points are numbered |
+//! | `rules` | Each formula once, and which holds where: creases, corners, boundaries, seams, the limit |
+//! | `plan` | Those two put together for a level, or for all levels as `Endless` |
+//! | `grid` | Runs a plan on values |
+//! | `limit` | Moves a level onto the surface, and gives its normals |
+//! | `matrix.rs` | Finds a plan's weights by running it on a few dozen sets of ones |
+//!
+//! 1. `rules/classify.rs` turns tags and odd topology into sharpness and holes, once, on the cage.
+//! 2. If any face is not a quad, `grid/general.rs` takes one step. It is the plain form of the rules, and tests hold the rest to it.
+//! 3. Each quad is now a grid whose irregularities all lie on its border. `grid/skeleton.rs` takes the vertices and the runs of
+//!    points along the edges through every level.
+//! 4. `grid/block.rs` fills each grid's inside, which is a uniform B-spline, in bands that fit the cache.
+//! 5. `grid/indices.rs` writes the faces by formula.
+//!
+//! At levels 1 and 2 there is hardly a grid, so a plan that is run again uses the tables of `grid/stencils.rs`.
+//!
+//! UVs, and any values with seams, take the same path, on a copy of the cage that `rules/seam.rs` cuts along the seams.
+//! Every pass gathers and none fuses a multiply with an add, which is why the bits never vary.
+//!
+//! Page faults cost more than the arithmetic, so each output is allocated once and faulted in on all threads. On Linux,
+//! `planish-parallel` asks for huge pages and times them, because on some virtual machines they are the slower kind.
 
 mod error;
 mod evaluator;

@@ -34,6 +34,22 @@
 //! A regular face is one polynomial (`patch`). Any other is quartered, and each level leaves fewer irregular
 //! parts (`cell`, `tree`), as in Stam 1998 and Brainerd and others 2016; but here the values themselves are
 //! refined, only where a place falls. Meshes, closest points and areas all start from nearly flat tiles (`tiling`).
+//!
+//! # Inside
+//!
+//! A *domain* is a quad, one corner's quarter of any other face, or under Loop a triangle.
+//!
+//! | module | does |
+//! |---|---|
+//! | `cell` | Refines one domain alone, from the rings round its corners. The faces at a pole share one chain of stars. |
+//! | `patch.rs`, `strips.rs` | The polynomial of a regular cell, and of one beside a semi-sharp crease |
+//! | `tree.rs`, `field.rs` | Each domain's quadtree of patches, grown only where it is looked at. Each attribute has its own. |
+//! | `weights.rs` | Runs the same cells on a tape in place of numbers, and reads it backward |
+//! | `tiling` | Halves a domain along `u` or `v` until a bound on its distance from flat is met |
+//! | `tessellate` | Lets the faces at each edge agree on its points, cuts tiles into triangles, and halves those that lie badly |
+//! | `sketch` | Tessellates for a camera, with a level's own vertices: each is its limit, moved by its second derivatives |
+//! | `index`, `closest.rs` | Puts tiles in a hierarchy of boxes, and runs Newton's method in each that could hold the answer |
+//! | `spline` | Packs the quads into rectangles of B-splines, and caps the poles, for CAD |
 
 mod cell;
 mod closest;

@@ -14,7 +14,7 @@ const EXAMPLES: &str = "Examples:
   planish render cage.obj -l 2 --mode line -o cage.png
   planish subdivide cage.fbx -l 3 -o smooth.glb
   planish subdivide cage.obj --sharpen-angle 40 --fit 80 --tolerance 0.02 -o print.stl
-    planish cage smooth.glb -o cage.obj
+  planish cage smooth.glb -o cage.obj
   planish sample cage.obj --count 100000 -o cloud.ply
   planish info cage.obj";
 
@@ -73,6 +73,8 @@ pub enum Command {
     Info(InfoArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Write a manual page for each command into a folder
+    ManPages { folder: PathBuf },
 }
 
 #[derive(Debug, Args)]
@@ -104,7 +106,7 @@ impl RunningFlags {
 #[cfg(feature = "gpu")]
 #[derive(Debug, Args)]
 pub struct SceneArgs {
-    /// OBJ, USD, FBX, glTF, STL or PLY files, or - for standard input; with none, the built-in scene at level 2
+    /// OBJ, USD, FBX, glTF, STL, 3MF or PLY files, or - for standard input; with none, the built-in scene at level 2
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -155,7 +157,7 @@ pub struct RenderArgs {
 
 #[derive(Debug, Args)]
 pub struct SubdivideArgs {
-    /// OBJ, USD, FBX, glTF, STL or PLY files, folders of them, or - for standard input
+    /// OBJ, USD, FBX, glTF, STL, 3MF or PLY files, folders of them, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// The file to write, or - for standard output; for several inputs, the folder to write them in
@@ -192,7 +194,7 @@ pub struct CageArgs {
 #[derive(Debug, Args)]
 #[command(group = ArgGroup::new("places").args(["at", "closest_to", "count"]).required(true))]
 pub struct SampleArgs {
-    /// An OBJ, USD, FBX, glTF, STL or PLY file, or - for standard input
+    /// An OBJ, USD, FBX, glTF, STL, 3MF or PLY file, or - for standard input
     pub file: PathBuf,
     /// The .csv or .ply file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
@@ -227,7 +229,7 @@ pub struct SampleArgs {
 
 #[derive(Debug, Args)]
 pub struct InfoArgs {
-    /// OBJ, USD, FBX, glTF, STL or PLY files, folders of them, or - for standard input
+    /// OBJ, USD, FBX, glTF, STL, 3MF or PLY files, folders of them, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Print one JSON object, or for several inputs an array of them

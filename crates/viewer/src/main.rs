@@ -93,6 +93,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Cage(args)) => cage::run(&args),
         Some(Command::Sample(args)) => sample::run(&args),
         Some(Command::Info(args)) => info::run(&args),
+        Some(Command::ManPages { folder }) => {
+            std::fs::create_dir_all(&folder)?;
+            Ok(clap_mangen::generate_to(Cli::command(), folder)?)
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "planish", &mut script);

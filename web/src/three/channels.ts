@@ -22,7 +22,8 @@ export function isPerInstance(attribute: Attribute): boolean {
 
 function purposeOf(name: string, attribute: Attribute): Channel["purpose"] {
   if (name === "normal" || name === "uv") return name;
-  const isWhole = !attribute.normalized && !(attribute.array instanceof Float32Array) && !("isFloat16BufferAttribute" in attribute);
+  const isWhole =
+    !attribute.normalized && !(attribute.array instanceof Float32Array) && !("isFloat16BufferAttribute" in attribute);
   return isWhole && !/^uv\d$/.test(name) ? "id" : "blended";
 }
 
@@ -40,12 +41,17 @@ export function channelsOf(geometries: BufferGeometry[]): Channel[] {
       add({ name, width: attribute.itemSize, purpose: purposeOf(name, attribute) });
     }
     morphAttributes.position?.forEach((_, target) => add({ name: "position", target, width: 3, purpose: "morph" }));
-    morphAttributes.color?.forEach(({ itemSize }, target) => add({ name: "color", target, width: itemSize, purpose: "blended" }));
+    morphAttributes.color?.forEach(({ itemSize }, target) =>
+      add({ name: "color", target, width: itemSize, purpose: "blended" }),
+    );
   }
   return [...channels.values()];
 }
 
-export function attributeOf(geometry: BufferGeometry, { name, target }: Pick<Channel, "name" | "target">): Attribute | undefined {
+export function attributeOf(
+  geometry: BufferGeometry,
+  { name, target }: Pick<Channel, "name" | "target">,
+): Attribute | undefined {
   return target === undefined ? geometry.attributes[name] : geometry.morphAttributes[name as "position"]?.[target];
 }
 

@@ -7,7 +7,12 @@ export type Copy = Mesh[];
 
 function hasTriangles(object: Object3D): object is Mesh {
   const { isMesh, geometry } = object as Mesh;
-  return isMesh === true && geometry.getAttribute("position")?.count >= 3 && !("isBatchedMesh" in object) && !("isInstancedBufferGeometry" in geometry);
+  return (
+    isMesh === true &&
+    geometry.getAttribute("position")?.count >= 3 &&
+    !("isBatchedMesh" in object) &&
+    !("isInstancedBufferGeometry" in geometry)
+  );
 }
 
 const IDENTITY = new Matrix4();
@@ -18,7 +23,13 @@ function modelKey(mesh: Mesh): string {
   if (!isPart) return mesh.uuid;
   const bones = (mesh as SkinnedMesh).skeleton?.bones.map((bone) => bone.id);
   const { morphAttributes, attributes } = mesh.geometry;
-  return JSON.stringify([mesh.parent?.id, bones, "skinIndex" in attributes, morphAttributes.position?.length, (mesh as InstancedMesh).instanceMatrix?.count]);
+  return JSON.stringify([
+    mesh.parent?.id,
+    bones,
+    "skinIndex" in attributes,
+    morphAttributes.position?.length,
+    (mesh as InstancedMesh).instanceMatrix?.count,
+  ]);
 }
 
 function grouped<T>(items: T[], key: (item: T) => string): T[][] {

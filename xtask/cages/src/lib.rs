@@ -146,11 +146,6 @@ pub fn assert_draws(mesh: &Mesh, [triangles, edges, isolines]: &[Vec<u32>; 3]) -
     corners.iter().step_by(2).filter(|first| first[0] % 4 == 1).count()
 }
 
-/// Compiles the README's example, which lies outside every package.
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-struct Readme;
-
 /// The same faces and UVs with no tags, with the vertices, the faces and each face's first corner in a random order.
 pub fn shuffled(mesh: &Mesh, seed: u64) -> Mesh {
     let mut rng = fastrand::Rng::with_seed(seed);

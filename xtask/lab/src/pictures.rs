@@ -1,6 +1,6 @@
 //! Draws the pictures of the docs, with the `planish` command.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use image::RgbImage;
@@ -30,12 +30,52 @@ fn sheet(path: &Path, [width, height]: [u32; 2], columns: u32, shared: &str, til
     Ok(())
 }
 
+/// The files of the README, the tutorial and the page on cages, made as those make them.
+fn jobs(picture: &dyn Fn(&str) -> PathBuf) -> Result<()> {
+    const MUG: &str = "assets/cages/mug.obj";
+    let folder = tempfile::tempdir()?;
+    let made = |name: &str, arguments: &str| -> Result<String> {
+        let path = folder.path().join(name);
+        output(planish()?.current_dir(in_repository("")).args(arguments.split(' ')).arg("-o").arg(&path))?;
+        Ok(path.display().to_string())
+    };
+    let paper = "--background white --line-color black --line-width 1 --color #c98f5e";
+    let lit = "--ambient-occlusion --shadow";
+
+    let jug = made("jug.glb", &format!("subdivide {JUG} --triangles 20000"))?;
+    let shared = format!("{paper} {lit} --camera 10,15,6.4,0.32,1.3,0");
+    sheet(&picture("opening"), [620, 560], 2, &shared, &[&format!("{JUG} --shading flat --edges"), &jug])?;
+
+    let creased = made("creased.obj", &format!("subdivide {MUG} -l 0 --sharpen-angle 60 --sharpness 1.5"))?;
+    let steps = [
+        format!("{MUG} --shading flat --edges"),
+        format!("{MUG} -l 4"),
+        format!("{MUG} -l 4 --sharpen-angle 60"),
+        format!("{creased} -l 4"),
+    ];
+    let shared = format!("{paper} --camera 15,25,0.31,0.016,0.046,0");
+    sheet(
+        &picture("tutorial"),
+        [360, 340],
+        4,
+        &format!("{shared} {lit}"),
+        &steps.each_ref().map(String::as_str),
+    )?;
+    let mug = made("mug.glb", &format!("subdivide {creased} --triangles 8000"))?;
+    sheet(&picture("tutorial-result"), [520, 480], 2, &format!("{mug} {shared}"), &["--mode line", lit])?;
+
+    let dense = made("dense.glb", &format!("subdivide {JUG} -l 2"))?;
+    let found = made("cage.usda", &format!("cage {dense}"))?;
+    let fitted = made("fitted.obj", &format!("cage {dense} --faces 500"))?;
+    let shared = format!("{paper} -l 0 --mode line --camera 10,15,6.4,0.32,1.3,0");
+    sheet(&picture("cage"), [440, 440], 3, &shared, &[&dense, &found, &fitted])
+}
+
 pub fn all() -> Result<()> {
     let picture = |name: &str| in_repository(&format!("docs/images/{name}.png"));
     std::fs::create_dir_all(in_repository("docs/images"))?;
     let (paper, ink) = ("--background white --camera 24,18", "--line-color black");
-    let both = ["--ambient-occlusion --shadow", &format!("--mode line --isolines {ink} --line-width 1")];
-    sheet(&picture("opening"), [900, 620], 2, &format!("-l 5 {paper}"), &both)?;
+    jobs(&picture)?;
     let ways = [
         "--mode outline",
         "--mode outline --hidden dashed",

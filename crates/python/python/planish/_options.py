@@ -78,7 +78,7 @@ class Tessellating(Normals, Fineness, total=False):
 
 class Writing(Smoothing, Access, total=False):
     level: int | None
-    format: Literal["obj", "stl", "3mf", "ply", "glb", "usda", "usdc", "usdz"] | None
+    format: Literal["obj", "stl", "3mf", "ply", "glb", "usda", "usdc", "usdz", "step"] | None
     scale: float | None
     fit: float | None
     center: bool

@@ -4,6 +4,7 @@ mod f3d;
 mod files;
 mod frames;
 mod gpu;
+mod javascript;
 mod levels;
 mod moving;
 mod normals;
@@ -31,7 +32,7 @@ use crate::programs::{in_repository, in_target, opensubdiv, opensubdiv_surface, 
 pub struct Args {
     /// Cages. Tables that need only one take the first; with none, it is the built-in jug
     files: Vec<PathBuf>,
-    /// Measure OpenSubdiv, tinyobjloader, F3D and the Python packages too, and add the tables that are only about them
+    /// Measure OpenSubdiv, tinyobjloader, F3D and the Python and JavaScript packages too, and add the tables that are only about them
     #[arg(long)]
     peers: bool,
     /// Only these tables
@@ -62,6 +63,7 @@ enum Kind {
     Tolerance,
     F3d,
     Python,
+    Javascript,
 }
 
 /// A cage without its UVs and normals.
@@ -139,9 +141,16 @@ pub fn run(args: &Args) -> Result<()> {
             (Kind::F3d, Some(_)) => vec![f3d::table(&bench)?],
             (Kind::Surface, Some(_)) => vec![surface::speeds(&bench, &opensubdiv_surface()?)?],
             (Kind::Python, Some(_)) => vec![python::table(&bench)?],
+            (Kind::Javascript, Some(_)) => vec![javascript::table(&bench)?],
             (Kind::Tolerance, _) => surface::errors(&bench)?.into(),
             (
-                Kind::Targets | Kind::Moving | Kind::Packages | Kind::Surface | Kind::F3d | Kind::Python,
+                Kind::Targets
+                | Kind::Moving
+                | Kind::Packages
+                | Kind::Surface
+                | Kind::F3d
+                | Kind::Python
+                | Kind::Javascript,
                 None,
             ) => continue,
         };
@@ -150,7 +159,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
         let name = format!("{kind:?}").to_lowercase();
         all[&name] = tables.iter().map(Table::json).collect();
-        let shown = if *kind == Kind::Levels { &tables[..1] } else { &tables };
+        let shown = if matches!(kind, Kind::Levels | Kind::Files) { &tables[..1] } else { &tables };
         sections.push((
             name,
             shown.iter().map(|table| table.without_targets().to_string()).collect::<Vec<_>>().join("\n"),
@@ -163,7 +172,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     std::fs::write(in_target("bench.json")?, format!("{all:#}\n"))?;
     eprintln!("The same as JSON: {}", in_target("bench.json")?.display());
-    ["README.md", "docs/performance.md", "docs/surface.md"]
+    ["docs/performance.md", "docs/surface.md"]
         .iter()
         .filter(|_| args.docs)
         .try_for_each(|page| fill_in(page, &sections))

@@ -63,7 +63,8 @@ fn plain_write(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()> {
 }
 
 pub fn table(bench: &Bench, program: &Path) -> Result<Table> {
-    let mut table = Table::new("Targets. The peer is OpenSubdiv unless the case names another.");
+    let mut table =
+        Table::new("A million faces or more. The peer is OpenSubdiv unless the case names another.");
     let mut add = |case: &str, name: &str, level: u32, [ours, theirs, target]: [f64; 3]| {
         let met = if theirs / ours >= target { "yes" } else { "no" };
         table.add(json!({ "case": case, "cage": name, "level": level, "ours ms": ours, "peer ms": theirs, "ratio": theirs / ours, "target": target as u64, "met": met }));
