@@ -8,7 +8,7 @@ import type { Picture } from "./jobs.js";
 export type Mode = "solid" | "wire" | "line";
 
 export const PAPER = 0xeef0f2;
-const INK = 0x1d2329;
+const INK = 0x46525e;
 
 const UP = {
   "+X": [1, 0, 0],
@@ -67,7 +67,8 @@ export class Exhibit {
       object.visible &&= !(object instanceof THREE.Light);
       if (!(object instanceof THREE.Mesh)) return;
       object.frustumCulled = false;
-      const hasMaterial = gltf.parser.associations.has(object.material as THREE.Material);
+      // That is what Planish calls the material of faces that have none.
+      const hasMaterial = (object.material as THREE.Material).name !== "plain";
       const hasColors = (object.geometry as THREE.BufferGeometry).hasAttribute("color");
       if (!hasMaterial && !hasColors) object.material = clay;
     });

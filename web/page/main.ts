@@ -43,7 +43,7 @@ function field(name: string): HTMLInputElement {
 
 function smoothing(): Smoothing {
   const fineness = field("fineness").value;
-  return { [fineness]: field(fineness).value };
+  return { [fineness]: field(fineness).value, as: field("as").value as Smoothing["as"] };
 }
 
 function list({ warnings, notes }: Journal): void {

@@ -39,7 +39,7 @@ export class Stage {
     this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.#renderer.autoClear = false;
     this.#renderer.toneMapping = THREE.NeutralToneMapping;
-    this.#renderer.setClearColor(PAPER);
+
     this.#scene.environment = new THREE.PMREMGenerator(this.#renderer).fromScene(
       new RoomEnvironment(),
       0.04,
@@ -133,6 +133,7 @@ export class Stage {
       this.#renderer.setDrawingBufferSize(width, height, ratio);
     }
     this.#aim(width / 2 / height);
+    this.#renderer.setClearColor(PAPER);
     this.#renderer.clear();
     this.#exhibits.forEach((exhibit, side) => {
       this.#renderer.setViewport((side * width) / 2, 0, width / 2, height);

@@ -57,7 +57,9 @@ async function picture(cage: Mesh, options: Writing, mesh: Mesh): Promise<Pictur
 function inUnit(smoothing: Smoothing, { metersPerUnit }: Mesh, format: string): Smoothing {
   const unit = { glb: 1, stl: 0.001 }[format];
   const distance = Number(smoothing.tolerance);
-  return metersPerUnit && unit && distance > 0 ? { tolerance: (distance * metersPerUnit) / unit } : smoothing;
+  return metersPerUnit && unit && distance > 0
+    ? { ...smoothing, tolerance: (distance * metersPerUnit) / unit }
+    : smoothing;
 }
 
 async function show({ name, mesh }: Opened, smoothing: Smoothing, wantsBefore: boolean): Promise<Shown> {
@@ -73,7 +75,7 @@ async function show({ name, mesh }: Opened, smoothing: Smoothing, wantsBefore: b
 /** STEP holds the exact surface, so it takes no fineness. Several files come as one archive. */
 async function download({ name, mesh }: Opened, smoothing: Smoothing, format: string): Promise<Download> {
   const file = `${name.replace(/\.[^.]*$/, "")}-smooth.${format}`;
-  const written = await mesh.write(file, format === "step" ? {} : inUnit(smoothing, mesh, format));
+  const written = await mesh.write(file, format === "step" ? { as: smoothing.as } : inUnit(smoothing, mesh, format));
   const journal = merged(mesh, written);
   if (written.files.size === 1) return { name: file, content: new Blob([written.bytes]), ...journal };
   const archive = zipSync(Object.fromEntries(written.files), { level: 1 });

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { before, test } from "node:test";
 
-import { Mesh, init } from "planish";
+import { Mesh, init, read } from "planish";
 import { smooth, toGeometry } from "planish/three";
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-import { CUBE, caseFile, greatestDifference, nativeFile } from "./inputs.js";
+import { CUBE, caseFile, greatestDifference } from "./inputs.js";
 
 before(() => init());
 
@@ -45,17 +45,19 @@ test("a geometry has the mesh's triangles, with normals that point outward", () 
   }
 });
 
-test("a scene's skin and morph targets move it as they move the native program's file", async () => {
+test("a scene's skin and morph targets move it as they move the smoothed file", async () => {
   const file = caseFile("93-arm.glb");
   const ours = await load(readFileSync(file));
   const coarse = posed(ours, 0);
   smooth(ours.scene, { level: 1 });
-  const native = await load(nativeFile(file, "arm.glb", "-l 1"));
+  // A mesh that is smoothed before it is written keeps its largest weights too.
+  const written = await (await read(readFileSync(file), "arm.glb")).subdivide(1).write("arm.glb");
+  const expected = await load(written.bytes);
   const size = new THREE.Box3().setFromPoints(coarse).getSize(new THREE.Vector3()).length();
   assert.ok(posed(ours, 0).length > 1.5 * coarse.length);
   assert.ok(gap(posed(ours, 0), posed(ours, 0.5)) > 0.05 * size);
   for (const seconds of [0, 0.25, 0.5]) {
-    assert.ok(gap(posed(ours, seconds), posed(native, seconds)) < 0.002 * size, `at ${seconds} s`);
+    assert.ok(gap(posed(ours, seconds), posed(expected, seconds)) < 1e-5 * size, `at ${seconds} s`);
   }
 });
 

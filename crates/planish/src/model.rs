@@ -126,10 +126,14 @@ impl Model {
         file.into_iter().chain(&self.libraries).chain(&self.others).map(PathBuf::as_path)
     }
 
-    /// Those of its files that an output in some format may name, and so needs beside it: its textures, and for OBJ its MTL files.
-    pub fn named_files(&self, format: crate::Format) -> Vec<PathBuf> {
-        let libraries = self.libraries.iter().filter(|_| format == crate::Format::Obj).cloned();
-        libraries.chain(access::texture_files(&self.asset)).collect()
+    /// Those of its textures that are files, which an OBJ or a USD layer may name.
+    pub fn texture_files(&self) -> Vec<PathBuf> {
+        access::texture_files(&self.asset)
+    }
+
+    /// Its MTL files, which an OBJ names if it has none of its own.
+    pub fn libraries(&self) -> &[PathBuf] {
+        &self.libraries
     }
 
     /// Its cages, each with its places.

@@ -1,5 +1,3 @@
-use std::hash::BuildHasher;
-
 use glam::Vec3;
 use planish_mesh::{Attribute, Error, Mesh, Values};
 
@@ -100,7 +98,7 @@ impl Shape {
         let mut halvings = vec![0; self.curves.len()];
         planish_parallel::fill(&mut halvings, |edge| {
             let chord = self.net.side(self.net.start_of(edge)).as_vec3();
-            let chance = f32::from(rustc_hash::FxBuildHasher.hash_one(edge) as u16) / 65536.0;
+            let chance = fastrand::Rng::with_seed(edge as u64).f32();
             rule.halvings(self.curves[edge].sag(chord) * (1.0 + SPREAD * chance), chord.length()) as u8
         });
         Assembler {

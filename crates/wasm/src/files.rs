@@ -1,6 +1,8 @@
 //! Models from files in memory, and back.
 
 use std::path::Path;
+#[cfg(feature = "common")]
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use planish::{Problem, Reading};
@@ -47,10 +49,17 @@ pub fn write(request: &mut Request, answer: &mut Answer) -> Result<(), Problem> 
     let journal = planish::write(&model, &name, &options);
     let mut paths = Vec::from_iter(outputs.into_iter().map(|(path, _)| path));
     if matches!(format, Format::Obj | Format::Usda | Format::Usdc) {
-        paths.extend(model.named_files(format));
+        paths.extend(model.texture_files());
     }
-    let paths = Vec::from_iter(paths.iter().filter_map(|path| disk::real_path(path)));
+    let real = |paths: &[PathBuf]| Vec::from_iter(paths.iter().filter_map(|path| disk::real_path(path)));
+    let mut paths = real(&paths);
+    let libraries = real(model.libraries());
     let mut files = disk::mount(Default::default());
+    let is_new_library =
+        |path: &PathBuf| path.extension() == Some("mtl".as_ref()) && !held.files.contains_key(path);
+    if format == Format::Obj && !files.keys().any(is_new_library) {
+        paths.extend(libraries);
+    }
     answer.journal(&journal?);
 
     let wanted = paths.iter().filter_map(|path| files.remove_entry(path.strip_prefix("/").ok()?));

@@ -24,7 +24,7 @@ const MOST_ROUNDS: usize = 24;
 /// The points of the mesh that are fitted to, for each face of the cage.
 const SAMPLES_PER_FACE: usize = 16;
 /// How much a point's sliding counts, beside its distance.
-const SLIDE: f32 = 0.01;
+const SLIDE: f32 = 0.002;
 /// How much it counts that a vertex lies amid its neighbours, where nothing has folded.
 const FAIRING: f32 = 0.001;
 

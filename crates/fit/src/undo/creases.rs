@@ -16,6 +16,9 @@ use super::step::{Step, Tags};
 const MOST_ROUNDS: usize = 40;
 /// It gives up after so many rounds that do not help.
 const PATIENCE: usize = 4;
+/// Up to so many vertices, a search that has failed starts again, so many times. Among more, some have plain rules that decide it.
+const MOST_TO_START_AGAIN: usize = 100;
+const MOST_STARTS: usize = 8;
 
 /// The part of a step that does not fit as it is.
 pub(super) struct Trouble<'a> {
@@ -301,14 +304,63 @@ impl<'a> Trouble<'a> {
     }
 
     /// The best vertices and tags.
+    ///
+    /// Moving every other vertex one way and the rest the opposite way shows in no edge or face. Among many creases, the vertices may
+    /// fail to agree on how far that has happened. Then each of a few is trusted alone, in turn.
     pub(super) fn mend(&self, tags: &mut Tags, coarse: &mut [Vec3A]) {
-        let vertex_rows = self.points.partition_point(|&point| point < self.step.edge_point(0));
+        self.loosen(tags, coarse);
+        if self.descend(tags, coarse) || self.vertex_rows() > MOST_TO_START_AGAIN {
+            return;
+        }
+        let mut start_tags = tags.clone();
+        let mut start = coarse.to_vec();
+        for _ in 0..3 {
+            self.trust_only(None, &mut start_tags, &mut start);
+        }
+        if self.errors(&start_tags, &start)[self.vertex_rows()..]
+            .iter()
+            .any(|error| error.length() > 100.0 * self.noise)
+        {
+            return;
+        }
+        for trusted in 0..self.vertex_rows().min(MOST_STARTS) {
+            let mut other_tags = start_tags.clone();
+            let mut other_coarse = start.clone();
+            self.trust_only(Some(trusted), &mut other_tags, &mut other_coarse);
+            if self.descend(&mut other_tags, &mut other_coarse) {
+                *tags = other_tags;
+                coarse.copy_from_slice(&other_coarse);
+                return;
+            }
+        }
+    }
+
+    /// How many of the points are those of vertices. They come first.
+    fn vertex_rows(&self) -> usize {
+        self.points.partition_point(|&point| point < self.step.edge_point(0))
+    }
+
+    /// Solves for the edges, the faces and at most the vertex of one row, which is taken to be no new corner.
+    fn trust_only(&self, trusted: Option<usize>, tags: &mut Tags, coarse: &mut [Vec3A]) {
+        let mut weights = vec![1.0; self.points.len()];
+        weights[..self.vertex_rows()].fill(0.0);
+        let mut free = self.read_tags(2.0 * self.noise, tags, coarse);
+        if let Some(row) = trusted {
+            weights[row] = 1.0;
+            free[row] = Vec3A::ZERO;
+            tags.vertices[self.points[row]] = self.known.vertices[self.points[row]];
+        }
+        self.solve(tags, coarse, &self.errors(tags, coarse), &weights, &free);
+    }
+
+    /// Solves for the vertices and reads off the tags, in turn. Says whether all the points then fit.
+    fn descend(&self, tags: &mut Tags, coarse: &mut [Vec3A]) -> bool {
+        let vertex_rows = self.vertex_rows();
         // How far off the edges and faces still are.
         let level = |errors: &[Vec3A]| {
             let others = &errors[vertex_rows..];
             (others.iter().map(|error| error.length_squared()).sum::<f32>() / others.len() as f32).sqrt()
         };
-        self.loosen(tags, coarse);
         let mut doubt = 0.1 * level(&self.errors(tags, coarse));
         let mut best = (0, f32::INFINITY);
         for round in 0..MOST_ROUNDS {
@@ -319,8 +371,10 @@ impl<'a> Trouble<'a> {
             if worst < 0.8 * best.1 {
                 best = (round, worst);
             }
-            if worst <= 2.5 * self.noise && doubt <= 4.0 * self.noise || round > best.0 + PATIENCE {
-                break;
+            if worst <= 2.5 * self.noise && doubt <= 4.0 * self.noise {
+                return true;
+            } else if round > best.0 + PATIENCE {
+                return worst <= 6.0 * self.noise;
             }
             doubt = level(&errors);
             // Some ways to move the vertices show in no edge or face, so the vertices must count even if they are all off.
@@ -332,5 +386,6 @@ impl<'a> Trouble<'a> {
             };
             self.solve(tags, coarse, &errors, &Vec::from_iter(errors.iter().enumerate().map(weight)), &free);
         }
+        false
     }
 }

@@ -49,11 +49,14 @@ fn tags_above(step: Step, split: &Split, level: &Level) -> Result<Tags, Error> {
     let fine = level.topology.adjacency()?;
     let of_edge = |&corner: &u32| {
         let [first, second] = split.halves(level, fine, corner).map(|edge| level.tags.edges[edge]);
-        // Where a half is flat, its sharpness does not show.
-        sharper(if first > 0.0 && second > 0.0 && first.max(second) < INFINITELY_SHARP {
+        sharper(if first == 0.0 || second == 0.0 {
+            // Where a half is flat, its sharpness does not show.
+            first.max(second)
+        } else if first.max(second) < INFINITELY_SHARP {
             first.midpoint(second)
         } else {
-            first.max(second)
+            // A half is taken to be infinitely sharp wherever nothing shows that it ends.
+            first.min(second)
         })
     };
     let vertices = split.points[..step.topology.vertex_count()]

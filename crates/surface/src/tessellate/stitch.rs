@@ -5,7 +5,7 @@
 //! triangles over. Such a tile is halved, which may give its neighbour new marks, so this goes in rounds until no face
 //! changes.
 
-use std::hash::BuildHasher;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec2;
@@ -43,10 +43,10 @@ impl Demand<'_> {
         if let Some((_, sight)) = self.picture {
             return sight.axis(tiler, gauged, error, self.tolerance);
         }
-        let chance = || (rustc_hash::FxBuildHasher.hash_one((face, gauged.tile)) as u16) as f32 / 65536.0;
+        
         if error > self.tolerance
             || error > self.tolerance * (1.0 - self.spread)
-                && error > self.tolerance * (1.0 - self.spread * chance())
+                && error > self.tolerance * (1.0 - self.spread * gauged.tile.chance(face))
         {
             return Some(gauged.axis);
         }

@@ -31,6 +31,14 @@ pub(crate) fn sides_at(shape: Shape, IVec2 { x, y }: IVec2) -> u8 {
 }
 
 impl Tile {
+    /// A number from 0 to 1 that seems random, and is the same on any machine.
+    pub(crate) fn chance(self, face: usize) -> f32 {
+        // A tile's middle, doubled, is no other tile's.
+        let [u, v] = (2 * self.origin + self.size).to_array().map(|along| along as u64);
+        let place = (face as u64) << 32 | u64::from(self.domain);
+        fastrand::Rng::with_seed(fastrand::Rng::with_seed(place).u64(..) ^ (u << 32) ^ v).f32()
+    }
+
     pub(crate) fn whole(domain: usize) -> Self {
         Self { domain: domain as u32, origin: IVec2::ZERO, size: IVec2::splat(ONE) }
     }
