@@ -3,10 +3,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-import catmullClark from "gl-catmull-clark";
 import { Mesh, Plan, init } from "planish";
-import { BufferGeometry, Float32BufferAttribute } from "three";
-import { LoopSubdivision } from "three-subdivide/build/index.module.js";
 
 const [way, file, levelText] = process.argv.slice(2);
 const level = Number(levelText);
@@ -49,8 +46,11 @@ if (way === "sizes") {
     const out = plan.apply(arrays.positions);
     report(101, () => plan.apply(arrays.positions, out));
   } else if (way === "gl-catmull-clark") {
+    const { default: catmullClark } = await import("gl-catmull-clark");
     report(1, () => catmullClark(points, faces, level, false));
   } else {
+    const { BufferGeometry, Float32BufferAttribute } = await import("three");
+    const { LoopSubdivision } = await import("three-subdivide/build/index.module.js");
     const geometry = new BufferGeometry().setIndex(Array.from(new Mesh(arrays).triangles));
     geometry.setAttribute("position", new Float32BufferAttribute(arrays.positions, 3));
     report(1, () => LoopSubdivision.modify(geometry, level, { split: false }));

@@ -4,7 +4,7 @@ use planish_cages::{Trouble, cube, distance, mesh, quantised, random, shuffled};
 use planish_fit::{Error, Found, Goal, Origin, fit, likely_cage, unsubdivide};
 use planish_mesh::{Attribute, Crease, Mesh, Report, Scheme, Topology};
 use planish_subdiv::{subdivide, subdivide_to_limit};
-use planish_surface::LimitSurface;
+use planish_surface::{LimitSurface, Place};
 
 fn jug() -> Mesh {
     planish_obj::parse(planish_assets::JUG.as_bytes(), None).unwrap().mesh
@@ -98,6 +98,28 @@ fn the_jug_comes_back_cut_into_triangles_rounded_or_on_the_limit() {
         assert_eq!(found.cage.topology().face_count(), jug().topology().face_count());
         assert!(furthest(jug().positions(), found.cage.positions()) < slack * diagonal(&dense));
     }
+}
+
+/// Blender puts such a vertex on the limit surface, where `subdivide_to_limit` leaves it.
+#[test]
+fn a_vertex_of_two_quads_may_be_on_the_limit_too() {
+    let ball = subdivide(&cube(), 1).unwrap();
+    let mut faces: Vec<Vec<u32>> = ball.topology().faces().map(<[u32]>::to_vec).collect();
+    let [a, b, c, d] = faces.remove(0)[..] else { panic!() };
+    let mut positions = ball.positions().to_vec();
+    let fold = positions.len();
+    positions.push([0, 1, 2].map(|axis| 0.6 * (positions[a as usize][axis] + positions[c as usize][axis])));
+    faces.extend([vec![a, b, c, fold as u32], vec![c, d, a, fold as u32]]);
+    let cage = mesh(positions, faces);
+
+    let dense = subdivide_to_limit(&cage, 2).unwrap();
+    let mut points = dense.positions().to_vec();
+    points[fold] =
+        LimitSurface::new(&cage).unwrap().points(&[Place::new(24, 0, [0.0, 1.0])]).unwrap().positions[0];
+    assert!(distance(points[fold], dense.positions()[fold]) > 1e-3);
+    let found = only(&shuffled(&dense.with_positions(points).unwrap(), 1));
+    assert_eq!((found.origin, found.levels, found.is_on_limit), (Origin::Exact, 2, true));
+    assert!(furthest(cage.positions(), found.cage.positions()) < 1e-4);
 }
 
 #[test]

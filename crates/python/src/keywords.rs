@@ -59,10 +59,6 @@ impl Keywords {
         self.values.limits(only).map_err(raised)
     }
 
-    pub fn single<T: DeserializeOwned>(&mut self, name: &'static str) -> PyResult<Option<T>> {
-        self.values.single(name).map_err(raised)
-    }
-
     /// Fails if a keyword was given that nothing has taken.
     pub fn finish(self) -> PyResult<()> {
         let known = self.values.known();

@@ -8,7 +8,7 @@ use planish_subdiv::{MAX_LEVEL, Shape, subdivide, subdivide_to_limit};
 
 use super::attributes::with_attributes;
 use super::level::{Attempt, Level};
-use super::limit::off_limit;
+use super::limit::{Folds, is_fold, off_limit};
 use super::rounding::Rounding;
 use super::split::{Split, same_corners, splits};
 use super::step::{Step, Tags};
@@ -112,14 +112,25 @@ impl<'a> Piece<'a> {
         Ok(best.map(Attempt::into_level))
     }
 
+    /// Which of the input's vertices programs disagree on the limit of.
+    fn folds(&self, scheme: Scheme) -> Result<Vec<bool>, Error> {
+        let step = Step::new(scheme, &self.input.topology)?;
+        Ok((0..self.input.points.len()).map(|vertex| is_fold(step, vertex)).collect())
+    }
+
     /// The level above an input that lies on the limit. What is still sharp there is guessed, and guessed again by how that fails.
-    fn up_from_limit(&self, scheme: Scheme, rounding: Rounding) -> Result<Option<Level>, Error> {
+    fn up_from_limit(
+        &self,
+        scheme: Scheme,
+        folds: Folds,
+        rounding: Rounding,
+    ) -> Result<Option<Level>, Error> {
         // Coming off the limit makes rounding larger.
         let rounding = Rounding {
             noise: 4.0 * rounding.noise,
             tolerance: rounding.tolerance.max(12.0 * rounding.noise),
         };
-        let off = |tags: Tags| off_limit(scheme, &self.input, tags, 0.02 * rounding.noise);
+        let off = |tags: Tags| off_limit(scheme, &self.input, tags, folds, 0.02 * rounding.noise);
         let smooth = off(self.input.tags.clone())?;
         if let Some(level) = Self::exactly_up(scheme, &self.first_splits, &smooth, rounding)? {
             return Ok(Some(level));
@@ -157,7 +168,12 @@ impl<'a> Piece<'a> {
     fn exact_way(&self, scheme: Scheme, is_on_limit: bool, rounding: Rounding) -> Result<Way, Error> {
         let mut way = Way { scheme, is_on_limit, levels: Vec::new(), is_at_top: false };
         let mut next = if is_on_limit {
-            self.up_from_limit(scheme, rounding)
+            match self.up_from_limit(scheme, Folds::Left, rounding)? {
+                None if self.folds(scheme)?.contains(&true) => {
+                    self.up_from_limit(scheme, Folds::Moved, rounding)
+                }
+                level => Ok(level),
+            }
         } else {
             Self::exactly_up(scheme, &self.first_splits, &self.input, rounding)
         }?;
@@ -227,14 +243,27 @@ impl<'a> Piece<'a> {
             let fine = refined(&cage, way.levels.len() as u32, way.is_on_limit)?;
             let same = same_corners(fine.topology(), self.mesh.topology(), level.corners[0])?;
             let rings = &fine.topology().adjacency()?.rings;
-            let distance = |(vertex, &point): (usize, &[f32; 3])| {
-                let theirs = self.mesh.topology().indices()[same[rings.at(vertex)[0] as usize] as usize];
-                (Vec3A::from(point) - Vec3A::from(self.mesh.positions()[theirs as usize])).as_dvec3().length()
-                    as f32
+            let theirs = |vertex: usize| {
+                self.mesh.topology().indices()[same[rings.at(vertex)[0] as usize] as usize] as usize
             };
-            let distances: Distances = fine.positions().iter().enumerate().map(distance).collect();
-            if distances.greatest() <= most || way.levels.len() == 1 {
-                return Ok(Some(Measured { way, cage, same, distances }));
+            let distance = |vertex: usize| {
+                let gap = Vec3A::from(fine.positions()[vertex])
+                    - Vec3A::from(self.mesh.positions()[theirs(vertex)]);
+                gap.as_dvec3().length() as f32
+            };
+            let vertices = 0..fine.positions().len();
+            let distances: Distances = vertices.clone().map(distance).collect();
+            let mut miss = distances.greatest();
+            if way.is_on_limit && miss > most {
+                let is_fold = self.folds(way.scheme)?;
+                miss = vertices
+                    .filter(|&vertex| !is_fold[theirs(vertex)])
+                    .map(distance)
+                    .fold(0.0, f32::max)
+                    .into();
+            }
+            if miss <= most || way.levels.len() == 1 {
+                return Ok(Some(Measured { way, cage, same, distances, miss }));
             }
             way.levels.pop();
             way.is_at_top = false;
@@ -258,8 +287,7 @@ impl<'a> Piece<'a> {
         {
             let tolerance = f64::from(rounding.tolerance * self.size);
             let way = self.exact_way(scheme, is_on_limit, rounding)?;
-            let found =
-                self.measured(way, tolerance)?.filter(|found| found.distances.greatest() <= tolerance);
+            let found = self.measured(way, tolerance)?.filter(|found| found.miss <= tolerance);
             if found.as_ref().map(rank) > best.as_ref().map(rank) {
                 best = found;
             }
@@ -287,7 +315,7 @@ impl<'a> Piece<'a> {
 
     fn found(
         &self,
-        Measured { way, cage, same, distances }: Measured,
+        Measured { way, cage, same, distances, .. }: Measured,
         origin: Origin,
     ) -> Result<Found, Error> {
         let levels = way.levels.len() as u32;
@@ -303,6 +331,8 @@ struct Measured {
     /// For each corner of its subdivision, that of the piece.
     same: Vec<u32>,
     distances: Distances,
+    /// The greatest of those, but for vertices that programs disagree on.
+    miss: f64,
 }
 
 impl Measured {

@@ -5,7 +5,6 @@
 //! triangles over. Such a tile is halved, which may give its neighbour new marks, so this goes in rounds until no face
 //! changes.
 
-
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec2;
@@ -43,7 +42,7 @@ impl Demand<'_> {
         if let Some((_, sight)) = self.picture {
             return sight.axis(tiler, gauged, error, self.tolerance);
         }
-        
+
         if error > self.tolerance
             || error > self.tolerance * (1.0 - self.spread)
                 && error > self.tolerance * (1.0 - self.spread * gauged.tile.chance(face))
