@@ -4,8 +4,9 @@ import pickle
 from pathlib import Path
 
 import numpy as np
-import planish
 import pytest
+
+import planish
 
 CASES = Path(__file__).parents[2] / "viewer/tests/cases"
 
@@ -41,7 +42,7 @@ def test_a_pose_comes_before_the_subdivision_and_survives_a_pickle(arm):
         bent = mesh.pose(1, "Bend", targets={"Bulge": 0})
         np.testing.assert_allclose(bent.subdivide(2).vertices, level("93-arm-bent.obj"), atol=1e-5)
         np.testing.assert_allclose(mesh.subdivide(2, time=1).vertices, level("93-arm-bent-bulged.obj"), atol=1e-5)
-        assert not bent.clips and not bent.targets and bent.weights.shape[1] == 0
+        assert (len(bent.clips), len(bent.targets), bent.weights.shape[1]) == (0, 0, 0)
     with pytest.raises(ValueError, match="no morph target"):
         arm.pose(targets={"Smile": 1})
 

@@ -97,7 +97,9 @@ def test_a_plan_fills_the_array_that_it_is_given():
 
 def test_a_dense_mesh_gives_its_cage_and_that_a_solid(tmp_path):
     corners = [[0, 0, 0], [2, 0, 0], [2, 1, 0], [0, 1, 0], [1, 0.4, 3]]
-    cage = planish.Mesh(corners, [[3, 2, 1, 0], [0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]], creases=[[0, 1]], sharpness=1.5)
+    cage = planish.Mesh(
+        corners, [[3, 2, 1, 0], [0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]], creases=[[0, 1]], sharpness=1.5
+    )
     dense = cage.subdivide(3)
     found = planish.Mesh(dense.vertices, dense.triangles).cage()
     assert (found.levels, found.scheme, found.mesh.sharpness.tolist()) == (3, "catmull-clark", [1.5])

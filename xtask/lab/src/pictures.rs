@@ -39,7 +39,7 @@ fn jobs(picture: &dyn Fn(&str) -> PathBuf) -> Result<()> {
         output(planish()?.current_dir(in_repository("")).args(arguments.split(' ')).arg("-o").arg(&path))?;
         Ok(path.display().to_string())
     };
-    let paper = "--background white --line-color black --line-width 1 --color #c98f5e";
+    let paper = "--background white --line-color black --line-width 1 --color #c4c4c4";
     let lit = "--ambient-occlusion --shadow";
 
     let jug = made("jug.glb", &format!("subdivide {JUG} --triangles 20000"))?;

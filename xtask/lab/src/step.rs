@@ -12,8 +12,8 @@ use crate::programs::{opensubdiv_flags, opensubdiv_surface, output, planish, pyt
 
 /// STEP's tolerance where none is given, as a share of the diagonal.
 const TOLERANCE: f64 = 1e-5;
-/// About how many places are compared. OpenCascade takes a while over each.
-const PLACES: usize = 24;
+/// About how many places are compared.
+const PLACES: usize = 60;
 
 /// Some places on a cage's surface, half of them near the corners of their faces.
 fn places(cage: &Mesh) -> Result<Vec<Place>> {

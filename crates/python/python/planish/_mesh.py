@@ -159,12 +159,14 @@ class Mesh:
     def cage(
         self, *, faces: int | None = None, tolerance: float | str | None = None, max_memory: int | str | None = None
     ) -> Cage:
-        """The coarsest cage that it is a subdivision of. With `faces` or `tolerance`, a Loop cage that is fitted to it."""
-        own, levels, scheme, limit, distances = self._own.cage({"faces": faces, "tolerance": tolerance, "max_memory": max_memory})
+        """The coarsest cage that it is a subdivision of. With `faces` or `tolerance`, a fitted Loop cage."""
+        own, levels, scheme, limit, distances = self._own.cage(
+            {"faces": faces, "tolerance": tolerance, "max_memory": max_memory}
+        )
         return Cage(self._of(own), levels, scheme, limit, *distances)
 
     def write(self, path: _options.Path, **options: Unpack[_options.Writing]) -> None:
-        """Saves it as OBJ, STL, 3MF, PLY, GLB, USD or STEP, by the name's ending. The file appears whole or not at all."""
+        """Saves it as OBJ, STL, 3MF, PLY, GLB, USD or STEP, by the name's ending. It appears whole or not at all."""
         is_bare = self._has_chosen_normals and self.normals is None
         self._own.write(path, {"normals": "none" if is_bare else None, **options})
 
@@ -241,7 +243,9 @@ class Mesh:
     def attributes(self) -> dict[str, Attribute]:
         """Each by its name. The main UVs, normals and colours are `uv`, `normal` and `color`."""
         return {
-            name: Attribute(as_floats(values).reshape(-1, width), self._like_faces((values, indices)) if indices else None)
+            name: Attribute(
+                as_floats(values).reshape(-1, width), self._like_faces((values, indices)) if indices else None
+            )
             for name, width, values, indices in self._own.attributes()
         }
 
@@ -264,7 +268,7 @@ class Mesh:
 
     @cached_property
     def targets(self) -> dict[str, Floats]:
-        """(n, 3) float32 for each morph target: what it adds to the vertices at a weight of 1, before any joint moves."""
+        """(n, 3) float32 for each morph target: what it adds to the vertices at weight 1, before any joint moves."""
         return {name: as_floats(offsets, 3) for name, offsets in self._own.targets()}
 
     @property

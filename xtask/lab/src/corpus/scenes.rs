@@ -24,6 +24,10 @@ fn shape(model: &Model) -> (u64, Vec3) {
     (model.asset().total(|mesh| mesh.topology().triangle_count() as u64), (high - low).as_vec3())
 }
 
+fn triangles_of_holes(mesh: &Mesh) -> u64 {
+    mesh.topology().holes().iter().map(|&face| mesh.topology().face(face as usize).len() as u64 - 2).sum()
+}
+
 fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
     let path = folder.join("saved").with_extension(format.name());
     let mut options = Options::default();
@@ -34,13 +38,14 @@ fn round_trip(model: &Model, format: Format, folder: &Path) -> Result<()> {
     let units = model.asset().meters_per_unit.zip(format.meters_per_unit());
     let unit = units.map_or(1.0, |(from, to)| from / to) as f32;
     let [(triangles, sides), found] = [model, &again].map(shape);
+    let cut = if format.holds_cages() { 0 } else { model.asset().total(triangles_of_holes) };
     ensure!(
-        found.0 == triangles && found.1.distance(sides * unit) <= 1e-5 * unit * sides.length(),
+        found.0 == triangles - cut && found.1.distance(sides * unit) <= 1e-5 * unit * sides.length(),
         "as {format:?} it became {found:?}"
     );
     let [before, after] =
         [model, &again].map(|model| Report::of_asset(model.asset()).map(|report| report.watertight));
-    ensure!(after? >= before?, "as {format:?} it is no longer closed");
+    ensure!(after? >= before? || cut > 0, "as {format:?} it is no longer closed");
     Ok(())
 }
 
@@ -61,7 +66,10 @@ fn check(path: &Path, reference: Option<&PathBuf>, folder: &Path) -> Result<Stri
     let mut said =
         format!("{} triangles in {} instances", shape(&model).0, model.asset().instances().count());
     if shape(&model).0 > 0 {
-        Format::ALL.iter().try_for_each(|format| round_trip(&model, *format, folder))?;
+        // STEP is not read, and has a check of its own.
+        for &format in Format::ALL.iter().filter(|&&format| format != Format::Step) {
+            round_trip(&model, format, folder)?;
+        }
     }
     if let Some(reference) = reference {
         let ours = planish::smooth(&model, &Fineness::Level(model.level()).into())?.mesh()?.clone();
