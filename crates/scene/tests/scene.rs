@@ -85,6 +85,9 @@ fn exports_and_screenshots_spare_what_is_there() {
     fixture.run(Command::Export(fixture.id(), printed.clone(), sized)).unwrap();
     let longest = planish::read(printed, &Default::default()).unwrap().asset().sides().max_element();
     assert!((longest - 50.8).abs() < 1e-4, "{longest}");
+    let solid = fixture.folder.path().join("solid.step");
+    fixture.run(Command::Export(fixture.id(), solid.clone(), Default::default())).unwrap();
+    assert_eq!(std::fs::read_to_string(solid).unwrap().matches("ADVANCED_FACE").count(), 6);
     fixture.run(Command::Export(fixture.id(), name.clone(), Default::default())).unwrap();
     assert_eq!(planish_obj::read(name).unwrap().mesh.topology().face_count(), 384);
     assert_eq!(

@@ -23,15 +23,18 @@ impl Scene {
             return self.error = Some(problem);
         }
         let Some(format) = Format::of(&path) else {
-            let message = "the name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc or .usdz";
+            let message = "the name must end in .obj, .stl, .3mf, .ply, .glb, .usda, .usdc, .usdz or .step";
             return self.error = Some(Problem::new(Code::BadFormat, message).in_file(&path));
         };
         // A rig goes out whole, and any other format gets the pose on screen.
         let at_rest = built.wanted.at_rest().filter(|_| format.holds_rigs()).map(|(rest, _)| rest.model);
         let mut model = planish::Model::clone(at_rest.as_ref().unwrap_or(&built.wanted.model));
         let subdivision = self.shown.settings.subdivision.tidied();
-        let mut options = Options::from(fineness.unwrap_or(Fineness::Level(subdivision.level)));
-        if fineness.is_none() {
+        // STEP holds the exact surface, whatever level is on screen.
+        let is_exact = format == Format::Step;
+        let level = if is_exact { 0 } else { subdivision.level };
+        let mut options = Options::from(fineness.unwrap_or(Fineness::Level(level)));
+        if fineness.is_none() && !is_exact {
             options.refining = subdivision.refining;
         }
         options.rules = subdivision.rules;

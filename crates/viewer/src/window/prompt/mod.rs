@@ -61,7 +61,7 @@ impl Purpose {
     fn endings(self) -> &'static [&'static str] {
         match self {
             Self::Open | Self::Reference => &[],
-            Self::Export(_) => &["obj", "stl", "3mf", "ply", "glb", "usda", "usdc", "usdz"],
+            Self::Export(_) => &["obj", "stl", "3mf", "ply", "glb", "usda", "usdc", "usdz", "step"],
             Self::SaveCage(_) => &["obj", "usda", "usdc", "usdz"],
             Self::Screenshot(_) => &["png", "svg"],
         }
