@@ -341,3 +341,17 @@ fn the_frames_of_a_clip_are_the_pictures_of_its_times() {
     }
     expect(folder.run("render cube.obj --frames 3 -o clip.png"), 1, "it has no clip");
 }
+
+/// The figure was made by a script in Blender. It kicks and waves, and its head swells.
+#[test]
+fn an_fbx_figure_moves_as_it_does_in_blender() {
+    let folder = cases();
+    let halfway = folder.obj_vertices("figure-halfway.obj");
+    assert_within(&vertices(&folder, "figure.fbx -l 0 --time 0.5 --scale 0.01"), &halfway, 1e-4);
+    let glb = folder.as_glb("figure.fbx");
+    assert_eq!(glb.json["meshes"][0]["extras"]["targetNames"], json!(["bighead"]));
+    assert_eq!(items(&glb.json["skins"][0]["joints"]).len(), 11);
+    // Some of its vertices have more than four joints.
+    assert_within(&glb.at(0.5).corners(), &halfway, 1e-3);
+    assert!(distance(&glb.at(0.0).corners(), &halfway) > 0.3);
+}
