@@ -5,10 +5,13 @@
 
 use glam::{DVec2, DVec3, Vec3};
 use planish_mesh::{Blend, Values};
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use spade::handles::FixedVertexHandle;
+use spade::{ConstrainedDelaunayTriangulation, HierarchyHintGenerator, Point2, Triangulation};
 
 use crate::facets::{Facet, Facets};
 use crate::net::{Net, corners};
+
+type Plane = ConstrainedDelaunayTriangulation<Point2<f64>, (), (), (), HierarchyHintGenerator<f64>>;
 
 /// Whether other triangles would look the same on a facet: it has one set of labels, and each attribute is linear on it.
 pub(crate) fn may_be_cut_anew(net: &Net, facets: &Facets, facet: &Facet) -> bool {
@@ -50,19 +53,23 @@ pub(crate) fn cut(normal: DVec3, points: &[Vec3], pieces: &[[u32; 2]]) -> Option
         let DVec2 { x, y } = DVec2::new(offset.dot(x), offset.dot(y));
         spade::mitigate_underflow(Point2::new(x, y))
     };
-    let mut has_crossing = false;
-    let constraints = pieces.iter().map(|piece| piece.map(|end| end as usize)).collect();
-    let plane = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(
-        points.iter().map(flat).collect(),
-        constraints,
-        |_| has_crossing = true,
-    )
-    .ok()?;
-    if has_crossing || plane.num_vertices() != points.len() || plane.num_constraints() != pieces.len() {
+    // In a random order a point takes a few flips. Loaded in bulk, many that are nearly in line take time as their square.
+    let mut order = Vec::from_iter(0..points.len() as u32);
+    fastrand::Rng::with_seed(1).shuffle(&mut order);
+    let mut plane = Plane::with_capacity(points.len(), 3 * points.len(), 2 * points.len());
+    let mut handles = vec![FixedVertexHandle::from_index(0); points.len()];
+    for &point in &order {
+        handles[point as usize] = plane.insert(flat(&points[point as usize])).ok()?;
+    }
+    if plane.num_vertices() != points.len() {
+        return None;
+    }
+    let handle = |point: u32| handles[point as usize];
+    let is_added = |&[from, to]: &[u32; 2]| plane.try_add_constraint(handle(from), handle(to)).len() == 1;
+    if !pieces.iter().all(is_added) || plane.num_constraints() != pieces.len() {
         return None;
     }
     // It floods the inside from the border, and must never come to a piece from its right.
-    let handle = |point: u32| spade::handles::FixedVertexHandle::from_index(point as usize);
     let mut waiting = Vec::new();
     let mut is_inward = vec![false; plane.num_directed_edges()];
     for &[from, to] in pieces {
@@ -77,7 +84,7 @@ pub(crate) fn cut(normal: DVec3, points: &[Vec3], pieces: &[[u32; 2]]) -> Option
         if std::mem::replace(&mut is_taken[face.index()], true) {
             continue;
         }
-        triangles.push(face.vertices().map(|vertex| vertex.index() as u32));
+        triangles.push(face.vertices().map(|vertex| order[vertex.index()]));
         for side in face.adjacent_edges().into_iter().filter(|side| !is_inward[side.index()]) {
             if side.is_constraint_edge() {
                 return None;
