@@ -96,7 +96,7 @@ fn bytes_for(text: &[u8]) -> u64 {
     let line = |line: &[u8]| match line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default()
     {
         [b'#', ..] | [] | [_] | [_, _] | b"illum" => 0,
-        word if word.eq_ignore_ascii_case(b"newmtl") => 1200,
+        word if word.eq_ignore_ascii_case(b"newmtl") => 2000,
         _ => 3000,
     };
     3 * text.len() as u64 + text.split(|byte| matches!(byte, b'\n' | b'\r')).map(line).sum::<u64>()

@@ -27,7 +27,15 @@ use crate::{Distances, Error, Found, Origin};
 pub fn unsubdividing_bytes(mesh: &Mesh) -> u64 {
     /// Its edges and those of its subdivided cage, each way of taking it up, and the equations of one.
     const PER_CORNER: u64 = 200;
-    4 * mesh.bytes() + PER_CORNER * mesh.topology().indices().len() as u64
+    /// For each two sides of a face, whose middle is now a vertex with that many edges.
+    const PER_PAIR: u64 = 48;
+    let mut valences = vec![0; mesh.positions().len()];
+    for &vertex in mesh.topology().indices() {
+        valences[vertex as usize] += 1;
+    }
+    let sides = valences.into_iter().filter(|valence| (7..=split::MOST_SIDES).contains(valence));
+    let pairs: u64 = sides.map(|sides| (sides * sides) as u64).sum();
+    4 * mesh.bytes() + PER_CORNER * mesh.topology().indices().len() as u64 + PER_PAIR * pairs
 }
 
 /// A mesh with no tags, joined where it was split at seams, in which each fan of faces has a vertex of its own.

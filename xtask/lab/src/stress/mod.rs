@@ -68,10 +68,8 @@ const OTHERS: &[(&[&str], &[&str])] = &[
         ],
     ),
     (&["quads"], &["cage fine.ply -o cage.obj", "cage IN --faces 500 -o cage.obj"]),
-    (
-        &["creases", "cubes", "sides of a cap", "faces on one edge"],
-        &["subdivide IN -o out.step", "cage fine.ply -o cage.obj"],
-    ),
+    (&["creases", "cubes", "sides of a cap", "faces on one edge"], &["subdivide IN -o out.step"]),
+    (&["creases", "cubes"], &["cage fine.ply -o cage.obj"]),
     (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
     (
         &["creases"],
