@@ -25,18 +25,19 @@ fn succeeds(command: &mut Command) -> bool {
     command.output().is_ok_and(|output| output.status.success())
 }
 
-/// A cargo that can compile for [`TARGET`]: this one if rustup can see to that, and otherwise conda-forge's.
+/// A cargo that can compile for [`TARGET`]: conda-forge's where there is micromamba, since its version is pinned,
+/// and otherwise this one.
 fn wasm_cargo() -> Result<Command> {
     let toolchain = in_target("web/toolchain")?;
     let programs = toolchain.join("bin");
     if !programs.join("cargo").exists() {
-        if has_target() || succeeds(Command::new("rustup").args(["target", "add", TARGET])) {
-            return Ok(Command::new(env!("CARGO")));
-        }
         let mut create = Command::new("micromamba");
         create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]).arg(&toolchain);
-        if run(create.args(CONDA_TOOLCHAIN)).is_err() {
-            bail!("Rust's target {TARGET} is missing, and neither rustup nor micromamba could install it");
+        if !succeeds(create.args(CONDA_TOOLCHAIN)) {
+            if has_target() || succeeds(Command::new("rustup").args(["target", "add", TARGET])) {
+                return Ok(Command::new(env!("CARGO")));
+            }
+            bail!("Rust's target {TARGET} is missing, and neither micromamba nor rustup could install it");
         }
     }
     let path = std::env::var_os("PATH").unwrap_or_default();
