@@ -184,6 +184,15 @@ impl Topology {
         (0..self.face_count()).map(|face| self.face(face))
     }
 
+    /// For each vertex, how many faces' corners are at it.
+    pub fn valences(&self) -> Vec<u32> {
+        let mut valences = vec![0; self.vertex_count()];
+        for &vertex in self.indices() {
+            valences[vertex as usize] += 1;
+        }
+        valences
+    }
+
     /// How many triangles the faces make.
     pub fn triangle_count(&self) -> usize {
         self.indices.len() - 2 * self.face_count()

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec4;
-use planish_mesh::{Faces, Mesh, Scheme};
+use planish_mesh::Faces;
 use planish_parallel::{OutOfMemory, filled};
 use planish_subdiv::Endless;
 
@@ -16,51 +16,9 @@ use crate::ledger::Ledger;
 use crate::tree::Node;
 
 /// A star with more faces than this is always kept, since each of them would otherwise make it again.
-const LARGE_VALENCE: usize = 12;
+pub(crate) const LARGE_VALENCE: usize = 12;
 /// What a small star comes to, with the levels below it.
 const STAR_BYTES: usize = 4000;
-
-/// What a cage's surface takes beside the patches that it keeps, from its counts.
-pub fn surface_bytes(cage: &Mesh) -> u64 {
-    const PER_SURFACE: usize = 2500;
-    /// Its edges, its rules, and the slots for its trees and stars.
-    const PER_CORNER: usize = 64;
-    /// For each face of a large star, at all its levels.
-    const PER_RAY: usize = 2400;
-    let topology = cage.topology();
-    let mut valences = vec![0; topology.vertex_count()];
-    for &vertex in topology.indices() {
-        valences[vertex as usize] += 1u32;
-    }
-    let rays = valences.iter().map(|&valence| valence as usize).chain(topology.faces().map(<[u32]>::len));
-    let rays: usize = rays.filter(|&count| count > LARGE_VALENCE).sum();
-    (PER_SURFACE + PER_CORNER * topology.indices().len() + PER_RAY * rays) as u64
-}
-
-/// About what the patches of a cage's surface come to in a picture, which is what is worth keeping of them.
-pub fn likely_kept_bytes(cage: &Mesh) -> u64 {
-    const PER_FACE: u64 = 300;
-    const MOST: u64 = 384 << 20;
-    (PER_FACE * cage.topology().face_count() as u64 + pole_bytes(cage)).min(MOST)
-}
-
-/// The part of that which is at the irregular vertices and faces.
-pub(crate) fn pole_bytes(cage: &Mesh) -> u64 {
-    const PER_CORNER: u64 = 7500;
-    let topology = cage.topology();
-    let (sides, valence) = if cage.rules().scheme == Scheme::Loop { (3, 6) } else { (4, 4) };
-    let mut valences = vec![0; topology.vertex_count()];
-    for &vertex in topology.indices() {
-        valences[vertex as usize] += 1u64;
-    }
-    let creased = topology.creases().iter().flat_map(|crease| crease.vertices);
-    for vertex in creased.chain(topology.sharp_vertices().iter().map(|sharp| sharp.vertex)) {
-        valences[vertex as usize] = valences[vertex as usize].max(valence + 1);
-    }
-    let at_vertices: u64 = valences.into_iter().filter(|&count| count != valence).sum();
-    let at_centres: usize = topology.faces().map(<[u32]>::len).filter(|&size| size != sides).sum();
-    PER_CORNER * (at_vertices + at_centres as u64)
-}
 
 #[derive(Debug)]
 pub(crate) struct Field {
@@ -121,9 +79,29 @@ impl Field {
     /// The tree of a face's domain, which is 0 unless the face has one at each corner.
     #[inline(always)]
     pub(crate) fn tree(&self, face: usize, domain: usize) -> Tree<'_> {
+        let slot = self.slot(face, domain);
+        slot.get().map_or_else(|| self.plant(slot, self.rules.net().faces.start(face) + domain), Tree::Kept)
+    }
+
+    /// The same for one domain after another. `last` holds a tree for the next call, which may want it again.
+    #[inline(always)]
+    pub(crate) fn tree_after<'a, 'b>(
+        &'a self,
+        face: usize,
+        domain: usize,
+        last: &'b mut Option<([usize; 2], Tree<'a>)>,
+    ) -> &'b Node {
+        if let Some(node) = self.slot(face, domain).get() {
+            return node;
+        }
+        last.take_if(|(before, _)| *before != [face, domain]);
+        &last.get_or_insert_with(|| ([face, domain], self.tree(face, domain))).1
+    }
+
+    #[inline(always)]
+    fn slot(&self, face: usize, domain: usize) -> &OnceLock<Node> {
         let faces: &Faces = &self.rules.net().faces;
-        let slot = &self.trees[if self.face_points.is_empty() { face } else { faces.start(face) + domain }];
-        slot.get().map_or_else(|| self.plant(slot, faces.start(face) + domain), Tree::Kept)
+        &self.trees[if self.face_points.is_empty() { face } else { faces.start(face) + domain }]
     }
 
     /// The same for a survey of the whole surface, of which little will be wanted again.
@@ -163,15 +141,13 @@ impl Cage<Vec4> for Field {
             Hub::Vertex(vertex) => &self.stars[vertex],
             Hub::Centre(face) => &self.stars[self.values.len() + face],
         };
-        match slot.get().is_none() && self.ledger.is_full() && hub.valence(&self.rules) <= LARGE_VALENCE {
-            true => Arc::new(make()),
-            false => {
-                let keep = || {
-                    self.ledger.add(STAR_BYTES);
-                    Arc::new(make())
-                };
-                slot.get_or_init(keep).clone()
-            }
+        if slot.get().is_none() && self.ledger.is_full() && hub.valence(&self.rules) <= LARGE_VALENCE {
+            return Arc::new(make());
         }
+        let keep = || {
+            self.ledger.add(STAR_BYTES);
+            Arc::new(make())
+        };
+        slot.get_or_init(keep).clone()
     }
 }

@@ -48,7 +48,7 @@
 //! | `tiling` | Halves a domain along `u` or `v` until a bound on its distance from flat is met |
 //! | `tessellate` | Lets the faces at each edge agree on its points, cuts tiles into triangles, and halves those that lie badly |
 //! | `sketch` | Tessellates for a camera, with a level's own vertices: each is its limit, moved by its second derivatives |
-//! | `index`, `closest.rs` | Puts tiles in a hierarchy of boxes, and runs Newton's method in each that could hold the answer |
+//! | `index`, `closest.rs` | Puts tiles in a hierarchy of slabs, and runs Newton's method in each that could hold the answer |
 //! | `spline` | Packs the quads into rectangles of B-splines, and caps the poles, for CAD |
 
 mod cell;
@@ -60,6 +60,7 @@ mod index;
 mod interpolate;
 mod ledger;
 mod level_places;
+mod needs;
 mod patch;
 mod place;
 mod scatter;
@@ -75,9 +76,9 @@ mod weights;
 pub use closest::Closest;
 pub use error::Error;
 pub use facets::Facets;
-pub use field::{likely_kept_bytes, surface_bytes};
 pub use index::boxes::Boxes;
 pub use level_places::level_places;
+pub use needs::{likely_kept_bytes, surface_bytes};
 pub use place::Place;
 pub use planish_subdiv::SparseMatrix;
 pub use sketch::lines::{Course, Line};

@@ -184,6 +184,16 @@ impl Patch {
         )
     }
 
+    /// A quad's Bézier points, whose hull it lies in.
+    pub(crate) fn hull(&self) -> [Vec4; 16] {
+        let points = |[a, b, c, d]: [Vec4; 4]| {
+            let inner = a - c / 3.0;
+            let step = b / 3.0 - d;
+            [a + c - (b + d), inner - step, inner + step, a + c + (b + d)]
+        };
+        along_both(bytemuck::cast(self.0), points, points).0
+    }
+
     /// The lower or the upper half of a quad along one axis.
     #[inline]
     pub(crate) fn half(&self, axis: usize, is_upper: bool) -> Self {

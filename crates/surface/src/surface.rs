@@ -257,12 +257,17 @@ impl LimitSurface {
                 .enumerate()
                 .map(|job| (job, chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default())));
             for_each(jobs, |((job, places), mut outs)| {
+                // A tree that is not kept serves all the places in a row that are in it.
+                let mut passing = None;
                 for (slot, place) in places.iter().enumerate() {
                     let Ok(uv) = self.check(place) else {
                         first_bad.fetch_min(job * JOB + slot, Relaxed);
                         return;
                     };
-                    let values = values(&field.tree(place.face as usize, place.corner as usize), uv);
+                    let values = values(
+                        field.tree_after(place.face as usize, place.corner as usize, &mut passing),
+                        uv,
+                    );
                     outs.iter_mut().zip(values).for_each(|(out, value)| out[slot] = value);
                 }
             });

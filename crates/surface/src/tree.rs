@@ -35,6 +35,8 @@ pub(crate) struct Split {
     /// The children's.
     level: u32,
     parent: Parent<Vec4>,
+    /// For each corner that is a pole, the jet that it is given. That is dear, and closest points often fall there.
+    pole_jets: [OnceLock<Box<Jet>>; 4],
     /// Where its children are counted, unless its tree is not kept.
     ledger: Option<Arc<Ledger>>,
 }
@@ -44,10 +46,10 @@ pub(crate) type Found<'a> = (&'a Patch, Vec2, Vec2);
 
 /// What lies at a place that the kept nodes do not reach.
 #[allow(clippy::large_enum_variant, reason = "it lives only on the stack")]
-enum Deep {
+enum Deep<'a> {
     Patch(Patch, Vec2, Vec2),
-    /// The point and the normal.
-    Pole(Vec4, Vec3A),
+    /// The point, the normal, and where its jet is kept.
+    Pole(Vec4, Vec3A, Option<&'a OnceLock<Box<Jet>>>),
 }
 
 impl Node {
@@ -85,6 +87,7 @@ impl Node {
             Some(strips) => Self::Strips(Box::new(strips)),
             None => Self::Split(Box::new(Split {
                 children: Default::default(),
+                pole_jets: Default::default(),
                 level: cell.level + 1,
                 parent: cell.refined(rules),
                 ledger: ledger.cloned(),
@@ -159,7 +162,7 @@ impl Node {
     }
 
     #[cold]
-    fn deep(&self, rules: &Endless, place: Vec2) -> Deep {
+    fn deep(&self, rules: &Endless, place: Vec2) -> Deep<'_> {
         let (split, place, rate) = match self.walk(rules.shape, place) {
             Ok((patch, place, rate)) => return Deep::Patch(*patch, place, rate),
             Err(end) => end,
@@ -167,11 +170,12 @@ impl Node {
         let (k, inner, factor) = child_at(rules.shape, place);
         if let Some((star, corner)) = split.pole(rules.shape, k, place) {
             let (point, normal) = star.pole(rules, *corner);
-            return Deep::Pole(point, normal);
+            let is_at_corner = place == corner_place(rules.shape, k);
+            return Deep::Pole(point, normal, is_at_corner.then_some(&split.pole_jets[k]));
         }
         match Self::new(rules, split.parent.child(rules.shape, k), None).deep(rules, inner) {
             Deep::Patch(patch, place, deeper) => Deep::Patch(patch, place, deeper * (rate * factor)),
-            pole @ Deep::Pole(..) => pole,
+            Deep::Pole(point, normal, _) => Deep::Pole(point, normal, None),
         }
     }
 
@@ -180,11 +184,12 @@ impl Node {
     fn deep_jet(&self, rules: &Endless, place: Vec2, needs_derivatives: bool) -> (Jet, Option<Vec3A>) {
         match self.deep(rules, place) {
             Deep::Patch(patch, place, rate) => (patch.jet(rules.shape, place, rate), None),
-            Deep::Pole(point, normal) => {
-                let mut jet = if needs_derivatives {
-                    self.jet(rules, beside_pole(rules.shape, place))
-                } else {
-                    Jet::default()
+            Deep::Pole(point, normal, slot) => {
+                let beside = || self.jet(rules, beside_pole(rules.shape, place));
+                let mut jet = match slot {
+                    _ if !needs_derivatives => Jet::default(),
+                    Some(slot) => **slot.get_or_init(|| Box::new(beside())),
+                    None => beside(),
                 };
                 jet[0] = point;
                 (jet, Some(normal))

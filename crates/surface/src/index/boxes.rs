@@ -19,17 +19,19 @@ struct Branch {
 pub struct Boxes(Vec<Branch>);
 
 /// A box's lowest and highest corners, and its item.
-pub(super) type Boxed = ([Vec3A; 2], u32);
+type Boxed = ([Vec3A; 2], u32);
 
-/// Parts the boxes in two by their middles, along the axis on which those spread most.
-fn halves(items: &mut [Boxed]) -> [&mut [Boxed]; 2] {
-    let middle = |([low, high], _): &Boxed| *low + *high;
-    let spread = items
-        .iter()
-        .map(middle)
-        .fold([Vec3A::MAX, Vec3A::MIN], |[low, high], middle| [low.min(middle), high.max(middle)]);
-    let axis = (spread[1] - spread[0]).max_position();
-    let (split, mut count) = (spread[0][axis].midpoint(spread[1][axis]), 0);
+/// Parts some items in two by their middles, along the axis on which those spread most.
+pub(super) fn halves<T>(items: &mut [T], middle: impl Fn(&T) -> Vec3A) -> [&mut [T]; 2] {
+    let mut low = Vec3A::MAX;
+    let mut high = Vec3A::MIN;
+    for item in items.iter() {
+        low = low.min(middle(item));
+        high = high.max(middle(item));
+    }
+    let axis = (high - low).max_position();
+    let split = low[axis].midpoint(high[axis]);
+    let mut count = 0;
     for slot in 0..items.len() {
         let is_low = middle(&items[slot])[axis] < split;
         items.swap(count, if is_low { slot } else { count });
@@ -44,8 +46,10 @@ fn halves(items: &mut [Boxed]) -> [&mut [Boxed]; 2] {
 }
 
 fn build(items: &mut [Boxed], branches: &mut Vec<Branch>) {
-    let (own, is_large) = (branches.len(), items.len() > 4096);
-    let [[a, b], [c, d]] = halves(items).map(halves);
+    let own = branches.len();
+    let is_large = items.len() > 4096;
+    let middle = |([low, high], _): &Boxed| *low + *high;
+    let [[a, b], [c, d]] = halves(items, middle).map(|half| halves(half, middle));
     let mut branch = Branch { low: [Vec4::INFINITY; 3], high: [Vec4::INFINITY; 3], children: [LEAF; 4] };
     branches.push(branch.clone());
     let apart = |items: &mut [Boxed]| {

@@ -1,144 +1,112 @@
 //! The closest point of the whole surface.
 //!
-//! The surface is covered with nearly flat tiles, each in a thin box. A query gathers the tiles whose boxes could
-//! hold the answer, and descends in each, nearest first, until the next box is further off than the best point.
+//! The surface is covered with nearly flat tiles, each in a thin slab. A query descends in the tile of the nearest slab,
+//! then in that of the next, until a slab is further off than the best point.
 
 pub(crate) mod boxes;
 mod descent;
+mod slabs;
 
-use glam::{Mat3A, Vec2, Vec3A, Vec4};
+use glam::{Mat2, Mat3A, Vec2, Vec3A, Vec4};
 use planish_parallel::pipeline;
 
-use self::boxes::{Boxed, Boxes};
-use self::descent::{NOISE, descend};
-use crate::cell::inside;
+use self::descent::{Foot, NOISE, descend};
+pub(crate) use self::slabs::Search;
+use self::slabs::{Slab, Slabs};
 use crate::field::Field;
 use crate::tiling::tile::Tile;
-use crate::tiling::{Gauged, Tiler};
+use crate::tiling::{Gauged, Tiler, domain_jobs};
 use crate::{Error, Place};
 
-/// How far a tile may be from flat: as a share of the cage's diagonal, and of its own.
-const FLATNESS: [f32; 2] = [2e-4, 0.03];
-/// A box whose distance squared is under this share of the reach is likely to shorten it.
-const WORTH_A_LOOK: f32 = 0.5;
+/// How far a tile may be from flat, as a share of the cage's diagonal.
+const FLAT_FOR_CAGE: f32 = 2e-4;
+/// The same as a share of its own.
+const FLAT_FOR_TILE: f32 = 0.03;
+const BYTES_PER_TILE: u64 = (size_of::<Leaf>() + Slabs::BYTES_PER_ITEM) as u64;
 
-/// A slab, its box, and its share of the hierarchy.
-const BYTES_PER_SLAB: u64 = (size_of::<Slab>() + size_of::<Boxed>() + 150) as u64;
-
-/// A tile, in a box that is turned to fit it.
+/// A tile, and where in it a descent starts.
 #[derive(Debug)]
-struct Slab {
-    /// From the world to the box's axes: along the tile's `u`, across that, and up.
-    turn: Mat3A,
+struct Leaf {
+    /// Its middle in space.
     middle: Vec3A,
-    half: Vec3A,
-    /// A point of the surface in it.
-    point: Vec3A,
-    /// From the first two of the box's axes to a place in the tile: a matrix, and then an offset.
-    guess: [Vec2; 3],
+    /// How its `u` and its `v` change with a point over it, were it flat.
+    gradients: [Vec3A; 2],
     face: u32,
     tile: Tile,
+    /// Whether the surface over it is one bicubic.
+    is_cubic: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Index {
-    slabs: Vec<Slab>,
-    boxes: Boxes,
+    leaves: Vec<Leaf>,
+    slabs: Slabs,
 }
 
-impl Slab {
+impl Leaf {
+    fn new(face: usize, &Gauged { tile, ref measure, cubic, .. }: &Gauged) -> (Self, Slab) {
+        let frame = measure.frame.transpose();
+        let [along, across, up] = [frame.w_axis, frame.y_axis, frame.x_axis].map(Vec3A::from_vec4);
+        let axes = Mat3A::from_cols(along, across, up);
+        let turn = axes.transpose();
+        let middle = Vec3A::from_vec4(measure.chords.middle);
+        let span = |points: &[Vec4]| {
+            let offsets = points.iter().map(|&point| turn * (Vec3A::from_vec4(point) - middle));
+            offsets.fold([Vec3A::MAX, Vec3A::MIN], |[low, high], offset| [low.min(offset), high.max(offset)])
+        };
+        let ([low, high], stray) = match cubic {
+            Some(patch) => (span(&patch.hull()), Vec4::ZERO),
+            None => (span(&measure.corners()), measure.stray() * 1.05),
+        };
+        let half = (high - low) * 0.5 + Vec3A::new(stray.w, stray.y, stray.x) + 2.0 * NOISE;
+        let slab = Slab { turn, middle: middle + axes * low.midpoint(high), half };
+
+        let [a, b] =
+            [measure.chords.a, measure.chords.b].map(|side| (turn * Vec3A::from_vec4(side)).truncate());
+        let inverse =
+            Some(Mat2::from_cols(a, b).inverse() * 0.5).filter(Mat2::is_finite).unwrap_or(Mat2::ZERO);
+        let gradients = [0, 1].map(|row| along * inverse.x_axis[row] + across * inverse.y_axis[row]);
+        (Self { middle, gradients, face: face as u32, tile, is_cubic: cubic.is_some() }, slab)
+    }
+
     /// The place in the tile that lies about under a point.
     #[inline]
     fn place_under(&self, target: Vec3A) -> Vec2 {
-        let local = self.turn * (target - self.middle);
-        self.guess[0] * local.x + self.guess[1] * local.y + self.guess[2]
+        Vec2::from(self.gradients.map(|gradient| gradient.dot(target - self.middle))) + 0.5
     }
+}
 
-    #[inline]
-    fn point_near(&self, field: &Field, target: Vec3A) -> Vec3A {
-        /// A pole, which is dear, may lie at a corner.
-        const INSET: f32 = 0.02;
-        let shape = field.rules.shape;
-        let place = inside(shape, self.place_under(target)).lerp(crate::tree::middle(shape), INSET);
-        let tree = field.tree(self.face as usize, self.tile.domain as usize);
-        Vec3A::from_vec4(tree.value(&field.rules, inside(shape, self.tile.at(place))))
-    }
-
-    /// Also gives the tile's box along the world's axes.
-    fn new(face: usize, Gauged { tile, measure, .. }: &Gauged, point: Vec4) -> (Self, [Vec3A; 2]) {
-        let (axes, stray) = (measure.frame.transpose(), measure.stray());
-        let back = Mat3A::from_cols(
-            Vec3A::from_vec4(axes.w_axis),
-            Vec3A::from_vec4(axes.y_axis),
-            Vec3A::from_vec4(axes.x_axis),
-        );
-        let (turn, stray, point) =
-            (back.transpose(), Vec3A::new(stray.w, stray.y, stray.x) * 1.05 + NOISE, Vec3A::from_vec4(point));
-        let corners = measure.corners().map(Vec3A::from_vec4);
-        let span = |corners: [Vec3A; 4]| {
-            [
-                corners.into_iter().fold(Vec3A::MAX, Vec3A::min),
-                corners.into_iter().fold(Vec3A::MIN, Vec3A::max),
-            ]
-        };
-        let ([low, high], [world_low, world_high]) =
-            (span(corners.map(|corner| turn * (corner - point))), span(corners));
-        let middle = point + back * low.midpoint(high);
-        let flat = |vector: Vec3A| (turn * vector).truncate();
-        let [a, b, centre] =
-            [measure.chords.a, measure.chords.b, measure.chords.middle].map(Vec3A::from_vec4);
-        let inverse = Some(glam::Mat2::from_cols(flat(a), flat(b)).inverse() * 0.5)
-            .filter(glam::Mat2::is_finite)
-            .unwrap_or(glam::Mat2::ZERO);
-        let guess = [inverse.x_axis, inverse.y_axis, inverse * flat(middle - centre) + 0.5];
-        let slab = Self {
-            turn,
-            middle,
-            half: (high - low) * 0.5 + stray,
-            point,
-            guess,
-            face: face as u32,
-            tile: *tile,
-        };
-        (slab, [world_low - back.abs() * stray, world_high + back.abs() * stray])
-    }
+/// The axis to halve a tile along, unless it is flat enough for a cage of some size.
+fn bent_axis(gauged: &Gauged, size: f32) -> Option<usize> {
+    let error = gauged.measure.stray_sideways().map_or(gauged.error(), |stray| stray.min(gauged.error()));
+    let is_bent = || error > FLAT_FOR_CAGE * size || error > FLAT_FOR_TILE * gauged.measure.longest().0;
+    (error > 8.0 * NOISE && is_bent()).then_some(gauged.axis)
 }
 
 impl Index {
     pub(crate) fn new(field: &Field, size: f32, limit: u64) -> Result<Self, Error> {
-        let (rules, mut slabs, mut boxes) = (&*field.rules, Vec::new(), Vec::<Boxed>::new());
-        let is_not_flat = |gauged: &Gauged| {
-            let error =
-                gauged.measure.stray_sideways().map_or(gauged.error(), |stray| stray.min(gauged.error()));
-            let is_bent = || error > (FLATNESS[1] * gauged.measure.longest().0).max(8.0 * NOISE);
-            (error > (FLATNESS[0] * size).max(8.0 * NOISE) || is_bent()).then_some(gauged.axis)
-        };
-        let faces = (0..rules.is_hole.len()).filter(|&face| !rules.is_hole[face]);
-        let mut domains =
-            faces.flat_map(|face| (0..rules.domain_count(face)).map(move |domain| (face, domain)));
-        let jobs = std::iter::from_fn(|| {
-            Some(Vec::from_iter(domains.by_ref().take(32))).filter(|job| !job.is_empty())
-        });
-        let cover = |job: Vec<(usize, usize)>, found: &mut Vec<(Slab, [Vec3A; 2])>| {
+        let cover = |job: Vec<(usize, usize)>, found: &mut Vec<(Leaf, Slab)>| {
             for (face, domain) in job {
-                let tiler = Tiler::passing(field, face, domain);
-                tiler.cover(Tile::whole(domain), &mut { is_not_flat }, &mut |gauged| {
-                    let point = tiler.tree.value(rules, gauged.tile.at(crate::tree::middle(rules.shape)));
-                    found.push(Slab::new(face, gauged, point));
-                });
+                Tiler::passing(field, face, domain).cover(
+                    Tile::whole(domain),
+                    &mut |gauged| bent_axis(gauged, size),
+                    &mut |gauged| found.push(Leaf::new(face, gauged)),
+                );
             }
         };
-        // Past the limit the slabs are only counted, so that the refusal is for all of them.
+        let mut leaves = Vec::new();
+        let mut slabs = Vec::new();
+        // Past the limit the tiles are only counted, so that the refusal is for all of them.
         let mut bytes = 0;
-        pipeline(jobs, cover, |found| {
-            bytes += BYTES_PER_SLAB * found.len() as u64;
+        pipeline(domain_jobs(&field.rules), cover, |found| {
+            bytes += BYTES_PER_TILE * found.len() as u64;
             // Doubling would set aside far more addresses than are counted.
-            if bytes <= limit && slabs.capacity() < slabs.len() + found.len() {
+            if bytes <= limit && leaves.capacity() < leaves.len() + found.len() {
+                leaves.reserve_exact(found.len() + leaves.len() / 8);
                 slabs.reserve_exact(found.len() + slabs.len() / 8);
-                boxes.reserve_exact(found.len() + boxes.len() / 8);
             }
-            for (slab, bounds) in found.drain(..).filter(|_| bytes <= limit) {
-                boxes.push((bounds, slabs.len() as u32));
+            for (leaf, slab) in found.drain(..).filter(|_| bytes <= limit) {
+                leaves.push(leaf);
                 slabs.push(slab);
             }
             Ok::<_, Error>(())
@@ -147,46 +115,27 @@ impl Index {
             return Err(Error::IndexTooLarge {
                 bytes: bytes + (bytes / 3 + 1).min(crate::ledger::MOST_KEPT),
             });
+        } else if leaves.is_empty() {
+            return Err(Error::NoSurface);
         }
-        if slabs.is_empty() { Err(Error::NoSurface) } else { Ok(Self { slabs, boxes: Boxes::new(boxes) }) }
+
+        Ok(Self { leaves, slabs: Slabs::new(&slabs) })
     }
 
-    pub(crate) fn closest(
-        &self,
-        field: &Field,
-        target: Vec3A,
-        [stack, candidates]: &mut [Vec<(f32, u32)>; 2],
-    ) -> (Place, f32) {
-        let mut reach = f32::INFINITY;
-        candidates.clear();
-        self.boxes.near(target, reach, stack, |number| {
-            let slab = &self.slabs[number as usize];
-            let gap =
-                ((slab.turn * (target - slab.middle)).abs() - slab.half).max(Vec3A::ZERO).length_squared();
-            // The middle of a long tile may be far off. A point of the surface near the foot rules out many more boxes.
-            let near = if gap < WORTH_A_LOOK * reach { slab.point_near(field, target) } else { slab.point };
-            reach = reach.min((near.distance(target) * (1.0 + 4.0 * NOISE) + 4.0 * NOISE).powi(2));
-            if gap <= reach || candidates.is_empty() {
-                candidates.push((gap, number));
+    /// The closest place to a point, and its distance.
+    pub(crate) fn closest(&self, field: &Field, target: Vec3A, search: &mut Search) -> (Place, f32) {
+        let mut best = Foot::NONE;
+        let mut place = Place::default();
+        self.slabs.nearest_first(target, search, |number| {
+            let leaf = &self.leaves[number as usize];
+            let tree = field.tree(leaf.face as usize, leaf.tile.domain as usize);
+            let foot = descend(&field.rules, &tree, leaf, target, best.distance);
+            if foot.beats(best) {
+                best = foot;
+                place = Place::new(leaf.face, leaf.tile.domain, foot.place.into());
             }
-            reach
+            best.distance * best.distance
         });
-        let (mut best, mut score) = ((Place::default(), f32::INFINITY), f32::INFINITY);
-        candidates.sort_unstable_by_key(|&(gap, number)| (gap.to_bits(), number));
-        for &(gap, number) in candidates.iter() {
-            if gap >= best.1 * best.1 {
-                break;
-            }
-            let slab @ &Slab { face, tile, .. } = &self.slabs[number as usize];
-            let tree = field.tree(face as usize, tile.domain as usize);
-            let (uv, distance, is_free) =
-                descend(&field.rules, &tree, tile, slab.place_under(target), target, best.1);
-            // Where rounding cannot tell them apart, a true foot beats one that a tile's outline stopped.
-            let own = if is_free { distance } else { distance + NOISE * distance.max(1.0) };
-            if own < score || score == f32::INFINITY {
-                (best, score) = ((Place::new(face, tile.domain, uv.into()), distance), own);
-            }
-        }
-        best
+        (place, best.distance)
     }
 }

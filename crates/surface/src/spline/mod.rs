@@ -78,21 +78,21 @@ pub struct Face {
 /// About the most that a cage's [`Splines`] take, and making them.
 pub fn spline_bytes(cage: &Mesh) -> u64 {
     const PER_FACE: u64 = 600;
-    /// The surface closes in slowly on a pole of more edges than this, so its faces have many more knots.
-    const CROWDED: usize = 16;
-    const PER_CROWDED_CORNER: u64 = 110_000;
+    /// For its knots, which run on through the faces beside it.
+    const PER_CREASE: u64 = 2400;
+    // The more edges a pole has, the more slowly the surface closes in on it, and the more knots its faces have.
+    let per_corner = |size: u32| match size {
+        0..=3 => 5000,
+        4..=16 => 15_000,
+        _ => 125_000,
+    };
+    let at_poles: u64 =
+        crate::needs::pole_sizes(cage).into_iter().map(|size| u64::from(size) * per_corner(size)).sum();
     let topology = cage.topology();
-    let mut valences = vec![0; topology.vertex_count()];
-    for &vertex in topology.indices() {
-        valences[vertex as usize] += 1;
-    }
-    let sizes = valences.into_iter().chain(topology.faces().map(<[u32]>::len));
-    let crowded: usize = sizes.filter(|&size| size > CROWDED).sum();
-    // A pole's cap and control points take about as much again as its patches do in a picture.
     crate::surface_bytes(cage)
-        + PER_FACE * cage.topology().face_count() as u64
-        + 2 * crate::field::pole_bytes(cage)
-        + PER_CROWDED_CORNER * crowded as u64
+        + PER_FACE * topology.face_count() as u64
+        + PER_CREASE * topology.creases().len() as u64
+        + at_poles
 }
 
 /// For each face, a number that it shares with those that have the same labels.

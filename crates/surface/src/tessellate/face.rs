@@ -35,6 +35,8 @@ pub(crate) struct FaceMesh {
     pub faults: Vec<(usize, usize)>,
     /// The greatest error of its tiles.
     pub error: f32,
+    /// In a search for a budget: for each tile that was halved, the tolerance below which it is.
+    pub halvings: Vec<f32>,
     /// For a picture: all the tiles' outlines, and for each tile where its own ends, and where its sides start in that.
     stops: Vec<Stop>,
     outlines: Vec<(u32, [u32; 4])>,

@@ -1,6 +1,7 @@
 //! Meshes that keep to a tolerance or to a budget of triangles.
 
 mod assemble;
+mod budget;
 mod ears;
 pub(crate) mod face;
 mod forecast;
@@ -12,6 +13,7 @@ pub(crate) mod stitch;
 use planish_mesh::Mesh;
 use planish_parallel::join;
 
+use self::budget::within;
 use self::forecast::{Forecast, least};
 use self::pinch::Pinches;
 use self::stitch::{Demand, MENDINGS, Stitched};
@@ -28,8 +30,6 @@ const FINEST: f32 = 1e-6;
 const COARSE: f32 = 2e-3;
 /// The peak memory for each triangle: its tile, its points, and the finished mesh with normals and UVs.
 pub const BYTES_PER_TRIANGLE: u64 = 130;
-/// A budget is met when this share of it is used.
-const NEARLY: f64 = 0.985;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Aim {
@@ -172,46 +172,10 @@ impl LimitSurface {
         };
         // With very few triangles some must lie badly, and mending those would pass the budget.
         let search = |mendings| {
-            within(budget, [finest - rounding, guess.min(coarse)], |tolerance| attempt(tolerance, mendings))
+            within(budget, finest - rounding, guess.min(coarse), |tolerance| attempt(tolerance, mendings))
         };
         search(MENDINGS).or_else(|_| search(0)).map_err(|fewest| {
             fewest.map_or_else(|| refusal(None), |fewest| Error::TooFewTriangles { fewest })
         })
     }
-}
-
-/// Searches for the least tolerance that keeps to a budget. Triangles go about as one over the tolerance, and
-/// where they do not, it bisects. A failure has the fewest triangles that there can be, if those fit in memory.
-fn within(
-    budget: usize,
-    [finest, guess]: [f32; 2],
-    attempt: impl Fn(f32) -> Option<Stitched>,
-) -> Result<Stitched, Option<usize>> {
-    let (mut too_fine, mut enough, mut tolerance) = (0.0, f32::INFINITY, guess);
-    let (mut best, mut fewest): (Option<Stitched>, _) = (None, None);
-    for round in 0..48 {
-        let stitched = attempt(tolerance);
-        let count = stitched.as_ref().map(Stitched::triangle_count);
-        let share = count.map_or(4.0, |count| count as f64 / budget.max(1) as f64);
-        if count.is_some_and(|count| count <= budget) {
-            let is_better = best.as_ref().is_none_or(|best| Some(best.triangle_count()) <= count);
-            (enough, best) = (tolerance, if is_better { stitched } else { best });
-        } else {
-            (too_fine, fewest) = (tolerance, count);
-        }
-        if (NEARLY..=1.0).contains(&share) || enough <= finest || enough <= too_fine * 1.0001 {
-            break;
-        }
-        // While there is no bracket, each step is bolder than the last.
-        let boldness = if too_fine == 0.0 || enough == f32::INFINITY { 1 << round.min(8) } else { 1 };
-        let next =
-            (tolerance * (share / NEARLY.sqrt()).powi(boldness).clamp(1.0 / 16.0, 1e6) as f32).max(finest);
-        let is_inside = too_fine < next && next < enough && (round < 6 || boldness > 1);
-        tolerance =
-            if is_inside || enough == f32::INFINITY { next } else { (too_fine.max(finest) * enough).sqrt() };
-        if too_fine > 1e6 {
-            break;
-        }
-    }
-    best.ok_or(fewest)
 }

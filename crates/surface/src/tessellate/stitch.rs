@@ -37,6 +37,11 @@ pub(super) struct Demand<'a> {
 }
 
 impl Demand<'_> {
+    /// A tile's error, raised by its share of the spread.
+    fn spread_error(&self, face: usize, gauged: &Gauged, error: f32) -> f32 {
+        error / (1.0 - self.spread * gauged.tile.chance(face))
+    }
+
     #[inline]
     fn axis(&self, tiler: &Tiler, face: usize, gauged: &Gauged, error: f32) -> Option<usize> {
         if let Some((_, sight)) = self.picture {
@@ -45,7 +50,7 @@ impl Demand<'_> {
 
         if error > self.tolerance
             || error > self.tolerance * (1.0 - self.spread)
-                && error > self.tolerance * (1.0 - self.spread * gauged.tile.chance(face))
+                && self.spread_error(face, gauged, error) > self.tolerance
         {
             return Some(gauged.axis);
         }
@@ -114,7 +119,11 @@ impl Tiling<'_> {
                 return None;
             }
             let error = if is_pinched { gauged.errors.max_element() } else { gauged.error() };
-            forced(&gauged.tile).or_else(|| self.demand.axis(&tiler, face, gauged, error))
+            let axis = forced(&gauged.tile).or_else(|| self.demand.axis(&tiler, face, gauged, error));
+            if axis.is_some() && self.demand.spread > 0.0 {
+                mesh.halvings.push(self.demand.spread_error(face, gauged, error));
+            }
+            axis
         };
         tiler.cover(tile, &mut visit, &mut |gauged| {
             let diagonal = self.demand.diagonal(&self.field.rules, face, gauged).filter(|_| !is_pinched);

@@ -16,7 +16,7 @@ use crate::field::{Field, Tree};
 use crate::patch::Patch;
 
 /// A tile and what is known of it.
-pub(crate) struct Gauged {
+pub(crate) struct Gauged<'a> {
     pub tile: Tile,
     pub measure: Measure,
     /// How far the surface can be from its triangles, if they keep to the diagonal from its first corner, and if
@@ -24,14 +24,24 @@ pub(crate) struct Gauged {
     pub errors: Vec2,
     /// The axis whose halving cuts that most.
     pub axis: usize,
+    /// The surface over it, if that is one bicubic.
+    pub cubic: Option<&'a Patch>,
 }
 
-impl Gauged {
+impl Gauged<'_> {
     /// With the better diagonal.
     #[inline]
     pub(crate) fn error(&self) -> f32 {
         self.errors.min_element()
     }
+}
+
+/// Each face that is no hole with each of its domains, a few at a time. A large face is many jobs.
+pub(crate) fn domain_jobs(rules: &Endless) -> impl Iterator<Item = Vec<(usize, usize)>> {
+    const JOB: usize = 32;
+    let faces = (0..rules.is_hole.len()).filter(|&face| !rules.is_hole[face]);
+    let mut domains = faces.flat_map(|face| (0..rules.domain_count(face)).map(move |domain| (face, domain)));
+    std::iter::from_fn(move || Some(Vec::from_iter(domains.by_ref().take(JOB))).filter(|job| !job.is_empty()))
 }
 
 /// What is kept of the surface over a tile on the way down.
@@ -175,7 +185,7 @@ impl<'a> Tiler<'a> {
     }
 
     #[inline(always)]
-    fn gauge(&self, tile: Tile, form: &Form) -> Gauged {
+    fn gauge<'f>(&self, tile: Tile, form: &'f Form) -> Gauged<'f> {
         let (shape, [a, b, c, d]) = (self.rules.shape, tile.borders(self.rules.shape));
         let measure = match form {
             Form::Cubic(patch) => Measure::of_patch(patch),
@@ -185,7 +195,8 @@ impl<'a> Tiler<'a> {
         };
         let (errors, axis) =
             measure.errors([(a | c) & self.sharp_sides != 0, (b | d) & self.sharp_sides != 0]);
-        Gauged { tile, measure, errors, axis }
+        let cubic = if let Form::Cubic(patch) = form { Some(patch) } else { None };
+        Gauged { tile, measure, errors, axis, cubic }
     }
 
     /// Which of a tile's sides are on a semi-sharp crease, or end at an abrupt corner.
