@@ -220,3 +220,21 @@ fn a_tolerance_is_kept_and_too_few_faces_are_refused() {
     );
     assert!(matches!(fit(&dense, Goal::Faces(6), &|_| ()), Err(Error::TooFewFaces { .. })));
 }
+
+#[test]
+fn a_face_of_very_many_sides_comes_back() {
+    const SIDES: u32 = 600;
+    let point = |number: u32| {
+        let (sin, cos) = (std::f32::consts::TAU * (number % SIDES) as f32 / SIDES as f32).sin_cos();
+        [cos, sin, (number / SIDES) as f32]
+    };
+    let side = |from: u32| vec![from, (from + 1) % SIDES, (from + 1) % SIDES + SIDES, from + SIDES];
+    let ends = [(0..SIDES).rev().collect(), (SIDES..2 * SIDES).collect()];
+    let faces = Topology::from_faces(2 * SIDES as usize, (0..SIDES).map(side).chain(ends)).unwrap();
+    let rim = (0..SIDES).map(|from| Crease::new(from, (from + 1) % SIDES, 0.5)).collect();
+    let cage = Mesh::new((0..2 * SIDES).map(point).collect(), faces.with_creases(rim).unwrap()).unwrap();
+    let found = only(&subdivide(&cage, 1).unwrap());
+    assert_eq!((found.origin, found.cage.topology().face_count()), (Origin::Exact, SIDES as usize + 2));
+    assert!(furthest(cage.positions(), found.cage.positions()) < 1e-4);
+    assert_eq!(sharpnesses(&found.cage), [0.5; SIDES as usize]);
+}

@@ -93,14 +93,17 @@ impl<'a> Trouble<'a> {
         let layout = step.topology.layout();
         for (&vertex, place) in vertices.iter().zip(0..) {
             places[vertex] = place;
-            for face in step.ring(vertex).map(|corner| layout.face_of(corner)) {
-                for corner in layout.corners(face) {
-                    is_touched[step.topology.indices()[corner] as usize] = true;
-                    is_touched[step.edge_point(step.adjacency.edge_of(corner))] = true;
-                }
-                if let Some(centre) = is_touched.get_mut(step.face_point(face)) {
-                    *centre = true;
-                }
+        }
+        for (face, vertices) in step.topology.faces().enumerate() {
+            if !vertices.iter().any(|&vertex| may_move[vertex as usize]) {
+                continue;
+            }
+            for corner in layout.corners(face) {
+                is_touched[step.topology.indices()[corner] as usize] = true;
+                is_touched[step.edge_point(step.adjacency.edge_of(corner))] = true;
+            }
+            if let Some(centre) = is_touched.get_mut(step.face_point(face)) {
+                *centre = true;
             }
         }
         let points = (0..fine.len()).filter(|&point| is_touched[point]).collect();

@@ -37,6 +37,7 @@ pub(super) struct Attempt<'a> {
     fine: Vec<Vec3A>,
     known: Tags,
     pub tags: Tags,
+    /// The vertices, and then any [centres](Step::centres).
     coarse: Vec<Vec3A>,
     /// How far each fine point is from where it should be.
     errors: Vec<f32>,
@@ -79,7 +80,8 @@ impl<'a> Attempt<'a> {
         let step = Step::new(scheme, &split.coarse)?;
         let fine = filled(split.points.len(), |point| level.points[split.points[point] as usize])?;
         let known = tags_above(step, split, level)?;
-        let coarse = filled(split.coarse.vertex_count(), |vertex| step.guess(vertex, &known, &fine))?;
+        let mut coarse = filled(split.coarse.vertex_count(), |vertex| step.guess(vertex, &known, &fine))?;
+        coarse.extend(step.centres(&fine));
         let mut attempt =
             Self { step, split, level, fine, tags: known.clone(), known, coarse, errors: Vec::new() };
         attempt.measure()?;
@@ -119,8 +121,10 @@ impl<'a> Attempt<'a> {
         for point in (0..self.fine.len()).filter(|&point| self.errors[point] > 3.0 * rounding.noise) {
             step.add_point(point, &self.tags, &mut |(vertex, _)| is_troubled[vertex as usize] = true);
         }
+        let vertices = step.topology.vertex_count();
+        is_troubled[vertices..].fill(false);
         let count = is_troubled.iter().filter(|&&is_troubled| is_troubled).count();
-        if count == 0 || count > MOST_TROUBLED.max(is_troubled.len() - is_troubled.len() / 32) {
+        if count == 0 || count > MOST_TROUBLED.max(vertices - vertices / 32) {
             return Ok(());
         }
         let full = if self.level.knows_tags { 1.0 } else { INFINITELY_SHARP };
@@ -180,7 +184,7 @@ impl<'a> Attempt<'a> {
                 }
             }
         }
-        for (vertex, &point) in self.coarse.iter().enumerate() {
+        for (vertex, &point) in self.coarse[..step.topology.vertex_count()].iter().enumerate() {
             let mask = step.mask(vertex, 0.0, &coarse_tags);
             // A corner is looked for only once the creases round it are known.
             let has_its_edges =
@@ -217,7 +221,8 @@ impl<'a> Attempt<'a> {
         Ok(tags)
     }
 
-    pub(super) fn into_level(self) -> Level {
+    pub(super) fn into_level(mut self) -> Level {
+        self.coarse.truncate(self.split.coarse.vertex_count());
         let corners = self.split.children.iter().map(|&child| self.level.corners[child as usize]).collect();
         Level {
             topology: self.split.coarse.clone(),

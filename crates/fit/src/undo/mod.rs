@@ -27,15 +27,8 @@ use crate::{Distances, Error, Found, Origin};
 pub fn unsubdividing_bytes(mesh: &Mesh) -> u64 {
     /// Its edges and those of its subdivided cage, each way of taking it up, and the equations of one.
     const PER_CORNER: u64 = 200;
-    /// For each two sides of a face, whose middle is now a vertex with that many edges.
-    const PER_PAIR: u64 = 48;
-    let mut valences = vec![0; mesh.positions().len()];
-    for &vertex in mesh.topology().indices() {
-        valences[vertex as usize] += 1;
-    }
-    let sides = valences.into_iter().filter(|valence| (7..=split::MOST_SIDES).contains(valence));
-    let pairs: u64 = sides.map(|sides| (sides * sides) as u64).sum();
-    4 * mesh.bytes() + PER_CORNER * mesh.topology().indices().len() as u64 + PER_PAIR * pairs
+
+    4 * mesh.bytes() + PER_CORNER * mesh.topology().indices().len() as u64
 }
 
 /// A mesh with no tags, joined where it was split at seams, in which each fan of faces has a vertex of its own.
@@ -49,8 +42,8 @@ pub(crate) fn joined(mesh: &Mesh) -> Result<Mesh, Error> {
     Ok(if mesh.used_vertices().contains(&false) { mesh.without_unused_vertices()? } else { mesh })
 }
 
-/// Each connected piece of a mesh.
-fn pieces(mesh: &Mesh) -> Result<Vec<Mesh>, Error> {
+/// A mesh joined and with no tags, and the faces of each of its connected pieces.
+fn pieces(mesh: &Mesh) -> Result<(Mesh, Vec<Vec<Part>>), Error> {
     let mesh = joined(mesh)?;
     let untagged =
         Topology::clone(mesh.topology()).with_creases(Vec::new())?.with_sharp_vertices(Vec::new())?;
@@ -74,11 +67,16 @@ fn pieces(mesh: &Mesh) -> Result<Vec<Mesh>, Error> {
             }
         }
     }
-    if runs.len() == 1 {
-        return Ok(vec![mesh]);
-    }
-    let excerpts = Excerpts::new(&mesh);
-    runs.iter().map(|runs| Ok(excerpts.of(&Vec::from_iter(runs), &[])?)).collect()
+    Ok((mesh, runs))
+}
+
+/// Each of those as a mesh. They are made one at a time, since a small one takes many times its share of the whole.
+fn meshes_of<'a>(mesh: &'a Mesh, pieces: &'a [Vec<Part>]) -> impl Iterator<Item = Result<Mesh, Error>> {
+    let excerpts = (pieces.len() > 1).then(|| Excerpts::new(mesh));
+    pieces.iter().map(move |runs| match &excerpts {
+        Some(excerpts) => Ok(excerpts.of(&Vec::from_iter(runs), &[])?),
+        None => Ok(mesh.clone()),
+    })
 }
 
 fn has_triangles(mesh: &Mesh) -> bool {
@@ -148,7 +146,8 @@ pub fn unsubdivide(mesh: &Mesh) -> Result<Vec<Found>, Error> {
     }
     stage(mesh.topology().indices().len(), || {
         let roundings = Rounding::likely(mesh);
-        let pieces = pieces(mesh)?;
+        let (joined, pieces) = pieces(mesh)?;
+        let pieces: Vec<Mesh> = meshes_of(&joined, &pieces).collect::<Result<_, _>>()?;
         let one = |piece: &Mesh| stage(piece.topology().face_count(), || of_piece(piece, &roundings));
         gathered(pieces.chunks(pieces.len().div_ceil(256).max(1)), |pieces, found| {
             found.extend(pieces.iter().map(one))
@@ -175,7 +174,9 @@ pub fn likely_cage(mesh: &Mesh) -> Result<Option<(u32, usize)>, Error> {
     };
     let mut most_levels = 0;
     let mut faces = 0;
-    for piece in pieces(mesh)? {
+    let (joined, pieces) = pieces(mesh)?;
+    for piece in meshes_of(&joined, &pieces) {
+        let piece = piece?;
         let mut found = of_piece(&piece, if has_triangles(&piece) { Shape::Triangle } else { Shape::Quad })?;
         // Quads that are all cut the same way can pass for a level of triangles too.
         if planish_mesh::is_mostly_paired(&piece)

@@ -18,9 +18,6 @@ use planish_subdiv::Shape;
 
 use crate::Error;
 
-/// No face of more sides is looked for. The equations round a face take as much as the square of its sides.
-pub(super) const MOST_SIDES: usize = 512;
-
 /// For a triangle that has no old vertex.
 const MIDDLE: u8 = 3;
 const UNSET: u8 = u8::MAX;
@@ -126,8 +123,8 @@ fn split(shape: Shape, fine: &Topology, adjacency: &Adjacency, old: &[u8]) -> Re
     let mut is_used = vec![false; fine.vertex_count()];
     let has_each_once = points.len() == is_used.len()
         && points.iter().all(|&point| !std::mem::replace(&mut is_used[point as usize], true));
-    let is_small = coarse.faces().all(|face| face.len() <= MOST_SIDES);
-    Ok((is_sound && has_each_once && is_small).then(|| Split { coarse: coarse.into(), children, points }))
+
+    Ok((is_sound && has_each_once).then(|| Split { coarse: coarse.into(), children, points }))
 }
 
 /// Each way in which a connected mesh could have been made by one step.

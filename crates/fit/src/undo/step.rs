@@ -7,6 +7,10 @@ use planish_subdiv::{Mask, cubic, decayed, loop_weight, smooth_vertex};
 use super::rows::Term;
 use crate::Error;
 
+/// Each edge and vertex of a face has all the face's vertices in its sum. In a face of more sides than this they have its
+/// *centre* instead, which follows the vertices in the list of coarse points.
+const LARGE_FACE: usize = 16;
+
 /// The sharpness of each edge and vertex.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Tags {
@@ -86,7 +90,24 @@ impl<'a> Step<'a> {
         Mask::of_step(step(sharpness), sharp.map(|edge| (edge as u32, step(tags.edges[edge]))))
     }
 
+    /// The fine points that go on the list of coarse ones as centres. There is one for every face, or none.
+    pub(super) fn centres(self, fine: &[Vec3A]) -> &[Vec3A] {
+        if self.topology.faces().any(|face| face.len() > LARGE_FACE) {
+            &fine[self.face_point(0)..]
+        } else {
+            &[]
+        }
+    }
+
     fn add_face(self, face: usize, weight: f32, add: &mut impl FnMut(Term)) {
+        if self.topology.face(face).len() > LARGE_FACE {
+            add(((self.topology.vertex_count() + face) as u32, weight));
+        } else {
+            self.add_mean(face, weight, add);
+        }
+    }
+
+    fn add_mean(self, face: usize, weight: f32, add: &mut impl FnMut(Term)) {
         let vertices = self.topology.face(face);
         for &vertex in vertices {
             add((vertex, weight / vertices.len() as f32));
@@ -137,7 +158,7 @@ impl<'a> Step<'a> {
     /// The terms of any point.
     pub(super) fn add_point(self, point: usize, tags: &Tags, add: &mut impl FnMut(Term)) {
         if let Some(face) = point.checked_sub(self.face_point(0)) {
-            self.add_face(face, 1.0, add);
+            self.add_mean(face, 1.0, add);
         } else if let Some(edge) = point.checked_sub(self.edge_point(0)) {
             self.add_edge(edge, tags.edges[edge].min(1.0), add);
         } else {

@@ -28,7 +28,7 @@ const COMMANDS: &[&str] = &[
     "subdivide IN -l 0 -o out.glb",
     "subdivide IN -l 0 -o out.usda",
     "subdivide IN -l 0 -o out.usdz",
-    "subdivide IN -l 1 -o fine.ply",
+    "subdivide IN -l 1 -o level.ply",
     "sample IN --count 1000 -o out.csv",
     "render IN -l 0 -o out.png",
     "render IN -l 0 --mode line -o out.svg",
@@ -69,7 +69,7 @@ const OTHERS: &[(&[&str], &[&str])] = &[
     ),
     (&["quads"], &["cage fine.ply -o cage.obj", "cage IN --faces 500 -o cage.obj"]),
     (&["creases", "cubes", "sides of a cap", "faces on one edge"], &["subdivide IN -o out.step"]),
-    (&["creases", "cubes"], &["cage fine.ply -o cage.obj"]),
+    (&["creases", "cubes", "sides of a cap"], &["cage level.ply -o cage.obj"]),
     (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
     (
         &["creases"],
