@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use planish_mesh::Choice;
+use planish_mesh::{Choice, Signature};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// A format that can be read.
@@ -24,9 +24,9 @@ pub enum Format {
     ThreeMf,
 }
 
-/// The size that a binary STL file would have, if this were one.
-pub(crate) fn binary_stl_size(bytes: &[u8]) -> Option<u64> {
-    Some(84 + 50 * u64::from(u32::from_le_bytes(*bytes.get(80..)?.first_chunk()?)))
+/// That of a whole file.
+pub(crate) fn signature(bytes: &[u8]) -> Option<Signature> {
+    Signature::of(bytes, &encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(512)]).0)
 }
 
 impl Format {
@@ -37,25 +37,14 @@ impl Format {
 
     /// The format that a whole file's bytes show it to have.
     pub fn of_bytes(bytes: &[u8]) -> Option<Self> {
-        const STARTS: [(&str, Format); 7] = [
-            ("#usda", Format::Usd),
-            ("pxr-usdc", Format::Usd),
-            ("kaydara fbx", Format::Fbx),
-            ("; fbx", Format::Fbx),
-            ("gltf", Format::Gltf),
-            ("solid", Format::Stl),
-            ("ply", Format::Ply),
-        ];
-        let start =
-            encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(512)]).0.trim_start().to_ascii_lowercase();
-        if binary_stl_size(bytes) == Some(bytes.len() as u64) {
-            Some(Self::Stl)
-        } else if start.starts_with("pk\x03\x04") {
-            start.contains(".usd").then_some(Self::Usd).or(start.contains(".model").then_some(Self::ThreeMf))
-        } else if start.starts_with('{') {
-            bytes.windows(7).any(|word| word == b"\"asset\"").then_some(Self::Gltf)
-        } else {
-            STARTS.iter().find(|known| start.starts_with(known.0)).map(|known| known.1)
+        match signature(bytes)? {
+            Signature::Usd => Some(Self::Usd),
+            Signature::Fbx => Some(Self::Fbx),
+            Signature::Gltf => Some(Self::Gltf),
+            Signature::Stl => Some(Self::Stl),
+            Signature::Ply => Some(Self::Ply),
+            Signature::ThreeMf => Some(Self::ThreeMf),
+            Signature::LfsPointer | Signature::Other(_) => None,
         }
     }
 }

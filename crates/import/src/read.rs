@@ -68,7 +68,7 @@ pub fn parse(bytes: &[u8], path: &Path, options: &Options) -> Result<Imported, P
         context.spend(bytes.len() as u64)?;
         if bytes.is_empty() {
             return Err(malformed("the file is empty"));
-        } else if bytes.starts_with(b"version https://git-lfs") {
+        } else if crate::format::signature(bytes) == Some(planish_mesh::Signature::LfsPointer) {
             return Err(Problem::new(
                 Code::NotObj,
                 "this is only a Git LFS pointer; `git lfs pull` fetches the model",

@@ -1,10 +1,10 @@
 //! STL: triangles that share nothing, as text or binary.
 
 use glam::DVec3;
-use planish_mesh::{Asset, Code, Labels, NO_INDEX, Problem};
+use planish_mesh::{Asset, Code, Labels, NO_INDEX, Problem, binary_stl_size};
 
 use crate::context::{Context, malformed};
-use crate::format::binary_stl_size;
+
 use crate::polygons::{Indexed, Polygons};
 use crate::text::{at_line, lines, number, words};
 

@@ -167,10 +167,15 @@ impl Node {
         self.world() * DAffine3::from_translation(mesh.origin().into())
     }
 
-    /// The most that it lengthens anything by. That is exact unless it shears, and then it is too much.
+    /// Its [`stretch`] in the world.
     pub fn stretch(&self) -> f64 {
-        let linear = self.world().matrix3;
-        let bound = |square: DMat3| (square.abs() * DVec3::ONE).max_element().sqrt();
-        bound(linear.transpose() * linear).min(bound(linear * linear.transpose()))
+        stretch(&self.world())
     }
+}
+
+/// The most that a transform lengthens anything by. That is exact unless it shears, and then it is too much.
+pub fn stretch(transform: &DAffine3) -> f64 {
+    let linear = transform.matrix3;
+    let bound = |square: DMat3| (square.abs() * DVec3::ONE).max_element().sqrt();
+    bound(linear.transpose() * linear).min(bound(linear * linear.transpose()))
 }

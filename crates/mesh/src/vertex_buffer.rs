@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::collections::HashMap;
+
 use std::ops::Range;
 
 use glam::Vec3;
@@ -75,10 +75,10 @@ impl VertexBuffer {
         let Copies { sources: copies, moved } = corners.copies(&firsts);
 
         let corner = |vertex: usize| {
-            firsts.get(vertex).map_or_else(|| copies[vertex - count], |&first| !first as usize)
+            firsts.get(vertex).map_or_else(|| copies[vertex - count] as usize, |&first| !first as usize)
         };
         let source = |vertex: usize| {
-            if vertex < count { vertex as u32 } else { topology.indices()[copies[vertex - count]] }
+            if vertex < count { vertex as u32 } else { topology.indices()[copies[vertex - count] as usize] }
         };
         let plain = mesh.normals().filter(|_| is_plain).map(Attribute::values);
         let normal =
@@ -125,9 +125,9 @@ struct Corners<'a> {
 #[derive(Default)]
 struct Copies {
     /// The first corner of each.
-    sources: Vec<usize>,
-    /// Each corner that takes one, with its number.
-    moved: Vec<(usize, u32)>,
+    sources: Vec<u32>,
+    /// Each corner that takes one, in order, with its number.
+    moved: Vec<(u32, u32)>,
 }
 
 impl<'a> Corners<'a> {
@@ -164,30 +164,36 @@ impl<'a> Corners<'a> {
 
     /// A corner takes a copy of its vertex if it differs from that vertex's first corner.
     fn copies(&self, firsts: &[u32]) -> Copies {
-        let mut copies = Copies::default();
         if self.indices.is_empty() {
-            return copies;
+            return Copies::default();
         }
         let vertices = self.topology.indices();
-        let differing = gathered(vertices.chunks(JOB).enumerate(), |(job, vertices), found| {
+        // Each has its vertex for a number, at first.
+        let mut moved = gathered(vertices.chunks(JOB).enumerate(), |(job, vertices), found| {
             for (&vertex, corner) in vertices.iter().zip(job * JOB..) {
                 let first = !firsts[vertex as usize] as usize;
                 if self.indices.iter().any(|indices| indices[first] != indices[corner])
                     && self.key(first) != self.key(corner)
                 {
-                    found.push(corner);
+                    found.push((corner as u32, vertex));
                 }
             }
         });
-        let mut numbers = HashMap::new();
-        for corner in differing {
-            let number = *numbers.entry((vertices[corner], self.key(corner))).or_insert_with(|| {
-                copies.sources.push(corner);
-                (self.topology.vertex_count() + copies.sources.len() - 1) as u32
-            });
-            copies.moved.push((corner, number));
+        moved.sort_unstable_by_key(|&(corner, vertex)| (vertex, corner));
+        let mut sources = Vec::new();
+        let key = |&(corner, _): &(u32, u32)| self.key(corner as usize);
+        for at_vertex in moved.chunk_by_mut(|a, b| a.1 == b.1) {
+            at_vertex.sort_by_cached_key(key);
+            for alike in at_vertex.chunk_by_mut(|a, b| key(a) == key(b)) {
+                let number = (self.topology.vertex_count() + sources.len()) as u32;
+                sources.push(alike[0].0);
+                for (_, taken) in alike {
+                    *taken = number;
+                }
+            }
         }
-        copies
+        moved.sort_unstable();
+        Copies { sources, moved }
     }
 }
 
@@ -206,7 +212,7 @@ fn first_corners(topology: &Topology) -> Result<Vec<u32>, OutOfMemory> {
 pub struct Triangles {
     mesh: Mesh,
     /// The corners that take another vertex than their own, in order, each with that.
-    moved: Vec<(usize, u32)>,
+    moved: Vec<(u32, u32)>,
 }
 
 impl Triangles {
@@ -230,9 +236,9 @@ impl Triangles {
         let topology = self.mesh.topology();
         let [first, end] = [faces.start, faces.end].map(|face| topology.layout().start(face));
         let mut vertices = Cow::Borrowed(&topology.indices()[first..end]);
-        let later = &self.moved[self.moved.partition_point(|moved| moved.0 < first)..];
-        for &(corner, number) in later.iter().take_while(|moved| moved.0 < end) {
-            vertices.to_mut()[corner - first] = number;
+        let later = &self.moved[self.moved.partition_point(|&(corner, _)| (corner as usize) < first)..];
+        for &(corner, number) in later.iter().take_while(|&&(corner, _)| (corner as usize) < end) {
+            vertices.to_mut()[corner as usize - first] = number;
         }
         let vertices = &vertices[..];
         let mut triangulator = Triangulator::default();

@@ -29,7 +29,7 @@ mod plain;
 mod print;
 mod problem;
 mod read;
-mod sniff;
+
 mod statement;
 mod tag;
 mod text;

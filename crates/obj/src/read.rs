@@ -76,8 +76,10 @@ pub fn parse_unplaced(bytes: &[u8], folder: Option<&Path>, allow: Allowance) -> 
     let not_obj = |what: &str| {
         Problem::new(Code::NotObj, format!("this is not OBJ: it is {what}; export the model as OBJ"))
     };
-    if let Some(format) = crate::sniff::other_format(bytes, &text) {
-        return Err(not_obj(format));
+    if let Some(signature) = planish_mesh::Signature::of(bytes, &text) {
+        return Err(not_obj(&signature.to_string()));
+    } else if crate::text::is_binary(&text) {
+        return Err(not_obj("binary data, or UTF-16 with no byte order mark"));
     }
     let mut gathered = assemble(&text, Hindsight::default(), &allow)?;
     if gathered.positions.is_empty() && gathered.warnings.has(Code::Unsupported) {

@@ -15,6 +15,12 @@ pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Whether it starts with more control characters than any text has.
+pub(crate) fn is_binary(text: &str) -> bool {
+    let start = text[..text.floor_char_boundary(1024)].trim_end_matches('\0');
+    start.chars().filter(|c| c.is_control() && !c.is_whitespace()).count() > 4 + start.len() / 16
+}
+
 /// Besides white space: the NUL that ZBrush writes, DOS's end-of-file mark, and the byte order mark that
 /// joining two files leaves inside the result.
 pub(crate) fn is_blank(c: char) -> bool {

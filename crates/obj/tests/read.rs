@@ -110,9 +110,13 @@ fn each_problem_has_its_code_and_line() {
 
 #[test]
 fn other_formats_are_named() {
-    for (text, name) in
-        [("solid a\nfacet", "STL"), ("ply\nformat", "PLY"), ("glTF\x02", "glTF"), ("newmtl a", "MTL")]
-    {
+    for (text, name) in [
+        ("solid a\nfacet", "STL"),
+        ("ply\nformat", "PLY"),
+        ("glTF\x02", "glTF"),
+        ("newmtl a", "MTL"),
+        ("ISO-10303-21;\nHEADER;", "STEP"),
+    ] {
         let error = parse(text.as_bytes(), None).unwrap_err();
         assert!(error.code == Code::NotObj && error.message.contains(name), "{error}");
     }

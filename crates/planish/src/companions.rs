@@ -101,6 +101,14 @@ impl<'a> Companions<'a> {
     pub(crate) fn add_images(&mut self, asset: &mut Asset, format: Format) -> Result<(), Problem> {
         let mut written = HashMap::new();
         for mesh in asset.prototypes.iter_mut().map(|prototype| &mut prototype.mesh) {
+            if !mesh
+                .materials()
+                .iter()
+                .flat_map(|material| material.textures.values())
+                .any(|texture| needs_file(texture, format))
+            {
+                continue;
+            }
             let mut materials = mesh.materials().to_vec();
             let textures = materials.iter_mut().flat_map(|material| material.textures.values_mut());
             for texture in textures.filter(|texture| needs_file(texture, format)) {

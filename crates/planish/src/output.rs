@@ -97,7 +97,10 @@ impl Output {
         match self.format {
             Format::Obj | Format::Ply | Format::Step => 0,
             // The cages are checked for being watertight.
-            Format::Stl | Format::ThreeMf => cages.each_once(Report::peak_bytes),
+            Format::Stl => cages.each_once(Report::peak_bytes),
+            Format::ThreeMf => {
+                cages.each_once(|cage| Report::peak_bytes(cage) + crate::select::by_object_bytes(cage))
+            }
             Format::Glb => planish_export::glb_label_bytes(cages, texture.as_ref()),
             #[cfg(feature = "usd")]
             Format::Usda | Format::Usdc | Format::Usdz => {
@@ -115,7 +118,7 @@ impl Output {
             // Its objects are copied apart.
             Format::ThreeMf => 2 * counts.bytes,
             Format::Ply => planish_export::ply_bytes(counts),
-            Format::Glb => planish_export::glb_bytes(counts),
+            Format::Glb => planish_export::glb_bytes(counts, self.packing),
             #[cfg(feature = "usd")]
             Format::Usda | Format::Usdc | Format::Usdz => {
                 planish_export::usd_bytes(counts, self.format == Format::Usda)

@@ -113,6 +113,14 @@ pub(crate) fn save(
 fn keep_textures_of_main_uvs(meshes: &mut Asset) -> Result<Vec<Loss>, Problem> {
     let mut losses = Vec::new();
     for mesh in meshes.prototypes.iter_mut().map(|prototype| &mut prototype.mesh) {
+        if mesh
+            .materials()
+            .iter()
+            .flat_map(|material| material.textures.values())
+            .all(|texture| texture.uv_set.is_empty())
+        {
+            continue;
+        }
         let mut materials = mesh.materials().to_vec();
         let others = materials
             .iter_mut()

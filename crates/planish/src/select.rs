@@ -39,6 +39,13 @@ pub(crate) fn selected(all: &Asset, patterns: &[String]) -> Result<Asset, Proble
     if chosen.prototypes.is_empty() { Err(Problem::new(Code::Empty, message)) } else { Ok(chosen) }
 }
 
+/// What [`by_object`] takes for a mesh, beside a copy of its arrays.
+pub(crate) fn by_object_bytes(mesh: &planish_mesh::Mesh) -> u64 {
+    /// A mesh, a node and a place in a list.
+    const PER_OBJECT: u64 = 1600;
+    PER_OBJECT * mesh.parts().len() as u64
+}
+
 /// The meshes of a file that has no nodes, with one for each of their objects.
 pub(crate) fn by_object(mut all: Asset) -> Result<Asset, Problem> {
     for prototype in std::mem::take(&mut all.prototypes) {

@@ -1,4 +1,4 @@
-use glam::{DMat3, DMat4, DVec3, Mat4, Vec3};
+use glam::{DAffine3, DMat4, Mat4};
 use planish_gpu::GpuMesh;
 use planish_mesh::Wrap;
 
@@ -93,49 +93,6 @@ impl Frame<'_> {
     }
 }
 
-/// Where something lies in the world: it is scaled, and then moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Placement {
-    /// Above zero.
-    pub scale: f64,
-    /// Where its origin goes.
-    pub offset: [f64; 3],
-    /// Where its axes go before it is scaled. They may turn, stretch and mirror it.
-    pub axes: [[f64; 3]; 3],
-}
-
-impl Default for Placement {
-    fn default() -> Self {
-        Self::new(1.0, [0.0; 3])
-    }
-}
-
-impl Placement {
-    /// Scales, and then moves.
-    pub fn new(scale: f64, offset: [f64; 3]) -> Self {
-        Self { scale, offset, axes: DMat3::IDENTITY.to_cols_array_2d() }
-    }
-
-    /// Where a point goes.
-    pub fn apply(&self, point: [f32; 3]) -> [f64; 3] {
-        (DMat3::from_cols_array_2d(&self.axes) * Vec3::from(point).as_dvec3() * self.scale
-            + DVec3::from(self.offset))
-        .into()
-    }
-
-    /// All of it as one matrix.
-    pub fn matrix(&self) -> DMat4 {
-        DMat4::from_translation(self.offset.into())
-            * DMat4::from_mat3(DMat3::from_cols_array_2d(&self.axes) * self.scale)
-    }
-
-    /// The most that it lengthens an axis by.
-    pub fn stretch(&self) -> f64 {
-        self.scale * self.axes.map(|axis| DVec3::from(axis).length()).into_iter().fold(0.0, f64::max)
-    }
-}
-
 /// A mesh in a picture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -143,7 +100,7 @@ pub struct Object<'a> {
     /// Its shape.
     pub mesh: &'a GpuMesh,
     /// Its place.
-    pub placement: Placement,
+    pub placement: DAffine3,
     /// The look of each of its parts, or `None` to hide one. Parts past the end have the default look.
     pub looks: Vec<Option<Look<'a>>>,
     /// Whether it gets directional light.
@@ -153,7 +110,7 @@ pub struct Object<'a> {
 impl<'a> Object<'a> {
     /// A mesh where it is, with the default look.
     pub fn new(mesh: &'a GpuMesh) -> Self {
-        Self { mesh, placement: Placement::default(), looks: Vec::new(), lit: true }
+        Self { mesh, placement: DAffine3::IDENTITY, looks: Vec::new(), lit: true }
     }
 }
 
@@ -250,7 +207,7 @@ pub struct Overlay<'a> {
     /// What to draw.
     pub segments: &'a Segments,
     /// Where.
-    pub placement: Placement,
+    pub placement: DAffine3,
     /// Whether they are lines of a surface, which are dashed where they are hidden if the display says so.
     pub can_be_dashed: bool,
     /// Whether they keep their colours whatever the display says.
@@ -261,7 +218,7 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     /// Segments at a place.
-    pub fn new(segments: &'a Segments, placement: Placement) -> Self {
+    pub fn new(segments: &'a Segments, placement: DAffine3) -> Self {
         Self { segments, placement, can_be_dashed: false, keeps_color: false, body: None }
     }
 }

@@ -53,7 +53,7 @@ mod uniforms;
 
 pub use camera::{Camera, View};
 pub use display::{Display, Hidden, Lighting, Mode, Style};
-pub use frame::{Frame, Look, Map, Matrices, Object, Overlay, Placement};
+pub use frame::{Frame, Look, Map, Matrices, Object, Overlay};
 pub use legend::curvature_color;
 pub use renderer::Renderer;
 pub use segments::{Segment, Segments};

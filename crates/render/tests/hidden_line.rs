@@ -1,36 +1,48 @@
 //! Which edges are inked, against what rays through the geometry say.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use planish_cages::{cube, mesh};
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_render::{Camera, Display, Frame, Mode, Object, Placement, Renderer};
+use planish_render::{Camera, Display, Frame, Mode, Object, Renderer};
 
 const SIZE: [u32; 2] = [400, 300];
 
 /// Two cubes that overlap on screen from most sides.
-fn placements(scale: f64) -> [Placement; 2] {
-    [Placement::new(scale, [0.0; 3]), Placement::new(0.7 * scale, [1.1 * scale, 0.6 * scale, 1.9 * scale])]
+fn placements(scale: f64) -> [DAffine3; 2] {
+    let first = DAffine3::from_scale(DVec3::splat(scale));
+    [
+        first,
+        first
+            * DAffine3::from_translation(DVec3::new(1.1, 0.6, 1.9))
+            * DAffine3::from_scale(DVec3::splat(0.7)),
+    ]
 }
 
 /// Whether the way from a point to the eye passes through the inside of a cube.
-fn is_hidden(point: DVec3, camera: &Camera, cubes: &[Placement]) -> bool {
+fn is_hidden(point: DVec3, camera: &Camera, cubes: &[DAffine3]) -> bool {
     let (azimuth, elevation) = (camera.azimuth.to_radians(), camera.elevation.to_radians());
     let back = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
     let way = back * camera.distance
         + if camera.orthographic { DVec3::ZERO } else { DVec3::from(camera.target) - point };
     cubes.iter().any(|cube| {
-        let [a, b] = [-0.9999, 0.9999].map(|side| (DVec3::from(cube.apply([side; 3])) - point) / way);
+        let [a, b] = [-0.9999, 0.9999].map(|side| (cube.transform_point3(DVec3::splat(side)) - point) / way);
         a.min(b).max_element().max(0.0) < a.max(b).min_element()
     })
 }
 
 /// Places in the picture all along the edges, each with whether it is hidden.
-fn samples(camera: &Camera, cubes: &[Placement]) -> Vec<([f64; 2], bool)> {
+fn samples(camera: &Camera, cubes: &[DAffine3]) -> Vec<([f64; 2], bool)> {
     let cube = cube();
     let ends = cubes.iter().flat_map(|place| {
-        cube.topology()
-            .edges()
-            .map(|edge| edge.vertices.map(|v| DVec3::from(place.apply(cube.positions()[v as usize]))))
+        cube.topology().edges().map(|edge| {
+            edge.vertices.map(|v| {
+                DVec3::from(
+                    place
+                        .transform_point3(glam::Vec3::from(cube.positions()[v as usize]).as_dvec3())
+                        .to_array(),
+                )
+            })
+        })
     });
     let points = ends.flat_map(|[a, b]| (0..=200).map(move |step| a.lerp(b, f64::from(step) / 200.0)));
     points.map(|point| (camera.project(point.into(), SIZE), is_hidden(point, camera, cubes))).collect()
@@ -56,8 +68,13 @@ fn visible_edges_are_inked_and_hidden_ones_are_not_in_either_order() {
         let (cubes, mut camera) = (placements([1.0, 1e-4, 1e5][view % 3]), Camera::default());
         (camera.azimuth, camera.elevation) = (13.0 + 41.0 * view as f64, [24.0, -35.0, 7.0, 62.0][view % 4]);
         camera.orthographic = view % 5 == 0;
-        let corners =
-            cubes.map(|place| cube().positions().iter().map(|&p| place.apply(p)).collect::<Vec<_>>());
+        let corners = cubes.map(|place| {
+            cube()
+                .positions()
+                .iter()
+                .map(|&p| place.transform_point3(glam::Vec3::from(p).as_dvec3()).to_array())
+                .collect::<Vec<_>>()
+        });
         let camera = camera.framing(corners.concat().into_iter(), 4.0 / 3.0);
         let mut picture = |mode, order: [usize; 2]| {
             let mut frame = Frame::new(camera, transparent(mode));
@@ -109,7 +126,13 @@ fn a_quad_shows_no_diagonal_and_is_lit_from_behind_too() {
 #[test]
 fn framing_centres_the_points_and_nearly_fills_the_picture() {
     let points = placements(3.0)
-        .map(|place| cube().positions().iter().map(|&p| place.apply(p)).collect::<Vec<_>>())
+        .map(|place| {
+            cube()
+                .positions()
+                .iter()
+                .map(|&p| place.transform_point3(glam::Vec3::from(p).as_dvec3()).to_array())
+                .collect::<Vec<_>>()
+        })
         .concat();
     let camera = Camera::default().framing(points.iter().copied(), 4.0 / 3.0);
     let places = points.iter().map(|&point| glam::DVec2::from(camera.project(point, SIZE)));

@@ -3,7 +3,7 @@
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
 use glam::{Mat4, Vec3};
 use planish_gpu::{Edges, Gpu, GpuMesh};
-use planish_render::{Camera, Display, Frame, Look, Matrices, Mode, Object, Placement, Renderer};
+use planish_render::{Camera, Display, Frame, Look, Matrices, Mode, Object, Renderer};
 
 fn cube(gpu: &Gpu) -> GpuMesh {
     GpuMesh::upload(gpu.device(), &planish_cages::cube(), Edges::With).unwrap()
@@ -46,7 +46,9 @@ fn a_frame_that_is_cut_into_submissions_is_the_same_picture() {
     let mut frame = Frame::new(Camera::default(), Display::default());
     let (mut glass, mut look) = (Object::new(&mesh), Look::default());
     look.opacity = 0.5;
-    (glass.placement, glass.looks) = (Placement::new(0.5, [0.6, 0.4, 1.2]), vec![Some(look)]);
+    glass.placement = glam::DAffine3::from_translation([0.6, 0.4, 1.2].into())
+        * glam::DAffine3::from_scale([0.5; 3].into());
+    glass.looks = vec![Some(look)];
     (frame.camera.distance, frame.objects, frame.ordered_layers) = (9.0, vec![Object::new(&mesh), glass], 2);
     (frame.display.edges, frame.display.shadow) = (true, true);
     let whole = renderer.image(&frame, [96, 64]).unwrap();

@@ -31,23 +31,27 @@ use crate::{Error, Loss, loss};
 pub const MAX_GLB_BYTES: u64 = u32::MAX as u64;
 
 /// The most that [`write_glb`] holds at once for one mesh.
-pub fn glb_bytes(mesh: &planish_mesh::Counts) -> u64 {
+pub fn glb_bytes(mesh: &planish_mesh::Counts, packing: Packing) -> u64 {
     /// Its vertex buffer, and the file's copy of that.
     const PER_CORNER: u64 = 24;
     /// Positions, UVs and colours come to no more than this. What a mesh has beyond it is a rig, or attributes of its own.
     const PLAIN_PER_CORNER: u64 = 16;
     /// Morph targets get normals, and both are copied for the vertex buffer and for the file.
     const COPIES_OF_OTHERS: u64 = 5;
+    /// They are copied into the order of their triangles, and then into views that grow.
+    const COPIES_TO_COMPRESS: u64 = 3;
+    let copies = COPIES_OF_OTHERS + if packing == Packing::Compressed { COPIES_TO_COMPRESS } else { 0 };
     let others = mesh.bytes.saturating_sub(mesh.corners.saturating_mul(PLAIN_PER_CORNER));
     let plain =
         mesh.corners.saturating_mul(PER_CORNER).saturating_add(planish_mesh::VertexBuffer::split_bytes(mesh));
-    plain.saturating_add(others.saturating_mul(COPIES_OF_OTHERS))
+    plain.saturating_add(others.saturating_mul(copies))
 }
 
 /// What [`write_glb`] takes for names, materials and images, however fine the meshes are. `texture` is one that they
 /// will get besides.
 pub fn glb_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>) -> u64 {
-    const PRIMITIVE: u64 = 2000;
+    /// With the mesh and the node that it has if it is an object of its own.
+    const PRIMITIVE: u64 = 2900;
     const MATERIAL: u64 = 4500;
     const NODE: u64 = 1300;
     let of_mesh =

@@ -54,6 +54,11 @@ pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, i
     const SUBSET: u64 = 16_000;
     const MATERIAL: u64 = 25_000;
     const INSTANCE: u64 = 6200;
+    /// Each property of a prim has the whole path to it, or in text is indented as far.
+    const COPIES_OF_PATH: u64 = 40;
+    let path_bytes =
+        |node: &planish_mesh::Node| node.lineage().map(|step| step.name().len() as u64 + 4).sum::<u64>();
+    let paths: u64 = cages.instances().map(|(_, node)| node).chain(&cages.markers).map(path_bytes).sum();
     let of_mesh = |mesh: &planish_mesh::Mesh| {
         SUBSET * mesh.labels().count() as u64 + MATERIAL * mesh.materials().len() as u64
     };
@@ -65,6 +70,7 @@ pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, i
     cages.each_once(of_mesh)
         + cages.total(|_| INSTANCE)
         + INSTANCE * cages.markers.len() as u64
+        + COPIES_OF_PATH * paths
         + crate::Needs::total(&images, if is_archive { 3 } else { 0 })
 }
 

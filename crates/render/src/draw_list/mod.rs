@@ -5,12 +5,13 @@ pub(crate) mod sky;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{DMat3, DMat4, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DVec3};
 use planish_gpu::{Chunk, PartRanges};
+use planish_mesh::stretch;
 
 use crate::pipeline::{Kind, Layer, Variant};
 use crate::uniforms::{BLENDS, ENCODE_SRGB, MIRRORED, ONE_COLOR, TWO_SIDED_LINES, UNLIT, Uniforms};
-use crate::{Display, Frame, Hidden, Lighting, Look, Mode, Object, Overlay, Placement, Segment, Style};
+use crate::{Display, Frame, Hidden, Lighting, Look, Mode, Object, Overlay, Segment, Style};
 
 /// Edges that are all closer together than this many pixels are drawn as hairlines.
 const HAIRLINE_SPACING: f32 = 2.5;
@@ -140,13 +141,13 @@ impl<'a> DrawList<'a> {
         self.uniforms.len() - 1
     }
 
-    pub(crate) fn placed(&self, placement: &Placement) -> Uniforms {
+    pub(crate) fn placed(&self, placement: &DAffine3) -> Uniforms {
         self.placed_in(self.frame.view(), placement)
     }
 
-    pub(crate) fn placed_in(&self, view: DMat4, placement: &Placement) -> Uniforms {
-        let model_view = view * placement.matrix();
-        let (linear, size) = (DMat3::from_mat4(model_view), placement.stretch() * view.x_axis.length());
+    pub(crate) fn placed_in(&self, view: DMat4, placement: &DAffine3) -> Uniforms {
+        let model_view = view * *placement;
+        let (linear, size) = (DMat3::from_mat4(model_view), stretch(placement) * view.x_axis.length());
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear * size.recip();
         let is_mirrored = x.cross(y).dot(z) < 0.0;
         // The cofactors turn normals under any stretch, and even where that flattens the mesh.
@@ -233,7 +234,7 @@ impl<'a> DrawList<'a> {
 
     fn add_edges(&mut self, object: &'a Object<'a>) {
         let (display, view, placed) = (self.frame.display, self.frame.view(), self.of_object(object));
-        let pixels_per_unit = (object.placement.stretch() * view.x_axis.length()) as f32
+        let pixels_per_unit = (stretch(&object.placement) * view.x_axis.length()) as f32
             * self.base.model_clip.y_axis.y
             * placed.viewport[1]
             / 2.0;
@@ -337,9 +338,9 @@ fn spans<'a>(
     spans
 }
 
-pub(crate) fn corners(bounds: [[f32; 3]; 2], placement: &Placement) -> impl Iterator<Item = DVec3> {
+pub(crate) fn corners(bounds: [[f32; 3]; 2], placement: &DAffine3) -> impl Iterator<Item = DVec3> {
     (0..8).map(move |corner| {
-        placement.apply(std::array::from_fn(|axis| bounds[corner >> axis & 1][axis])).into()
+        placement.transform_point3([0, 1, 2].map(|axis| bounds[corner >> axis & 1][axis].into()).into())
     })
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use glam::{DMat4, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3};
 use planish::{Budget, Journal, Load, Stage, check_level, on_cpu, site};
 use planish_gpu::refined_spacing;
+use planish_mesh::stretch;
 use planish_mesh::{Labels, Mesh, Problem, linear_color};
-use planish_render::{Mode, Placement};
+use planish_render::Mode;
 use planish_surface::{CLOSEST_LINES, Course, LimitSurface, likely_kept_bytes, surface_bytes};
 
 use crate::Settings;
@@ -240,10 +241,10 @@ impl<'a> Gathered<'a> {
     fn add_instance(
         &mut self,
         Drawn { mesh, strokes, contours }: &Drawn,
-        placement: &Placement,
+        placement: &DAffine3,
         shows: impl Fn(&Labels) -> bool,
     ) {
-        let (view, topology) = (self.viewpoint.camera.view() * placement.matrix(), mesh.topology());
+        let (view, topology) = (self.viewpoint.camera.view() * *placement, mesh.topology());
         let shown = Vec::from_iter(mesh.parts().iter().map(|part| shows(&part.labels)));
         let mut triangulator = planish_mesh::Triangulator::default();
         let parts = mesh.parts().iter().zip(&shown).filter(|part| *part.1 && self.settings.display.hides());
@@ -265,9 +266,9 @@ impl<'a> Gathered<'a> {
         }
     }
 
-    fn add_line(&mut self, placement: &Placement, (stroke, [shared, own]): Spaced, probes: [[f32; 3]; 2]) {
+    fn add_line(&mut self, placement: &DAffine3, (stroke, [shared, own]): Spaced, probes: [[f32; 3]; 2]) {
         let (Viewpoint { camera, size, .. }, display) = (self.viewpoint, &self.settings.display);
-        let view = camera.view() * placement.matrix();
+        let view = camera.view() * *placement;
         let [ends, probes] = [stroke.ends, probes].map(|points| points.map(|point| seen(&view, point)));
         let Some(shares) =
             self.viewpoint.in_front(ends).filter(|_| self.viewpoint.in_front(probes).is_some())
@@ -281,7 +282,7 @@ impl<'a> Gathered<'a> {
         });
 
         let depth = if camera.orthographic { 1.0 } else { -ends[0].midpoint(ends[1]).z.min(-1e-6) };
-        let pixels = (placement.stretch() * f64::from(size[1]) / (2.0 * camera.distance * depth)) as f32
+        let pixels = (stretch(placement) * f64::from(size[1]) / (2.0 * camera.distance * depth)) as f32
             / camera.lens().0;
         let crowding =
             shared.map_or(1.0, |spacing| (spacing * pixels / (4.0 * display.line_width)).clamp(0.1, 1.0));

@@ -1,79 +1,78 @@
-//! Keeps what has been made, up to a memory budget, and forgets the least recently used first.
+//! Keeps what has been made, up to a memory budget. What has not been used again is forgotten first.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lru::LruCache;
+use quick_cache::{Weighter, unsync};
 
-/// Values of any type, each with its bytes, and the sum of those.
-struct Entries<K>(LruCache<K, (Arc<dyn Any + Send + Sync>, u64)>, u64);
-
-pub(crate) struct Cache<K> {
-    entries: Mutex<Entries<K>>,
-    /// What is too dear to make again, and counts against no budget here.
-    pinned: Mutex<Entries<K>>,
-    budget: u64,
+/// A value of any type.
+#[derive(Clone)]
+struct Entry {
+    value: Arc<dyn Any + Send + Sync>,
+    bytes: u64,
 }
 
-impl<K: Clone + Eq + Hash> Cache<K> {
-    /// What even an empty value counts for, so that dragging a slider cannot keep them without end.
-    const OVERHEAD: u64 = 1024;
+struct ByBytes;
 
+impl<K> Weighter<K, Entry> for ByBytes {
+    fn weight(&self, _: &K, entry: &Entry) -> u64 {
+        /// What even an empty value counts for, so that dragging a slider cannot keep them without end.
+        const OVERHEAD: u64 = 1024;
+        entry.bytes.max(OVERHEAD)
+    }
+}
+
+struct Entries<K> {
+    cached: unsync::Cache<K, Entry, ByBytes>,
+    /// What is too dear to make again, and counts against no budget here.
+    pinned: HashMap<K, Entry>,
+}
+
+pub(crate) struct Cache<K>(Mutex<Entries<K>>);
+
+impl<K: Eq + Hash> Cache<K> {
     pub(crate) fn new(budget: u64) -> Self {
-        let [entries, pinned] = [(); 2].map(|()| Mutex::new(Entries(LruCache::unbounded(), 0)));
-        Self { entries, pinned, budget }
+        let cached = unsync::Cache::with_weighter(budget, ByBytes);
+        Self(Mutex::new(Entries { cached, pinned: HashMap::new() }))
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries<K>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn get<T: Any + Send + Sync>(&self, key: &K) -> Option<Arc<T>> {
-        let find = |mut entries: MutexGuard<Entries<K>>| entries.0.get(key).map(|entry| entry.0.clone());
-        find(self.entries()).or_else(|| find(self.pinned()))?.downcast().ok()
+        let entries = self.entries();
+        entries.cached.get(key).or_else(|| entries.pinned.get(key))?.value.clone().downcast().ok()
     }
 
-    fn pinned(&self) -> MutexGuard<'_, Entries<K>> {
-        self.pinned.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn insert<T: Any + Send + Sync>(&self, key: K, value: Arc<T>, bytes: u64) {
+        self.entries().cached.insert(key, Entry { value, bytes });
     }
 
-    /// Keeps a value until it is no longer [retained](Self::retain).
+    /// Keeps a value for as long as it is [retained](Self::retain).
     pub(crate) fn pin<T: Any + Send + Sync>(&self, key: K, value: Arc<T>, bytes: u64) {
-        let Entries(values, total) = &mut *self.pinned();
-        *total = *total + bytes - values.put(key, (value, bytes)).map_or(0, |old| old.1);
+        self.entries().pinned.insert(key, Entry { value, bytes });
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.entries().cached.weight()
     }
 
     pub(crate) fn pinned_bytes(&self) -> u64 {
-        self.pinned().1
+        self.entries().pinned.values().map(|entry| entry.bytes).sum()
     }
 
     /// Forgets all that is not pinned.
     pub(crate) fn clear(&self) {
-        *self.entries() = Entries(LruCache::unbounded(), 0);
-    }
-
-    pub(crate) fn insert<T: Any + Send + Sync>(&self, key: K, value: Arc<T>, bytes: u64) {
-        let (Entries(values, total), bytes) = (&mut *self.entries(), bytes.max(Self::OVERHEAD));
-        if bytes <= self.budget {
-            *total = *total + bytes - values.put(key, (value, bytes)).map_or(0, |old| old.1);
-        }
-        while let Some((_, (_, bytes))) = (*total > self.budget).then(|| values.pop_lru()).flatten() {
-            *total -= bytes;
-        }
-    }
-
-    pub(crate) fn bytes(&self) -> u64 {
-        self.entries().1
+        self.entries().cached.clear();
     }
 
     pub(crate) fn retain(&self, is_kept: impl Fn(&K) -> bool) {
-        for mut entries in [self.entries(), self.pinned()] {
-            let Entries(values, total) = &mut *entries;
-            let dropped: Vec<K> =
-                values.iter().map(|entry| entry.0).filter(|key| !is_kept(key)).cloned().collect();
-            *total -= dropped.iter().filter_map(|key| values.pop(key)).map(|old| old.1).sum::<u64>();
-        }
+        let mut entries = self.entries();
+        entries.cached.retain(|key, _| is_kept(key));
+        entries.pinned.retain(|key, _| is_kept(key));
     }
 }
 

@@ -41,13 +41,21 @@ impl Scene {
     pub fn ends(&self, handle: Handle) -> Vec<[[f64; 3]; 2]> {
         let Some(built) = self.built(&handle) else { return Vec::new() };
         let points = handle.vertices.map(|vertex| built.cage().positions()[vertex as usize]);
-        built.wanted.placements.iter().map(|placement| points.map(|point| placement.apply(point))).collect()
+        built
+            .wanted
+            .placements
+            .iter()
+            .map(|placement| {
+                points.map(|point| placement.transform_point3(glam::Vec3::from(point).as_dvec3()).into())
+            })
+            .collect()
     }
 
     /// A camera that looks straight at an edge or a vertex, from close by.
     pub fn camera_at(&self, handle: Handle) -> Option<Camera> {
         let (built, [a, b]) = (self.built(&handle)?, self.ends(handle).first()?.map(DVec3::from));
-        let (cage, matrix) = (built.cage(), built.wanted.placements[0].matrix());
+        let cage = built.cage();
+        let matrix = glam::DMat4::from(built.wanted.placements[0]);
         let faces = handle.vertices.into_iter().flat_map(|vertex| wedges(cage.topology(), vertex));
         let normal: DVec3 = faces
             .map(|wedge| vector_area(cage.positions(), cage.topology().face(wedge.1)).normalize_or_zero())

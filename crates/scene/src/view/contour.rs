@@ -4,11 +4,12 @@
 //! gives closed curves where a mesh's own edges would zigzag. Each point is then moved out onto the cubic that the
 //! normals imply (Vlachos and others 2001). Where the normal jumps, at a hard edge, they follow that edge.
 
-use glam::{DMat4, DVec4, Vec3A, Vec4};
+use glam::{DAffine3, DMat4, DVec4, Vec3A, Vec4};
+use planish_mesh::stretch;
 use planish_mesh::{EdgeKind, Error, Labels, Mesh};
 use planish_normals::{Options, corner_normals};
 use planish_parallel::gathered;
-use planish_render::{Camera, Placement};
+use planish_render::Camera;
 
 /// An edge of a level that bends by more than this many degrees is hard.
 const HARD_ANGLE: f32 = 40.0;
@@ -102,13 +103,13 @@ impl Contours {
         &self,
         camera: &Camera,
         height: u32,
-        placement: &Placement,
+        placement: &DAffine3,
         is_shown: impl Fn(&Labels) -> bool,
     ) -> Vec<Piece> {
-        let (view, spread): (DMat4, _) = (camera.view() * placement.matrix(), camera.lens().0);
+        let (view, spread): (DMat4, _) = (camera.view() * *placement, camera.lens().0);
         let eye = (view.inverse() * if camera.orthographic { DVec4::Z } else { DVec4::W }).as_vec4();
         let depth = if camera.orthographic { Vec4::W } else { -view.row(2).as_vec4() };
-        let unit = 2.0 * spread * (camera.distance / placement.stretch()) as f32 / height as f32;
+        let unit = 2.0 * spread * (camera.distance / stretch(placement)) as f32 / height as f32;
         let pixel = |point: Vec3A| unit * depth.dot(point.extend(1.0)).max(1e-3);
         let facing =
             |[point, normal]: Knot| normal.dot((Vec3A::from_vec4(eye) - eye.w * point).normalize_or_zero());

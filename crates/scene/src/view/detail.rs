@@ -1,11 +1,12 @@
 //! Draws only as much of a level as the picture can show.
 
-use glam::{Affine3A, Vec2};
+use glam::{Affine3A, DAffine3, Vec2};
 use planish::{Budget, Journal, Stage, Subdivision};
 use planish_gpu::{Edges, Gpu, GpuMesh, SpacedEdge, refined_spacing};
+use planish_mesh::stretch;
 use planish_mesh::{Code, Problem};
 use planish_normals::{Shading, Source};
-use planish_render::{Display, Lighting, Mode, Placement, Segments, Style};
+use planish_render::{Display, Lighting, Mode, Segments, Style};
 use planish_subdiv::Size;
 use planish_surface::{
     CLOSEST_LINES, Course, Finish, Level, LimitSurface, Needs, Scope, Sight, Sketch, sketch,
@@ -124,8 +125,8 @@ impl Viewpoint {
         let is_solid = display.mode == Mode::Solid;
         let is_painted =
             display.style == Style::Material && (is_textured || wanted.cage().colors().is_some());
-        let sight = |placement: &Placement| Sight {
-            view: Affine3A::from_mat4((self.camera.view() * placement.matrix()).as_mat4()),
+        let sight = |placement: &DAffine3| Sight {
+            view: Affine3A::from_mat4((self.camera.view() * *placement).as_mat4()),
             coarsest: f32::MAX,
             spread: Vec2::new(width / height, 1.0) * spread,
             height,
@@ -138,7 +139,7 @@ impl Viewpoint {
             },
         };
         if let Some(depth) = self.least_depth {
-            let stretch = wanted.placements.iter().map(Placement::stretch).fold(0.0, f64::max);
+            let stretch = wanted.placements.iter().map(stretch).fold(0.0, f64::max);
             return Sight {
                 coarsest: 2.0 * spread * depth * (self.camera.distance / stretch) as f32 / height,
                 ..sight(&wanted.placements[0])

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 use planish_mesh::{Asset, Axis, Space};
-use planish_render::Placement;
 
 use crate::view::overlay::Stroke;
 
@@ -16,14 +15,14 @@ const MOST_POINTS: usize = 200_000;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
     /// For each file, the instances of each of its cages.
-    pub placements: Vec<Vec<Arc<[Placement]>>>,
+    pub placements: Vec<Vec<Arc<[DAffine3]>>>,
     /// Enough of the cages' points, in the world, to frame them by.
     pub points: Arc<Vec<[f64; 3]>>,
     /// The axis and the unit that all are brought to: those of the first that states them.
     pub space: Space,
     bounds: [DVec3; 2],
     /// For each file, what it is multiplied by and what is then added, to arrange it.
-    arrangement: Vec<(f64, DVec3)>,
+    pub arrangement: Vec<(f64, DVec3)>,
 }
 
 /// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
@@ -56,14 +55,14 @@ fn bounds(points: impl Iterator<Item = [f64; 3]> + Clone) -> [DVec3; 2] {
     [points.clone().reduce(DVec3::min), points.reduce(DVec3::max)].map(Option::unwrap_or_default)
 }
 
-fn placements(model: &Asset, scale: f64, offset: DVec3) -> Vec<Arc<[Placement]>> {
-    let placement = |matrix: DAffine3| {
-        let mut placement = Placement::new(scale, (matrix.translation * scale + offset).into());
-        placement.axes = matrix.matrix3.to_cols_array_2d();
-        placement
-    };
+fn scaled_and_moved(scale: f64, offset: DVec3) -> DAffine3 {
+    DAffine3::from_translation(offset) * DAffine3::from_scale(DVec3::splat(scale))
+}
+
+fn placements(model: &Asset, scale: f64, offset: DVec3) -> Vec<Arc<[DAffine3]>> {
+    let arrangement = scaled_and_moved(scale, offset);
     let of_cage = |cage: &planish_mesh::Prototype| {
-        cage.instances.iter().map(|node| placement(node.to_world(&cage.mesh))).collect()
+        cage.instances.iter().map(|node| arrangement * node.to_world(&cage.mesh)).collect()
     };
     model.prototypes.iter().map(of_cage).collect()
 }
@@ -123,7 +122,7 @@ impl Layout {
     }
 
     /// A grid under the objects whose squares are a power of ten, or half or a fifth of one.
-    pub(crate) fn grid(&self, up: Axis) -> (Vec<Stroke>, Placement) {
+    pub(crate) fn grid(&self, up: Axis) -> (Vec<Stroke>, DAffine3) {
         let ([low, high], axis, size) = (self.bounds, DVec3::from(up.basis()[1]), self.size());
         let decade = 10f64.powf((size / 6.0).log10().floor());
         let step = [5.0, 2.0]
@@ -136,7 +135,7 @@ impl Layout {
         let offset = (centre - axis * centre.dot(axis)) * step + axis * floor;
         (
             crate::view::overlay::grid(up, (size / step).ceil() as i32, (-centre).as_vec3().into()),
-            Placement::new(step, offset.into()),
+            scaled_and_moved(step, offset),
         )
     }
 }

@@ -1,10 +1,10 @@
 //! The curvature or the distance at each vertex that is drawn, and the scale of their colours.
 
-use glam::{DMat3, Vec3, Vec3A};
+use glam::{DAffine3, Vec3, Vec3A};
 use planish::Reference;
+use planish_mesh::stretch;
 use planish_mesh::{Mesh, Problem, Scheme};
 use planish_normals::{Weight, vertex_normals};
-use planish_render::Placement;
 use planish_surface::{Derivatives, LimitSurface, Place, level_places};
 
 use crate::document::settings::Quantity;
@@ -16,7 +16,7 @@ pub(crate) struct Measured<'a> {
     pub refined: &'a Mesh,
     pub level: u32,
     /// In its file's world.
-    pub placement: Placement,
+    pub placement: DAffine3,
 }
 
 impl Quantity {
@@ -76,11 +76,10 @@ impl Measured<'_> {
         let Some((surface, places)) = self.exact(0.5).map_err(Problem::from)? else {
             let values =
                 if is_gaussian { gaussian_curvature(self.refined) } else { mean_curvature(self.refined) }?;
-            let scale = self.placement.stretch().powi(if is_gaussian { -2 } else { -1 }) as f32;
+            let scale = stretch(&self.placement).powi(if is_gaussian { -2 } else { -1 }) as f32;
             return Ok(values.into_iter().map(|value| value * scale).collect());
         };
-        let (axes, mut values) =
-            (DMat3::from_cols_array_2d(&self.placement.axes), Vec::with_capacity(places.len()));
+        let (axes, mut values) = (self.placement.matrix3, Vec::with_capacity(places.len()));
         for places in places.chunks(1 << 16) {
             let Derivatives { du, dv, duu, duv, dvv, .. } =
                 surface.derivatives(places).map_err(Problem::from)?;
@@ -111,10 +110,14 @@ impl Measured<'_> {
             }
             None => (self.refined.positions().to_vec(), vertex_normals(self.refined, Weight::Angle)?),
         };
-        let turn = DMat3::from_cols_array_2d(&self.placement.axes).inverse().transpose();
+        let turn = self.placement.matrix3.inverse().transpose();
         let turned =
             |&normal: &[f32; 3]| (turn * Vec3::from(normal).as_dvec3()).as_vec3a().normalize_or(Vec3A::Z);
-        let points = Vec::from_iter(positions.iter().map(|&point| self.placement.apply(point).into()));
+        let points = Vec::from_iter(
+            positions
+                .iter()
+                .map(|&point| self.placement.transform_point3(glam::Vec3::from(point).as_dvec3())),
+        );
         let mut distances = reference.distances(&points, &Vec::from_iter(normals.iter().map(turned)))?;
         distances
             .iter_mut()
@@ -135,8 +138,7 @@ fn a_barrel_has_the_curvature_of_its_b_spline() {
         (0..48).map(|i| [i, i / 8 * 8 + (i + 1) % 8, i / 8 * 8 + (i + 1) % 8 + 8, i + 8]),
     );
     let refined = planish_subdiv::subdivide(&cage, 5).unwrap();
-    let mut placement = Placement::default();
-    placement.axes = [[-2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 5.0]];
+    let placement = DAffine3::from_scale([-2.0, 2.0, 5.0].into());
     let measured = Measured { cage: &cage, refined: &refined, level: 5, placement };
     let expected = 2.0 * (1.0 - angle.cos()) / angle.sin().powi(2) / 2.0 / 2.0;
     assert!((measured.curvature(false).unwrap()[24] / expected - 1.0).abs() < 0.01);

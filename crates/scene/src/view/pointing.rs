@@ -1,8 +1,7 @@
 //! Finds the edge or the vertex of a cage that is pointed at.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Vec3};
 use planish_mesh::{Mesh, Triangulator};
-use planish_render::Placement;
 
 use crate::Handle;
 use crate::view::viewpoint::Viewpoint;
@@ -36,11 +35,11 @@ impl Pointing {
     pub(crate) fn add(
         &mut self,
         cage: &Mesh,
-        placement: &Placement,
+        placement: &DAffine3,
         is_shown: impl Fn(&planish_mesh::Labels) -> bool,
         handle: impl Fn([u32; 2]) -> Handle,
     ) {
-        let (view, topology) = (self.viewpoint.camera.view() * placement.matrix(), cage.topology());
+        let (view, topology) = (self.viewpoint.camera.view() * *placement, cage.topology());
         let seen = Vec::from_iter(
             cage.positions().iter().map(|&point| view.transform_point3(Vec3::from(point).as_dvec3())),
         );

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3A};
+use glam::{DAffine3, DVec3, Vec3A};
 use planish_gpu::Gpu;
 use planish_mesh::{Labels, Problem, linear_color};
 use planish_normals::Source;
-use planish_render::{Camera, Frame, Overlay, Placement, Segments};
+use planish_render::{Camera, Frame, Overlay, Segments};
 
 use crate::document::Document;
 use crate::view::builder::Built;
@@ -26,11 +26,11 @@ pub(crate) struct Shown {
     pub settings: Settings,
     pub objects: Vec<Built>,
     pub layout: Arc<Layout>,
-    pub grid: Option<(Segments, Placement)>,
+    pub grid: Option<(Segments, DAffine3)>,
     /// By file and cage.
     pub selection: HashMap<(ObjectId, usize), Segments>,
     /// As the last frame saw them.
-    pub silhouettes: Option<(Segments, Placement)>,
+    pub silhouettes: Option<(Segments, DAffine3)>,
 }
 
 impl Shown {
@@ -43,7 +43,7 @@ impl Shown {
     pub(crate) fn instances<'a: 'b, 'b>(
         &'a self,
         document: &'b Document,
-    ) -> impl Iterator<Item = (&'a Built, &'a Placement, impl Fn(&Labels) -> bool + 'b)> + 'b {
+    ) -> impl Iterator<Item = (&'a Built, &'a DAffine3, impl Fn(&Labels) -> bool + 'b)> + 'b {
         self.objects.iter().flat_map(move |built| {
             built.wanted.shown(document).map(move |(placement, _, shows)| (built, placement, shows))
         })
@@ -87,7 +87,7 @@ impl Shown {
             let Some(contours) = sketched.or(built.lines.contours.as_ref().map(|own| &own.0)) else {
                 continue;
             };
-            let matrix = view * placement.matrix();
+            let matrix = view * *placement;
             let seen = |point: Vec3A| {
                 let point = matrix.transform_point3(point.as_dvec3());
                 (if camera.orthographic { point + step * DVec3::Z } else { point * (1.0 - step) } + DVec3::Z)
@@ -101,8 +101,8 @@ impl Shown {
                     .map(|piece| Stroke::new(piece.ends.map(seen), color, width)),
             );
         }
-        let mut placement = Placement::new(1.0, camera.target);
-        placement.axes = glam::DMat3::from_mat4(view).inverse().to_cols_array_2d();
+        let placement =
+            DAffine3::from_mat3_translation(glam::DMat3::from_mat4(view).inverse(), camera.target.into());
         self.silhouettes =
             if strokes.is_empty() { None } else { Some((overlay::upload(gpu, &strokes)?.0, placement)) };
         Ok(())

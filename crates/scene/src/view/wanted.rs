@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec3, Vec4};
 use planish::{Normals, TreatAs, Treatment};
 use planish_mesh::{Labels, Mesh, Prototype, Space};
-use planish_render::Placement;
 
 use crate::document::Document;
 use crate::document::settings::Quantity;
@@ -22,7 +21,7 @@ pub(crate) struct Wanted {
     pub normals: Normals,
     /// The number of the first of the instances that are placed.
     pub first: usize,
-    pub placements: Arc<[Placement]>,
+    pub placements: Arc<[DAffine3]>,
     /// Of all the instances of all the model's cages.
     pub all_corners: u64,
     /// The diagonal of all that is open, before it is arranged.
@@ -34,31 +33,35 @@ pub(crate) struct Wanted {
 impl Wanted {
     /// Every cage of a document. Instances are apart only where their distances from a reference are shown.
     pub(crate) fn all(document: &Document, layout: &Layout) -> Vec<Self> {
-        let (mut all, is_apart) = (Vec::new(), document.settings.quantity() == Some(Quantity::Distance));
+        let mut all = Vec::new();
+        let is_apart = document.settings.quantity() == Some(Quantity::Distance);
         let size = layout.size();
-        for ((id, object), cages) in document.objects().zip(&layout.placements) {
+        for (((id, object), cages), (scale, _)) in
+            document.objects().zip(&layout.placements).zip(&layout.arrangement)
+        {
             let all_corners = object.model.asset().total(|mesh| mesh.topology().indices().len() as u64);
             let normals = object.normals.unwrap_or(document.settings.normals);
             for (number, placements) in cages.iter().enumerate().filter(|cage| !cage.1.is_empty()) {
-                let (model, scene_size) = (object.posed().clone(), size / placements[0].scale);
-                let whole = Self {
+                let together = Self {
                     id,
-                    model,
+                    model: object.posed().clone(),
                     number,
                     normals,
                     first: 0,
                     placements: placements.clone(),
                     all_corners,
-                    scene_size,
+                    scene_size: size / scale,
                     space: layout.space,
                 };
-                match is_apart {
-                    true => all.extend(placements.iter().enumerate().map(|(first, &own)| Self {
+                if is_apart {
+                    let alone = |(first, &placement)| Self {
                         first,
-                        placements: [own].into(),
-                        ..whole.clone()
-                    })),
-                    false => all.push(whole),
+                        placements: [placement].into(),
+                        ..together.clone()
+                    };
+                    all.extend(placements.iter().enumerate().map(alone));
+                } else {
+                    all.push(together);
                 }
             }
         }
@@ -69,7 +72,7 @@ impl Wanted {
     pub(crate) fn shown<'a: 'b, 'b>(
         &'a self,
         document: &'b Document,
-    ) -> impl Iterator<Item = (&'a Placement, &'a str, impl Fn(&Labels) -> bool + 'b)> + 'b {
+    ) -> impl Iterator<Item = (&'a DAffine3, &'a str, impl Fn(&Labels) -> bool + 'b)> + 'b {
         let (open, parts) = (document.objects.get(self.id), self.cage().parts());
         let all = self.placements.iter().zip(&self.model.names[self.number][self.first..]);
         let all = all.map(move |(placement, name)| {
@@ -82,12 +85,9 @@ impl Wanted {
     }
 
     /// The first instance as it stands in the common space, however the files are arranged.
-    pub(crate) fn in_file(&self) -> Placement {
-        let matrix = DAffine3::from_mat3(self.model.asset().space().to(self.space))
-            * self.prototype().instances[self.first].to_world(self.cage());
-        let mut placement = Placement::new(1.0, matrix.translation.into());
-        placement.axes = matrix.matrix3.to_cols_array_2d();
-        placement
+    pub(crate) fn in_file(&self) -> DAffine3 {
+        DAffine3::from_mat3(self.model.asset().space().to(self.space))
+            * self.prototype().instances[self.first].to_world(self.cage())
     }
 
     /// If its model is posed: the same at rest, and the pose.

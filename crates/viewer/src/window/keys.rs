@@ -65,15 +65,21 @@ pub fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Action> {
 
 /// What a key types, or on a layout that is not Latin what a US keyboard has in its place.
 fn latin(key: &Key, place: PhysicalKey) -> String {
+    #[rustfmt::skip]
+    const PLACES: [KeyCode; 38] = {
+        use KeyCode::*;
+        [
+            KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM,
+            KeyN, KeyO, KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
+            Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
+            BracketLeft, BracketRight,
+        ]
+    };
     let text = key.to_text().unwrap_or_default().to_lowercase();
-    match place {
-        _ if text.is_ascii() => text,
-        PhysicalKey::Code(KeyCode::BracketLeft) => "[".to_owned(),
-        PhysicalKey::Code(KeyCode::BracketRight) => "]".to_owned(),
-        PhysicalKey::Code(code) => {
-            format!("{code:?}").trim_start_matches("Key").trim_start_matches("Digit").to_lowercase()
-        }
-        PhysicalKey::Unidentified(_) => text,
+    let mut us_keys = PLACES.into_iter().zip(('a'..='z').chain('0'..='9').chain(['[', ']']));
+    match us_keys.find(|&(code, _)| place == code) {
+        Some((_, letter)) if !text.is_ascii() => letter.into(),
+        _ => text,
     }
 }
 
