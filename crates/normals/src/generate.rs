@@ -6,6 +6,7 @@ use planish_parallel::{filled, stage};
 
 use crate::face::{Geometry, direction};
 use crate::grid::{LEAST_SIDE, grid_normals};
+use crate::split::{Smooth, split, zeros_among};
 use crate::sums::Sums;
 use crate::{Options, Shading, Smoother, Weight};
 
@@ -34,7 +35,8 @@ pub fn corner_normals(mesh: &Mesh, options: &Options) -> Result<Attribute<3>, Er
             return grid_normals(&geometry, side);
         }
         sums.compute(&geometry, options.weight)?;
-        Ok(filled(sums.totals.len(), |vertex| direction(sums.totals[vertex]).unwrap_or_default().into())?)
+        let normals = filled(sums.totals.len(), |vertex| direction(sums.totals[vertex]).unwrap_or_default().into())?;
+Ok(Smooth { zeros: zeros_among(&normals), normals })
     };
-    stage(topology.indices().len(), || crate::split::split(mesh, options, smooth()?))
+    stage(topology.indices().len(), || split(mesh, options, smooth()?))
 }

@@ -6,10 +6,11 @@
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
 use planish_mesh::Error;
-use planish_parallel::{fill, for_each, zeroed};
+use planish_parallel::{fill, gathered, zeroed};
 
 use crate::Weight;
 use crate::face::{Geometry, direction};
+use crate::split::{Smooth, zeros_among};
 use crate::sums::border_sums;
 
 /// On smaller grids most vertices are on a border, or bend too much.
@@ -22,8 +23,8 @@ const JOB: usize = 16 * 1024;
 /// One row of points, with an array for each axis.
 type Row = [Vec<f32>; 3];
 
-/// Each vertex's normal, or zero where that cancels, on grids of `side` faces a side.
-pub(crate) fn grid_normals(geometry: &Geometry, side: usize) -> Result<Vec<[f32; 3]>, Error> {
+/// On grids of `side` faces a side.
+pub(crate) fn grid_normals(geometry: &Geometry, side: usize) -> Result<Smooth, Error> {
     let (indices, mut normals) = (geometry.topology.indices(), zeroed::<[f32; 3]>(geometry.positions.len())?);
     let (grids, height) = (geometry.topology.face_count() / (side * side), (JOB / side).max(8));
     let first_inner = |grid: usize, row: usize| indices[4 * ((grid * side + row) * side + 1)] as usize;
@@ -33,23 +34,27 @@ pub(crate) fn grid_normals(geometry: &Geometry, side: usize) -> Result<Vec<[f32;
         .flat_map(|grid| (1..side).step_by(height).map(move |row| (grid, row..side.min(row + height))));
     let jobs = bands.map(|(grid, rows)| {
         // A hole's vertices lie between.
-        let (skipped, count) = (first_inner(grid, rows.start) - done, rows.len() * (side - 1));
-        done += skipped + count;
-        (grid, rows, &mut rest.split_off_mut(..skipped + count).unwrap_or_default()[skipped..])
+        let first = first_inner(grid, rows.start);
+        let count = rows.len() * (side - 1);
+        let holes = std::mem::replace(&mut done, first + count)..first;
+        let out = &mut rest.split_off_mut(..holes.len() + count).unwrap_or_default()[holes.len()..];
+        (holes, grid * side + rows.start, out)
     });
     let simd = Level::new();
-    for_each(
-        jobs,
-        |(grid, rows, out)| dispatch!(simd, _ => fill_band(geometry, side, grid * side + rows.start, out)),
-    );
+    let inner_zeros = gathered(jobs, |(holes, first_row, out), zeros| {
+        zeros.extend(holes.map(|vertex| vertex as u32));
+        dispatch!(simd, _ => fill_band(geometry, side, first_row, out, zeros))
+    });
     let sums = border_sums(geometry, side, borders.len())?;
     fill(borders, |vertex| direction(sums[vertex]).unwrap_or_default().into());
-    Ok(normals)
+    let mut zeros = zeros_among(borders);
+    zeros.extend(inner_zeros.into_iter().chain(done as u32..normals.len() as u32));
+    Ok(Smooth { normals, zeros })
 }
 
 /// `first` counts rows of faces from the start of the mesh.
 #[inline(always)]
-fn fill_band(geometry: &Geometry, side: usize, first: usize, out: &mut [[f32; 3]]) {
+fn fill_band(geometry: &Geometry, side: usize, first: usize, out: &mut [[f32; 3]], zeros: &mut Vec<u32>) {
     let [mut low, mut high, mut below, mut above, mut found]: [Row; 5] =
         std::array::from_fn(|_| std::array::from_fn(|_| vec![0.0; side + 1]));
     let faces = |row: usize| &geometry.topology.indices().as_chunks::<4>().0[row * side..][..side];
@@ -68,6 +73,7 @@ fn fill_band(geometry: &Geometry, side: usize, first: usize, out: &mut [[f32; 3]
         if x.iter().fold(false, |any, x| any | x.is_nan()) {
             for i in (0..out.len()).filter(|&i| x[i].is_nan()) {
                 out[i] = exact(geometry, row * side + i + 1, side);
+zeros.extend((out[i] == [0.0; 3]).then(|| faces(row)[i + 1][0]));
             }
         }
     }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use glam::{Vec3A, Vec4};
 use planish_mesh::{Attribute, Error, Faces, Mesh, Rings};
-use planish_parallel::{filled, for_each, gathered, pipeline};
+use planish_parallel::{filled, gathered, pipeline};
 
 use crate::face::{Geometry, direction};
 use crate::{Options, Weight};
@@ -42,17 +42,20 @@ struct Settled {
     order: Vec<u32>,
 }
 
-/// `normals` has each vertex's smooth normal, or zero where that cancels.
-pub(crate) fn split(
-    mesh: &Mesh,
-    options: &Options,
-    mut normals: Vec<[f32; 3]>,
-) -> Result<Attribute<3>, Error> {
+/// Each vertex's smooth normal.
+pub(crate) struct Smooth {
+    /// Zero where its faces cancel, or it has none.
+    pub normals: Vec<[f32; 3]>,
+    /// Which those are.
+    pub zeros: Vec<u32>,
+}
+
+pub(crate) fn split(mesh: &Mesh, options: &Options, Smooth { mut normals, zeros }: Smooth) -> Result<Attribute<3>, Error> {
     let (topology, indices) = (mesh.topology(), mesh.topology().indices());
     let creases = topology.creases().iter().filter(|crease| options.creases && crease.sharpness > 0.0);
     let creases: HashSet<[u32; 2]> = creases.map(|crease| ordered(crease.vertices)).collect();
     let is_everywhere = options.splits_anywhere();
-    let zeros = if is_everywhere { Vec::new() } else { zeros(&normals) };
+    
     if !is_everywhere && creases.is_empty() && zeros.is_empty() {
         return Ok(Attribute::per_vertex(normals));
     }
@@ -106,9 +109,9 @@ pub(crate) fn split(
         Ok::<_, Error>(())
     })?;
     replaced.into_iter().for_each(|(vertex, normal)| normals[vertex as usize] = normal);
-    for_each(normals.chunks_mut(JOB), |normals| {
-        normals.iter_mut().filter(|normal| **normal == [0.0; 3]).for_each(|unused| *unused = Vec3A::Z.into())
-    });
+    for vertex in zeros {
+    if normals[vertex as usize] == [0.0; 3] { normals[vertex as usize] = Vec3A::Z.into(); }
+}
     if added.is_empty() {
         return Ok(Attribute::per_vertex(normals));
     }
@@ -120,7 +123,7 @@ pub(crate) fn split(
 }
 
 /// The vertices whose normal is zero.
-fn zeros(normals: &[[f32; 3]]) -> Vec<u32> {
+pub(crate) fn zeros_among(normals: &[[f32; 3]]) -> Vec<u32> {
     let find = |(job, normals): (usize, &[[f32; 3]]), found: &mut Vec<u32>| {
         found.extend(
             normals

@@ -2,9 +2,9 @@
 
 use glam::Vec4;
 use planish_mesh::Faces;
-use planish_parallel::{fill, join};
+use planish_parallel::join;
 
-use crate::rules::point::{edge_point, load, load_at, midpoint, move_vertex, smooth_vertex, store};
+use crate::rules::point::{edge_point, fill_points, load_at, midpoint, move_vertex, smooth_vertex};
 use crate::rules::ruled_net::RuledNet;
 
 /// Writes the new vertex, edge and face points, in that order.
@@ -24,11 +24,11 @@ fn step_over<'a, const N: usize>(
 ) {
     let (new_vertices, rest) = new.split_at_mut(old.len());
     let (new_edges, new_faces) = rest.split_at_mut(ruled.net.edge_count());
-    fill(new_faces, |face| face_point(ruled, faces(), old, face));
+    fill_points(new_faces, |face| face_point(ruled, faces(), old, face));
     let step = Step { ruled, old, new_faces };
     join(
-        || fill(new_edges, |edge| step.edge(faces(), edge)),
-        || fill(new_vertices, |vertex| step.vertex(faces(), vertex)),
+        || fill_points(new_edges, |edge| step.edge(faces(), edge)),
+        || fill_points(new_vertices, |vertex| step.vertex(faces(), vertex)),
     );
 }
 
@@ -39,10 +39,10 @@ pub(crate) fn face_point<const N: usize>(
     faces: &Faces,
     old: &[[f32; N]],
     face: usize,
-) -> [f32; N] {
+) -> Vec4 {
     let corners = &ruled.net.indices[faces.corners(face)];
     let sum: Vec4 = corners.iter().map(|&vertex| load_at(old, vertex as usize)).sum();
-    store(sum * (1.0 / corners.len() as f32))
+    sum * (1.0 / corners.len() as f32)
 }
 
 /// A step whose face points have been made.
@@ -59,7 +59,7 @@ impl<const N: usize> Step<'_, N> {
     }
 
     #[inline(always)]
-    pub(crate) fn edge(&self, faces: &Faces, edge: usize) -> [f32; N] {
+    pub(crate) fn edge(&self, faces: &Faces, edge: usize) -> Vec4 {
         let ruled = self.ruled;
         let corner = ruled.net.adjacency.edges[edge] as usize;
         let twin = ruled.net.adjacency.twins[corner] as usize;
@@ -70,22 +70,29 @@ impl<const N: usize> Step<'_, N> {
         }
         let beside =
             [load_at(self.new_faces, faces.face_of(corner)), load_at(self.new_faces, faces.face_of(twin))];
-        store(edge_point(middle, beside, pull))
+        edge_point(middle, beside, pull)
     }
 
     #[inline(always)]
-    pub(crate) fn vertex(&self, faces: &Faces, vertex: usize) -> [f32; N] {
+    pub(crate) fn vertex(&self, faces: &Faces, vertex: usize) -> Vec4 {
         let net = &self.ruled.net;
-        let point = load(&self.old[vertex]);
-        let neighbor = |spoke: u32| load(&self.old[net.ends(spoke as usize / 2)[1 - spoke as usize % 2]]);
+        let point = load_at(self.old, vertex);
+        let neighbor = |spoke: u32| load_at(self.old, net.ends(spoke as usize / 2)[1 - spoke as usize % 2]);
         let ring = net.adjacency.rings.at(vertex);
-        let mut sum = Vec4::ZERO;
-        for &corner in ring {
-            sum += self.at(faces.next(corner as usize))
-                + load_at(self.new_faces, faces.face_of(corner as usize));
-        }
-        store(move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || {
-            smooth_vertex(point, sum, ring.len())
-        }))
+        let smooth = match ring {
+    // Spelled out so that the usual valence compiles with no loop and no division.
+    ring @ [_, _, _, _] => self.smooth_vertex(faces, point, ring),
+    ring => self.smooth_vertex(faces, point, ring),
+};
+move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || smooth)
+}
+
+#[inline(always)]
+fn smooth_vertex(&self, faces: &Faces, point: Vec4, ring: &[u32]) -> Vec4 {
+    let mut sum = Vec4::ZERO;
+    for &corner in ring {
+        sum += self.at(faces.next(corner as usize)) + load_at(self.new_faces, faces.face_of(corner as usize));
     }
+    smooth_vertex(point, sum, ring.len())
+}
 }

@@ -9,7 +9,7 @@ use fearless_simd::{f32x4, prelude::*};
 use glam::Vec4;
 
 use crate::grid::rows::Rows;
-use crate::rules::point::{cubic, load, midpoint, store};
+use crate::rules::point::{cubic, load, load_at, midpoint, store};
 use crate::topology::numbering::{Numbering, Row, Shape};
 
 /// Three widened rows, each with room for the last store to spill.
@@ -100,7 +100,7 @@ pub(crate) fn smallest<const N: usize>(
     face: usize,
 ) -> [[f32; N]; 9] {
     let numbering = Numbering { shape: Shape::Quad, n: 2, ..*level_1 };
-    let at = |point: u32| load(&points[point as usize]);
+    let at = |point: u32| load_at(points, point as usize);
     let three = |row: Row| [at(row.first), at(row.inner(1)), at(row.last)];
     smallest_of([three(numbering.row(face, 0)), three(numbering.row(face, 1)), three(numbering.row(face, 2))])
 }

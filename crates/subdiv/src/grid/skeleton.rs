@@ -10,7 +10,7 @@ use planish_parallel::{for_each, for_each_with, join};
 
 use crate::grid::triangle_block::{row_between, row_on};
 use crate::plan::channel::Channel;
-use crate::rules::point::{cubic, load, loop_weight, midpoint, move_vertex, smooth_vertex, store};
+use crate::rules::point::{cubic, load, load_at, loop_weight, midpoint, move_vertex, smooth_vertex, store};
 use crate::topology::numbering::{Numbering, Shape};
 
 /// About how many points one job makes.
@@ -72,17 +72,16 @@ impl<const N: usize> Skeleton<'_, N> {
     /// The next point along a spoke.
     #[inline(always)]
     fn neighbor(&self, spoke: u32) -> Vec4 {
-        load(
-            &self.points[match self.level {
+        let point = match self.level {
                 0 => self.channel.grids.net.ends(spoke as usize / 2)[1 - spoke as usize % 2],
                 _ => self.numbering.along(spoke, 1),
-            }],
-        )
+            };
+load_at(self.points, point)
     }
 
     #[inline(always)]
     fn centre(&self, corner: usize) -> Vec4 {
-        load(&self.points[self.numbering.first_block + corner / 4])
+        load_at(self.points, self.numbering.first_block + corner / 4)
     }
 
     /// The moved vertex, and the sum of its quads' new diagonal points.
@@ -133,8 +132,8 @@ impl<const N: usize> Skeleton<'_, N> {
         let (run, beside) = rows[..2 * n + 2].split_at_mut(n + 1);
         let corner = ruled.net.adjacency.edges[edge] as usize;
 
-        run[0] = load(&self.points[vertices[corner] as usize]);
-        run[n] = load(&self.points[vertices[turned(corner, 1, sides)] as usize]);
+        run[0] = load_at(self.points, vertices[corner] as usize);
+        run[n] = load_at(self.points, vertices[turned(corner, 1, sides)] as usize);
         let stored = first_run + edge * (n - 1);
         run[1..n].iter_mut().zip(&self.points[stored..][..n - 1]).for_each(|(to, from)| *to = load(from));
         if ruled.creases.of(edge) >= INFINITELY_SHARP {

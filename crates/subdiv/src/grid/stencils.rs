@@ -12,7 +12,7 @@ use crate::grid::general::{Step, face_point};
 use crate::grid::quad_block::{smallest, smallest_of};
 use crate::grid::skeleton::Skeleton;
 use crate::plan::channel::Channel;
-use crate::rules::point::{cubic, edge_point, midpoint, smooth_vertex, store};
+use crate::rules::point::{cubic, edge_point, fill_points, midpoint, smooth_vertex, store};
 use crate::rules::ruled_net::RuledNet;
 use crate::topology::numbering::Shape;
 
@@ -126,35 +126,30 @@ impl First {
         let (new_edges, new_faces) = rest.split_at_mut(self.edges.len());
         let faces = &ruled.net.faces;
         let points = Wide(old);
-        fill_by(new_faces, &self.faces, move |face, &corners| match points.sum(corners) {
-            Some(sum) => store(sum * 0.25),
-            None => seldom(|| face_point(ruled, faces, old, face)),
+        let stencils = &self.faces[..];
+fill_points(new_faces, move |face| match points.sum(stencils[face]) {
+            Some(sum) => sum * 0.25,
+            None => seldom(move || face_point(ruled, faces, old, face)),
         });
 
         let plain = &Step { ruled, old, new_faces };
         let centres = Wide(new_faces);
-        let edge = move |[from, to, left, right]: Four| {
+        let [edges, neighbors, rings] = [&self.edges[..], &self.neighbors, &self.rings];
+        let edge = move |edge: usize| {
+            let [from, to, left, right] = edges[edge];
             let middle = midpoint(points.one(from)?, points.one(to)?);
-            Some(store(edge_point(middle, [centres.one(left)?, centres.one(right)?], 0.5)))
+            Some(edge_point(middle, [centres.one(left)?, centres.one(right)?], 0.5))
         };
-        let vertex = move |vertex: usize, neighbors: Four| {
+        let vertex = move |vertex: usize| {
             let mut sum = Vec4::ZERO;
-            for (neighbor, face) in neighbors.into_iter().zip(self.rings[vertex]) {
+            for (&neighbor, &face) in neighbors[vertex].iter().zip(&rings[vertex]) {
                 sum += points.one(neighbor)? + centres.one(face)?;
             }
-            Some(store(smooth_vertex(points.one(vertex as u32)?, sum, 4)))
+            Some(smooth_vertex(points.one(vertex as u32)?, sum, 4))
         };
         join(
-            || {
-                fill_by(new_edges, &self.edges, move |number, &stencil| {
-                    edge(stencil).unwrap_or_else(|| seldom(|| plain.edge(faces, number)))
-                })
-            },
-            || {
-                fill_by(new_vertices, &self.neighbors, move |number, &stencil| {
-                    vertex(number, stencil).unwrap_or_else(|| seldom(|| plain.vertex(faces, number)))
-                })
-            },
+            || fill_points(new_edges, move |number| edge(number).unwrap_or_else(move || seldom(move || plain.edge(faces, number)))),
+            || fill_points(new_vertices, move |number| vertex(number).unwrap_or_else(move || seldom(move || plain.vertex(faces, number)))),
         );
     }
 }

@@ -84,18 +84,16 @@ impl<const N: usize> Refined<'_, N> {
         value: impl Fn(usize, usize, &Rows<N>) -> T + Sync,
     ) {
         let (n, adjacency) = (self.numbering.n, &self.channel.grids.net.adjacency);
-        let (together, beside) = ((4096 / n).max(1), self.numbering.shape.row_length(n, 1));
+        let together = (4096 / n).max(1);
         for_each(
             runs.chunks_mut((together * (n - 1)).max(1)).zip(sides.chunks(together)),
             |(runs, sides)| {
                 let mut rows = Rows::new(n);
                 for (run, corner) in runs.chunks_mut(n - 1).zip(sides.iter().map(|&corner| corner as usize)) {
-                    let point = |corner, i, j| self.points[self.numbering.point(corner, i, j)];
-                    (0..=n).for_each(|i| rows.0[1][i] = point(corner, i, 0));
-                    (0..=beside).for_each(|i| rows.0[2][i] = point(corner, i, 1));
+                    self.copy_row(corner, 0, &mut rows.0[1]); self.copy_row(corner, 1, &mut rows.0[2]);
                     // With no face on the right, the side is sharp and that row is not read.
                     if let Some(twin) = adjacency.across(corner) {
-                        (0..=beside).for_each(|i| rows.0[0][n - i] = point(twin, i, 1));
+                        self.copy_row(twin, 1, &mut rows.0[0]); rows.0[0][..=n].reverse();
                     }
                     run.iter_mut().zip(1..).for_each(|(out, k)| *out = value(corner, k, &rows));
                 }

@@ -3,6 +3,7 @@
 use std::ops::{Add, Div, Mul, Sub};
 
 use glam::Vec4;
+use planish_parallel::for_each;
 
 use crate::rules::mask::Mask;
 
@@ -32,6 +33,27 @@ pub(crate) fn load_at<const N: usize>(points: &[[f32; N]], point: usize) -> Vec4
 pub(crate) fn store<const N: usize>(value: Vec4) -> [f32; N] {
     let lanes = value.to_array();
     std::array::from_fn(|lane| lanes[lane])
+}
+
+/// Sets each point to `value` of its number, on all threads.
+///
+/// All four lanes are stored, and the next point overwrites the spare ones. If they were not, the compiler would see that
+/// they are never used, and take each load apart to leave them out.
+#[inline(always)]
+pub(crate) fn fill_points<const N: usize>(points: &mut [[f32; N]], value: impl Fn(usize) -> Vec4 + Sync) {
+    const JOB: usize = 4096;
+    // As an argument, `numbers` is known to overlap nothing that `value` reads, which can then stay in registers.
+    #[inline(never)]
+    fn run<const N: usize>(numbers: &mut [f32], first: usize, value: &impl Fn(usize) -> Vec4) {
+        for point in 0..numbers.len() / N {
+            let value = value(first + point);
+            match numbers[point * N..].first_chunk_mut() {
+                Some(lanes) => *lanes = value.to_array(),
+                None => numbers[point * N..][..N].copy_from_slice(&store::<N>(value)),
+            }
+        }
+    }
+    for_each(points.chunks_mut(JOB).enumerate(), |(job, points)| run::<N>(points.as_flattened_mut(), job * JOB, &value));
 }
 
 /// The point that a cubic B-spline's step puts between two.

@@ -16,11 +16,13 @@ pub(crate) enum Neighborhood {
 }
 
 impl Neighborhood {
-    pub(crate) fn of(net: &Net, vertex: usize) -> Self {
+    #[inline(always)]
+pub(crate) fn of(net: &Net, vertex: usize) -> Self {
         let ring = net.adjacency.rings.at(vertex);
-        if is_regular(net, ring) {
-            return Self::Interior;
-        }
+        if is_regular(net, ring) { Self::Interior } else { Self::of_ring(net, ring) }
+}
+
+fn of_ring(net: &Net, ring: &[u32]) -> Self {
         let kind = |spoke: u32| net.adjacency.kinds[spoke as usize / 2];
         let mut corners = ring.iter().map(|&corner| corner as usize);
         let is_one_fan = |first| net.fan(first, |_| false).count() == ring.len();
@@ -55,7 +57,7 @@ impl Neighborhood {
 }
 
 /// A shortcut for most of a large cage: four quads, which four turns round the vertex visit once each.
-#[inline]
+#[inline(always)]
 fn is_regular(net: &Net, ring: &[u32]) -> bool {
     let (Faces::Quads, &[first, _, _, _]) = (&net.faces, ring) else { return false };
     let turn = |corner: usize| net.adjacency.across(Faces::Quads.previous(corner));
