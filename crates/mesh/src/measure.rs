@@ -46,6 +46,18 @@ pub fn is_closed(topology: &Topology) -> bool {
         let closing = signed_hash(face[face.len() - 1], face[0]).wrapping_add(sum);
         face.windows(2).fold(closing, |sum, side| sum.wrapping_add(signed_hash(side[0], side[1])))
     };
+    if let Some(side) = topology.grid_side().filter(|_| topology.face_count() > 0) {
+        // The sides inside a grid cancel.
+        let border = |quads: &[[u32; 4]]| {
+            let sides = (0..side)
+                .flat_map(|k| [(k, 0), (k * side + side - 1, 1), (side * (side - 1) + k, 2), (k * side, 3)]);
+            sides
+                .map(|(quad, from)| signed_hash(quads[quad][from], quads[quad][(from + 1) % 4]))
+                .fold(0, u64::wrapping_add)
+        };
+        return topology.indices().as_chunks().0.chunks(side * side).map(border).fold(0, u64::wrapping_add)
+            == 0;
+    }
     let sums = by_runs(topology, |faces| faces.map(|face| topology.face(face)).fold(0, add));
     !sums.is_empty() && sums.into_iter().fold(0, u64::wrapping_add) == 0
 }

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::Vec3A;
 
@@ -276,10 +277,20 @@ impl Mesh {
 
     /// Whether a face, a line or a point uses each vertex. With none of those, the mesh is a cloud and uses all.
     pub fn used_vertices(&self) -> Vec<bool> {
-        let mut used = vec![self.is_cloud(); self.positions.len()];
-        let elements = self.elements.iter().flat_map(|element| &element.vertices);
-        self.topology.indices().iter().chain(elements).for_each(|&vertex| used[vertex as usize] = true);
-        used
+        const JOB: usize = 1 << 16;
+        // Atomics only let the threads share the array.
+        let is_cloud = self.is_cloud();
+        let used = Vec::from_iter(self.positions.iter().map(|_| AtomicBool::new(is_cloud)));
+        let elements = self.elements.iter().map(|element| &element.vertices[..]);
+        let mark = |vertices: &[u32]| {
+            let used = &used[..];
+            for &vertex in vertices {
+                used[vertex as usize].store(true, Relaxed);
+            }
+        };
+        planish_parallel::for_each(self.topology.indices().chunks(JOB), mark);
+        elements.for_each(mark);
+        used.into_iter().map(AtomicBool::into_inner).collect()
     }
 
     /// Whether it is nothing but vertices.

@@ -58,7 +58,7 @@ impl VertexBuffer {
 
     /// The triangles alone, of the mesh's own vertices.
     pub fn triangles_of(mesh: &Mesh) -> Result<Vec<[u32; 3]>, crate::Error> {
-        Ok(Triangles { mesh: mesh.clone(), moved: Vec::new() }.all()?)
+        Ok(Triangles::of(mesh).all()?)
     }
 
     fn on_all_threads(
@@ -216,6 +216,11 @@ pub struct Triangles {
 }
 
 impl Triangles {
+    /// Those of a mesh's own vertices.
+    pub fn of(mesh: &Mesh) -> Self {
+        Self { mesh: mesh.clone(), moved: Vec::new() }
+    }
+
     /// How many there are.
     pub fn count(&self) -> usize {
         self.mesh.topology().triangle_count()

@@ -35,8 +35,9 @@ pub fn corner_normals(mesh: &Mesh, options: &Options) -> Result<Attribute<3>, Er
             return grid_normals(&geometry, side);
         }
         sums.compute(&geometry, options.weight)?;
-        let normals = filled(sums.totals.len(), |vertex| direction(sums.totals[vertex]).unwrap_or_default().into())?;
-Ok(Smooth { zeros: zeros_among(&normals), normals })
+        let normals =
+            filled(sums.totals.len(), |vertex| direction(sums.totals[vertex]).unwrap_or_default().into())?;
+        Ok(Smooth { zeros: zeros_among(&normals), normals })
     };
     stage(topology.indices().len(), || split(mesh, options, smooth()?))
 }

@@ -73,7 +73,7 @@ fn fill_band(geometry: &Geometry, side: usize, first: usize, out: &mut [[f32; 3]
         if x.iter().fold(false, |any, x| any | x.is_nan()) {
             for i in (0..out.len()).filter(|&i| x[i].is_nan()) {
                 out[i] = exact(geometry, row * side + i + 1, side);
-zeros.extend((out[i] == [0.0; 3]).then(|| faces(row)[i + 1][0]));
+                zeros.extend((out[i] == [0.0; 3]).then(|| faces(row)[i + 1][0]));
             }
         }
     }

@@ -50,12 +50,16 @@ pub(crate) struct Smooth {
     pub zeros: Vec<u32>,
 }
 
-pub(crate) fn split(mesh: &Mesh, options: &Options, Smooth { mut normals, zeros }: Smooth) -> Result<Attribute<3>, Error> {
+pub(crate) fn split(
+    mesh: &Mesh,
+    options: &Options,
+    Smooth { mut normals, zeros }: Smooth,
+) -> Result<Attribute<3>, Error> {
     let (topology, indices) = (mesh.topology(), mesh.topology().indices());
     let creases = topology.creases().iter().filter(|crease| options.creases && crease.sharpness > 0.0);
     let creases: HashSet<[u32; 2]> = creases.map(|crease| ordered(crease.vertices)).collect();
     let is_everywhere = options.splits_anywhere();
-    
+
     if !is_everywhere && creases.is_empty() && zeros.is_empty() {
         return Ok(Attribute::per_vertex(normals));
     }
@@ -110,8 +114,10 @@ pub(crate) fn split(mesh: &Mesh, options: &Options, Smooth { mut normals, zeros 
     })?;
     replaced.into_iter().for_each(|(vertex, normal)| normals[vertex as usize] = normal);
     for vertex in zeros {
-    if normals[vertex as usize] == [0.0; 3] { normals[vertex as usize] = Vec3A::Z.into(); }
-}
+        if normals[vertex as usize] == [0.0; 3] {
+            normals[vertex as usize] = Vec3A::Z.into();
+        }
+    }
     if added.is_empty() {
         return Ok(Attribute::per_vertex(normals));
     }

@@ -30,6 +30,8 @@ pub struct Frame<'a> {
     /// Multisampling makes small triangles five times as dear on a software driver, so there more than this many
     /// are antialiased afterwards.
     pub most_multisampled: usize,
+    /// There, too, the edges of more triangles than this are plain lines, which are not antialiased, if those are wide enough.
+    pub most_with_ribbons: usize,
     /// How many see-through layers at a pixel are put in order. Any behind those are blended in the order of drawing.
     pub ordered_layers: usize,
     /// If the renderer may submit the caller's encoder and give it a new one: after how many triangles.
@@ -77,6 +79,7 @@ impl Frame<'_> {
             legend_title: ["Curvature", ""],
             is_rigid: false,
             most_multisampled: 150_000,
+            most_with_ribbons: usize::MAX,
             ordered_layers: 12,
             most_per_submission: None,
         }

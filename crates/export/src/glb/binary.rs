@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-use planish_mesh::Triangles;
+use glam::Vec3;
+use planish_mesh::{Attribute, Mesh, Triangles};
 use planish_parallel::pipeline;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -26,26 +27,48 @@ enum Block {
     Words(Vec<u32>),
     Shorts(Vec<u16>),
     File(Arc<[u8]>),
-    /// They are made a band at a time as the file is written, and so touch no fresh memory.
+    /// This and those below are made a band at a time as the file is written, and so touch no fresh memory.
     Triangles(Box<Triangles>),
+    Positions(Box<Mesh>),
+    /// One for each vertex. They are made of unit length on the way.
+    Normals(Attribute<3>),
 }
 
 impl Block {
     fn length(&self) -> usize {
-        if let Self::Triangles(triangles) = self {
-            triangles.count() * size_of::<[u32; 3]>()
-        } else {
-            self.bytes().len()
+        match self {
+            Self::Triangles(triangles) => triangles.count() * size_of::<[u32; 3]>(),
+            Self::Words(_) | Self::Shorts(_) | Self::File(_) | Self::Positions(_) | Self::Normals(_) => {
+                self.bytes().len()
+            }
         }
     }
 
     fn write(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        let Self::Triangles(triangles) = self else { return out.write_all(self.bytes()) };
-        let produce = |(faces, count), band: &mut Vec<[u32; 3]>| {
-            band.resize(count, [0; 3]);
-            triangles.fill(faces, band);
-        };
-        pipeline(triangles.bands(), produce, |band| out.write_all(bytemuck::cast_slice(band)))
+        const BAND: usize = 1 << 14;
+        match self {
+            Self::Triangles(triangles) => {
+                let produce = |(faces, count), band: &mut Vec<[u32; 3]>| {
+                    band.resize(count, [0; 3]);
+                    triangles.fill(faces, band);
+                };
+                pipeline(triangles.bands(), produce, |band| out.write_all(bytemuck::cast_slice(band)))
+            }
+            Self::Normals(normals) => {
+                let produce = |normals: &[[f32; 3]], band: &mut Vec<[f32; 3]>| {
+                    band.clear();
+                    band.extend(
+                        normals.iter().map(|&normal| Vec3::from(normal).normalize_or(Vec3::Z).to_array()),
+                    );
+                };
+                pipeline(normals.values().chunks(BAND), produce, |band| {
+                    out.write_all(bytemuck::cast_slice(band))
+                })
+            }
+            Self::Words(_) | Self::Shorts(_) | Self::File(_) | Self::Positions(_) => {
+                out.write_all(self.bytes())
+            }
+        }
     }
 
     /// Those that are in memory.
@@ -55,6 +78,8 @@ impl Block {
             Self::Words(words) => bytemuck::cast_slice(words),
             Self::Shorts(shorts) => bytemuck::cast_slice(shorts),
             Self::File(bytes) => bytes,
+            Self::Positions(mesh) => bytemuck::cast_slice(mesh.positions()),
+            Self::Normals(normals) => bytemuck::cast_slice(normals.values()),
             Self::Triangles(_) => &[],
         }
     }
@@ -220,6 +245,28 @@ impl Binary {
         )
     }
 
+    /// Likewise a mesh's own positions, and any normals that it has by vertex.
+    pub(super) fn vertices(&mut self, mesh: &Mesh) -> (usize, Option<usize>) {
+        let mut add = |block: Block, [min, max]: [Vec<f64>; 2]| {
+            let form = Form { purpose: Use::Vertices, stride: size_of::<[f32; 3]>(), filter: None };
+            let (view, _) = self.add(block, form, Component::F32);
+            let component_type = Component::F32 as u32;
+            let count = mesh.positions().len();
+            self.accessors.push(Accessor {
+                buffer_view: Some(view),
+                component_type,
+                count,
+                r#type: "VEC3",
+                min,
+                max,
+                ..Accessor::default()
+            })
+        };
+        let bounds = mesh.bounds().unwrap_or_default().map(|corner| corner.map(f64::from).into());
+        let positions = add(Block::Positions(mesh.clone().into()), bounds);
+        (positions, mesh.normals().map(|normals| add(Block::Normals(normals.clone()), Default::default())))
+    }
+
     fn index_accessor(&mut self, block: Block, form: Form, component: Component, count: usize) -> usize {
         let (view, byte_offset) = self.add(block, form, component);
         let component_type = component as u32;
@@ -359,7 +406,9 @@ fn packed(block: &Block, form: Form) -> meshopt::Result<(Vec<u8>, &'static str)>
     }
     let words: Vec<u32> = match block {
         Block::Shorts(shorts) => shorts.iter().copied().map(u32::from).collect(),
-        Block::Words(_) | Block::File(_) | Block::Triangles(_) => bytemuck::pod_collect_to_vec(block.bytes()),
+        Block::Words(_) | Block::File(_) | Block::Triangles(_) | Block::Positions(_) | Block::Normals(_) => {
+            bytemuck::pod_collect_to_vec(block.bytes())
+        }
     };
     let reach = || words.iter().max().map_or(0, |&last| last as usize + 1);
     Ok(match (form.purpose, form.stride / 4) {

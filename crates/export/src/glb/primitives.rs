@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use planish_mesh::{Attribute, ElementKind, Labels, Mesh, NO_INDEX, Triangles};
-use planish_parallel::{OutOfMemory, join, stage};
+use planish_mesh::{Attribute, ElementKind, Kind, Labels, Mesh, NO_INDEX, Triangles};
+use planish_parallel::OutOfMemory;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -78,6 +78,40 @@ impl<'a> Primitives<'a> {
         }
     }
 
+    /// For a mesh that is one primitive as it stands. A large one goes to the file with as few copies as can be.
+    fn sole_primitive(
+        &mut self,
+        mesh: &Mesh,
+        tangents: Option<&Attribute<4>>,
+        material: Option<u32>,
+    ) -> Primitive<'a> {
+        let is_compressed = self.binary.is_compressed;
+        let is_large = !is_compressed && mesh.topology().triangle_count() > *WORTH_ORDERING.end();
+        let is_bare =
+            mesh.attributes().iter().all(|(kind, values)| *kind == Kind::normals() && values.is_per_vertex());
+        if is_large && is_bare && tangents.is_none() {
+            let (positions, normals) = self.binary.vertices(mesh);
+            let mut attributes = Named::from([("POSITION".to_owned(), positions)]);
+            attributes.extend(normals.map(|normals| ("NORMAL".to_owned(), normals)));
+            let look = &self.looks[&material];
+            let indices = Some(self.binary.triangles(Triangles::of(mesh)));
+            return Primitive {
+                mode: TRIANGLES,
+                attributes,
+                indices,
+                material: look.number,
+                targets: Vec::new(),
+                extensions: look.variants.as_ref(),
+            };
+        }
+        let (arrays, triangles) = Arrays::new(mesh, tangents, is_compressed);
+        if is_large {
+            let vertices = self.primitive(arrays, TRIANGLES, None, material);
+            return Primitive { indices: Some(self.binary.triangles(triangles)), ..vertices };
+        }
+        self.primitive(arrays, TRIANGLES, Some(all(&triangles).into_flattened()), material)
+    }
+
     /// Gives each object's name and primitives. With a `name` the mesh is one object, and otherwise its labels say.
     pub(super) fn objects<'b>(
         &mut self,
@@ -85,11 +119,16 @@ impl<'a> Primitives<'a> {
         name: Option<&'b str>,
         tangents: Option<&Attribute<4>>,
     ) -> Vec<(&'b str, List)> {
-        let is_compressed = self.binary.is_compressed;
-        // Side by side, each fills the time that the other spends on one thread.
-        let ((arrays, triangles), uses_all) = stage(mesh.topology().indices().len(), || {
-            join(|| Arrays::new(mesh, tangents, is_compressed), || !mesh.used_vertices().contains(&false))
-        });
+        let name_of = |labels: &'b Labels| {
+            name.or(labels.object.as_deref()).or(labels.group.as_deref()).unwrap_or("mesh")
+        };
+        let mut kinds = mesh.labels().map(|labels| (name_of(labels), labels.material));
+        let sole_kind =
+            kinds.next().filter(|first| mesh.elements().is_empty() && kinds.all(|other| other == *first));
+        if let Some((name, material)) = sole_kind.filter(|_| !mesh.used_vertices().contains(&false)) {
+            return vec![(name, List::from_iter([self.sole_primitive(mesh, tangents, material)]))];
+        }
+        let (arrays, triangles) = Arrays::new(mesh, tangents, self.binary.is_compressed);
         if arrays.vertex_count() == 0 {
             return Vec::new();
         } else if mesh.is_cloud() {
@@ -97,22 +136,6 @@ impl<'a> Primitives<'a> {
                 name.unwrap_or("points"),
                 List::from_iter([self.primitive(arrays, POINTS, None, None)]),
             )];
-        }
-        let name_of = |labels: &'b Labels| {
-            name.or(labels.object.as_deref()).or(labels.group.as_deref()).unwrap_or("mesh")
-        };
-        let mut kinds = mesh.labels().map(|labels| (name_of(labels), labels.material));
-        if let Some((name, material)) =
-            kinds.next().filter(|first| mesh.elements().is_empty() && kinds.all(|other| other == *first))
-            && uses_all
-        {
-            let only = if !is_compressed && triangles.count() > *WORTH_ORDERING.end() {
-                let vertices = self.primitive(arrays, TRIANGLES, None, material);
-                Primitive { indices: Some(self.binary.triangles(triangles)), ..vertices }
-            } else {
-                self.primitive(arrays, TRIANGLES, Some(all(&triangles).into_flattened()), material)
-            };
-            return vec![(name, List::from_iter([only]))];
         }
         let triangles = all(&triangles);
 

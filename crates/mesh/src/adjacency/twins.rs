@@ -37,12 +37,15 @@ pub(super) fn ordinary_twins<'a>(
     const JOB: usize = 2048;
     // Each corner is in one ring, so each is stored once: atomics only let the threads share the array.
     let twins: Vec<AtomicU32> = zeroed(indices.len())?.into_iter().map(AtomicU32::new).collect();
-    let has_busy = rings.starts.windows(2).fold(false, |any, ends| any | (ends[1] - ends[0] > SCANNED_VALENCE as u32));
-let is_busy = |vertex: u32| has_busy && rings.range(vertex as usize).len() > SCANNED_VALENCE;
+    let has_busy =
+        rings.starts.windows(2).fold(false, |any, ends| any | (ends[1] - ends[0] > SCANNED_VALENCE as u32));
+    let is_busy = |vertex: u32| has_busy && rings.range(vertex as usize).len() > SCANNED_VALENCE;
     for_each((0..rings.vertex_count()).step_by(JOB), |first| {
         for vertex in first..rings.vertex_count().min(first + JOB) {
             match rings.at(vertex) {
-&[a, b, c, d] if !has_busy && closed_fan_twins(vertex as u32, [a, b, c, d], indices, faces(), &twins) => {}
+                &[a, b, c, d]
+                    if !has_busy
+                        && closed_fan_twins(vertex as u32, [a, b, c, d], indices, faces(), &twins) => {}
                 // Spelled out so that the usual valence compiles without loops.
                 ring @ [_, _, _, _] => ring_twins::<4>(ring, indices, faces(), is_busy, &twins),
                 ring if is_busy(vertex as u32) => {
@@ -58,18 +61,27 @@ let is_busy = |vertex: u32| has_busy && rings.range(vertex as usize).len() > SCA
 /// A shortcut for most of a large cage: four faces, and four different neighbours that each have an edge with two of those.
 /// It does nothing at any other vertex, and says so. All four corners are matched at once, a lane each.
 #[inline(always)]
-fn closed_fan_twins(vertex: u32, ring: [u32; 4], indices: &[u32], faces: &Faces, twins: &[AtomicU32]) -> bool {
-    let turned = |lanes: [u32; 4], by: usize| -> [u32; 4] { std::array::from_fn(|lane| lanes[(lane + by) % 4]) };
-    let same = |a: [u32; 4], b: [u32; 4]| UVec4::from_array(std::array::from_fn(|lane| if a[lane] == b[lane] { u32::MAX } else { 0 }));
+fn closed_fan_twins(
+    vertex: u32,
+    ring: [u32; 4],
+    indices: &[u32],
+    faces: &Faces,
+    twins: &[AtomicU32],
+) -> bool {
+    let turned =
+        |lanes: [u32; 4], by: usize| -> [u32; 4] { std::array::from_fn(|lane| lanes[(lane + by) % 4]) };
+    let same = |a: [u32; 4], b: [u32; 4]| {
+        UVec4::from_array(std::array::from_fn(|lane| if a[lane] == b[lane] { u32::MAX } else { 0 }))
+    };
     let [mut arriving, mut ahead, mut behind, mut owners] = [[0; 4]; 4];
-for (lane, &corner) in ring.iter().enumerate() {
-    let corner = corner as usize;
-    arriving[lane] = faces.previous(corner) as u32;
-    ahead[lane] = indices[faces.next(corner)];
-    behind[lane] = indices[faces.previous(corner)];
-    owners[lane] = faces.face_of(corner) as u32;
-}
-let mut is_odd = same(ahead, [vertex; 4]) | same(ahead, behind);
+    for (lane, &corner) in ring.iter().enumerate() {
+        let corner = corner as usize;
+        arriving[lane] = faces.previous(corner) as u32;
+        ahead[lane] = indices[faces.next(corner)];
+        behind[lane] = indices[faces.previous(corner)];
+        owners[lane] = faces.face_of(corner) as u32;
+    }
+    let mut is_odd = same(ahead, [vertex; 4]) | same(ahead, behind);
     let mut is_matched = UVec4::ZERO;
     let mut found = UVec4::ZERO;
     for by in 1..4 {
@@ -121,8 +133,10 @@ fn ring_twins<const N: usize>(
 
 /// Links the sides that `ordinary_twins` left, and returns the lowest corner and the kind of each edge that they make.
 pub(super) fn match_odd_sides(indices: &[u32], faces: &Faces, twins: &mut [u32]) -> Vec<(u32, EdgeKind)> {
-    if !twins.contains(&UNSET) { return Vec::new(); }
-let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
+    if !twins.contains(&UNSET) {
+        return Vec::new();
+    }
+    let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
         .filter(|&corner| twins[corner] == UNSET)
         .map(|corner| {
             let (a, b) = (indices[corner], indices[faces.next(corner)]);

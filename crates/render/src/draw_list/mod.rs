@@ -107,7 +107,12 @@ impl<'a> DrawList<'a> {
                 Draw { kind, uniforms: list.number(base), geometry: Primitives::Screen, range: 0..1 };
             list.solid_draws = std::mem::replace(&mut list.draws, vec![screen]);
         }
-        frame.objects.iter().filter(|_| display.shows_edges()).for_each(|object| list.add_edges(object));
+        let is_crowded = is_software
+            && triangles > frame.most_with_ribbons
+            && display.line_width <= Display::default().line_width;
+        for object in frame.objects.iter().filter(|_| display.shows_edges()) {
+            list.add_edges(object, is_crowded);
+        }
         frame.overlays.iter().for_each(|overlay| list.add_overlay(overlay));
         // All the bodies' depth comes before any of their lines.
         list.top_draws.sort_by_key(|draw| draw.kind != Kind::Depth);
@@ -232,7 +237,7 @@ impl<'a> DrawList<'a> {
         }
     }
 
-    fn add_edges(&mut self, object: &'a Object<'a>) {
+    fn add_edges(&mut self, object: &'a Object<'a>, is_crowded: bool) {
         let (display, view, placed) = (self.frame.display, self.frame.view(), self.of_object(object));
         let pixels_per_unit = (stretch(&object.placement) * view.x_axis.length()) as f32
             * self.base.model_clip.y_axis.y
@@ -244,7 +249,7 @@ impl<'a> DrawList<'a> {
         let nearest =
             if self.base.model_clip.z_axis.w == 0.0 { 1.0 } else { depths.fold(f64::MAX, f64::min) as f32 };
         // Isolines are as short as edges, and a hairline shorter than a pixel may vanish.
-        let kind = if spacing < HAIRLINE_SPACING * nearest
+        let kind = if (is_crowded || spacing < HAIRLINE_SPACING * nearest)
             && !display.isolines
             && object.mesh.closest_edges.is_none()
         {

@@ -17,8 +17,8 @@ use crate::view::viewpoint::Viewpoint;
 /// Four samples of colour and of depth, the result, and two copies of it on the way to a file.
 const BYTES_PER_PIXEL: u64 = 44;
 
-/// On a software driver, multisampling more triangles than this would cost more than a sketch of any higher level.
-const MOST_MULTISAMPLED_IN_MOTION: usize = 30_000;
+/// On a software driver, multisampling more triangles than this, or drawing their edges as ribbons, would cost more than a sketch of any higher level.
+const MOST_SMOOTHED_IN_MOTION: usize = 30_000;
 
 impl Scene {
     fn with_frame<T>(
@@ -36,7 +36,10 @@ impl Scene {
         } else if self.shown.objects.iter().any(|built| built.surface.0.sketched.is_some()) {
             frame.most_multisampled = 0;
         } else if !is_still {
-            frame.most_multisampled = MOST_MULTISAMPLED_IN_MOTION;
+            frame.most_multisampled = MOST_SMOOTHED_IN_MOTION;
+        }
+        if !is_still {
+            frame.most_with_ribbons = MOST_SMOOTHED_IN_MOTION;
         }
         if self.document.settings.interactive {
             frame.allow_submissions();

@@ -80,19 +80,20 @@ impl<const N: usize> Step<'_, N> {
         let neighbor = |spoke: u32| load_at(self.old, net.ends(spoke as usize / 2)[1 - spoke as usize % 2]);
         let ring = net.adjacency.rings.at(vertex);
         let smooth = match ring {
-    // Spelled out so that the usual valence compiles with no loop and no division.
-    ring @ [_, _, _, _] => self.smooth_vertex(faces, point, ring),
-    ring => self.smooth_vertex(faces, point, ring),
-};
-move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || smooth)
-}
-
-#[inline(always)]
-fn smooth_vertex(&self, faces: &Faces, point: Vec4, ring: &[u32]) -> Vec4 {
-    let mut sum = Vec4::ZERO;
-    for &corner in ring {
-        sum += self.at(faces.next(corner as usize)) + load_at(self.new_faces, faces.face_of(corner as usize));
+            // Spelled out so that the usual valence compiles with no loop and no division.
+            ring @ [_, _, _, _] => self.smooth_vertex(faces, point, ring),
+            ring => self.smooth_vertex(faces, point, ring),
+        };
+        move_vertex(self.ruled.masks.at(vertex, 0), point, neighbor, || smooth)
     }
-    smooth_vertex(point, sum, ring.len())
-}
+
+    #[inline(always)]
+    fn smooth_vertex(&self, faces: &Faces, point: Vec4, ring: &[u32]) -> Vec4 {
+        let mut sum = Vec4::ZERO;
+        for &corner in ring {
+            sum += self.at(faces.next(corner as usize))
+                + load_at(self.new_faces, faces.face_of(corner as usize));
+        }
+        smooth_vertex(point, sum, ring.len())
+    }
 }

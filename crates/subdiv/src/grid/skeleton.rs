@@ -73,10 +73,10 @@ impl<const N: usize> Skeleton<'_, N> {
     #[inline(always)]
     fn neighbor(&self, spoke: u32) -> Vec4 {
         let point = match self.level {
-                0 => self.channel.grids.net.ends(spoke as usize / 2)[1 - spoke as usize % 2],
-                _ => self.numbering.along(spoke, 1),
-            };
-load_at(self.points, point)
+            0 => self.channel.grids.net.ends(spoke as usize / 2)[1 - spoke as usize % 2],
+            _ => self.numbering.along(spoke, 1),
+        };
+        load_at(self.points, point)
     }
 
     #[inline(always)]

@@ -127,7 +127,7 @@ impl First {
         let faces = &ruled.net.faces;
         let points = Wide(old);
         let stencils = &self.faces[..];
-fill_points(new_faces, move |face| match points.sum(stencils[face]) {
+        fill_points(new_faces, move |face| match points.sum(stencils[face]) {
             Some(sum) => sum * 0.25,
             None => seldom(move || face_point(ruled, faces, old, face)),
         });
@@ -148,8 +148,16 @@ fill_points(new_faces, move |face| match points.sum(stencils[face]) {
             Some(smooth_vertex(points.one(vertex as u32)?, sum, 4))
         };
         join(
-            || fill_points(new_edges, move |number| edge(number).unwrap_or_else(move || seldom(move || plain.edge(faces, number)))),
-            || fill_points(new_vertices, move |number| vertex(number).unwrap_or_else(move || seldom(move || plain.vertex(faces, number)))),
+            || {
+                fill_points(new_edges, move |number| {
+                    edge(number).unwrap_or_else(move || seldom(move || plain.edge(faces, number)))
+                })
+            },
+            || {
+                fill_points(new_vertices, move |number| {
+                    vertex(number).unwrap_or_else(move || seldom(move || plain.vertex(faces, number)))
+                })
+            },
         );
     }
 }

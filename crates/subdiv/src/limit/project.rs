@@ -27,25 +27,25 @@ impl<'a, const N: usize> Refined<'a, N> {
     }
 
     /// Copies row `j`, as seen from a corner.
-pub(crate) fn copy_row(&self, corner: usize, j: usize, out: &mut [[f32; N]]) {
-    let number = |i: usize| self.numbering.point(corner, i, j);
-    let last = self.numbering.shape.row_length(self.numbering.n, j);
-    if self.numbering.shape == Shape::Triangle || last < 3 {
-        (0..=last).for_each(|i| out[i] = self.points[number(i)]);
-        return;
+    pub(crate) fn copy_row(&self, corner: usize, j: usize, out: &mut [[f32; N]]) {
+        let number = |i: usize| self.numbering.point(corner, i, j);
+        let last = self.numbering.shape.row_length(self.numbering.n, j);
+        if self.numbering.shape == Shape::Triangle || last < 3 {
+            (0..=last).for_each(|i| out[i] = self.points[number(i)]);
+            return;
+        }
+        // Between its ends, a quad's row is evenly spaced from any side.
+        let step = number(2).wrapping_sub(number(1));
+        let mut point = number(1);
+        for out in &mut out[1..last] {
+            *out = self.points[point];
+            point = point.wrapping_add(step);
+        }
+        out[0] = self.points[number(0)];
+        out[last] = self.points[number(last)];
     }
-    // Between its ends, a quad's row is evenly spaced from any side.
-    let step = number(2).wrapping_sub(number(1));
-    let mut point = number(1);
-    for out in &mut out[1..last] {
-        *out = self.points[point];
-        point = point.wrapping_add(step);
-    }
-    out[0] = self.points[number(0)];
-    out[last] = self.points[number(last)];
-}
 
-/// Writes the limit of every point.
+    /// Writes the limit of every point.
     pub(crate) fn project(&self, out: &mut [[f32; N]]) {
         let ruled = &self.channel.grids;
         let (skeleton, blocks) = out.split_at_mut(self.numbering.first_block);

@@ -90,10 +90,12 @@ impl<const N: usize> Refined<'_, N> {
             |(runs, sides)| {
                 let mut rows = Rows::new(n);
                 for (run, corner) in runs.chunks_mut(n - 1).zip(sides.iter().map(|&corner| corner as usize)) {
-                    self.copy_row(corner, 0, &mut rows.0[1]); self.copy_row(corner, 1, &mut rows.0[2]);
+                    self.copy_row(corner, 0, &mut rows.0[1]);
+                    self.copy_row(corner, 1, &mut rows.0[2]);
                     // With no face on the right, the side is sharp and that row is not read.
                     if let Some(twin) = adjacency.across(corner) {
-                        self.copy_row(twin, 1, &mut rows.0[0]); rows.0[0][..=n].reverse();
+                        self.copy_row(twin, 1, &mut rows.0[0]);
+                        rows.0[0][..=n].reverse();
                     }
                     run.iter_mut().zip(1..).for_each(|(out, k)| *out = value(corner, k, &rows));
                 }

@@ -53,7 +53,9 @@ pub(crate) fn fill_points<const N: usize>(points: &mut [[f32; N]], value: impl F
             }
         }
     }
-    for_each(points.chunks_mut(JOB).enumerate(), |(job, points)| run::<N>(points.as_flattened_mut(), job * JOB, &value));
+    for_each(points.chunks_mut(JOB).enumerate(), |(job, points)| {
+        run::<N>(points.as_flattened_mut(), job * JOB, &value)
+    });
 }
 
 /// The point that a cubic B-spline's step puts between two.

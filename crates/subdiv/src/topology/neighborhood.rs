@@ -17,12 +17,12 @@ pub(crate) enum Neighborhood {
 
 impl Neighborhood {
     #[inline(always)]
-pub(crate) fn of(net: &Net, vertex: usize) -> Self {
+    pub(crate) fn of(net: &Net, vertex: usize) -> Self {
         let ring = net.adjacency.rings.at(vertex);
         if is_regular(net, ring) { Self::Interior } else { Self::of_ring(net, ring) }
-}
+    }
 
-fn of_ring(net: &Net, ring: &[u32]) -> Self {
+    fn of_ring(net: &Net, ring: &[u32]) -> Self {
         let kind = |spoke: u32| net.adjacency.kinds[spoke as usize / 2];
         let mut corners = ring.iter().map(|&corner| corner as usize);
         let is_one_fan = |first| net.fan(first, |_| false).count() == ring.len();
