@@ -25,6 +25,9 @@ pub enum Edges {
     Without,
 }
 
+/// Takes a face's number.
+type Wanted<'a> = &'a (dyn Fn(usize) -> bool + Sync);
+
 #[derive(Default)]
 struct Arrays {
     /// Recent triples of position, normal and UV, each with its vertex.
@@ -43,7 +46,22 @@ struct Arrays {
 impl GpuMesh {
     /// Copies a mesh's faces, with its normals, UVs and colours. Without normals it gets no directional light.
     pub fn upload(device: &wgpu::Device, mesh: &Mesh, edges: Edges) -> Result<Self, Error> {
-        let (topology, mut chunks) = (mesh.topology(), Vec::new());
+        Self::of_faces(device, mesh, edges, None)
+    }
+
+    /// The same with no edges, and only the faces that are `wanted`.
+    pub fn upload_some(device: &wgpu::Device, mesh: &Mesh, wanted: Wanted) -> Result<Self, Error> {
+        Self::of_faces(device, mesh, Edges::Without, Some(wanted))
+    }
+
+    fn of_faces(
+        device: &wgpu::Device,
+        mesh: &Mesh,
+        edges: Edges,
+        wanted: Option<Wanted>,
+    ) -> Result<Self, Error> {
+        let topology = mesh.topology();
+        let mut chunks = Vec::new();
         let sides =
             (edges == Edges::With).then(|| topology.sides()).transpose().map_err(|_| Error::OutOfMemory)?;
         let size = CHUNK_FACES.min(device.limits().max_storage_buffer_binding_size as usize / 64).max(1);
@@ -54,9 +72,12 @@ impl GpuMesh {
         let upload = |arrays: &mut Arrays| {
             (edge_count, isoline_count) =
                 (edge_count + arrays.edges.len(), isoline_count + arrays.isolines.len());
-            arrays.upload(device).map(|chunk| chunks.push(chunk))
+            if !arrays.triangles.is_empty() {
+                chunks.push(arrays.upload(device)?);
+            }
+            Ok::<_, Error>(())
         };
-        pipeline(jobs, |faces, arrays: &mut Arrays| arrays.fill(mesh, faces, sides), upload)?;
+        pipeline(jobs, |faces, arrays: &mut Arrays| arrays.fill(mesh, faces, sides, wanted), upload)?;
         let spacing = mean_edge_length(mesh);
         let isoline_spacing =
             if isoline_count == 0 { spacing } else { spacing * edge_count as f32 / isoline_count as f32 };
@@ -86,12 +107,31 @@ pub fn refined_spacing(cage: &Mesh, level: u32) -> [f32; 2] {
 }
 
 impl Arrays {
-    fn fill(&mut self, mesh: &Mesh, faces: Range<usize>, sides: Option<&dyn KnownSides>) {
+    fn fill(
+        &mut self,
+        mesh: &Mesh,
+        faces: Range<usize>,
+        sides: Option<&dyn KnownSides>,
+        wanted: Option<Wanted>,
+    ) {
         let (topology, layout) = (mesh.topology(), mesh.topology().layout());
         let first_corner = layout.start(faces.start);
-        self.number_vertices(mesh, first_corner..layout.start(faces.end));
-        let marks = sides.map(|sides| sides.marks(first_corner..layout.start(faces.end)));
+        let corners = first_corner..layout.start(faces.end);
+        let is_wanted = Vec::from_iter(faces.clone().map(|face| wanted.is_none_or(|wanted| wanted(face))));
+        self.clear_vertices(corners.len());
+        let mut first = faces.start;
+        for run in is_wanted.chunk_by(bool::eq) {
+            let corners = layout.start(first)..layout.start(first + run.len());
+            if run[0] {
+                self.number_vertices(mesh, corners);
+            } else {
+                self.corners.resize(corners.end - first_corner, NO_INDEX);
+            }
+            first += run.len();
+        }
+        let marks = sides.map(|sides| sides.marks(corners));
         let Self { corners, triangles, edges, isolines, parts, .. } = self;
+        parts.clear();
         triangles.clear();
         edges.clear();
         isolines.clear();
@@ -104,7 +144,8 @@ impl Arrays {
             .zip(first_part..)
         {
             let starts = [triangles.len(), edges.len(), isolines.len()];
-            for face in part.faces.start.max(faces.start)..part.faces.end.min(faces.end) {
+            let in_chunk = part.faces.start.max(faces.start)..part.faces.end.min(faces.end);
+            for face in in_chunk.filter(|face| is_wanted[face - faces.start]) {
                 triangulator
                     .split(topology, mesh.positions(), face, |triangle| triangles.push(triangle.map(local)));
                 let Some(marks) = &marks else { continue };
@@ -129,15 +170,22 @@ impl Arrays {
         }
     }
 
+    /// For a chunk of so many corners.
+    fn clear_vertices(&mut self, corners: usize) {
+        self.recent.clear();
+        self.recent.resize(corners.next_power_of_two().min(RECENT), ([NO_INDEX; 3], 0));
+        self.corners.clear();
+        self.uvs.clear();
+        self.positions.clear();
+        self.normals.clear();
+        self.colors.clear();
+    }
+
     /// Makes a vertex for each triple of position, normal and UV that is not among the recent ones. A triple
     /// that has been pushed out is only made twice, so this needs no hash map.
     fn number_vertices(&mut self, mesh: &Mesh, corners: Range<usize>) {
-        let (topology, slots) = (mesh.topology(), corners.len().next_power_of_two().min(RECENT));
-        self.recent.clear();
-        self.recent.resize(slots, ([NO_INDEX; 3], 0));
-        self.corners.clear();
-        self.uvs.clear();
-        [&mut self.positions, &mut self.normals, &mut self.colors].into_iter().for_each(Vec::clear);
+        let topology = mesh.topology();
+        let slots = self.recent.len();
         let vertices = topology.indices();
         let normals = mesh.normals().map_or(vertices, |normals| normals.indices(topology));
         let uvs = mesh.uvs().map_or(vertices, |uvs| uvs.indices(topology));

@@ -328,3 +328,14 @@ def "again" (references = </top/kept>) {{}}
     assert_eq!(paths(&plain), ["/top!/kept", "/top!/again"]);
     assert_eq!(format!("{plain:?}"), format!("{composed:?}"));
 }
+
+#[test]
+fn a_variable_of_the_root_layer_may_name_a_sublayer() {
+    let folder = tempfile::tempdir().unwrap();
+    let part = format!("#usda 1.0\ndef Mesh \"part\" {{\n{}\n}}", files::usd_mesh());
+    std::fs::write(folder.path().join("part.usda"), part).unwrap();
+    let root = "#usda 1.0\n(\nexpressionVariables = { string NAME = \"part\" }\nsubLayers = [@`\"./${NAME}.usda\"`@]\n)\n";
+    let read = parse(root.as_bytes(), &folder.path().join("root.usda"), &Options::default()).unwrap();
+    assert_eq!(read.asset.face_count(), 6);
+    assert_eq!(read.warnings, []);
+}

@@ -43,6 +43,7 @@ mod free_memory;
 mod inputs;
 mod journal;
 mod level;
+mod lighting;
 mod model;
 mod one_cage;
 pub mod options;

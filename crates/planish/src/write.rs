@@ -4,12 +4,13 @@ use std::path::Path;
 
 use planish_export::Packing;
 use planish_mesh::{Asset, Code, Problem};
-use planish_normals::{Source, with_morph_normals};
+use planish_normals::Source;
 
 use crate::access;
-use crate::finish::{at_rest, center, keeps_normals, transform, with_normals};
+use crate::finish::{at_rest, center, transform};
 use crate::journal::{Journal, Stage};
 use crate::level::{Refine, on_cpu};
+use crate::lighting::add_normals;
 use crate::model::Model;
 use crate::options::{Fineness, Format, Options};
 use crate::output::Output;
@@ -142,25 +143,7 @@ fn finished(
     }
     refuse_if_empty(&cages, &meshes, options.fineness)?;
 
-    for (made, cage) in meshes.prototypes.iter_mut().zip(&cages.prototypes) {
-        let is_smoothed = options.fineness.smooths() && !cage.is_polygonal;
-        let has_its_normals = if options.fineness.smooths() && cage.is_finished {
-            options.normals.is_content_with_any()
-        } else if is_smoothed {
-            // A mesh to a tolerance has the surface's own.
-            options.subdivision().is_none() && options.normals.is_content_with_any()
-        } else {
-            keeps_normals(&cage.mesh, format, &options.normals)
-        };
-        // USD ignores the normals of what is still to be subdivided.
-        let needs_none = made.mesh.is_cloud() || format.is_usd() && !made.is_polygonal;
-        if !has_its_normals && !needs_none {
-            made.mesh = with_normals(&made.mesh, &options.normals, &model.path, journal)?;
-        }
-        if made.mesh.can_bend() && !needs_none {
-            made.mesh = journal.time(Stage::Normals, || with_morph_normals(&made.mesh))?;
-        }
-    }
+    add_normals(&mut meshes, &cages, format, &options, &model.path, journal)?;
 
     let scale = output.scale(&meshes).factor(|| Ok(at_rest(&meshes)?.sides().max_element()))?;
     if scale < 1.0 && (f64::MIN_POSITIVE..SMALLEST / scale).contains(&cages.sides().max_element()) {

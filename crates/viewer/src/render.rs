@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use planish::Journal;
 use planish_gpu::Gpu;
 use planish_scene::options::PictureFormat;
-use planish_scene::{Command, Figure, Film, Scene, Settings};
+use planish_scene::{Figure, Film, Model, Scene, Settings};
 
 use crate::args::RenderArgs;
 use crate::messages;
@@ -36,10 +36,16 @@ fn figure(args: &RenderArgs, settings: Settings) -> anyhow::Result<Journal> {
 }
 
 fn pixels(args: &RenderArgs, format: PictureFormat, settings: Settings) -> anyhow::Result<Journal> {
-    let (mut scene, viewing, size) =
-        (Scene::new(Gpu::open()?, settings, || ()), &args.scene.viewing, args.scene.viewing.size());
-    (scene.camera, scene.aspect, scene.first_size) = (viewing.camera(), viewing.aspect(), Some(size));
-    scene.apply(Command::Open(args.scene.files.clone()));
+    // Starting the driver takes as long as reading a large file.
+    let (gpu, models) = rayon::join(Gpu::open, || Model::read_all(&args.scene.files, &settings));
+    let models = models?;
+    let viewing = &args.scene.viewing;
+    let size = viewing.size();
+    let mut scene = Scene::new(gpu?, settings, || ());
+    scene.camera = viewing.camera();
+    scene.aspect = viewing.aspect();
+    scene.first_size = Some(size);
+    scene.open_models(models);
     scene.wait()?;
     viewing.restore(&mut scene.camera);
     let mut journal = scene.journal();

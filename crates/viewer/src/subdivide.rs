@@ -51,10 +51,11 @@ pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
                 "{}: this is one of the inputs; choose another folder, or add --force to replace it",
                 path.display()
             );
-            convert(args, file, &path, &mut times)
+            convert(args, file, &path, &mut times).map(drop)
         })?;
     } else {
-        convert(args, &args.files[0], &args.output, &mut times)?;
+        // The process is about to end, and freeing many small meshes one by one would only keep it waiting.
+        std::mem::forget(convert(args, &args.files[0], &args.output, &mut times)?);
     }
     messages::timings(&times, &args.running);
     Ok(())
@@ -86,7 +87,13 @@ fn output_names(files: &[PathBuf], format: Format) -> Vec<PathBuf> {
     files.iter().map(name).collect()
 }
 
-fn convert(args: &SubdivideArgs, file: &Path, output: &Path, times: &mut Journal) -> anyhow::Result<()> {
+/// Gives the model that it has read.
+fn convert(
+    args: &SubdivideArgs,
+    file: &Path,
+    output: &Path,
+    times: &mut Journal,
+) -> anyhow::Result<planish::Model> {
     let model = planish::read(file, &args.running.reading)?;
     let mut journal = model.journal().clone();
     messages::report(&mut journal, &args.running)?;
@@ -103,7 +110,7 @@ fn convert(args: &SubdivideArgs, file: &Path, output: &Path, times: &mut Journal
     }
     Saved::from_iter(saved).commit()?;
     times.merge(&journal);
-    Ok(())
+    Ok(model)
 }
 
 fn save(made: &Made, journal: &mut Journal) -> anyhow::Result<Saved> {

@@ -251,3 +251,17 @@ fn textures_that_do_not_fit_are_drawn_smaller_and_none_is_dropped() {
         .unwrap();
     assert!(String::from_utf8_lossy(&strict.stderr).contains("16 of its textures are drawn smaller"));
 }
+
+#[test]
+#[ignore = "needs an adapter"]
+fn a_mesh_of_more_faces_than_pixels_looks_the_same_without_those_between_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("dense.obj");
+    let dense = planish_subdiv::subdivide(&planish_cages::cube(), 8).unwrap();
+    planish_obj::write(&dense, std::fs::File::create(&file).unwrap()).unwrap();
+    for view in ["--resolution 161,120", "--resolution 128,97 --ortho"] {
+        let full = render(&file, &format!("-l 0 --no-background --detail full {view}"));
+        assert!(full.pixels().filter(|pixel| pixel[3] == 255).count() > 3000);
+        assert!(render(&file, &format!("-l 0 --no-background {view}")) == full, "{view}");
+    }
+}

@@ -17,9 +17,12 @@ use crate::Format;
 use crate::context::{Context, malformed};
 
 /// What parsing a layer of text takes, for each of its bytes.
-const BYTES_PER_TEXT_BYTE: u64 = 5;
+const BYTES_PER_TEXT_BYTE: u64 = 9;
 /// And for each value that it sets.
-const BYTES_PER_VALUE: u64 = 1800;
+const BYTES_PER_VALUE: u64 = 3000;
+
+/// Stands for a layer that is hidden.
+const EMPTY: &str = "(empty).usda";
 
 /// The latest minor version of binary layers that the parser knows.
 const LATEST_VERSION: u8 = 12;
@@ -42,6 +45,8 @@ pub(super) struct Shelf {
     /// The layers that have been opened.
     layers: indexmap::IndexSet<String>,
     archives: HashMap<String, ZipArchive<Cursor<Arc<[u8]>>>>,
+    /// A layer that is empty when it is next asked for.
+    hidden: Option<String>,
 }
 
 impl Shelf {
@@ -52,7 +57,12 @@ impl Shelf {
             loaded: [(root.to_owned(), bytes.into())].into(),
             layers: Default::default(),
             archives: HashMap::new(),
+            hidden: None,
         }
+    }
+
+    pub(super) fn hide_once(&mut self, name: &str) {
+        self.hidden = Some(name.to_owned());
     }
 
     /// Holds a layer that is in no file.
@@ -222,6 +232,9 @@ impl Resolver for Files {
     /// What is not a layer resolves even if it is missing, since that is how to learn where it should have been.
     fn resolve(&self, name: &str) -> Option<ResolvedPath> {
         let shelf = &mut *self.0.borrow_mut();
+        if shelf.hidden.take_if(|hidden| hidden == name).is_some() {
+            return Some(ResolvedPath::new(EMPTY));
+        }
         let is_layer = Format::of(name.trim_end_matches(']').as_ref()) == Some(Format::Usd)
             || name.trim_end_matches(']').ends_with(".mtlx");
         if shelf.loaded.contains_key(name) || !is_layer {
@@ -245,6 +258,9 @@ impl Resolver for Files {
 
     fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
         let shelf = &mut *self.0.borrow_mut();
+        if path.to_string_lossy() == EMPTY {
+            return Ok(Box::new(Cursor::new(b"#usda 1.0\n".to_vec())));
+        }
         let bytes = shelf.layer(&path.to_string_lossy()).map_err(|problem| {
             if problem.code != Code::Io {
                 shelf.failure.get_or_insert(problem.clone());

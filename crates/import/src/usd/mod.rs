@@ -72,10 +72,26 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
     result
 }
 
+/// `openusd` parses the root layer once just to look for expression variables, and then again. Few layers have any, so that
+/// first look is given an empty one. A layer that turns out to have some is opened again.
+fn open_once(root: &str, files: &Files, session: Option<&str>) -> anyhow::Result<Stage> {
+    let open = || {
+        let builder = Stage::builder().resolver(files.clone());
+        session.into_iter().fold(builder, |builder, session| builder.session_layer(session)).open(root)
+    };
+    files.0.borrow_mut().hide_once(root);
+    let stage = open()?;
+    if plain::has_field(&stage, &openusd::sdf::Path::abs_root(), "expressionVariables") {
+        open()
+    } else {
+        Ok(stage)
+    }
+}
+
 /// The stage with some variants chosen. A choice may bring in further sets, so it is opened until nothing changes.
 fn open(root: &str, files: &Files, choices: &[[String; 2]]) -> anyhow::Result<Stage> {
     const SESSION: &str = "(choices).usda";
-    let mut stage = Stage::builder().resolver(files.clone()).open(root)?;
+    let mut stage = open_once(root, files, None)?;
     let mut chosen = String::new();
     for _ in 0..choices.len() {
         let text = variants::layer_for(&stage, choices)?;
@@ -83,7 +99,7 @@ fn open(root: &str, files: &Files, choices: &[[String; 2]]) -> anyhow::Result<St
             break;
         }
         files.0.borrow_mut().insert(SESSION, text.clone());
-        stage = Stage::builder().resolver(files.clone()).session_layer(SESSION).open(root)?;
+        stage = open_once(root, files, Some(SESSION))?;
         chosen = text;
     }
     Ok(stage)

@@ -38,7 +38,7 @@ impl From<planish::Model> for Model {
 
 impl Model {
     /// Reads files that are to be drawn, or with no paths makes the built-in scene.
-    pub(crate) fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
+    pub fn read_all(paths: &[std::path::PathBuf], settings: &Settings) -> Result<Vec<Self>, Problem> {
         let mut reading = settings.reading.clone();
         if settings.plays {
             reading.time = None;

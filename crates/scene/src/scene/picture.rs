@@ -33,7 +33,12 @@ impl Scene {
         frame.ordered_layers = if is_still { frame.ordered_layers } else { 4 };
         if is_still && self.shown.settings.subdivision.level > 0 {
             frame.most_multisampled = usize::MAX;
-        } else if self.shown.objects.iter().any(|built| built.surface.0.sketched.is_some()) {
+        } else if self
+            .shown
+            .objects
+            .iter()
+            .any(|built| built.surface.0.sketched.is_some() || built.surface.0.thinned.is_some())
+        {
             frame.most_multisampled = 0;
         } else if !is_still {
             frame.most_multisampled = MOST_SMOOTHED_IN_MOTION;

@@ -52,6 +52,10 @@ pub(super) enum Layer {
     Surface(Subdivision),
     /// Only the latest is kept, whatever it was seen from. The flag is whether it has silhouettes.
     Sketch(Subdivision, Normals, Needs, bool),
+    /// The cage with the normals that it is drawn with.
+    Lit(Subdivision, Normals),
+    /// Those of its faces that show. Only the latest is kept, as of a sketch.
+    Thinned(Subdivision, Normals),
     /// A lower level in the place of this one.
     Coarse(Subdivision, u32),
     Contours(Subdivision),
@@ -262,6 +266,7 @@ impl Builder<'_> {
                 None if wanted.is_sketched(settings) => {
                     builder.sketch(wanted, cage, appearance.0.has_textures())
                 }
+                None if builder.may_thin(wanted, cage) => builder.thinned(wanted, cage),
                 None => builder.whole(wanted, cage, top),
             }?;
             let lines = builder.lines(wanted, cage)?;

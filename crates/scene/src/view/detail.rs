@@ -213,6 +213,7 @@ impl Drawable {
             faces: sketch.faces,
             is_from_gpu: false,
             sketched: Some(Sketched { scope: sketch.scope, features, contours }),
+            thinned: None,
         })
     }
 }

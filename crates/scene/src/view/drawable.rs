@@ -18,6 +18,8 @@ pub(crate) struct Drawable {
     pub faces: u64,
     pub is_from_gpu: bool,
     pub sketched: Option<Sketched>,
+    /// If it has only the faces that show from one place: how that sees it.
+    pub thinned: Option<planish_surface::Sight>,
 }
 
 impl Drawable {
@@ -36,14 +38,20 @@ impl Drawable {
             // As the GPU backend has it, so that dense lines fade alike on both.
             on_gpu.spacing = planish_gpu::refined_spacing(wanted.cage(), level);
         }
-        Ok(Self {
+        Ok(Self::new(on_gpu, &mesh))
+    }
+
+    /// Of a mesh that has been uploaded.
+    pub(crate) fn new(on_gpu: GpuMesh, mesh: &Mesh) -> Self {
+        Self {
             mesh: on_gpu,
             labels: mesh.parts().iter().map(|part| part.labels.clone()).collect(),
             vertices: mesh.positions().len() as u64,
             faces: mesh.topology().face_count() as u64,
             is_from_gpu: false,
             sketched: None,
-        })
+            thinned: None,
+        }
     }
 
     /// The surface made on the GPU and left there, if that is wanted and the GPU can make these normals.
@@ -86,6 +94,7 @@ impl Drawable {
             faces: evaluator.plan().face_count() as u64,
             is_from_gpu: true,
             sketched: None,
+            thinned: None,
         }))
     }
 }

@@ -16,6 +16,7 @@ pub(crate) mod pointing;
 pub(crate) mod room;
 pub(crate) mod shown;
 mod surface_layers;
+mod thinning;
 pub(crate) mod tints;
 pub(crate) mod viewpoint;
 pub(crate) mod wanted;

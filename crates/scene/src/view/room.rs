@@ -83,7 +83,7 @@ fn submission_bytes(objects: &[Wanted], level: u32) -> u64 {
     PER_SUBMITTED * objects.iter().map(drawn).fold(0, u64::saturating_add).min(SMALL_SUBMISSION)
 }
 
-fn may_be_clear(material: &Material) -> bool {
+pub(super) fn may_be_clear(material: &Material) -> bool {
     let has_alpha =
         [TextureSlot::Diffuse, TextureSlot::Opacity].iter().any(|slot| material.textures.contains_key(slot));
     has_alpha || material.opacity.is_some_and(|opacity| opacity < 1.0)

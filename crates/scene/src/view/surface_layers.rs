@@ -1,19 +1,21 @@
 //! The layers of a cage's surface: all of a level, a sketch of it, or a lower one.
 
 use planish::{Journal, Reference, Stage};
-use planish_gpu::Edges;
+use planish_gpu::{Edges, GpuMesh};
 use planish_mesh::{INFINITELY_SHARP, Mesh};
 use planish_normals::{Options, corner_normals};
-use planish_render::curvature_color;
+use planish_render::{Mode, curvature_color};
 use planish_surface::LimitSurface;
 
-use crate::Settings;
 use crate::document::settings::Quantity;
 use crate::view::builder::{Builder, Built, Gauge, Layer, Made, Stop, at_any_level};
 use crate::view::coarse::Gaps;
 use crate::view::detail::{Sketched, level, sketch_of};
 use crate::view::drawable::Drawable;
 use crate::view::measure::Measured;
+use crate::{Detail, Settings};
+
+use crate::view::thinning::{FEWEST_THINNED, Sieve};
 use crate::view::wanted::Wanted;
 
 fn with_bytes(drawable: Drawable) -> Result<(Drawable, u64), Stop> {
@@ -29,6 +31,9 @@ impl Builder<'_> {
     }
 
     fn suits(&self, wanted: &Wanted, drawable: &Drawable, is_textured: bool) -> bool {
+        if let Some(sight) = drawable.thinned {
+            return sight == self.viewpoint.sight(wanted, self.settings, false);
+        }
         drawable.sketched.as_ref().is_none_or(|Sketched { scope, .. }| {
             let sight = self.viewpoint.sight(wanted, self.settings, is_textured);
             scope.sight == sight || !self.is_exact && scope.suits(&sight)
@@ -66,6 +71,51 @@ impl Builder<'_> {
         let layer =
             Layer::Sketch(subdivision, wanted.normals, sight.needs, self.settings.shows_silhouettes());
         self.layer_if(wanted, layer, |kept| self.suits(wanted, kept, is_textured), make)
+    }
+
+    /// Whether a cage is drawn as it is, just once, and shows only at the centres of pixels.
+    pub(super) fn may_thin(&self, wanted: &Wanted, cage: &Mesh) -> bool {
+        let Settings { subdivision, display, detail, interactive, .. } = self.settings;
+        let is_for_one_picture =
+            !interactive && self.viewpoint.least_depth.is_none() && wanted.placements.len() == 1;
+        let is_plain = display.mode == Mode::Solid
+            && !display.shows_edges()
+            && !display.ambient_occlusion
+            && !display.shadow
+            && self.settings.quantity().is_none();
+
+        *detail == Detail::Auto
+            && subdivision.level == 0
+            && !self.gpu.is_hardware()
+            && cage.topology().triangle_count() >= FEWEST_THINNED
+            && is_for_one_picture
+            && is_plain
+            && !wanted.is_among_clear
+    }
+
+    pub(super) fn thinned(&self, wanted: &Wanted, cage: &Mesh) -> Result<Made<Drawable>, Stop> {
+        let subdivision = self.settings.subdivision;
+        let sight = self.viewpoint.sight(wanted, self.settings, false);
+        let make = |journal: &mut Journal| {
+            let lit = self.layer(wanted, Layer::Lit(subdivision, wanted.normals), |for_cache| {
+                let lit = planish::with_normals(cage, &wanted.normals, wanted.model.path(), for_cache)?;
+                // The time counts only toward the picture that had to wait for it.
+                journal.timings = std::mem::take(&mut for_cache.timings);
+                let bytes = lit.bytes().saturating_sub(cage.bytes());
+                Ok((lit, bytes))
+            })?;
+            journal.merge(&lit.1);
+            let sieve = Sieve::new(&lit.0, sight, wanted.ball(), self.viewpoint.size);
+            let upload = || GpuMesh::upload_some(self.gpu.device(), &lit.0, &|face| sieve.keeps(face));
+            let on_gpu = journal.time(Stage::Upload, upload)?;
+            with_bytes(Drawable { thinned: Some(sight), ..Drawable::new(on_gpu, &lit.0) })
+        };
+        self.layer_if(
+            wanted,
+            Layer::Thinned(subdivision, wanted.normals),
+            |kept| self.suits(wanted, kept, false),
+            make,
+        )
     }
 
     fn lower_level(&self, wanted: &Wanted, gaps: &Gaps) -> Option<u32> {

@@ -28,6 +28,8 @@ pub(crate) struct Wanted {
     pub scene_size: f64,
     /// That which all that is open is brought to.
     pub space: Space,
+    /// Whether anything that is open may be see-through.
+    pub is_among_clear: bool,
 }
 
 impl Wanted {
@@ -35,6 +37,9 @@ impl Wanted {
     pub(crate) fn all(document: &Document, layout: &Layout) -> Vec<Self> {
         let mut all = Vec::new();
         let is_apart = document.settings.quantity() == Some(Quantity::Distance);
+        let cages = document.models().flat_map(|model| &model.asset().prototypes);
+        let is_among_clear = document.settings.texture.is_some()
+            || cages.flat_map(|cage| cage.mesh.materials()).any(crate::view::room::may_be_clear);
         let size = layout.size();
         for (((id, object), cages), (scale, _)) in
             document.objects().zip(&layout.placements).zip(&layout.arrangement)
@@ -52,6 +57,7 @@ impl Wanted {
                     all_corners,
                     scene_size: size / scale,
                     space: layout.space,
+                    is_among_clear,
                 };
                 if is_apart {
                     let alone = |(first, &placement)| Self {
