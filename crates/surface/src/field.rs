@@ -39,6 +39,9 @@ pub(crate) enum Tree<'a> {
     Passing(Node),
 }
 
+/// A face and a domain, and their tree.
+pub(crate) type LastTree<'a> = Option<([usize; 2], Tree<'a>)>;
+
 impl Deref for Tree<'_> {
     type Target = Node;
 
@@ -89,7 +92,7 @@ impl Field {
         &'a self,
         face: usize,
         domain: usize,
-        last: &'b mut Option<([usize; 2], Tree<'a>)>,
+        last: &'b mut LastTree<'a>,
     ) -> &'b Node {
         if let Some(node) = self.slot(face, domain).get() {
             return node;
@@ -107,7 +110,7 @@ impl Field {
     /// The same for a survey of the whole surface, of which little will be wanted again.
     pub(crate) fn passing_tree(&self, face: usize, domain: usize) -> Tree<'_> {
         let corner = self.rules.net().faces.start(face) + domain;
-        Tree::Passing(Node::new(&self.rules, self.root(corner), None))
+self.slot(face, domain).get().map_or_else(|| Tree::Passing(Node::new(&self.rules, self.root(corner), None)), Tree::Kept)
     }
 
     /// Once the ledger is full, a domain's tree lasts only while it is in use.

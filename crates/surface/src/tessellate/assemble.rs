@@ -11,7 +11,7 @@ use planish_subdiv::Endless;
 use super::face::FaceMesh;
 use super::stitch::Stitched;
 use crate::cell::corner_place;
-use crate::field::Field;
+use crate::field::{Field, LastTree};
 use crate::tiling::tile::uv;
 use crate::{Error, LimitSurface};
 
@@ -72,14 +72,15 @@ impl<'a> Numbers<'a> {
         })
     }
 
-    /// `value` takes a face and one of its points. Where faces share a number, the first one's counts.
-    fn values<T: Pod + Send>(
+    /// `value` takes a face, one of its points, and what the call before has left for it. Where faces share a number, the
+/// first one's counts.
+    fn values<T: Pod + Send, Last: Default>(
         &self,
         unused: impl Fn(usize) -> T,
-        value: impl Fn(usize, usize) -> T + Sync,
+        value: impl Fn(usize, usize, &mut Last) -> T + Sync,
     ) -> Result<Vec<T>, OutOfMemory> {
-        let (inside, border) =
-            (|mesh: &FaceMesh| mesh.sites.len() - mesh.border, self.runs[self.runs.len() - 1]);
+        let inside = |mesh: &FaceMesh| mesh.sites.len() - mesh.border;
+        let border = self.runs[self.runs.len() - 1];
         let mut values = zeroed(border + self.stitched.faces.iter().map(inside).sum::<usize>())?;
         let (shared, insides) = values.split_at_mut(border);
         for_each(self.jobs(insides, inside), |(first, faces, out)| {
@@ -87,13 +88,15 @@ impl<'a> Numbers<'a> {
                 .iter()
                 .zip(first..)
                 .flat_map(|(mesh, face)| (mesh.border..mesh.sites.len()).map(move |point| (face, point)));
-            points.zip(out).for_each(|((face, point), out)| *out = value(face, point));
+            let mut last = Last::default();
+            points.zip(out).for_each(|((face, point), out)| *out = value(face, point, &mut last));
         });
         let mut is_set = vec![false; border];
+        let mut last = Last::default();
         for face in (0..self.stitched.faces.len()).filter(|&face| !self.rules.is_hole[face]) {
             self.border(face).enumerate().for_each(|(point, number)| {
                 if !std::mem::replace(&mut is_set[number], true) {
-                    shared[number] = value(face, point);
+                    shared[number] = value(face, point, &mut last);
                 }
             });
         }
@@ -144,7 +147,7 @@ impl Stitched {
             let scale = surface.unit.recip();
             let positions = numbers.values(
                 |vertex| unused_vertex(surface, vertex),
-                |face, point| (self.faces[face].points[point][0] * scale).into(),
+                |face, point, ()| (self.faces[face].points[point][0] * scale).into(),
             )?;
             let topology = Topology::trusted(
                 positions.len(),
@@ -210,7 +213,7 @@ impl Stitched {
                 std::array::from_fn(|lane| value.get(first + lane).copied().unwrap_or(0.0))
             };
             let slice: Vec<[f32; 4]> =
-                numbers.values(unused, |face, point| self.value(field, face, point).into())?;
+                numbers.values(unused, |face, point, last| self.value(field, face, point, last).into())?;
             if first == 0 {
                 all = zeroed(slice.len() * width)?;
             }
@@ -223,12 +226,12 @@ impl Stitched {
     }
 
     /// A field's value at one of a face's points.
-    fn value(&self, field: &Field, face: usize, point: usize) -> Vec4 {
+    fn value<'a>(&self, field: &'a Field, face: usize, point: usize, last: &mut LastTree<'a>) -> Vec4 {
         let (domain, place) = self.faces[face].sites[point];
         let rules = &*field.rules;
-        let tree = field.tree(face, domain as usize);
-        match self.level {
-            Some(level) => level.point(rules, &tree, level.step(rules, face), uv(place)).0,
+        let tree = field.tree_after(face, domain as usize, last);
+match self.level {
+            Some(level) => level.point(rules, tree, level.step(rules, face), uv(place)).0,
             None => tree.value(rules, uv(place)),
         }
     }
@@ -241,7 +244,7 @@ impl Stitched {
         let (spokes, sides) = net.number_sides(is_parted);
         let numbers = Numbers::new(rules, self, count, &fans, &spokes, &sides);
         let normals =
-            numbers.values(|_| Vec3A::Z.into(), |face, point| self.faces[face].points[point][1].into())?;
+            numbers.values(|_| Vec3A::Z.into(), |face, point, ()| self.faces[face].points[point][1].into())?;
         Ok(match count == net.vertex_count() && numbers.runs[sides.len()] == numbers.runs[net.edge_count()] {
             true => Attribute::per_vertex(normals),
             false => Attribute::trusted(normals, numbers.indices(|_| false)?),

@@ -174,7 +174,7 @@ impl FaceMesh {
         points.clear();
         points.reserve_exact(sites.len());
         for run in sites.chunk_by(|a, b| a.0 == b.0) {
-            let tree = field.tree(face, run[0].0 as usize);
+            let tree = field.passing_tree(face, run[0].0 as usize);
             let point = |site: &Site| match level {
                 Some(level) => level.point(rules, &tree, level.step(rules, face), uv(site.1)),
                 None => tree.point(rules, uv(site.1)),

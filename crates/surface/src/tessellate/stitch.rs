@@ -30,6 +30,8 @@ pub(super) struct Demand<'a> {
     /// Each tile's tolerance is lowered by up to this share, so that equal tiles do not all split at once.
     pub spread: f32,
     pub mendings: usize,
+/// Whether the patches are likely to be wanted again. Making them twice takes less time than finding the memory to keep them.
+pub keeps_patches: bool,
     /// Past this many tiles, the work is given up.
     pub most_tiles: usize,
     /// A picture of a level has its own tolerance everywhere, and then `tolerance` is only the least.
@@ -75,8 +77,8 @@ impl Demand<'_> {
     }
 
     fn tiler<'a>(&self, field: &'a Field, face: usize, domain: usize) -> Tiler<'a> {
-        let mut tiler = Tiler::new(field, face, domain);
-        self.picture.iter().for_each(|(level, _)| tiler.narrowest = level.step(&field.rules, face));
+        let mut tiler = if self.keeps_patches { Tiler::new(field, face, domain) } else { Tiler::passing(field, face, domain) };
+if let Some((level, _)) = self.picture { tiler.narrowest = level.step(&field.rules, face); }
         tiler
     }
 }
