@@ -105,10 +105,10 @@ impl Tiling<'_> {
     }
 
     /// Adds the parts of a tile to a face's mesh. `forced` gives the axis of any that must be halved.
-    fn cover(&self, face: usize, mesh: &mut FaceMesh, tile: Tile, forced: &dyn Fn(&Tile) -> Option<usize>) {
+    fn cover(&self, tiler: &Tiler, face: usize, mesh: &mut FaceMesh, tile: Tile, forced: &dyn Fn(&Tile) -> Option<usize>) {
         /// How many visits are counted at once. Half of all visits are to tiles that are kept.
         const BATCH: usize = 2048;
-        let tiler = self.demand.tiler(self.field, face, tile.domain as usize);
+        
         // A pinched face cannot choose its diagonals.
         let is_pinched = self.pinches.faces[face];
         let mut visits = 0;
@@ -121,7 +121,7 @@ impl Tiling<'_> {
                 return None;
             }
             let error = if is_pinched { gauged.errors.max_element() } else { gauged.error() };
-            let axis = forced(&gauged.tile).or_else(|| self.demand.axis(&tiler, face, gauged, error));
+            let axis = forced(&gauged.tile).or_else(|| self.demand.axis(tiler, face, gauged, error));
             if axis.is_some() && self.demand.spread > 0.0 {
                 mesh.halvings.push(self.demand.spread_error(face, gauged, error));
             }
@@ -147,7 +147,8 @@ impl Tiling<'_> {
                 let is_quartered = self.pinches.faces[face] && rules.domain_count(face) == 1;
                 let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
                 for domain in 0..rules.domain_count(face) {
-                    self.cover(face, mesh, Tile::whole(domain), &forced);
+                    let tiler = self.demand.tiler(self.field, face, domain);
+self.cover(&tiler, face, mesh, Tile::whole(domain), &forced);
                 }
             }
         });
@@ -156,10 +157,14 @@ impl Tiling<'_> {
 
     /// Halves the tiles of a face that have a triangle turned over.
     fn mend(&self, face: usize, mesh: &mut FaceMesh) {
-        for (slot, axis) in mesh.faults.clone().into_iter().rev() {
-            let (faulty, _) = mesh.tiles.swap_remove(slot);
-            self.cover(face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
-        }
+        let faults = std::mem::take(&mut mesh.faults).into_iter().rev();
+let faults = Vec::from_iter(faults.map(|(slot, axis)| (mesh.tiles.swap_remove(slot).0, axis)));
+for in_domain in faults.chunk_by(|a, b| a.0.domain == b.0.domain) {
+    let tiler = self.demand.tiler(self.field, face, in_domain[0].0.domain as usize);
+    for &(faulty, axis) in in_domain {
+        self.cover(&tiler, face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
+    }
+}
     }
 }
 
@@ -189,7 +194,7 @@ impl Stitched {
                 return None;
             }
             mark_edges(rules, &faces, &mut is_stale, &mut marks);
-            let is_last = round == demand.mendings || tile_count(&faces) > most_to_mend;
+            
             let fold = (round > 1).then_some(demand.tolerance);
             let shared = Round { field, marks: &marks, is_shared: &pinches.corners, fold, level };
             let mut stale: Vec<_> = faces
@@ -203,16 +208,19 @@ impl Stitched {
                     mesh.build(*face, &shared, scratch);
                     // Halving in a fold would double the faults each time, to no end.
                     let is_folded = round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1));
-                    if is_last || is_folded {
-                        mesh.faults.clear();
-                    }
-                    tiling.mend(*face, mesh);
+                    if is_folded { mesh.faults.clear(); }
                 }
             });
-            is_stale = faces.iter().map(|mesh| !mesh.faults.is_empty()).collect();
-            if !is_stale.contains(&true) {
+            let faults: usize = faces.iter().map(|mesh| mesh.faults.len()).sum();
+            if faults == 0 || round == demand.mendings || tile_count(&faces) + 2 * faults > most_to_mend {
                 break;
             }
+            is_stale = faces.iter().map(|mesh| !mesh.faults.is_empty()).collect();
+            let mut faulty = Vec::from_iter(faces.iter_mut().enumerate().filter(|&(face, _)| is_stale[face]));
+            let job = job_size(faulty.len());
+            for_each(faulty.chunks_mut(job), |meshes| {
+                for (face, mesh) in meshes { tiling.mend(*face, mesh); }
+            });
         }
         Some(Self { faces, marks, level })
     }
