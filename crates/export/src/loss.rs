@@ -11,6 +11,8 @@ pub enum Loss {
     Uvs,
     #[error("the vertex colours are left out")]
     Colors,
+    #[error("colours that differ at one vertex are averaged there; GLB and USD keep them")]
+    ColorSeams,
     #[error("further sets of UVs or colours, vertex opacity and other attributes are left out")]
     Attributes,
     #[error("the materials are left out")]
@@ -46,7 +48,14 @@ pub enum Loss {
 impl Loss {
     /// Whether the format can never hold such a thing, so that nobody who chose it could expect otherwise.
     pub fn is_inherent(&self) -> bool {
-        !matches!(self, Self::Texture { .. } | Self::Wrap { .. } | Self::TintedTexture { .. } | Self::Motion)
+        !matches!(
+            self,
+            Self::Texture { .. }
+                | Self::Wrap { .. }
+                | Self::TintedTexture { .. }
+                | Self::Motion
+                | Self::ColorSeams
+        )
     }
 }
 
@@ -56,9 +65,8 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
     let has = |loss: &&Loss| match loss {
         Loss::Uvs => mesh.uvs().is_some(),
         Loss::Colors => mesh.colors().is_some(),
-        Loss::Attributes => {
-            mesh.attributes().iter().any(|(kind, _)| !kind.is_common() && !kind.role.is_of_rig())
-        }
+        Loss::ColorSeams => mesh.corner_colors().is_some(),
+        Loss::Attributes => mesh.attributes().iter().any(|(kind, _)| kind.is_further()),
         Loss::Materials => mesh.labels().any(|labels| labels.material.is_some()),
         Loss::Elements => !mesh.elements().is_empty(),
         // Once a cage is refined, its tags have done their work.

@@ -30,8 +30,8 @@ type Wanted<'a> = &'a (dyn Fn(usize) -> bool + Sync);
 
 #[derive(Default)]
 struct Arrays {
-    /// Recent triples of position, normal and UV, each with its vertex.
-    recent: Vec<([u32; 3], u32)>,
+    /// Recent sets of position, normal, UV and colour, each with its vertex.
+    recent: Vec<([u32; 4], u32)>,
     corners: Vec<u32>,
     positions: Vec<[f32; 3]>,
     normals: Vec<[f32; 3]>,
@@ -173,7 +173,7 @@ impl Arrays {
     /// For a chunk of so many corners.
     fn clear_vertices(&mut self, corners: usize) {
         self.recent.clear();
-        self.recent.resize(corners.next_power_of_two().min(RECENT), ([NO_INDEX; 3], 0));
+        self.recent.resize(corners.next_power_of_two().min(RECENT), ([NO_INDEX; 4], 0));
         self.corners.clear();
         self.uvs.clear();
         self.positions.clear();
@@ -181,7 +181,7 @@ impl Arrays {
         self.colors.clear();
     }
 
-    /// Makes a vertex for each triple of position, normal and UV that is not among the recent ones. A triple
+    /// Makes a vertex for each set of position, normal, UV and colour that is not among the recent ones. A set
     /// that has been pushed out is only made twice, so this needs no hash map.
     fn number_vertices(&mut self, mesh: &Mesh, corners: Range<usize>) {
         let topology = mesh.topology();
@@ -189,9 +189,12 @@ impl Arrays {
         let vertices = topology.indices();
         let normals = mesh.normals().map_or(vertices, |normals| normals.indices(topology));
         let uvs = mesh.uvs().map_or(vertices, |uvs| uvs.indices(topology));
+        let colors = mesh.corner_colors().map_or(vertices, |colors| colors.indices(topology));
+        let palette = mesh.corner_colors().map(|colors| colors.values()).or(mesh.colors());
         self.corners.extend(corners.map(|corner| {
-            let key @ [vertex, normal, uv] = [vertices[corner], normals[corner], uvs[corner]];
-            // Neighbours' three indices mostly rise in step, which keeps their slots together.
+            let key @ [vertex, normal, uv, color] =
+                [vertices[corner], normals[corner], uvs[corner], colors[corner]];
+            // Neighbours' indices mostly rise in step, which keeps their slots together.
             let offset = (normal.wrapping_sub(vertex) ^ uv.wrapping_sub(vertex).rotate_left(13))
                 .wrapping_mul(0x9e37_79b9);
             let slot = &mut self.recent[vertex.wrapping_add(offset >> 16) as usize & (slots - 1)];
@@ -202,7 +205,10 @@ impl Arrays {
                 self.normals.push(Vec3::from(normal.unwrap_or_default()).normalize_or_zero().into());
                 self.uvs
                     .extend(mesh.uvs().map(|uvs| uvs.values().get(uv as usize).copied().unwrap_or_default()));
-                self.colors.extend(mesh.colors().map(|colors| linear_color(colors[vertex as usize])));
+                self.colors.extend(
+                    palette
+                        .map(|palette| palette.get(color as usize).copied().map_or([1.0; 3], linear_color)),
+                );
                 self.positions.push(mesh.positions()[vertex as usize]);
             }
             slot.1

@@ -146,8 +146,8 @@ impl Polygons {
         let (uvs, normals) =
             (attribute(self.uvs.take(), name, context), attribute(self.normals.take(), name, context));
         let colors = attribute(self.colors.take(), name, context);
-        let colors = colors.and_then(|colors| self.vertex_colors(&colors, &topology, context));
         let mut others = Vec::new();
+        let colors = colors.and_then(|colors| self.vertex_colors(&colors, &topology, &mut others));
         for Other { kind, width, mut numbers, mut indices } in std::mem::take(&mut self.others) {
             mend(&mut numbers, width, indices.as_deref_mut().unwrap_or_default(), name, context);
             others.push((kind, Values::new(width, numbers, indices).map_err(broken)?));
@@ -218,12 +218,13 @@ impl Polygons {
             kept.iter().map(|&face| (sizes[face], self.face_labels[face])).unzip();
     }
 
-    /// A mesh has one colour at a vertex. Where the file's differ there, faces that each have one get it as a material.
+    /// The mean colour at each vertex. Where the file's differ there, faces that each have one get it as a material, and
+    /// otherwise those of the corners are added to `others`.
     fn vertex_colors(
         &mut self,
         colors: &Attribute<3>,
         topology: &Topology,
-        context: &mut Context,
+        others: &mut Vec<(Kind, Values)>,
     ) -> Option<Vec<[f32; 3]>> {
         if topology.face_count() == 0 {
             return Some(colors.values().to_vec()).filter(|colors| colors.len() == self.positions.len());
@@ -246,7 +247,11 @@ impl Polygons {
         if is_mixed && self.paint_faces((0..topology.face_count()).map(face_color)).is_some() {
             return None;
         } else if is_mixed {
-            context.warn(Code::MixedColors, "colours that differ at one vertex were averaged there");
+            // The last is for the corners that have none.
+            let values = [colors.values(), &[[1.0; 3]]].concat();
+            let indices =
+                colors.indices(topology).iter().map(|&index| index.min(values.len() as u32 - 1)).collect();
+            others.push((Kind::corner_colors(), Attribute::trusted(values, indices).into()));
         }
         Some((0..self.positions.len() as u32).map(|vertex| means[place(vertex)].0.into()).collect())
     }

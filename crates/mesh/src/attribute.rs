@@ -117,6 +117,11 @@ impl Kind {
         Self::new("", Role::Color, Blend::AsPositions)
     }
 
+    /// That of [`Mesh::corner_colors`](crate::Mesh::corner_colors).
+    pub fn corner_colors() -> Self {
+        Self::new("", Role::Color, Blend::AsUvs)
+    }
+
     /// That of [`Mesh::joint_weights`](crate::Mesh::joint_weights).
     pub fn joint_weights() -> Self {
         Self::new("", Role::JointWeights, Blend::AsPositions)
@@ -161,6 +166,11 @@ impl Kind {
         let roles =
             [(Role::Uv, Blend::AsUvs), (Role::Normal, Blend::Never), (Role::Color, Blend::AsPositions)];
         self.name.is_empty() && roles.contains(&(self.role, self.blend))
+    }
+
+    /// Whether it is a further set of UVs or colours, or something else that few formats have. A rig's are not.
+    pub fn is_further(&self) -> bool {
+        !self.is_common() && !self.role.is_of_rig() && *self != Self::corner_colors()
     }
 
     pub(crate) fn check(&self, values: &Values, topology: &Topology) -> Result<(), Error> {

@@ -63,7 +63,7 @@ pub enum Code {
     OpposedNormals,
     /// A material that would be invisible is made solid.
     InvisibleMaterial,
-    /// Colours that differ at a vertex are averaged.
+    /// Colours that differ at a vertex are averaged, since the output has one there.
     MixedColors,
     /// Smoothing has turned some faces over.
     FoldedFaces,

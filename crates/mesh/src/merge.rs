@@ -176,7 +176,14 @@ impl Asset {
 
     /// Every instance as part of one mesh, in the world's space, with the rules of the first cage and no rig.
     pub fn merged(&self) -> Result<Mesh, Error> {
-        self.sole_mesh().map_or_else(|| merged(self), |mesh| Ok(mesh.clone()))
+        if let Some(mesh) = self.sole_mesh() {
+            return Ok(mesh.clone());
+        }
+        // The corners' colours would stand for those of all the meshes, so all must have them.
+        let lacks_seams =
+            |Prototype { mesh, .. }: &Prototype| mesh.colors().is_some() && mesh.corner_colors().is_none();
+        let mesh = merged(self)?;
+        Ok(if self.prototypes.iter().any(lacks_seams) { mesh.without_color_seams() } else { mesh })
     }
 }
 

@@ -145,7 +145,8 @@ impl Mesh {
 
     /// Replaces or removes the main vertex colours, which are sRGB from 0 to 1.
     pub fn with_colors(self, colors: Option<Vec<[f32; 3]>>) -> Result<Self, Error> {
-        self.with_attribute(Kind::colors(), colors.map(|colors| Attribute::per_vertex(colors).into()))
+        self.without_color_seams()
+            .with_attribute(Kind::colors(), colors.map(|colors| Attribute::per_vertex(colors).into()))
     }
 
     /// Replaces the materials. Set them before the parts and elements that use them.
@@ -248,6 +249,17 @@ impl Mesh {
     /// The main colour of each vertex.
     pub fn colors(&self) -> Option<&[[f32; 3]]> {
         self.main_attribute(Role::Color, Blend::AsPositions).map(Attribute::values)
+    }
+
+    /// If its colours have seams: those of its corners. [`colors`](Self::colors) then has their means, for whatever takes only one
+    /// at a vertex.
+    pub fn corner_colors(&self) -> Option<&Attribute<3>> {
+        self.main_attribute(Role::Color, Blend::AsUvs)
+    }
+
+    /// The same with one colour at each vertex.
+    pub fn without_color_seams(self) -> Self {
+        self.with_only(|kind| *kind != Kind::corner_colors())
     }
 
     /// Runs of faces that together cover the mesh.

@@ -25,8 +25,12 @@ pub(crate) fn decimated(meshes: &Asset, most: u64, size: f64) -> Result<(Asset, 
         .enumerate()
         .filter(|(_, prototype)| prototype.mesh.topology().face_count() > 0)
     {
-        // Normals would hold every edge of a flat-shaded model in place. They are found again afterwards.
-        prototype.mesh = prototype.mesh.without_holes()?.with_only(|kind| kind.blend != Blend::Never);
+        // Normals would hold every edge of a flat-shaded model in place, as would a colour for each face. Normals are found again.
+        prototype.mesh = prototype
+            .mesh
+            .without_holes()?
+            .without_color_seams()
+            .with_only(|kind| kind.blend != Blend::Never);
         wedges.push((number, Wedges::new(&prototype.mesh)));
     }
     // One mesh stops at its count. Several share one error, which is searched for.

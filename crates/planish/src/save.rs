@@ -164,6 +164,10 @@ fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut 
         losses.push(Loss::Hidden);
     }
     losses.extend(output.loses_rig.then_some(Loss::Rig));
+    let has_color_seams = meshes.prototypes.iter().any(|made| made.mesh.corner_colors().is_some());
+    if has_color_seams && matches!(format, Format::Obj | Format::Ply | Format::ThreeMf | Format::Step) {
+        losses.push(Loss::ColorSeams);
+    }
     // Once a cage is refined, its tags have done their work.
     let has_cage =
         meshes.prototypes.iter().any(|cage| !cage.mesh.topology().is_refined() && !cage.is_polygonal);
@@ -172,7 +176,8 @@ fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut 
         if loss.is_inherent() {
             journal.note(path, message);
         } else {
-            journal.warn(Problem::new(Code::NotCarried, message).in_file(path));
+            let code = if loss == Loss::ColorSeams { Code::MixedColors } else { Code::NotCarried };
+            journal.warn(Problem::new(code, message).in_file(path));
         }
     }
 }
@@ -204,7 +209,7 @@ fn libraries_for(
         && model.libraries.iter().any(|library| is_same_file(library, &usual));
     let mut libraries = model.libraries.clone();
     let mut losses = Vec::from_iter(
-        mesh.attributes().iter().any(|(kind, _)| !kind.is_common()).then_some(Loss::Attributes),
+        mesh.attributes().iter().any(|(kind, _)| kind.is_further()).then_some(Loss::Attributes),
     );
     match companions {
         Some(companions) if has_definitions && !is_inputs => {

@@ -110,7 +110,9 @@ impl Field {
     /// The same for a survey of the whole surface, of which little will be wanted again.
     pub(crate) fn passing_tree(&self, face: usize, domain: usize) -> Tree<'_> {
         let corner = self.rules.net().faces.start(face) + domain;
-self.slot(face, domain).get().map_or_else(|| Tree::Passing(Node::new(&self.rules, self.root(corner), None)), Tree::Kept)
+        self.slot(face, domain)
+            .get()
+            .map_or_else(|| Tree::Passing(Node::new(&self.rules, self.root(corner), None)), Tree::Kept)
     }
 
     /// Once the ledger is full, a domain's tree lasts only while it is in use.

@@ -54,11 +54,11 @@ pub(crate) fn cut(normal: DVec3, points: &[Vec3], pieces: &[[u32; 2]]) -> Option
         spade::mitigate_underflow(Point2::new(x, y))
     };
     // In a random order a point takes a few flips. Loaded in bulk, many that are nearly in line take time as their square.
-// So they go in random rounds, each twice the last. A round follows the border, which keeps it in the cache (Amenta, Choi
-// and Rote 2003).
-let round = |point: u32| fastrand::Rng::with_seed(point.into()).u64(..).leading_zeros();
-let mut order = Vec::from_iter(0..points.len() as u32);
-order.sort_by_cached_key(|&point| std::cmp::Reverse(round(point)));
+    // So they go in random rounds, each twice the last. A round follows the border, which keeps it in the cache (Amenta, Choi
+    // and Rote 2003).
+    let round = |point: u32| fastrand::Rng::with_seed(point.into()).u64(..).leading_zeros();
+    let mut order = Vec::from_iter(0..points.len() as u32);
+    order.sort_by_cached_key(|&point| std::cmp::Reverse(round(point)));
     let mut plane = Plane::with_capacity(points.len(), 3 * points.len(), 2 * points.len());
     let mut handles = vec![FixedVertexHandle::from_index(0); points.len()];
     for &point in &order {

@@ -85,6 +85,7 @@ impl Arrays {
             let numbers = values.numbers();
             match kind.role {
                 Role::Uv => arrays.add_to_set("TEXCOORD", flipped(numbers.to_vec())),
+                Role::Color if *kind == Kind::corner_colors() => {}
                 Role::Color => {
                     let colors = numbers.as_chunks().0.iter().copied().flat_map(linear_color).collect();
                     arrays.add_to_set("COLOR", Numbers::new(colors, 3, Coding::Fractions));
@@ -128,18 +129,20 @@ impl Arrays {
 
     /// The first set tints the material, so it is there as soon as any is.
     fn add_first_colors(&mut self, mesh: &Mesh, sources: &[u32], others: &[(Kind, Values)]) {
-        let color =
-            |&vertex: &u32| mesh.colors().map_or([1.0; 3], |colors| linear_color(colors[vertex as usize]));
+        let of_corners = others.iter().find(|(kind, _)| *kind == Kind::corner_colors());
+        let color = |vertex: usize| match (of_corners, mesh.colors()) {
+            (Some((_, colors)), _) => linear_color(colors.numbers().as_chunks().0[vertex]),
+            (None, Some(colors)) => linear_color(colors[sources[vertex] as usize]),
+            (None, None) => [1.0; 3],
+        };
+        let colors = (0..sources.len()).map(color);
         if let Some((_, alphas)) = others.iter().find(|(kind, _)| kind.role == Role::Opacity) {
             let with_alpha =
                 |([red, green, blue], &alpha): ([f32; 3], &f32)| [red, green, blue, alpha.clamp(0.0, 1.0)];
-            let colors = sources.iter().map(color).zip(alphas.numbers()).flat_map(with_alpha).collect();
+            let colors = colors.zip(alphas.numbers()).flat_map(with_alpha).collect();
             self.add_to_set("COLOR", Numbers::new(colors, 4, Coding::Fractions));
         } else if mesh.colors().is_some() || others.iter().any(|(kind, _)| kind.role == Role::Color) {
-            self.add_to_set(
-                "COLOR",
-                Numbers::new(sources.iter().flat_map(color).collect(), 3, Coding::Fractions),
-            );
+            self.add_to_set("COLOR", Numbers::new(colors.flatten().collect(), 3, Coding::Fractions));
         }
     }
 

@@ -38,16 +38,24 @@ fn display_colors(mesh: &Mesh, colors: &[[f32; 3]]) -> Attribute<3> {
         let material = part.labels.material.map(|number| &mesh.materials()[number as usize]);
         Vec3::from(material.map_or([1.0; 3], |material| material.tint(true)))
     };
-    let tinted = |vertex: usize, tint: Vec3| (Vec3::from(linear_color(colors[vertex])) * tint).to_array();
+    let tinted = |color: [f32; 3], tint: Vec3| (Vec3::from(linear_color(color)) * tint).to_array();
     let first = mesh.parts().first().map_or(Vec3::ONE, tint_of);
     if mesh.parts().iter().all(|part| tint_of(part) == first) {
-        return Attribute::per_vertex((0..colors.len()).map(|vertex| tinted(vertex, first)).collect());
+        return match mesh.corner_colors() {
+            Some(colors) => colors.map(|color| tinted(color, first)),
+            None => Attribute::per_vertex(colors.iter().map(|&color| tinted(color, first)).collect()),
+        };
     }
+    let topology = mesh.topology();
+    let color = |corner: usize| {
+        let of_corner = mesh.corner_colors().and_then(|colors| colors.at(topology, corner));
+        of_corner.unwrap_or(colors[topology.indices()[corner] as usize])
+    };
     let mut values = Vec::new();
     for part in mesh.parts() {
-        let vertices = part.faces.clone().flat_map(|face| mesh.topology().face(face));
+        let corners = part.faces.clone().flat_map(|face| topology.face_corners(face));
         let tint = tint_of(part);
-        values.extend(vertices.map(|&vertex| tinted(vertex as usize, tint)));
+        values.extend(corners.map(|corner| tinted(color(corner), tint)));
     }
     let indices = (0..values.len() as u32).collect();
     Attribute::trusted(values, indices)
@@ -84,9 +92,7 @@ pub(super) fn add_mesh(
     }
 
     let mut taken = std::collections::HashSet::from(["st", "normals", "displayColor"].map(str::to_owned));
-    for (kind, values) in
-        mesh.attributes().iter().filter(|(kind, _)| !kind.is_common() && !kind.role.is_of_rig())
-    {
+    for (kind, values) in mesh.attributes().iter().filter(|(kind, _)| kind.is_further()) {
         let mut name = primvar_name(kind.role, &kind.name);
         while !taken.insert(name.clone()) {
             name.push('_');

@@ -334,7 +334,7 @@ pub fn fit(mesh: &Mesh, goal: Goal, progress: &(dyn Fn(f32) + Sync)) -> Result<F
         return Err(Error::NoFaces);
     }
     stage(usize::MAX, || {
-        let mesh = crate::undo::joined(mesh)?.triangulated()?;
+        let mesh = crate::undo::joined(&mesh.clone().without_color_seams())?.triangulated()?;
         let [low, high] = mesh.bounds().unwrap_or_default().map(Vec3A::from);
         let middle = low.midpoint(high);
         let size = low.as_dvec3().distance(high.as_dvec3()) as f32;

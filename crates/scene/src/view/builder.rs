@@ -229,7 +229,10 @@ impl Builder<'_> {
                 None => for_drawing(&wanted.model, &subdivision, journal)?.0,
             };
             for cage in &mut cages.prototypes {
-                cage.mesh = cage.mesh.clone().with_only(planish_mesh::Kind::is_common);
+                cage.mesh = cage
+                    .mesh
+                    .clone()
+                    .with_only(|kind| kind.is_common() || *kind == planish_mesh::Kind::corner_colors());
             }
             let bytes = unshared_bytes(&cages);
             Ok((cages, bytes))

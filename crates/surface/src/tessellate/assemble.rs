@@ -73,7 +73,7 @@ impl<'a> Numbers<'a> {
     }
 
     /// `value` takes a face, one of its points, and what the call before has left for it. Where faces share a number, the
-/// first one's counts.
+    /// first one's counts.
     fn values<T: Pod + Send, Last: Default>(
         &self,
         unused: impl Fn(usize) -> T,
@@ -230,7 +230,7 @@ impl Stitched {
         let (domain, place) = self.faces[face].sites[point];
         let rules = &*field.rules;
         let tree = field.tree_after(face, domain as usize, last);
-match self.level {
+        match self.level {
             Some(level) => level.point(rules, tree, level.step(rules, face), uv(place)).0,
             None => tree.value(rules, uv(place)),
         }
@@ -243,8 +243,8 @@ match self.level {
         let is_parted = |edge: usize| rules.ruled.creases.of(edge) >= INFINITELY_SHARP;
         let (spokes, sides) = net.number_sides(is_parted);
         let numbers = Numbers::new(rules, self, count, &fans, &spokes, &sides);
-        let normals =
-            numbers.values(|_| Vec3A::Z.into(), |face, point, ()| self.faces[face].points[point][1].into())?;
+        let normals = numbers
+            .values(|_| Vec3A::Z.into(), |face, point, ()| self.faces[face].points[point][1].into())?;
         Ok(match count == net.vertex_count() && numbers.runs[sides.len()] == numbers.runs[net.edge_count()] {
             true => Attribute::per_vertex(normals),
             false => Attribute::trusted(normals, numbers.indices(|_| false)?),

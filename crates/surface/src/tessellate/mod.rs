@@ -100,7 +100,8 @@ impl LimitSurface {
             tolerance: FINEST * self.reach * self.unit,
             max_edge: f32::INFINITY,
             spread: 0.0,
-            mendings: 1, keeps_patches: true,
+            mendings: 1,
+            keeps_patches: true,
             most_tiles: room as usize / 2,
             picture: Some((level, sight)),
         };
@@ -156,7 +157,8 @@ impl LimitSurface {
             tolerance: tolerance - rounding,
             max_edge: max_edge - 2.0 * rounding,
             spread: 0.0,
-            mendings: MENDINGS, keeps_patches: matches!(target.aim, Aim::Triangles(_)),
+            mendings: MENDINGS,
+            keeps_patches: matches!(target.aim, Aim::Triangles(_)),
             most_tiles: (room / 2.0) as usize,
             picture: None,
         };

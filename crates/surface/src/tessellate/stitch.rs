@@ -30,8 +30,8 @@ pub(super) struct Demand<'a> {
     /// Each tile's tolerance is lowered by up to this share, so that equal tiles do not all split at once.
     pub spread: f32,
     pub mendings: usize,
-/// Whether the patches are likely to be wanted again. Making them twice takes less time than finding the memory to keep them.
-pub keeps_patches: bool,
+    /// Whether the patches are likely to be wanted again. Making them twice takes less time than finding the memory to keep them.
+    pub keeps_patches: bool,
     /// Past this many tiles, the work is given up.
     pub most_tiles: usize,
     /// A picture of a level has its own tolerance everywhere, and then `tolerance` is only the least.
@@ -77,8 +77,14 @@ impl Demand<'_> {
     }
 
     fn tiler<'a>(&self, field: &'a Field, face: usize, domain: usize) -> Tiler<'a> {
-        let mut tiler = if self.keeps_patches { Tiler::new(field, face, domain) } else { Tiler::passing(field, face, domain) };
-if let Some((level, _)) = self.picture { tiler.narrowest = level.step(&field.rules, face); }
+        let mut tiler = if self.keeps_patches {
+            Tiler::new(field, face, domain)
+        } else {
+            Tiler::passing(field, face, domain)
+        };
+        if let Some((level, _)) = self.picture {
+            tiler.narrowest = level.step(&field.rules, face);
+        }
         tiler
     }
 }
@@ -105,10 +111,17 @@ impl Tiling<'_> {
     }
 
     /// Adds the parts of a tile to a face's mesh. `forced` gives the axis of any that must be halved.
-    fn cover(&self, tiler: &Tiler, face: usize, mesh: &mut FaceMesh, tile: Tile, forced: &dyn Fn(&Tile) -> Option<usize>) {
+    fn cover(
+        &self,
+        tiler: &Tiler,
+        face: usize,
+        mesh: &mut FaceMesh,
+        tile: Tile,
+        forced: &dyn Fn(&Tile) -> Option<usize>,
+    ) {
         /// How many visits are counted at once. Half of all visits are to tiles that are kept.
         const BATCH: usize = 2048;
-        
+
         // A pinched face cannot choose its diagonals.
         let is_pinched = self.pinches.faces[face];
         let mut visits = 0;
@@ -148,7 +161,7 @@ impl Tiling<'_> {
                 let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
                 for domain in 0..rules.domain_count(face) {
                     let tiler = self.demand.tiler(self.field, face, domain);
-self.cover(&tiler, face, mesh, Tile::whole(domain), &forced);
+                    self.cover(&tiler, face, mesh, Tile::whole(domain), &forced);
                 }
             }
         });
@@ -158,13 +171,13 @@ self.cover(&tiler, face, mesh, Tile::whole(domain), &forced);
     /// Halves the tiles of a face that have a triangle turned over.
     fn mend(&self, face: usize, mesh: &mut FaceMesh) {
         let faults = std::mem::take(&mut mesh.faults).into_iter().rev();
-let faults = Vec::from_iter(faults.map(|(slot, axis)| (mesh.tiles.swap_remove(slot).0, axis)));
-for in_domain in faults.chunk_by(|a, b| a.0.domain == b.0.domain) {
-    let tiler = self.demand.tiler(self.field, face, in_domain[0].0.domain as usize);
-    for &(faulty, axis) in in_domain {
-        self.cover(&tiler, face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
-    }
-}
+        let faults = Vec::from_iter(faults.map(|(slot, axis)| (mesh.tiles.swap_remove(slot).0, axis)));
+        for in_domain in faults.chunk_by(|a, b| a.0.domain == b.0.domain) {
+            let tiler = self.demand.tiler(self.field, face, in_domain[0].0.domain as usize);
+            for &(faulty, axis) in in_domain {
+                self.cover(&tiler, face, mesh, faulty, &|tile| (*tile == faulty).then_some(axis));
+            }
+        }
     }
 }
 
@@ -194,7 +207,7 @@ impl Stitched {
                 return None;
             }
             mark_edges(rules, &faces, &mut is_stale, &mut marks);
-            
+
             let fold = (round > 1).then_some(demand.tolerance);
             let shared = Round { field, marks: &marks, is_shared: &pinches.corners, fold, level };
             let mut stale: Vec<_> = faces
@@ -208,7 +221,9 @@ impl Stitched {
                     mesh.build(*face, &shared, scratch);
                     // Halving in a fold would double the faults each time, to no end.
                     let is_folded = round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1));
-                    if is_folded { mesh.faults.clear(); }
+                    if is_folded {
+                        mesh.faults.clear();
+                    }
                 }
             });
             let faults: usize = faces.iter().map(|mesh| mesh.faults.len()).sum();
@@ -219,7 +234,9 @@ impl Stitched {
             let mut faulty = Vec::from_iter(faces.iter_mut().enumerate().filter(|&(face, _)| is_stale[face]));
             let job = job_size(faulty.len());
             for_each(faulty.chunks_mut(job), |meshes| {
-                for (face, mesh) in meshes { tiling.mend(*face, mesh); }
+                for (face, mesh) in meshes {
+                    tiling.mend(*face, mesh);
+                }
             });
         }
         Some(Self { faces, marks, level })

@@ -271,3 +271,27 @@ fn a_hole_is_not_filled_in_a_format_that_has_no_word_for_it() {
     folder.write("open.obj", format!("{}\nt hole 1/0/0 0\n", planish_assets::CUBE));
     assert_eq!(folder.as_glb("open.obj").triangle_count(), 10);
 }
+
+#[test]
+fn colours_that_differ_at_a_vertex_keep_their_seam() {
+    let folder = Folder::new();
+    folder.write("a.usda", r#"#usda 1.0
+def Mesh "cards" {
+    point3f[] points = [(0, 0, 0), (1, 0, 0), (2, 0, 0), (0, 1, 0), (1, 1, 0), (2, 1, 0)]
+    int[] faceVertexCounts = [4, 4]
+    int[] faceVertexIndices = [0, 1, 4, 3, 1, 2, 5, 4]
+    color3f[] primvars:displayColor = [(1, 0, 0), (1, 0, 0), (0.5, 0, 0), (0.5, 0, 0), (0, 0, 1), (0, 0, 1), (0, 0, 0.5), (0, 0, 0.5)] (interpolation = "faceVarying")
+}"#);
+    folder.subdivide("a.usda -l 1 --strict -o b.usdc");
+    folder.subdivide("b.usdc -l 1 --strict -o c.glb");
+    let model = planish::read(folder.path("c.glb"), &Default::default()).unwrap();
+    let mesh = &model.asset().prototypes[0].mesh;
+    let colors = mesh.corner_colors().unwrap();
+    let reds = (0..mesh.topology().indices().len()).map(|corner| {
+        let [red, green, blue] = colors.at(mesh.topology(), corner).unwrap();
+        assert!(green == 0.0 && red.min(blue) == 0.0 && red.max(blue) > 0.7, "{red} {green} {blue}");
+        red > blue
+    });
+    assert_eq!(2 * reds.filter(|&is_red| is_red).count(), mesh.topology().indices().len());
+    assert!(folder.subdivide("a.usda -l 1 -o d.ply").contains("averaged"));
+}
