@@ -32,7 +32,7 @@ pub fn one_cage(model: &Model, cages: &Asset) -> Result<Mesh, Problem> {
 /// What that cage and its limit surface take.
 pub fn one_surface_bytes(model: &Model, rules: &crate::options::Rules) -> u64 {
     let of_instance = |cage: &Mesh| {
-        cage.bytes() + preparing_bytes(cage, rules, true) + planish_surface::surface_bytes(cage)
+        cage.bytes() + preparing_bytes(cage, rules, true) + planish_surface::surface_part_bytes(cage)
     };
     model.asset.total(of_instance)
 }

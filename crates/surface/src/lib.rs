@@ -78,7 +78,7 @@ pub use error::Error;
 pub use facets::Facets;
 pub use index::boxes::Boxes;
 pub use level_places::level_places;
-pub use needs::{likely_kept_bytes, surface_bytes};
+pub use needs::{likely_kept_bytes, surface_bytes, surface_part_bytes};
 pub use place::Place;
 pub use planish_subdiv::SparseMatrix;
 pub use sketch::lines::{Course, Line};

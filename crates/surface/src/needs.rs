@@ -6,7 +6,12 @@ use crate::field::LARGE_VALENCE;
 
 /// What a cage's surface takes beside the patches that it keeps, from its counts.
 pub fn surface_bytes(cage: &Mesh) -> u64 {
-    const PER_SURFACE: usize = 2500;
+    const PER_SURFACE: u64 = 2500;
+    PER_SURFACE + surface_part_bytes(cage)
+}
+
+/// The same for a cage that is only a part of the surface's.
+pub fn surface_part_bytes(cage: &Mesh) -> u64 {
     /// Its edges, its rules, and the slots for its trees and stars.
     const PER_CORNER: usize = 64;
     /// For each face of a large star, at all its levels.
@@ -18,7 +23,7 @@ pub fn surface_bytes(cage: &Mesh) -> u64 {
         .map(|valence| valence as usize)
         .chain(topology.faces().map(<[u32]>::len));
     let rays: usize = rays.filter(|&count| count > LARGE_VALENCE).sum();
-    (PER_SURFACE + PER_CORNER * topology.indices().len() + PER_RAY * rays) as u64
+    (PER_CORNER * topology.indices().len() + PER_RAY * rays) as u64
 }
 
 /// About what the patches of a cage's surface come to in a picture, which is what is worth keeping of them.

@@ -27,7 +27,7 @@ pub(crate) struct Layout {
 
 /// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
 fn drawn_points(model: &Asset) -> Vec<[f64; 3]> {
-    let step = (model.total(|mesh| mesh.topology().indices().len() as u64) as usize / MOST_POINTS) | 1;
+    let step = (model.total(|mesh| mesh.topology().indices().len() as u64) as usize).div_ceil(MOST_POINTS) | 1;
     let mut all = Vec::new();
     for (mesh, instance) in model.instances() {
         let elements = mesh.elements().iter().flat_map(|element| &element.vertices);
