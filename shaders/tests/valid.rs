@@ -22,7 +22,8 @@ fn every_entry_point_is_valid_with_no_optional_capability_and_translates_to_hlsl
                 &Default::default(),
             )
             .unwrap();
-            let (mut text, options) = (String::new(), Default::default());
+            let mut text = String::new();
+            let options = Default::default();
             let names = hlsl::Writer::new(&mut text, &options, &Default::default())
                 .write(&module, &info, None)
                 .unwrap()

@@ -106,7 +106,8 @@ impl<'a> Recipe<'a> {
     /// What [`make`](Self::make) will take.
     pub fn needs(&self) -> Needs {
         let [first, second] = self.sources.map(|source| source.map(Needs::of));
-        let (lead, other) = (first.or(second).unwrap_or_default(), first.and(second).unwrap_or_default());
+        let lead = first.or(second).unwrap_or_default();
+        let other = first.and(second).unwrap_or_default();
         let pixels = lead.pixels.max(other.pixels);
         let is_unchanged = second.is_none() && matches!(self.map, Map::Color | Map::Emissive);
         // Resizing goes by way of floats.
@@ -121,7 +122,8 @@ impl<'a> Recipe<'a> {
     /// The image, or the file that cannot be read and why.
     pub fn make(&self) -> Result<Image, (PathBuf, String)> {
         let read = |texture: &Texture| Image::read(texture).map_err(|cause| (texture.path.clone(), cause));
-        let (lead, [first, second]) = (read(self.lead)?, self.sources);
+        let lead = read(self.lead)?;
+        let [first, second] = self.sources;
         let is_other =
             |second: &&Texture| (&second.path, second.conversion) != (&self.lead.path, self.lead.conversion);
         let other = second.filter(is_other).map(read).transpose()?;
@@ -157,7 +159,8 @@ impl<'a> Recipe<'a> {
         }
         let largest = other.iter().chain([&lead]).max_by_key(|image| image.pixels.len()).unwrap_or(&lead);
         let size = largest.pixels.dimensions().into();
-        let (mut pixels, other) = (fitted(lead.pixels, size), other.map(|other| fitted(other.pixels, size)));
+        let mut pixels = fitted(lead.pixels, size);
+        let other = other.map(|other| fitted(other.pixels, size));
         for (x, y, pixel) in pixels.enumerate_pixels_mut() {
             let both = [*pixel, other.as_ref().map_or(*pixel, |other| other[(x, y)])];
             pixel.0 = picks

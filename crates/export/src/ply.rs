@@ -40,11 +40,13 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
         })
     });
     let seamed = mesh.uvs().map(|uvs| Seamed::new(mesh, uvs));
-    let (vertex_uvs, indices) =
-        (seamed.as_ref().map(|own| &own.uvs), seamed.as_ref().map_or(topology.indices(), |own| &own.indices));
-    let (copies, count) = (seamed.as_ref().map_or(&[][..], |own| &own.copies), mesh.positions().len());
+    let vertex_uvs = seamed.as_ref().map(|own| &own.uvs);
+    let indices = seamed.as_ref().map_or(topology.indices(), |own| &own.indices);
+    let copies = seamed.as_ref().map_or(&[][..], |own| &own.copies);
+    let count = mesh.positions().len();
     check_limit("PLY", "vertices", (count + copies.len()) as u64, i32::MAX as u64)?;
-    let (is_far, has_long_lists) = (mesh.is_far(), topology.faces().any(|face| face.len() > 127));
+    let is_far = mesh.is_far();
+    let has_long_lists = topology.faces().any(|face| face.len() > 127);
 
     let properties = |is_present: bool, kind: &str, names: &[&str]| -> String {
         names.iter().filter(|_| is_present).map(|name| format!("property {kind} {name}\n")).collect()
@@ -78,9 +80,8 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
                 .for_each(|colors| bytes.extend(colors[vertex].map(|c| (c * 255.0).round() as u8)));
         }
     })?;
-    let push_length = |length: usize, bytes: &mut Vec<u8>| match has_long_lists {
-        true => bytes.extend((length as u32).to_le_bytes()),
-        false => bytes.push(length as u8),
+    let push_length = |length: usize, bytes: &mut Vec<u8>| {
+        if has_long_lists { bytes.extend((length as u32).to_le_bytes()) } else { bytes.push(length as u8) }
     };
     write_blocks(topology.face_count(), out, |faces, bytes| {
         for face in faces {
@@ -104,10 +105,12 @@ struct Seamed {
 
 impl Seamed {
     fn new(mesh: &Mesh, uvs: &Attribute<2>) -> Self {
-        let (topology, count) = (mesh.topology(), mesh.positions().len());
+        let topology = mesh.topology();
+        let count = mesh.positions().len();
         let values = if uvs.is_per_vertex() { uvs.values().to_vec() } else { vec![[0.0; 2]; count] };
         let mut own = Self { copies: Vec::new(), uvs: values, indices: topology.indices().to_vec() };
-        let (mut is_set, mut numbers) = (vec![false; count], std::collections::HashMap::new());
+        let mut is_set = vec![false; count];
+        let mut numbers = std::collections::HashMap::new();
         for (corner, vertex) in own.indices.iter_mut().enumerate() {
             let uv = uvs.at(topology, corner).unwrap_or_default();
             if !std::mem::replace(&mut is_set[*vertex as usize], true) {
@@ -133,8 +136,8 @@ fn by_vertex<'a, const N: usize>(
     if attribute.is_per_vertex() {
         return Some(attribute.values().into());
     }
-    let (mut values, mut is_set) =
-        (vec![default; mesh.positions().len()], vec![false; mesh.positions().len()]);
+    let mut values = vec![default; mesh.positions().len()];
+    let mut is_set = vec![false; mesh.positions().len()];
     for (corner, &vertex) in mesh.topology().indices().iter().enumerate() {
         let value = attribute.at(mesh.topology(), corner).unwrap_or(default);
         let old = std::mem::replace(&mut values[vertex as usize], value);

@@ -47,7 +47,8 @@ pub fn write_stl(mesh: &Mesh, mut out: impl Write + Send) -> Result<Vec<Loss>, E
 }
 
 fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> {
-    let (topology, count) = (mesh.topology(), mesh.topology().triangle_count());
+    let topology = mesh.topology();
+    let count = mesh.topology().triangle_count();
     if count == 0 {
         return Err(Error::Empty { format: "STL", needs: "a face" });
     }

@@ -78,10 +78,8 @@ impl Needs {
                 reader.set_format(format);
             }
             let reader = reader.with_guessed_format().ok()?;
-            let (is_kept, decoder) = (
-                matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg)),
-                reader.into_decoder().ok()?,
-            );
+            let is_kept = matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg));
+            let decoder = reader.into_decoder().ok()?;
             let pixels = 4 * u64::from(decoder.dimensions().0) * u64::from(decoder.dimensions().1);
             // The file is copied once, and a progressive JPEG keeps two bytes for each that it gives.
             let peak = 2 * length + pixels + 3 * decoder.total_bytes() / 2;
@@ -116,7 +114,8 @@ impl Image {
     pub fn shrink(&mut self, most: u64) {
         let (mut width, mut height) = self.pixels.dimensions();
         while 4 * u64::from(width) * u64::from(height) > most.max(4) {
-            (width, height) = (width.div_ceil(2), height.div_ceil(2));
+            width = width.div_ceil(2);
+            height = height.div_ceil(2);
         }
         if (width, height) != self.pixels.dimensions() {
             *self = Self::new(imageops::thumbnail(&self.pixels, width, height), self.tiles);
@@ -154,7 +153,8 @@ impl Image {
         while 4 * u64::from(width) * u64::from(height) * u64::from(tiles[0] * tiles[1]) > MAX_ATLAS_BYTES
             && width.min(height) > 1
         {
-            (width, height) = (width / 2, height / 2);
+            width /= 2;
+            height /= 2;
         }
         let mut atlas =
             RgbaImage::from_pixel(width * tiles[0], height * tiles[1], Rgba([128, 128, 128, 255]));
@@ -176,8 +176,8 @@ impl Image {
         }
         let format =
             image::guess_format(&bytes).ok().or(named).ok_or("it is in no format that can be read")?;
-        let (mut reader, mut limits) =
-            (ImageReader::with_format(Cursor::new(&bytes), format), Limits::default());
+        let mut reader = ImageReader::with_format(Cursor::new(&bytes), format);
+        let mut limits = Limits::default();
         limits.max_alloc = Some(MAX_IMAGE_BYTES);
         reader.limits(limits);
         let pixels = reader.decode().map_err(|error| error.to_string())?.into_rgba8();

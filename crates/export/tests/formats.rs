@@ -60,7 +60,8 @@ fn ply_keeps_polygons_and_gives_a_vertex_a_copy_for_each_of_its_uvs() {
         header.contains(&format!("element vertex {count}\n"))
             && header.contains("float s\nproperty float t\n")
     );
-    let (vertices, faces) = (floats(&body[..20 * count]), body[20 * count..].chunks(17));
+    let vertices = floats(&body[..20 * count]);
+    let faces = body[20 * count..].chunks(17);
     assert!(faces.len() == 6 && faces.clone().all(|face| face[0] == 4));
     let indices = faces.flat_map(|face| face[1..].chunks(4).map(|index| usize::from(index[0])));
     for (index, (vertex, uv)) in indices.zip(corners) {
@@ -81,7 +82,8 @@ fn a_far_origin_is_doubles_in_ply_a_translation_in_glb_and_too_far_for_stl() {
 
 #[test]
 fn glb_has_each_corners_position_and_upturned_uv() {
-    let (cage, (root, views)) = (seamed_cube(), glb(&seamed_cube()));
+    let cage = seamed_cube();
+    let (root, views) = glb(&seamed_cube());
     let primitive = &root["meshes"][0]["primitives"][0];
     let array = |accessor: &Value| {
         floats(
@@ -89,8 +91,8 @@ fn glb_has_each_corners_position_and_upturned_uv() {
                 as usize],
         )
     };
-    let (positions, uvs) =
-        (array(&primitive["attributes"]["POSITION"]), array(&primitive["attributes"]["TEXCOORD_0"]));
+    let positions = array(&primitive["attributes"]["POSITION"]);
+    let uvs = array(&primitive["attributes"]["TEXCOORD_0"]);
     let accessor = &root["accessors"][primitive["indices"].as_u64().unwrap() as usize];
     assert_eq!(accessor["componentType"], 5123);
     let pairs = views[accessor["bufferView"].as_u64().unwrap() as usize].as_chunks().0;
@@ -109,9 +111,12 @@ fn glb_has_each_corners_position_and_upturned_uv() {
 #[test]
 fn the_gltf_crate_reads_each_corner_back() {
     let normals = Attribute::per_vertex(cube().positions().to_vec());
-    let (mut labels, mut material, mut bytes) = (Labels::default(), Material::new("clay"), Vec::new());
-    (labels.material, labels.object, material.diffuse) =
-        (Some(0), Some("lid".into()), Some([0.5, 0.25, 1.0]));
+    let mut labels = Labels::default();
+    let mut material = Material::new("clay");
+    let mut bytes = Vec::new();
+    labels.material = Some(0);
+    labels.object = Some("lid".into());
+    material.diffuse = Some([0.5, 0.25, 1.0]);
     let parts = vec![Part::new(0..2, labels), Part::new(2..6, Labels::default())];
     let cage = seamed_cube().with_normals(Some(normals)).unwrap().with_materials(vec![material]).unwrap();
     let cage = cage.with_parts(parts).unwrap();
@@ -131,10 +136,8 @@ fn the_gltf_crate_reads_each_corner_back() {
         let uvs: Vec<_> = reader.read_tex_coords(0).unwrap().into_f32().collect();
         for index in reader.read_indices().unwrap().into_u32().map(|index| index as usize) {
             let corner = corners.next().unwrap();
-            let (position, [u, v]) = (
-                cage.positions()[cage.topology().indices()[corner] as usize],
-                cage.uvs().unwrap().at(cage.topology(), corner).unwrap(),
-            );
+            let position = cage.positions()[cage.topology().indices()[corner] as usize];
+            let [u, v] = cage.uvs().unwrap().at(cage.topology(), corner).unwrap();
             assert_eq!((positions[index], uvs[index]), (position, [u, 1.0 - v]));
             planish_cages::assert_near(normals[index], position.map(|x| x / 3f32.sqrt()), 1e-6);
         }
@@ -144,11 +147,12 @@ fn the_gltf_crate_reads_each_corner_back() {
 
 #[test]
 fn glb_embeds_other_images_as_png_and_keeps_names_as_text() {
-    let (folder, name) = (tempfile::tempdir().unwrap(), "a \"quoted\"\nname");
+    let folder = tempfile::tempdir().unwrap();
+    let name = "a \"quoted\"\nname";
     let picture = image::RgbImage::from_fn(3, 2, |x, y| image::Rgb([80 * x as u8, 200 * y as u8, 7]));
     for extension in ["bmp", "tga", "tiff"] {
-        let (path, mut material) =
-            (folder.path().join("skin").with_extension(extension), Material::new(name));
+        let path = folder.path().join("skin").with_extension(extension);
+        let mut material = Material::new(name);
         picture.save(&path).unwrap();
         material.textures.insert(TextureSlot::Diffuse, Texture::new(path));
         let mut labels = Labels::default();
@@ -166,7 +170,8 @@ fn glb_embeds_other_images_as_png_and_keeps_names_as_text() {
 
 #[test]
 fn nothing_is_written_of_an_empty_or_broken_mesh() {
-    let (empty, mut bytes) = (mesh(vec![], [[0; 3]; 0]), Vec::new());
+    let empty = mesh(vec![], [[0; 3]; 0]);
+    let mut bytes = Vec::new();
     let broken = mesh(vec![[0.0; 3], [f32::NAN; 3], [1.0; 3]], [[0, 1, 2]]);
     for (mesh, is_empty) in [(empty, true), (broken, false)] {
         for result in [
@@ -188,7 +193,8 @@ fn glb_refuses_a_transform_that_its_readers_would_take_for_infinite() {
     // A stretch along x, and a move along y.
     for (column, row) in [(0, 0), (3, 1)] {
         for (size, fits) in [(1e38, true), (1e39, false), (-1e300, false)] {
-            let (mut asset, mut bytes) = (Asset::from(cube()), Vec::new());
+            let mut asset = Asset::from(cube());
+            let mut bytes = Vec::new();
             let mut matrix = glam::DAffine3::IDENTITY.to_cols_array_2d();
             matrix[column][row] = size;
             asset.prototypes[0].instances[0] =

@@ -32,19 +32,18 @@ impl GpuMesh {
         let count = parts.last().map_or(0, |part| part.end);
         let size = CHUNK_LINES.min(device.limits().max_storage_buffer_binding_size as usize / 24);
         for (first, end) in (0..count).step_by(size).map(|first| (first, count.min(first + size))) {
-            let (mut positions, mut normals) =
-                (Vec::with_capacity(end - first), Vec::with_capacity(end - first));
-            let (mut edges, mut isolines, mut ranges) =
-                (Vec::with_capacity(end - first), Vec::new(), Vec::new());
+            let mut positions = Vec::with_capacity(end - first);
+            let mut normals = Vec::with_capacity(end - first);
+            let mut edges = Vec::with_capacity(end - first);
+            let mut isolines = Vec::new();
+            let mut ranges = Vec::new();
             let later = parts.iter().enumerate().skip(parts.partition_point(|part| part.end <= first));
             for (part, own) in later.take_while(|part| part.1.start < end) {
                 let starts = [edges.len() as u32, isolines.len() as u32];
                 for edge in (own.start.max(first)..own.end.min(end)).map(&edge) {
                     // The top bytes of the two indices are the upper half of the spacing's bits.
-                    let (vertex, bits) = (
-                        2 * positions.len() as u32,
-                        edge.spacing.map_or(0, |spacing| spacing.to_bits().max(1 << 16)),
-                    );
+                    let vertex = 2 * positions.len() as u32;
+                    let bits = edge.spacing.map_or(0, |spacing| spacing.to_bits().max(1 << 16));
                     let indices = [vertex | bits & 0xff00_0000, (vertex + 1) | bits << 8 & 0xff00_0000];
                     edges.push(indices);
                     isolines.extend(edge.spacing.is_none().then_some(indices));

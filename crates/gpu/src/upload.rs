@@ -68,10 +68,11 @@ impl GpuMesh {
         let jobs = (0..topology.face_count())
             .step_by(size)
             .map(|first| first..topology.face_count().min(first + size));
-        let (mut edge_count, mut isoline_count) = (0, 0);
+        let mut edge_count = 0;
+        let mut isoline_count = 0;
         let upload = |arrays: &mut Arrays| {
-            (edge_count, isoline_count) =
-                (edge_count + arrays.edges.len(), isoline_count + arrays.isolines.len());
+            edge_count += arrays.edges.len();
+            isoline_count += arrays.isolines.len();
             if !arrays.triangles.is_empty() {
                 chunks.push(arrays.upload(device)?);
             }
@@ -87,8 +88,8 @@ impl GpuMesh {
 
 /// The mean length of the sides of some faces from all over a mesh.
 pub fn mean_edge_length(mesh: &Mesh) -> f32 {
-    let (topology, point) =
-        (mesh.topology(), |vertex: u32| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3());
+    let topology = mesh.topology();
+    let point = |vertex: u32| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3();
     let faces = (0..topology.face_count())
         .step_by((topology.face_count() / 4096) | 1)
         .map(|face| topology.face(face));
@@ -114,7 +115,8 @@ impl Arrays {
         sides: Option<&dyn KnownSides>,
         wanted: Option<Wanted>,
     ) {
-        let (topology, layout) = (mesh.topology(), mesh.topology().layout());
+        let topology = mesh.topology();
+        let layout = mesh.topology().layout();
         let first_corner = layout.start(faces.start);
         let corners = first_corner..layout.start(faces.end);
         let is_wanted = Vec::from_iter(faces.clone().map(|face| wanted.is_none_or(|wanted| wanted(face))));
@@ -135,8 +137,8 @@ impl Arrays {
         triangles.clear();
         edges.clear();
         isolines.clear();
-        let (local, mut triangulator) =
-            (|corner: usize| corners[corner - first_corner], Triangulator::default());
+        let local = |corner: usize| corners[corner - first_corner];
+        let mut triangulator = Triangulator::default();
         let first_part = mesh.parts().partition_point(|part| part.faces.end <= faces.start);
         for (part, number) in mesh.parts()[first_part..]
             .iter()

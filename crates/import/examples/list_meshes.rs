@@ -5,7 +5,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let imported = planish_import::read(path, &Default::default())?;
     imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     for (mesh, instance) in imported.asset.instances() {
-        let (faces, creases) = (mesh.topology().face_count(), mesh.topology().creases().len());
+        let faces = mesh.topology().face_count();
+        let creases = mesh.topology().creases().len();
         println!(
             "{} at {:?}: {faces} faces, {creases} creases",
             instance.path(),

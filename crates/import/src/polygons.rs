@@ -143,8 +143,8 @@ impl Polygons {
         }
         let topology = Topology::new(self.positions.len(), std::mem::take(&mut self.indices), &self.sizes)
             .map_err(broken)?;
-        let (uvs, normals) =
-            (attribute(self.uvs.take(), name, context), attribute(self.normals.take(), name, context));
+        let uvs = attribute(self.uvs.take(), name, context);
+        let normals = attribute(self.normals.take(), name, context);
         let colors = attribute(self.colors.take(), name, context);
         let mut others = Vec::new();
         let colors = colors.and_then(|colors| self.vertex_colors(&colors, &topology, &mut others));
@@ -190,7 +190,9 @@ impl Polygons {
 
     fn drop_bad_tags(&mut self, name: &str, context: &mut Context) {
         let count = |own: &Self| own.creases.len() + own.sharp_vertices.len() + own.holes.len();
-        let (before, vertices, faces) = (count(self), self.positions.len() as u32, self.sizes.len() as u32);
+        let before = count(self);
+        let vertices = self.positions.len() as u32;
+        let faces = self.sizes.len() as u32;
         self.creases.retain(|crease| crease.vertices.iter().all(|&vertex| vertex < vertices));
         self.sharp_vertices.retain(|sharp| sharp.vertex < vertices);
         self.holes.retain(|&face| face < faces);
@@ -233,7 +235,8 @@ impl Polygons {
         let places =
             if self.is_split { planish_mesh::weld_positions(&self.positions, 0.0) } else { Vec::new() };
         let place = |vertex: u32| places.get(vertex as usize).copied().unwrap_or(vertex) as usize;
-        let (mut means, mut is_mixed) = (vec![(Vec3::ONE, 0.0); self.positions.len()], false);
+        let mut means = vec![(Vec3::ONE, 0.0); self.positions.len()];
+        let mut is_mixed = false;
         for (corner, &vertex) in topology.indices().iter().enumerate() {
             let (mean, count) = &mut means[place(vertex)];
             is_mixed |= *count > 0.0 && *mean != color(corner);
@@ -257,7 +260,9 @@ impl Polygons {
     }
 
     fn paint_faces(&mut self, colors: impl Iterator<Item = Option<Vec3>>) -> Option<()> {
-        let (mut numbers, mut paints, mut face_labels) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut numbers = HashMap::new();
+        let mut paints = Vec::new();
+        let mut face_labels = Vec::new();
         for (color, &old) in colors.zip(&self.face_labels) {
             let color = color.filter(|_| paints.len() <= MOST_FACE_COLORS)?;
             face_labels.push(*numbers.entry((old, color.to_array().map(f32::to_bits))).or_insert_with(
@@ -283,7 +288,8 @@ impl Polygons {
             self.materials.push(material);
             labels
         };
-        (self.labels, self.face_labels) = (paints.into_iter().map(paint).collect(), face_labels);
+        self.labels = paints.into_iter().map(paint).collect();
+        self.face_labels = face_labels;
         Some(())
     }
 }

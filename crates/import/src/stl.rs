@@ -16,7 +16,8 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
         && (bytes.len() < 84 || !bytes[80..84].ends_with(&[0]) || bytes.starts_with(b"\xff\xfe"));
     let mut polygons =
         if is_text { text(&encoding_rs::UTF_8.decode(bytes).0, context)? } else { binary(bytes, context)? };
-    (polygons.indices, polygons.is_split) = ((0..polygons.positions.len() as u32).collect(), true);
+    polygons.indices = (0..polygons.positions.len() as u32).collect();
+    polygons.is_split = true;
     Ok(polygons.finish_apart("the solid", context)?.into())
 }
 
@@ -89,7 +90,8 @@ fn colors(header: &[u8], records: &[Record]) -> Option<Indexed<3>> {
         None => None,
     };
     words.clone().find_map(color)?;
-    let (mut values, mut indices) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut indices = Vec::new();
     for color in words.map(color) {
         indices.extend([if color.is_some() { values.len() as u32 } else { NO_INDEX }; 3]);
         values.extend(color);
@@ -98,7 +100,10 @@ fn colors(header: &[u8], records: &[Record]) -> Option<Indexed<3>> {
 }
 
 fn text(text: &str, context: &mut Context) -> Result<Polygons, Problem> {
-    let (mut polygons, mut points, mut first, mut is_open) = (Polygons::default(), Vec::new(), 0, true);
+    let mut polygons = Polygons::default();
+    let mut points = Vec::new();
+    let mut first = 0;
+    let mut is_open = true;
     context.spend(text.len() as u64 / 2)?;
     let mut all =
         lines(text, 1).flat_map(|(line, text)| words(text).map(move |word| (line, word))).peekable();
@@ -118,7 +123,8 @@ fn text(text: &str, context: &mut Context) -> Result<Polygons, Problem> {
             let name = std::iter::from_fn(|| {
                 all.next_if(|next| next.0 == line && !next.1.eq_ignore_ascii_case("facet"))
             });
-            let (name, mut labels) = (Vec::from_iter(name.map(|word| word.1)).join(" "), Labels::default());
+            let name = Vec::from_iter(name.map(|word| word.1)).join(" ");
+            let mut labels = Labels::default();
             labels.object = (!name.is_empty()).then(|| name.into());
             polygons.labels.extend(is("solid").then_some(labels));
             is_open = is("solid") || is_open && !is("endsolid");

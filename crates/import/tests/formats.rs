@@ -132,7 +132,8 @@ fn ply_has_clouds_strips_and_uvs_by_corner() {
 fn fbx_has_its_creases_level_and_place() {
     for is_binary in [false, true] {
         let asset = read("cube.fbx", files::fbx(is_binary)).unwrap().asset;
-        let (own, mesh) = (&asset.prototypes[0], &asset.prototypes[0].mesh);
+        let own = &asset.prototypes[0];
+        let mesh = &asset.prototypes[0].mesh;
         assert_eq!(mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
         assert_eq!(mesh.topology().sharp_vertices(), [SharpVertex::new(7, 10.0)]);
         assert_eq!(
@@ -157,7 +158,8 @@ fn gltf_is_joined_and_keeps_its_seams_and_instances() {
     let places =
         asset.instances().map(|(_, instance)| (instance.path(), instance.world().to_cols_array_2d()[3][0]));
     assert_eq!(Vec::from_iter(places), [("/left".to_owned(), -3.0), ("/left/right".to_owned(), 3.0)]);
-    let (mesh, material) = (&asset.prototypes[0].mesh, &asset.prototypes[0].mesh.materials()[0]);
+    let mesh = &asset.prototypes[0].mesh;
+    let material = &asset.prototypes[0].mesh.materials()[0];
     for (corner, &vertex) in mesh.topology().indices().iter().enumerate() {
         let expected = [(corner / 6) as f32, 1.0 - mesh.positions()[vertex as usize].iter().sum::<f32>()];
         assert_eq!(mesh.uvs().unwrap().at(mesh.topology(), corner), Some(expected));
@@ -182,8 +184,8 @@ const QUANTISED: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
 #[test]
 fn gltf_has_strides_sparse_values_and_files_beside_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, numbers) =
-        (folder.path().join("a.gltf"), [0i16, 0, 0, 9, 2, 0, 0, 9, 2, 2, 0, 9, 0, 2, 0, 9, 3, 0, 2, -1]);
+    let path = folder.path().join("a.gltf");
+    let numbers = [0i16, 0, 0, 9, 2, 0, 0, 9, 2, 2, 0, 9, 0, 2, 0, 9, 3, 0, 2, -1];
     assert!(
         parse(QUANTISED.as_bytes(), &path, &Options::default())
             .unwrap_err()
@@ -194,7 +196,8 @@ fn gltf_has_strides_sparse_values_and_files_beside_it() {
         .unwrap();
     let Imported { asset, warnings, sources: files, .. } =
         parse(QUANTISED.as_bytes(), &path, &Options::default()).unwrap();
-    let (mesh, material) = (&asset.prototypes[0].mesh, &asset.prototypes[0].mesh.materials()[0]);
+    let mesh = &asset.prototypes[0].mesh;
+    let material = &asset.prototypes[0].mesh.materials()[0];
     assert_eq!(mesh.positions(), [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, -1.0]]);
     assert_eq!((mesh.topology().indices(), files.len()), (&[0, 1, 2, 0, 2, 3][..], 1));
     assert_eq!(warnings, []);

@@ -31,7 +31,8 @@ fn paths(asset: &Asset) -> Vec<String> {
 #[test]
 fn a_mesh_has_usds_defaults_and_its_chains_of_creases() {
     let asset = stage("def Mesh \"a\" {\nCUBE}").asset;
-    let (own, rules) = (&asset.prototypes[0], asset.prototypes[0].mesh.rules());
+    let own = &asset.prototypes[0];
+    let rules = asset.prototypes[0].mesh.rules();
     assert_eq!(
         (rules.scheme, rules.boundary, rules.uv_linear),
         (Scheme::CatmullClark, Boundary::EdgeAndCorner, UvLinear::CornersPlus1)
@@ -178,10 +179,8 @@ fn a_colour_for_each_face_stays_sharp() {
 #[test]
 fn references_reach_only_regular_files_and_are_all_listed() {
     let folder = tempfile::tempdir().unwrap();
-    let (root, part) = (
-        folder.path().join("root.usd"),
-        format!("#usda 1.0\n(defaultPrim = \"a\")\ndef Mesh \"a\" {{\n{}}}", files::usd_mesh()),
-    );
+    let root = folder.path().join("root.usd");
+    let part = format!("#usda 1.0\n(defaultPrim = \"a\")\ndef Mesh \"a\" {{\n{}}}", files::usd_mesh());
     std::fs::create_dir_all(folder.path().join("parts/folder.usda")).unwrap();
     std::fs::write(folder.path().join("parts/Cube.usda"), part).unwrap();
     let prims =
@@ -282,7 +281,8 @@ fn no_kind_of_binary_value_is_trusted_with_its_count() {
     // The sample's flags, kind and place follow a jump of 8 bytes and a count of 1.
     let before = [8u64, 1].map(u64::to_le_bytes).concat();
     let at = 16 + file.windows(16).position(|bytes| bytes == before).unwrap();
-    let (huge, few) = ((1u64 << 55).to_le_bytes(), 4u64.to_le_bytes());
+    let huge = (1u64 << 55).to_le_bytes();
+    let few = 4u64.to_le_bytes();
     // The count of an array, of an edit's first list, and of a compressed block.
     let tails: [&[&[u8]]; 4] = [&[&huge], &[&[2], &huge], &[&few, &huge], &[&few, b"i", &huge]];
     let mut refused = 0;

@@ -31,7 +31,8 @@ impl Topology {
     /// panics if there is no memory for that.
     pub fn edges(&self) -> impl Iterator<Item = Edge> {
         const BATCH: usize = 4096;
-        let (sides, count) = (self.sides().expect("out of memory"), self.indices().len());
+        let sides = self.sides().expect("out of memory");
+        let count = self.indices().len();
         (0..count).step_by(BATCH).flat_map(move |first| {
             let marks = sides.marks(first..count.min(first + BATCH)).into_iter().zip(first..);
             marks.filter(|side| side.0.first).map(|(EdgeMarks { on_cage, boundary, .. }, corner)| {

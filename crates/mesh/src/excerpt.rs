@@ -36,13 +36,16 @@ impl<'a> Excerpts<'a> {
         parts: &[&Part],
         elements: &[&Element],
     ) -> Result<Mesh, Error> {
-        let (mesh, old) = (self.mesh, self.mesh.topology());
+        let mesh = self.mesh;
+        let old = self.mesh.topology();
         let faces = parts.iter().flat_map(|part| part.faces.clone());
         let corners: Vec<usize> = faces.clone().flat_map(|face| old.face_corners(face)).collect();
         let sizes: Vec<u32> = faces.clone().map(|face| old.face(face).len() as u32).collect();
         let holes = faces.zip(0..).filter(|&(face, _)| old.holes().binary_search(&(face as u32)).is_ok());
 
-        let (mut vertices, mut materials, mut end) = (Renumbering::default(), Renumbering::default(), 0);
+        let mut vertices = Renumbering::default();
+        let mut materials = Renumbering::default();
+        let mut end = 0;
         for &vertex in first {
             vertices.number(vertex);
         }

@@ -57,14 +57,15 @@ impl Locator {
         let local = if is_remote { last } else { &name };
         [local, last]
             .into_iter()
-            .find_map(|name| match name.contains(UDIM) {
-                true => {
+            .find_map(|name| {
+                if name.contains(UDIM) {
                     let tile = TILES.into_iter().find_map(|tile| {
                         self.in_any_case(folder, &name.replace(UDIM, &(1001 + tile).to_string()))
                     });
                     Some(tile?.with_file_name(last))
+                } else {
+                    self.in_any_case(folder, name)
                 }
-                false => self.in_any_case(folder, name),
             })
             .ok_or_else(|| folder.join(local))
     }

@@ -109,11 +109,13 @@ impl Material {
 
     /// Its roughness and how metallic it is, or what multiplies the maps of those if they are shown.
     pub fn finish(&self, is_textured: bool) -> [f32; 2] {
-        let factor =
-            |slot, value: Option<f32>, plain: f32| match is_textured && self.textures.contains_key(&slot) {
-                true => value.filter(|&value| self.is_literal || value > 0.0).unwrap_or(1.0).clamp(0.0, 1.0),
-                false => plain.clamp(0.0, 1.0),
-            };
+        let factor = |slot, value: Option<f32>, plain: f32| {
+            if is_textured && self.textures.contains_key(&slot) {
+                value.filter(|&value| self.is_literal || value > 0.0).unwrap_or(1.0).clamp(0.0, 1.0)
+            } else {
+                plain.clamp(0.0, 1.0)
+            }
+        };
         [
             factor(TextureSlot::Roughness, self.roughness, self.perceived_roughness()),
             factor(TextureSlot::Metallic, self.metallic, self.metallic.unwrap_or(0.0)),

@@ -15,13 +15,13 @@ fn by_runs<T: Send + Copy>(topology: &Topology, sum: impl Fn(std::ops::Range<usi
 
 /// The area and the signed volume of a mesh after a linear map. A mirror leaves the volume's sign.
 pub fn area_and_volume(mesh: &Mesh, linear: DMat3) -> [f64; 2] {
-    let (topology, point) =
-        (mesh.topology(), |vertex: &u32| Vec3::from(mesh.positions()[*vertex as usize]).as_dvec3());
+    let topology = mesh.topology();
+    let point = |vertex: &u32| Vec3::from(mesh.positions()[*vertex as usize]).as_dvec3();
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
     let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
     let add = |[area, volume]: [f64; 2], face: &[u32]| {
-        let (vector, centre) =
-            (vector_area(mesh.positions(), face), face.iter().map(point).sum::<DVec3>() / face.len() as f64);
+        let vector = vector_area(mesh.positions(), face);
+        let centre = face.iter().map(point).sum::<DVec3>() / face.len() as f64;
         [area + (cofactors * vector).length(), volume + centre.dot(vector)]
     };
     let sums = by_runs(topology, |faces| faces.map(|face| topology.face(face)).fold([0.0; 2], add));

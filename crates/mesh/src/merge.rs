@@ -198,7 +198,8 @@ fn exact_positions(asset: &Asset, origin: DVec3) -> Option<Vec<[f64; 3]>> {
         f64::from((high - low).max_element()) * prototype.stretch()
     };
     let loses_detail = |prototype: &Prototype| {
-        let (mesh, size) = (&prototype.mesh, size_of(prototype));
+        let mesh = &prototype.mesh;
+        let size = size_of(prototype);
         let Some(&first) = mesh.positions().first() else { return false };
         let sizes = if mesh.origin() == [0.0; 3] { FAR_IN_SIZES } else { 2.0 };
         prototype.instances.iter().any(|instance| {

@@ -98,7 +98,8 @@ impl Report {
         let mut all = Self::new(&Mesh::new(Vec::new(), Topology::new(0, Vec::new(), &[])?)?)?;
         all.watertight = !asset.prototypes.is_empty();
         for prototype in &asset.prototypes {
-            let (mut own, times) = (Self::new(&prototype.mesh)?, prototype.instances.len());
+            let mut own = Self::new(&prototype.mesh)?;
+            let times = prototype.instances.len();
             all.counts().into_iter().zip(own.counts()).for_each(|(sum, count)| *sum += times * *count);
             own.poles
                 .iter()
@@ -106,7 +107,8 @@ impl Report {
             all.euler_characteristic += times as i64 * own.euler_characteristic;
             all.watertight &= own.watertight;
             for instance in &prototype.instances {
-                let (linear, stretch) = (instance.world().matrix3, instance.stretch());
+                let linear = instance.world().matrix3;
+                let stretch = instance.stretch();
                 let growth = linear.determinant().abs();
                 let is_even = growth > 0.999_999 * stretch.powi(3);
                 all.area += if is_even {
@@ -175,7 +177,8 @@ fn components(topology: &Topology) -> usize {
 /// Floods each sheet of faces, noting which are wound like the first, and counts the smaller party.
 fn flipped_faces(topology: &Topology, adjacency: &Adjacency) -> usize {
     let mut seen = vec![false; topology.face_count()];
-    let (mut total, mut stack) = (0, Vec::new());
+    let mut total = 0;
+    let mut stack = Vec::new();
     for seed in 0..seen.len() {
         let mut parties = [0, 0];
         stack.push((seed, false));

@@ -88,7 +88,8 @@ impl Topology {
         vertex_count: usize,
         faces: impl IntoIterator<Item = F>,
     ) -> Result<Self, Error> {
-        let (mut indices, mut sizes) = (Vec::new(), Vec::new());
+        let mut indices = Vec::new();
+        let mut sizes = Vec::new();
         for face in faces {
             indices.extend_from_slice(face.as_ref());
             sizes.push(face.as_ref().len() as u32);
@@ -258,7 +259,8 @@ impl Topology {
 
     /// The edge that each crease lies on, if any.
     pub fn crease_edges(&self, adjacency: &Adjacency) -> Vec<Option<usize>> {
-        let (indices, faces) = (self.indices(), self.layout());
+        let indices = self.indices();
+        let faces = self.layout();
         let key = |[a, b]: [u32; 2]| u64::from(a.min(b)) << 32 | u64::from(a.max(b));
         let mut is_end = vec![false; self.vertex_count()];
         let ends = self.creases().iter().flat_map(|crease| crease.vertices);

@@ -26,7 +26,8 @@ pub struct Welded {
 pub fn weld_positions(positions: &[[f32; 3]], distance: f32) -> Vec<u32> {
     let leaders =
         if distance > 0.0 { near_leaders(positions, distance.into()) } else { equal_leaders(positions) };
-    let (mut remap, mut count) = (leaders, 0);
+    let mut remap = leaders;
+    let mut count = 0;
     for vertex in 0..remap.len() {
         let leader = remap[vertex] as usize;
         remap[vertex] = if leader == vertex { count } else { remap[leader] };
@@ -39,9 +40,12 @@ pub fn weld_positions(positions: &[[f32; 3]], distance: f32) -> Vec<u32> {
 fn equal_leaders(values: &[[f32; 3]]) -> Vec<u32> {
     let mut firsts = FxHashMap::with_capacity_and_hasher(values.len() / 4, Default::default());
     // Adding zero makes -0 and +0 the same bits.
-    let leader = |(value, number): (&[f32; 3], u32)| match value.iter().all(|x| x.is_finite()) {
-        true => *firsts.entry(value.map(|x| (x + 0.0).to_bits())).or_insert(number),
-        false => number,
+    let leader = |(value, number): (&[f32; 3], u32)| {
+        if value.iter().all(|x| x.is_finite()) {
+            *firsts.entry(value.map(|x| (x + 0.0).to_bits())).or_insert(number)
+        } else {
+            number
+        }
     };
     values.iter().zip(0..).map(leader).collect()
 }
@@ -51,7 +55,8 @@ fn equal_leaders(values: &[[f32; 3]]) -> Vec<u32> {
 fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
     let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
     // The latest leader in each list, and the one before each.
-    let (mut latest, mut earlier) = (vec![NO_INDEX; 2 * positions.len()], vec![NO_INDEX; positions.len()]);
+    let mut latest = vec![NO_INDEX; 2 * positions.len()];
+    let mut earlier = vec![NO_INDEX; positions.len()];
     // The cells of a block of 4 by 4 by 4 have their lists side by side, so that neighbours share cache lines.
     let list = |place: DVec3| {
         let cell = place.floor();
@@ -65,7 +70,8 @@ fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
         if !p.is_finite() {
             return vertex;
         }
-        let (place, listed) = (p / (2.001 * distance), |other: u32| (other != NO_INDEX).then_some(other));
+        let place = p / (2.001 * distance);
+        let listed = |other: u32| (other != NO_INDEX).then_some(other);
         let around =
             (0..8).map(|k| place + DVec3::from([1, 2, 4].map(|bit| if k & bit == 0 { -0.5 } else { 0.5 })));
         let candidates = around.flat_map(|cell| {
@@ -116,7 +122,8 @@ pub(crate) fn join_vertices(mesh: &Mesh, remap: Vec<u32>) -> Result<Welded, Erro
     let mut faces = NewFaces::default();
     for face in 0..old.face_count() {
         faces.add(old.face_corners(face).filter(|&corner| {
-            let (from, to) = (old.indices()[corner], old.indices()[old.layout().next(corner)]);
+            let from = old.indices()[corner];
+            let to = old.indices()[old.layout().next(corner)];
             from == to || new(from) != new(to)
         }));
     }

@@ -4,8 +4,8 @@
 /// Whether the mapping that holds the middle of a large new array has been given either kind of advice.
 fn is_advised() -> bool {
     let array = planish_parallel::zeroed::<u8>(40 << 20).unwrap();
-    let (middle, maps) =
-        (array[20 << 20..].as_ptr().addr(), std::fs::read_to_string("/proc/self/smaps").unwrap());
+    let middle = array[20 << 20..].as_ptr().addr();
+    let maps = std::fs::read_to_string("/proc/self/smaps").unwrap();
     let holds = |line: &str| {
         let (start, end) = line.split(' ').next()?.split_once('-')?;
         Some((usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?).contains(&middle))

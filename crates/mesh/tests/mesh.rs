@@ -140,7 +140,9 @@ fn a_huge_face_is_covered_once_whatever_its_shape() {
                 .map(|(point, own)| point.map(|x| x * own)),
         )
     };
-    let (star, circle, mut hole) = (ring(20_000, 1.0, 0.8), ring(20_000, 1.0, 0.0), ring(500, 0.5, 0.5));
+    let star = ring(20_000, 1.0, 0.8);
+    let circle = ring(20_000, 1.0, 0.0);
+    let mut hole = ring(500, 0.5, 0.5);
     hole[1..].reverse();
     // A cut leads to the hole and back, and one corner is written twice.
     let washer = [&circle[..], &circle[..1], &hole[..], &hole[..1], &hole[..1]].concat();
@@ -176,7 +178,8 @@ fn a_mesh_gives_up_its_arrays_with_no_copy_unless_they_are_shared() {
         mesh.topology().indices().as_ptr(),
         mesh.uvs().unwrap().values().as_ptr(),
     );
-    let (copy, own) = (mesh.clone().into_arrays(), mesh.into_arrays());
+    let copy = mesh.clone().into_arrays();
+    let own = mesh.into_arrays();
     assert_eq!((own.positions.as_ptr(), own.indices.as_ptr(), own.uvs.as_ptr()), places);
     assert!(
         copy == own

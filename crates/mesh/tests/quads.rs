@@ -7,11 +7,15 @@ use planish_mesh::{Attribute, Crease, Labels, Mesh, Part, Topology, join_quads};
 
 /// Quads round a ring, each leaning by `shear` of its height.
 fn torus(shear: f32) -> Mesh {
-    let (around, across) = (40, 16);
+    let around = 40;
+    let across = 16;
     let point = |vertex: u32| {
-        let (u, v) = ((vertex / across) as f32, (vertex % across) as f32);
-        let (tube, turn) = (v / across as f32 * std::f32::consts::TAU, std::f32::consts::TAU / around as f32);
-        let (angle, radius) = ((u + shear * 2.5 * tube.sin()) * turn, 2.5 + tube.cos());
+        let u = (vertex / across) as f32;
+        let v = (vertex % across) as f32;
+        let tube = v / across as f32 * std::f32::consts::TAU;
+        let turn = std::f32::consts::TAU / around as f32;
+        let angle = (u + shear * 2.5 * tube.sin()) * turn;
+        let radius = 2.5 + tube.cos();
         [radius * angle.cos(), radius * angle.sin(), tube.sin()]
     };
     let quad = |face: u32| {
@@ -39,7 +43,8 @@ fn share_found(quads: &Mesh, triangles: Vec<[u32; 3]>) -> f32 {
 
 #[test]
 fn shuffled_triangles_pair_up_by_their_shape() {
-    let (quads, mut rng) = (torus(0.3), fastrand::Rng::with_seed(1));
+    let quads = torus(0.3);
+    let mut rng = fastrand::Rng::with_seed(1);
     let mut triangles = halves(&quads, || rng.bool());
     rng.shuffle(&mut triangles);
     assert!(share_found(&quads, triangles) >= 0.96);

@@ -62,7 +62,8 @@ impl Batch {
         for (lane, twice_area) in twice_areas.iter_mut().enumerate() {
             // Newell's sum is the cross product of the diagonals.
             let diagonal = |from: usize| (self.corner(from + 2, lane) - self.corner(from, lane)) * scale;
-            let (u, v) = (diagonal(0), diagonal(1));
+            let u = diagonal(0);
+            let v = diagonal(1);
             let cross = u.cross(v);
             let is_sound = suits_f32(cross.length_squared(), u.length_squared() + v.length_squared());
             *twice_area = cross.length();
@@ -84,12 +85,16 @@ impl Batch {
     #[inline(always)]
     fn weigh_corners(&mut self, scale: f32, weigh: impl Fn(Vec3, Vec3) -> f32) {
         for lane in 0..BATCH {
-            let (a, b, c, d) =
-                (self.corner(0, lane), self.corner(1, lane), self.corner(2, lane), self.corner(3, lane));
+            let a = self.corner(0, lane);
+            let b = self.corner(1, lane);
+            let c = self.corner(2, lane);
+            let d = self.corner(3, lane);
             let [ab, bc, cd, da] = [(b - a) * scale, (c - b) * scale, (d - c) * scale, (a - d) * scale];
             let [first, second, third, fourth] = &mut self.weights;
             first[lane] = weigh(ab, if self.is_triangle[lane] { -cd } else { -da });
-            (second[lane], third[lane], fourth[lane]) = (weigh(bc, -ab), weigh(cd, -bc), weigh(da, -cd));
+            second[lane] = weigh(bc, -ab);
+            third[lane] = weigh(cd, -bc);
+            fourth[lane] = weigh(da, -cd);
         }
     }
 }

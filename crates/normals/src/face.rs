@@ -39,7 +39,8 @@ impl<'a> Geometry<'a> {
             Vec3A::from(self.positions[*vertices.get(corner).unwrap_or(&vertices[0]) as usize])
         };
         // Newell's sum is the cross product of the diagonals. A triangle is a quad that ends where it began.
-        let (u, v) = ((point(2) - point(0)) * self.scale, (point(3) - point(1)) * self.scale);
+        let u = (point(2) - point(0)) * self.scale;
+        let v = (point(3) - point(1)) * self.scale;
         let cross = u.cross(v);
         let square = cross.length_squared();
         let is_quick = vertices.len() <= 4 && suits_f32(square, (u * u + v * v).element_sum());
@@ -64,7 +65,8 @@ impl<'a> Geometry<'a> {
         let point =
             |corner: usize| Vec3::from(self.positions[self.topology.indices()[corner] as usize]).as_dvec3();
         let side = |other: usize| -> DVec3 { (point(other) - point(corner)) * f64::from(self.scale) };
-        let (a, b) = (side(faces.next(corner)), side(faces.previous(corner)));
+        let a = side(faces.next(corner));
+        let b = side(faces.previous(corner));
         let weight = match weight {
             Weight::Uniform => 1.0,
             Weight::Area => twice_area(),

@@ -30,7 +30,8 @@ pub fn corner_normals(mesh: &Mesh, options: &Options) -> Result<Attribute<3>, Er
         return Ok(Attribute::trusted(face_normals(mesh)?, faces));
     }
     let smooth = || -> Result<_, Error> {
-        let (geometry, mut sums) = (Geometry::new(topology, mesh.positions()), Sums::default());
+        let geometry = Geometry::new(topology, mesh.positions());
+        let mut sums = Sums::default();
         if let Some(side) = topology.grid_side().filter(|&side| options.by_grid && side >= LEAST_SIDE) {
             return grid_normals(&geometry, side);
         }

@@ -25,8 +25,10 @@ type Row = [Vec<f32>; 3];
 
 /// On grids of `side` faces a side.
 pub(crate) fn grid_normals(geometry: &Geometry, side: usize) -> Result<Smooth, Error> {
-    let (indices, mut normals) = (geometry.topology.indices(), zeroed::<[f32; 3]>(geometry.positions.len())?);
-    let (grids, height) = (geometry.topology.face_count() / (side * side), (JOB / side).max(8));
+    let indices = geometry.topology.indices();
+    let mut normals = zeroed::<[f32; 3]>(geometry.positions.len())?;
+    let grids = geometry.topology.face_count() / (side * side);
+    let height = (JOB / side).max(8);
     let first_inner = |grid: usize, row: usize| indices[4 * ((grid * side + row) * side + 1)] as usize;
     let (borders, mut rest) = normals.split_at_mut(if grids == 0 { 0 } else { first_inner(0, 1) });
     let mut done = borders.len();
@@ -88,7 +90,9 @@ fn part(row: &Row, start: usize, count: usize) -> [&[f32]; 3] {
 #[inline(always)]
 fn load(positions: &[[f32; 3]], faces: &[[u32; 4]], [left, right]: [usize; 2], [x, y, z]: &mut Row) {
     let side = faces.len();
-    let (x, y, z) = (&mut x[..=side], &mut y[..=side], &mut z[..=side]);
+    let x = &mut x[..=side];
+    let y = &mut y[..=side];
+    let z = &mut z[..=side];
     let [from, to] = [faces[1][left] as usize, faces[side - 1][left] as usize];
     for (point, i) in positions[from.min(to)..][..side - 1].iter().zip(1..side) {
         [x[i], y[i], z[i]] = *point;

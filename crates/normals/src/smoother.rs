@@ -76,7 +76,8 @@ impl Smoother {
     fn update_in_pool(&mut self, positions: &[[f32; 3]], normals: &mut [[f32; 3]]) -> Result<(), Error> {
         let geometry = Geometry::new(&self.topology, positions);
         self.sums.compute(&geometry, self.weight)?;
-        let (totals, has_gaps) = (&self.sums.totals[..], AtomicBool::new(false));
+        let totals = &self.sums.totals[..];
+        let has_gaps = AtomicBool::new(false);
         fill(normals, |vertex| {
             let gap = || {
                 has_gaps.fetch_or(totals[vertex].w > 0.0, Relaxed);

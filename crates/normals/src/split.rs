@@ -55,7 +55,8 @@ pub(crate) fn split(
     options: &Options,
     Smooth { mut normals, zeros }: Smooth,
 ) -> Result<Attribute<3>, Error> {
-    let (topology, indices) = (mesh.topology(), mesh.topology().indices());
+    let topology = mesh.topology();
+    let indices = mesh.topology().indices();
     let creases = topology.creases().iter().filter(|crease| options.creases && crease.sharpness > 0.0);
     let creases: HashSet<[u32; 2]> = creases.map(|crease| ordered(crease.vertices)).collect();
     let is_everywhere = options.splits_anywhere();
@@ -90,7 +91,9 @@ pub(crate) fn split(
         splitter.faces = filled(topology.face_count(), |face| splitter.face(face))?;
     }
 
-    let (mut added, mut moved, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+    let mut added = Vec::new();
+    let mut moved = Vec::new();
+    let mut numbers = Vec::new();
     let mut replaced = Vec::new();
     let settle = |first: usize, batch: &mut Settled| {
         batch.normals.clear();
@@ -158,7 +161,8 @@ fn some_rings(indices: &[u32], is_wanted: &[bool]) -> (Rings, Vec<u32>) {
     };
     let mut pairs = gathered(indices.chunks(16 * JOB).enumerate(), find);
     pairs.sort_unstable();
-    let (mut starts, mut vertices) = (vec![0], Vec::new());
+    let mut starts = vec![0];
+    let mut vertices = Vec::new();
     for ring in pairs.chunk_by(|a, b| a[0] == b[0]) {
         starts.push(starts[vertices.len()] + ring.len() as u32);
         vertices.push(ring[0][0]);
@@ -190,7 +194,8 @@ impl Splitter<'_> {
     #[inline]
     fn is_plainly_smooth(&self, vertex: u32, ring: &[u32]) -> bool {
         const MOST: usize = 8;
-        let (layout, indices) = (self.geometry.topology.layout(), self.geometry.topology.indices());
+        let layout = self.geometry.topology.layout();
+        let indices = self.geometry.topology.indices();
         if self.has_other_tests || ring.len() > MOST {
             return false;
         }
@@ -263,8 +268,10 @@ impl Splitter<'_> {
     #[inline]
     fn join_fans(&self, vertex: u32, ring: &[u32], smooth: Vec3A, batch: &mut Settled) -> usize {
         let Settled { face_normals, sides, parents, .. } = batch;
-        let (topology, options) = (self.geometry.topology, self.options);
-        let (layout, indices) = (topology.layout(), topology.indices());
+        let topology = self.geometry.topology;
+        let options = self.options;
+        let layout = topology.layout();
+        let indices = topology.indices();
         parents.clear();
         sides.clear();
         // Each side at the vertex: its far end, whether it arrives, and its corner's place in the ring.
@@ -288,8 +295,8 @@ impl Splitter<'_> {
         for edge in sides.chunk_by(|a, b| a >> 32 == b >> 32) {
             // Boundary, non-manifold and wrongly wound edges are hard.
             let &[leaving, arriving] = edge else { continue };
-            let (far, [a, b]) =
-                ((leaving >> 32) as u32, [leaving, arriving].map(|side| side as u32 & !(1 << 31)));
+            let far = (leaving >> 32) as u32;
+            let [a, b] = [leaving, arriving].map(|side| side as u32 & !(1 << 31));
             let [left, right] = [a, b].map(|slot| face_normals[slot as usize]);
             let group = |slot: u32| self.groups[layout.face_of(ring[slot as usize] as usize)];
             let is_soft = (leaving ^ arriving) & 1 << 31 != 0
@@ -299,7 +306,8 @@ impl Splitter<'_> {
                     || right == Vec3A::ZERO)
                 && (!options.smoothing_groups || group(a) == group(b) && group(a) != 0)
                 && !is_crease(far);
-            let (a, b) = (root(parents, a), root(parents, b));
+            let a = root(parents, a);
+            let b = root(parents, b);
             if is_soft && a != b {
                 parents[a.max(b) as usize] = a.min(b);
                 fans -= 1;

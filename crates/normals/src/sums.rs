@@ -42,13 +42,15 @@ impl Window<'_> {
 
 impl Sums {
     pub(crate) fn compute(&mut self, geometry: &Geometry, weight: Weight) -> Result<(), Error> {
-        let (topology, is_fresh) = (geometry.topology, self.totals.len() != geometry.positions.len());
+        let topology = geometry.topology;
+        let is_fresh = self.totals.len() != geometry.positions.len();
         if is_fresh {
             self.totals = zeroed(geometry.positions.len())?;
         }
         let face_count = topology.face_count();
         self.spills.resize_with(face_count.div_ceil(CHUNK), Vec::new);
-        let (mut rest, mut first) = (&mut self.totals[..], 0);
+        let mut rest = &mut self.totals[..];
+        let mut first = 0;
         let jobs = self.spills.iter_mut().enumerate().map(|(chunk, spill)| {
             let faces = chunk * CHUNK..face_count.min((chunk + 1) * CHUNK);
             let last_corners =
@@ -77,12 +79,15 @@ impl Sums {
 
 /// The angle-weighted sums of the first `count` vertices, from the faces round the border of each grid.
 pub(crate) fn border_sums(geometry: &Geometry, side: usize, count: usize) -> Result<Vec<Vec4>, Error> {
-    let (topology, simd, mut totals) = (geometry.topology, Level::new(), zeroed::<Vec4>(count)?);
+    let topology = geometry.topology;
+    let simd = Level::new();
+    let mut totals = zeroed::<Vec4>(count)?;
     let columns = (1..side - 1).flat_map(|row| [row * side, row * side + side - 1]);
     let border: Vec<usize> = (0..side).chain(columns).chain(side * (side - 1)..side * side).collect();
     let step = (CHUNK / 16 / side).max(1) * side * side;
     let terms = |first: usize, spill: &mut Vec<(u32, [f32; 4])>| {
-        let (mut window, mut batch) = (Window { first: 0, totals: &mut [], spill }, Batch::new());
+        let mut window = Window { first: 0, totals: &mut [], spill };
+        let mut batch = Batch::new();
         for first in (first..topology.face_count().min(first + step)).step_by(side * side) {
             for faces in border.chunks(BATCH) {
                 let quads = faces.iter().map(|face| &topology.indices()[4 * (first + face)..][..4]);
@@ -100,7 +105,8 @@ pub(crate) fn border_sums(geometry: &Geometry, side: usize, count: usize) -> Res
 
 #[inline(always)]
 fn add_faces(geometry: &Geometry, faces: Range<usize>, weight: Weight, mut window: Window) {
-    let (topology, mut batch) = (geometry.topology, Batch::new());
+    let topology = geometry.topology;
+    let mut batch = Batch::new();
     for faces in faces.clone().step_by(BATCH).map(|first| first..faces.end.min(first + BATCH)) {
         if let Faces::Quads = topology.layout() {
             let quads = topology.indices().as_chunks::<4>().0[faces.clone()].iter().map(|quad| &quad[..]);

@@ -9,7 +9,8 @@ use planish_normals::{
 const WEIGHTS: [Weight; 4] = [Weight::Uniform, Weight::Area, Weight::Angle, Weight::Max];
 
 fn at_corners(mesh: &Mesh, options: Options) -> Vec<[f32; 3]> {
-    let (normals, topology) = (corner_normals(mesh, &options).unwrap(), mesh.topology());
+    let normals = corner_normals(mesh, &options).unwrap();
+    let topology = mesh.topology();
     (0..topology.indices().len()).map(|corner| normals.at(topology, corner).unwrap()).collect()
 }
 
@@ -39,7 +40,8 @@ fn a_cube_and_an_icosahedron_split_just_under_their_deviations() {
 
 #[test]
 fn a_cylinder_at_thirty_degrees_has_a_smooth_barrel_and_flat_caps() {
-    let (shape, options) = (cylinder(24), Options::default().smooth_angle(Some(30.0)));
+    let shape = cylinder(24);
+    let options = Options::default().smooth_angle(Some(30.0));
     for (corner, normal) in at_corners(&shape, options).into_iter().enumerate() {
         let [x, y, z] = shape.positions()[shape.topology().indices()[corner] as usize];
         assert_near(normal, if corner < 4 * 24 { [x, y, 0.0] } else { [0.0, 0.0, 2.0 * z - 1.0] }, 1e-5);
@@ -139,7 +141,8 @@ fn any_number_of_threads_gives_the_same_bits() {
 
 #[test]
 fn a_smoother_follows_a_moving_mesh() {
-    let (shape, mut normals) = (spindle(20_000), vec![[0.0; 3]; 20_002]);
+    let shape = spindle(20_000);
+    let mut normals = vec![[0.0; 3]; 20_002];
     let mut smoother = Smoother::from_triangles(20_002, shape.topology().indices(), Weight::Area).unwrap();
     smoother.update(shape.positions(), &mut normals).unwrap();
     let turned: Vec<_> = shape.positions().iter().map(|&[x, y, z]| [z, x, y]).collect();

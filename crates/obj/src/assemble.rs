@@ -56,7 +56,9 @@ impl Gathered {
     }
 
     pub(crate) fn add(&mut self, piece: &mut Piece) -> Result<(), Problem> {
-        let (totals, first_line, first_face) = (self.totals(), self.lines, self.face_sizes.len());
+        let totals = self.totals();
+        let first_line = self.lines;
+        let first_face = self.face_sizes.len();
         let in_file = |mut problem: Problem| {
             problem.line = problem.line.map(|line| first_line + line);
             problem
@@ -148,7 +150,8 @@ impl Gathered {
     ) -> Result<(Mesh, Warnings), planish_mesh::Error> {
         self.end_part(self.face_sizes.len());
         let [indices, uv_indices, normal_indices] = self.indices;
-        let (vertex_count, corner_count) = (self.positions.len(), indices.len());
+        let vertex_count = self.positions.len();
+        let corner_count = indices.len();
         let topology = Topology::new(vertex_count, indices, &self.face_sizes)?;
         let (topology, rules) = tag::apply(self.tags, topology, &mut self.warnings)?;
 

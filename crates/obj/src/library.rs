@@ -29,7 +29,8 @@ impl Libraries {
     ) -> Result<Self, Problem> {
         let (Some(folder), mut taken) = (folder, 0) else { return Ok(Self::default()) };
         let mut libraries = Self { is_complete: !statements.is_empty(), ..Self::default() };
-        let (mut locator, mut seen) = (Locator::default(), HashSet::new());
+        let mut locator = Locator::default();
+        let mut seen = HashSet::new();
         for (text, line) in statements.iter().filter(|(text, _)| !text.is_empty()) {
             let is_one = locator.find(folder, text).is_ok();
             for name in if is_one {
@@ -72,8 +73,10 @@ impl Libraries {
         let by = |key: fn(&str) -> String| -> HashMap<String, &Material> {
             self.materials.iter().rev().map(|material| (key(&material.name), material)).collect()
         };
-        let (exact, any_case) = (by(str::to_owned), by(str::to_lowercase));
-        let (mut materials, mut taken) = (Vec::new(), HashSet::new());
+        let exact = by(str::to_owned);
+        let any_case = by(str::to_lowercase);
+        let mut materials = Vec::new();
+        let mut taken = HashSet::new();
         for (name, line) in used {
             let found = exact.get(name).or_else(|| any_case.get(&name.to_lowercase())).copied();
             if found.is_none() && self.is_complete {

@@ -69,8 +69,10 @@ pub(crate) fn parse(
     all_warnings: &mut Warnings,
 ) -> Vec<Material> {
     let text = crate::text::text_of(bytes);
-    let (mut text, mut lines, mut materials, mut warnings) =
-        (&*text, 0, Vec::<Material>::new(), Warnings::default());
+    let mut text = &*text;
+    let mut lines = 0;
+    let mut materials = Vec::<Material>::new();
+    let mut warnings = Warnings::default();
     while !text.is_empty() {
         let line = lines + 1;
         let statement = take_statement(&mut text, &mut lines);
@@ -159,14 +161,16 @@ fn option_size(word: &str) -> Option<usize> {
 
 /// A map's options, which may stand before or after its file name, and that name.
 fn texture(mut text: &str) -> (Texture, &str) {
-    let (mut texture, mut file) = (Texture::new(""), "");
+    let mut texture = Texture::new("");
+    let mut file = "";
     while !text.is_empty() {
         let (option, mut rest) = split_word(text);
         let Some(size) = option_size(option) else {
             let next_option = words(text).find(|word| option_size(word).is_some());
             let (name, rest) = text
                 .split_at(next_option.map_or(text.len(), |word| word.as_ptr().addr() - text.as_ptr().addr()));
-            (file, text) = (if file.is_empty() { name.trim_end() } else { file }, rest);
+            file = if file.is_empty() { name.trim_end() } else { file };
+            text = rest;
             continue;
         };
         let value = |word: &str| number::<f32>(&word.replace(',', ".")).filter(|x| x.is_finite());

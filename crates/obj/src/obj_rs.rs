@@ -68,7 +68,8 @@ pub fn to_raw(mesh: &Mesh) -> Result<RawObj, Problem> {
         let relabel = |labels: &mut Labels| {
             labels.group = Some(one_word(labels.group.as_deref().unwrap_or("default")).into())
         };
-        let (mut parts, mut elements) = (mesh.parts().to_vec(), mesh.elements().to_vec());
+        let mut parts = mesh.parts().to_vec();
+        let mut elements = mesh.elements().to_vec();
         parts
             .iter_mut()
             .map(|part| &mut part.labels)

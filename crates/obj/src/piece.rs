@@ -121,7 +121,9 @@ impl Piece {
         self.uvs.clear();
         self.exact_positions.clear();
         self.relatives.clear();
-        (self.hindsight, self.highest, self.lines) = (hindsight, [0; 3], 0);
+        self.hindsight = hindsight;
+        self.highest = [0; 3];
+        self.lines = 0;
         loop {
             text = &text[self.plain_lines(text.as_bytes())..];
             if text.is_empty() {
@@ -145,8 +147,8 @@ impl Piece {
     /// Makes a face of `corners`, none of which has position 0.
     #[inline]
     pub(crate) fn push_face(&mut self, line: usize) {
-        let (first, counts) =
-            (self.indices[0].len(), [self.positions.len(), self.uvs.len(), self.normals.len()]);
+        let first = self.indices[0].len();
+        let counts = [self.positions.len(), self.uvs.len(), self.normals.len()];
         for (field, indices) in self.indices.iter_mut().enumerate() {
             let values = self.corners.iter().map(|corner| corner[field]);
             let (lowest, highest) =

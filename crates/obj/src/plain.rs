@@ -24,9 +24,11 @@ fn digits(bytes: [u8; 8]) -> (u64, usize) {
 #[inline(always)]
 fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
     const POWERS: [u64; 16] = {
-        let (mut powers, mut i) = ([1; 16], 1);
+        let mut powers = [1; 16];
+        let mut i = 1;
         while i < 16 {
-            (powers[i], i) = (10 * powers[i - 1], i + 1);
+            powers[i] = 10 * powers[i - 1];
+            i = i + 1;
         }
         powers
     };
@@ -41,7 +43,8 @@ fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
     // Read from a fixed place, these need not wait for the first eight to be counted.
     let more = u64::from_le_bytes(*bytes[point + 9..].first_chunk()?);
     let (second, second_length) = digits((more * (first_length as u64 / 8)).to_le_bytes());
-    let (decimals, end) = (first_length + second_length, point + 1 + first_length + second_length);
+    let decimals = first_length + second_length;
+    let end = point + 1 + first_length + second_length;
     if bytes[point] != b'.' || whole_length == 0 || whole_length + decimals > 15 || bytes[end] > b' ' {
         return None;
     }

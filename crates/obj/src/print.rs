@@ -7,7 +7,8 @@ pub(crate) const INDEX_BYTES: usize = 11;
 
 /// The digits of each number below 10,000, the first in the lowest byte.
 static FOUR_DIGITS: [u32; 10_000] = {
-    let (mut table, mut n) = ([0; 10_000], 0);
+    let mut table = [0; 10_000];
+    let mut n = 0;
     while n < 10_000 {
         table[n as usize] = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
         n += 1;

@@ -103,8 +103,10 @@ pub(crate) fn apply(
     topology: Topology,
     warnings: &mut Warnings,
 ) -> Result<(Topology, Rules), planish_mesh::Error> {
-    let (mut creases, mut sharp_vertices, mut holes, mut rules) =
-        (Vec::new(), Vec::new(), Vec::new(), Rules::default());
+    let mut creases = Vec::new();
+    let mut sharp_vertices = Vec::new();
+    let mut holes = Vec::new();
+    let mut rules = Rules::default();
     for (tag, line) in tags {
         let mut exists = |index: u32, count: usize| {
             if index as usize >= count {
@@ -114,7 +116,8 @@ pub(crate) fn apply(
             }
             (index as usize) < count
         };
-        let (vertices, faces) = (topology.vertex_count(), topology.face_count());
+        let vertices = topology.vertex_count();
+        let faces = topology.face_count();
         match tag {
             Tag::Creases(new) => creases
                 .extend(new.iter().filter(|crease| crease.vertices.iter().all(|&v| exists(v, vertices)))),
@@ -134,7 +137,9 @@ pub(crate) fn apply(
 
 /// Writes the creases, sharp vertices and holes, and the rules that are not the defaults.
 pub(crate) fn write(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
-    let (topology, rules, default) = (mesh.topology(), mesh.rules(), Rules::default());
+    let topology = mesh.topology();
+    let rules = mesh.rules();
+    let default = Rules::default();
     if let Some(number) =
         BOUNDARIES.iter().position(|&rule| rule == rules.boundary && rule != default.boundary)
     {

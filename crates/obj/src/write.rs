@@ -32,8 +32,8 @@ fn write_obj(mesh: &Mesh, libraries: &[String], out: &mut (dyn Write + Send)) ->
     let out = &mut BufWriter::new(out);
     libraries.iter().try_for_each(|name| out.write_all(&statement("mtllib ", name)))?;
     blocks(mesh.positions().len(), out, |vertices, text| push_vertices(mesh, vertices, text))?;
-    let (uvs, normals) =
-        (mesh.uvs().map_or(&[][..], Attribute::values), mesh.normals().map_or(&[][..], Attribute::values));
+    let uvs = mesh.uvs().map_or(&[][..], Attribute::values);
+    let normals = mesh.normals().map_or(&[][..], Attribute::values);
     blocks(uvs.len(), out, |lines, text| push_values(b"vt", &uvs[lines], text))?;
     blocks(normals.len(), out, |lines, text| push_values(b"vn", &normals[lines], text))?;
     blocks(mesh.topology().face_count(), out, |faces, text| push_faces(mesh, faces, text))?;
@@ -100,7 +100,8 @@ fn far_number(x: f32, origin: f64) -> String {
 }
 
 fn push_faces(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
-    let (parts, none) = (mesh.parts(), Labels::default());
+    let parts = mesh.parts();
+    let none = Labels::default();
     let first = parts.partition_point(|part| part.faces.end <= faces.start);
     for (part, number) in parts[first..].iter().take_while(|part| part.faces.start < faces.end).zip(first..) {
         if part.faces.start >= faces.start {
@@ -112,7 +113,8 @@ fn push_faces(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
 }
 
 fn push_face_lines(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
-    let (topology, vertices) = (mesh.topology(), mesh.topology().indices());
+    let topology = mesh.topology();
+    let vertices = mesh.topology().indices();
     if mesh.uvs().is_none() && mesh.normals().is_none() {
         return push_corners(topology, faces, 1, text, |corner, printer| printer.index(vertices[corner]));
     }
@@ -120,7 +122,8 @@ fn push_face_lines(mesh: &Mesh, faces: Range<usize>, text: &mut Text) {
     let normals = mesh.normals().map_or(&[][..], |normals| normals.indices(topology));
     push_corners(topology, faces, 3, text, |corner, printer| {
         let at = |indices: &[u32]| indices.get(corner).copied().unwrap_or(NO_INDEX);
-        let (uv, normal) = (at(uvs), at(normals));
+        let uv = at(uvs);
+        let normal = at(normals);
         printer.index(vertices[corner]);
         if uv != NO_INDEX || normal != NO_INDEX {
             printer.bytes(b"/");

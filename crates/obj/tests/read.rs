@@ -20,7 +20,8 @@ fn every_corner_form_may_share_a_file() {
     let faces =
         "f 1 2 3\nf 1/1 2/2 3/1\nf 1//1 2//1 3//1\nf -4/-1/-1 2/1/1 3// 4/\nf 1/ 2/ 1 2/ 1/ 1 3/ 1/ 1";
     let mesh = mesh(&format!("{SQUARE}vt 0.5\nvt 0 1 0\nvn 0 0 1\n{faces}"));
-    let (topology, x) = (mesh.topology(), NO_INDEX);
+    let topology = mesh.topology();
+    let x = NO_INDEX;
     assert_eq!(topology.indices(), [0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 3, 0, 1, 2]);
     assert_eq!(mesh.uvs().unwrap().values(), [[0.5, 0.0], [0.0, 1.0]]);
     assert_eq!(mesh.uvs().unwrap().indices(topology), [x, x, x, 0, 1, 0, x, x, x, 1, 0, x, x, 1, 0, 0]);

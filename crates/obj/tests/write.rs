@@ -40,8 +40,11 @@ fn every_float_and_index_reads_back_exactly() {
 
 #[test]
 fn names_cannot_become_statements() {
-    let (name, mut labels) = ("a\nv 9 9 9\r\x1b[2J \\", Labels::default());
-    (labels.object, labels.group, labels.material) = (Some(name.into()), Some(name.into()), Some(0));
+    let name = "a\nv 9 9 9\r\x1b[2J \\";
+    let mut labels = Labels::default();
+    labels.object = Some(name.into());
+    labels.group = Some(name.into());
+    labels.material = Some(0);
     let named = cube().with_materials(vec![Material::new(name)]).unwrap();
     let read = reread(&named.with_parts(vec![Part::new(0..6, labels)]).unwrap());
     assert_eq!((read.positions().len(), read.topology().face_count()), (8, 6));
@@ -59,7 +62,8 @@ fn obj_rs_reads_the_same_and_converts_both_ways() {
         let untagged = text.lines().filter(|line| !line.starts_with('t')).collect::<Vec<_>>().join("\n");
         let theirs = obj::raw::parse_obj(untagged.as_bytes()).unwrap();
         let ours = planish_obj::parse(untagged.as_bytes(), None).unwrap().mesh;
-        let (topology, uvs) = (ours.topology(), ours.uvs().unwrap());
+        let topology = ours.topology();
+        let uvs = ours.uvs().unwrap();
         assert!(theirs.positions.iter().map(|&(x, y, z, _)| [x, y, z]).eq(ours.positions().iter().copied()));
         assert!(theirs.tex_coords.iter().map(|&(u, v, _)| [u, v]).eq(uvs.values().iter().copied()));
         let corner = |c: usize| (topology.indices()[c] as usize, uvs.indices(topology)[c] as usize);

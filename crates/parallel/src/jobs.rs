@@ -122,7 +122,8 @@ pub fn pipeline<J: Send, B: Default + Send, E: Send>(
     mut consume: impl FnMut(&mut B) -> Result<(), E> + Send,
 ) -> Result<(), E> {
     let batch = || -> Vec<B> { (0..4 * thread_count()).map(|_| B::default()).collect() };
-    let (mut ready, mut filling) = (batch(), batch());
+    let mut ready = batch();
+    let mut filling = batch();
     let mut ready_count = 0;
     // Side by side, the buffers' lengths would share a cache line between threads.
     let produce_apart = |job, buffer: &mut B| {

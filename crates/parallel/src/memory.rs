@@ -99,7 +99,8 @@ mod linux {
             if !do_huge_pages_pay(None) && is_huge.swap(false, Relaxed) {
                 advise(pages, libc::MADV_NOHUGEPAGE);
             }
-            let (start, was_huge) = (Instant::now(), piece.len() == HUGE_PAGE && is_huge.load(Relaxed));
+            let start = Instant::now();
+            let was_huge = piece.len() == HUGE_PAGE && is_huge.load(Relaxed);
             advise(piece, libc::MADV_POPULATE_WRITE);
             do_huge_pages_pay(was_huge.then(|| start.elapsed()));
         });

@@ -123,7 +123,8 @@ pub(crate) fn wrong_ways(asset: &Asset) -> impl Iterator<Item = Problem> {
         volume < -1e-5 * area.powf(1.5)
     };
     let has_opposed_normals = |mesh: &Mesh| {
-        let (topology, count) = (mesh.topology(), mesh.topology().face_count());
+        let topology = mesh.topology();
+        let count = mesh.topology().face_count();
         let agreement = |face: usize| {
             let normals =
                 topology.face_corners(face).filter_map(|corner| mesh.normals()?.at(topology, corner));
@@ -161,14 +162,16 @@ pub(crate) fn wrong_ways(asset: &Asset) -> impl Iterator<Item = Problem> {
 /// How many of a level's faces are turned over, in the flat parts of a creased cage. Quads that were modelled are
 /// taken to be sound, unlike those that were joined from triangles.
 fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Option<usize> {
-    let (topology, is_loop) = (cage.topology(), cage.rules().scheme == Scheme::Loop);
+    let topology = cage.topology();
+    let is_loop = cage.rules().scheme == Scheme::Loop;
     if topology.creases().is_empty()
         || !are_joined && topology.faces().all(|face| face.len() == 4)
         || cage.rules().scheme == Scheme::Bilinear
     {
         return None;
     }
-    let (adjacency, layout) = (topology.adjacency().ok()?, topology.layout());
+    let adjacency = topology.adjacency().ok()?;
+    let layout = topology.layout();
     let creased: FxHashSet<usize> = topology.crease_edges(adjacency).into_iter().flatten().collect();
     let normal = |face: usize| vector_area(cage.positions(), topology.face(face)).normalize_or_zero();
     let is_flat = |face: usize| {
@@ -177,7 +180,8 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Op
             .filter_map(|corner| adjacency.across(corner))
             .all(|twin| normal(layout.face_of(twin)).dot(normal(face)) > 0.9999)
     };
-    let (mut end, mut count) = (0, 0);
+    let mut end = 0;
+    let mut count = 0;
     for face in
         (0..topology.face_count()).filter(|&face| topology.holes().binary_search(&(face as u32)).is_err())
     {
@@ -187,8 +191,8 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Op
             && end <= refined.topology().face_count()
             && is_flat(face)
         {
-            let (normal, own) =
-                (normal(face), (end - children..end).map(|child| refined.topology().face(child)));
+            let normal = normal(face);
+            let own = (end - children..end).map(|child| refined.topology().face(child));
             count += own.filter(|child| vector_area(refined.positions(), child).dot(normal) < 0.0).count();
         }
     }

@@ -137,7 +137,8 @@ pub(crate) fn read_file(path: &Path, reading: &Reading, budget: &Budget) -> Resu
 }
 
 pub(crate) fn read_stdin(reading: &Reading, budget: &Budget) -> Result<Contents, Problem> {
-    let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES.min(budget.bytes / 2));
+    let mut bytes = Vec::new();
+    let limit = MAX_FILE_BYTES.min(budget.bytes / 2);
     std::io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(Problem::unreadable)?;
     if bytes.len() as u64 > limit {
         Err(Problem::new(

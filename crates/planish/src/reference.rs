@@ -62,7 +62,8 @@ impl Reference {
     pub fn distances(&self, points: &[DVec3], normals: &[Vec3A]) -> Result<Vec<f32>, Problem> {
         let points = Vec::from_iter(points.iter().map(|point| (point - self.origin).as_vec3().to_array()));
         let signed = |number: usize, closest: Vec3A, spacing: f32| {
-            let (offset, normal) = (Vec3A::from(points[number]) - closest, normals[number]);
+            let offset = Vec3A::from(points[number]) - closest;
+            let normal = normals[number];
             // Between the points of a scan there is surface too.
             let along = offset.dot(normal);
             along.hypot((offset.distance(along * normal) - spacing).max(0.0)).copysign(along)

@@ -6,10 +6,9 @@ use planish_mesh::{Error, Material, Mesh, Part, signed_hash, weld_positions};
 
 /// The mesh with a one-sided copy of their material for the faces that have a twin behind them.
 pub fn with_one_sided_twins(mesh: &Mesh) -> Result<Mesh, Error> {
-    let (topology, has_detail) = (
-        mesh.topology(),
-        mesh.colors().is_some() || mesh.materials().iter().any(|material| !material.textures.is_empty()),
-    );
+    let topology = mesh.topology();
+    let has_detail =
+        mesh.colors().is_some() || mesh.materials().iter().any(|material| !material.textures.is_empty());
     let mut used = mesh.parts().iter().map(|part| part.labels.material);
     if !has_detail && used.next().is_none_or(|first| used.all(|other| other == first)) {
         return Ok(mesh.clone());
@@ -28,7 +27,9 @@ pub fn with_one_sided_twins(mesh: &Mesh) -> Result<Mesh, Error> {
     if !has_twin.contains(&true) {
         return Ok(mesh.clone());
     }
-    let (mut materials, mut copies, mut parts) = (mesh.materials().to_vec(), HashMap::new(), Vec::new());
+    let mut materials = mesh.materials().to_vec();
+    let mut copies = HashMap::new();
+    let mut parts = Vec::new();
     for part in mesh.parts() {
         let mut end = part.faces.start;
         for run in has_twin[part.faces.clone()].chunk_by(bool::eq) {

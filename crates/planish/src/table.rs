@@ -113,16 +113,18 @@ pub(crate) fn read<const N: usize>(
     columns: [Column; N],
     budget: &Budget,
 ) -> Result<Vec<Row<N>>, Problem> {
-    let (mut bytes, most) = (Vec::new(), budget.bytes / BYTES_PER_FILE_BYTE);
+    let mut bytes = Vec::new();
+    let most = budget.bytes / BYTES_PER_FILE_BYTE;
     let fits = |size: u64| {
         budget
             .check("reading it", size.saturating_mul(BYTES_PER_FILE_BYTE))
             .map_err(|problem| problem.in_file(path))
     };
     fits(path.metadata().map_or(0, |metadata| metadata.len()))?;
-    let read = match path == Path::new("-") {
-        true => std::io::stdin().take(most + 1).read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)),
+    let read = if path == Path::new("-") {
+        std::io::stdin().take(most + 1).read_to_end(&mut bytes)
+    } else {
+        std::fs::File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
     };
     fits(read.map_err(|error| Problem::unreadable(error).in_file(path))? as u64)?;
     parse(&encoding_rs::UTF_8.decode(&bytes).0, path, columns)
@@ -135,9 +137,14 @@ fn parse<const N: usize>(text: &str, path: &Path, columns: [Column; N]) -> Resul
             Problem::new(Code::BadRow, format!("it has no header with the columns {header}")).in_file(path)
         );
     };
-    let (mut reader, mut record, mut rows) = (reader(text, delimiter), StringRecord::new(), Vec::new());
+    let mut reader = reader(text, delimiter);
+    let mut record = StringRecord::new();
+    let mut rows = Vec::new();
     // The reader's own count of lines misses those that end in CR alone, and blank ones before a record.
-    let (bytes, mut counted, mut line, mut width) = (text.as_bytes(), 0, 1, N);
+    let bytes = text.as_bytes();
+    let mut counted = 0;
+    let mut line = 1;
+    let mut width = N;
     for index in 0.. {
         let start = reader.position().byte() as usize;
         let start = start + bytes[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();

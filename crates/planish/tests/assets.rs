@@ -43,14 +43,12 @@ fn instances_stay_instances_in_glb_and_usd_and_are_merged_elsewhere() {
         ("a.ply", 1, 1),
     ] {
         let saved = folder.save(&model, name, 0).0;
-        let (asset, unit) = (
-            saved.asset(),
-            match name {
-                "a.glb" => 0.01f64,
-                "a.stl" => 10.0,
-                _ => 1.0,
-            },
-        );
+        let asset = saved.asset();
+        let unit = match name {
+            "a.glb" => 0.01f64,
+            "a.stl" => 10.0,
+            _ => 1.0,
+        };
         assert_eq!((asset.prototypes.len(), asset.instances().count()), (meshes, instances), "{name}");
         assert_near([(Report::of_asset(asset).unwrap().volume / unit.powi(3)) as f32], [72.0], 1e-3);
     }
@@ -74,20 +72,23 @@ fn glb_is_in_metres_with_y_up_and_stl_in_millimetres() {
 
 #[test]
 fn usd_keeps_a_cage_and_says_what_remains_of_a_level() {
-    let (folder, mut continued) = (Folder::new(), 0);
+    let folder = Folder::new();
+    let mut continued = 0;
     for seed in 0..12 {
         let cage = random(seed, [Scheme::CatmullClark, Scheme::Loop][seed as usize % 2], Trouble::Sharp);
         let mut rules = cage.rules();
         rules.crease_method = Default::default();
-        let (cage, name) = (cage.with_rules(rules), ["a.usda", "a.usdc", "a.usdz"][seed as usize % 3]);
-        let (model, expected) =
-            (Model::new("cage", cage.clone(), &Default::default()), subdivide(&cage, 3).unwrap());
+        let cage = cage.with_rules(rules);
+        let name = ["a.usda", "a.usdc", "a.usdz"][seed as usize % 3];
+        let model = Model::new("cage", cage.clone(), &Default::default());
+        let expected = subdivide(&cage, 3).unwrap();
         let saved = folder.save(&model, name, 0).0;
         let saved = &saved.asset().prototypes[0].mesh;
         assert_eq!((saved.rules(), subdivide(saved, 3).unwrap().positions()), (rules, expected.positions()));
         let halfway = folder.save(&model, name, 1).0.asset().prototypes[0].clone();
         if !halfway.is_polygonal {
-            let (rest, near) = (subdivide(&halfway.mesh, 2).unwrap(), Near::new(&expected, 1e-3));
+            let rest = subdivide(&halfway.mesh, 2).unwrap();
+            let near = Near::new(&expected, 1e-3);
             assert!(
                 rest.topology()
                     .indices()
@@ -99,7 +100,8 @@ fn usd_keeps_a_cage_and_says_what_remains_of_a_level() {
         }
     }
     assert!(continued >= 3, "{continued}");
-    let (model, mut limit) = (Model::new("cube", cube(), &Default::default()), level(1));
+    let model = Model::new("cube", cube(), &Default::default());
+    let mut limit = level(1);
     limit.refining.limit = true;
     let done = folder.save_as(&model, "a.usda", &limit).0.asset().prototypes[0].clone();
     assert!(done.is_polygonal && done.mesh.normals().is_some());
@@ -108,7 +110,8 @@ fn usd_keeps_a_cage_and_says_what_remains_of_a_level() {
 #[test]
 fn a_mesh_with_no_scheme_is_left_unless_one_is_given() {
     let folder = Folder::new();
-    let (model, mut forced) = (folder.model("mixed.usda", mixed_stage()), level(2));
+    let model = folder.model("mixed.usda", mixed_stage());
+    let mut forced = level(2);
     let (saved, journal) = folder.save(&model, "a.obj", 2);
     assert!(
         saved.mesh().unwrap().topology().face_count() == 96 + 6
@@ -134,8 +137,8 @@ fn a_tolerance_and_a_budget_hold_in_the_world() {
     let folder = Folder::new();
     let model = folder.model("stage.usda", files::usda().replace("[2.5]", "[10]"));
     let saved = folder.save_as(&model, "a.ply", &Fineness::Tolerance(Tolerance::Distance(0.01)).into()).0;
-    let (near, limit) =
-        (Near::new(saved.mesh().unwrap(), 0.05), subdivide_to_limit(model.mesh().unwrap(), 4).unwrap());
+    let near = Near::new(saved.mesh().unwrap(), 0.05);
+    let limit = subdivide_to_limit(model.mesh().unwrap(), 4).unwrap();
     let worst = limit.positions().iter().map(|&point| near.distance(point)).fold(0.0, f32::max);
     assert!((0.003..=0.01).contains(&worst), "{worst}");
     for model in [model, folder.model("mixed.usda", mixed_stage())] {
@@ -182,8 +185,8 @@ fn objects_are_chosen_by_name_or_path() {
 fn packed_images_go_from_format_to_format() {
     let folder = Folder::new();
     image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path("red.png")).unwrap();
-    let (mut model, png) =
-        (folder.model("nodes.glb", files::glb()), std::fs::read(folder.path("red.png")).unwrap());
+    let mut model = folder.model("nodes.glb", files::glb());
+    let png = std::fs::read(folder.path("red.png")).unwrap();
     let mut options = level(0);
     options.writing.texture = Some(folder.path("red.png"));
     model = folder.save_as(&model, "a.glb", &options).0;
@@ -220,7 +223,8 @@ fn an_archive_counts_against_the_limit_before_it_is_unpacked() {
 
 #[test]
 fn interpolating_puts_the_surface_through_the_vertices() {
-    let (folder, mut subdivision) = (Folder::new(), level(0));
+    let folder = Folder::new();
+    let mut subdivision = level(0);
     subdivision.rules.interpolate = true;
     let moved = |cage| {
         let model = Model::new("cage", cage, &Default::default());
@@ -262,7 +266,8 @@ fn a_printer_is_told_of_shrinking_of_quads_and_of_rounding() {
 
 #[test]
 fn folds_in_a_flat_creased_face_are_counted() {
-    let (folder, mut subdivision) = (Folder::new(), level(3));
+    let folder = Folder::new();
+    let mut subdivision = level(3);
     subdivision.rules.sharpen_angle = Some(30.0);
     // A bracket in the shape of an L, with arms of some length, whose ends are a fan or one polygon.
     let fan: &[&[u32]] = &[&[0, 1, 2], &[0, 2, 3], &[0, 3, 4], &[0, 4, 5]];
@@ -302,7 +307,8 @@ fn folds_in_a_flat_creased_face_are_counted() {
 
 #[test]
 fn names_stay_text_in_usd() {
-    let (folder, deep) = (Folder::new(), "(".repeat(2000));
+    let folder = Folder::new();
+    let deep = "(".repeat(2000);
     // Each name, and what USD's grammar asks for between the quotes.
     let names = [
         ("lid (left)", "lid (left)"),

@@ -167,7 +167,8 @@ fn a_cube_from_a_file_takes_catmull_and_clarks_step() {
 #[test]
 fn a_non_manifold_edge_with_uvs_stays_sharp() {
     let cage = read("24-non-manifold-uv.obj", [8, 3, 12]).mesh;
-    let (report, refined) = (Report::new(&cage).unwrap(), subdivide(&cage, 1).unwrap());
+    let report = Report::new(&cage).unwrap();
+    let refined = subdivide(&cage, 1).unwrap();
     assert_eq!((report.edges, report.non_manifold_edges, counts(&refined)), (10, 1, [21, 12, 48]));
     let values =
         refined.positions().as_flattened().iter().chain(refined.uvs().unwrap().values().as_flattened());

@@ -11,7 +11,8 @@ use self::folder::{Folder, read};
 
 /// A flat grid with a vertex at each of these x and y.
 fn grid(xs: &[f32], ys: &[f32]) -> Mesh {
-    let (points, width) = (ys.iter().flat_map(|&y| xs.iter().map(move |&x| [x, y, 0.0])), xs.len() as u32);
+    let points = ys.iter().flat_map(|&y| xs.iter().map(move |&x| [x, y, 0.0]));
+    let width = xs.len() as u32;
     let firsts = (0..width * (ys.len() as u32 - 1)).filter(|first| first % width + 1 < width);
     mesh(points.collect(), firsts.map(|first| [first, first + 1, first + width + 1, first + width]))
 }

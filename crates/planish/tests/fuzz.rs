@@ -35,7 +35,8 @@ fn damaged(rng: &mut Rng, text: &str) -> Vec<u8> {
     let mut lines: Vec<Vec<&str>> = text.lines().map(|line| line.split(' ').collect()).collect();
     for _ in 0..rng.u8(..6) {
         let [a, b] = [0; 2].map(|_| rng.usize(..lines.len()));
-        let (slot, word) = (rng.usize(..lines[a].len()), words[rng.usize(..words.len())]);
+        let slot = rng.usize(..lines[a].len());
+        let word = words[rng.usize(..words.len())];
         match rng.u8(..8) {
             0 => lines.swap(a, b),
             1 => lines[a] = lines[b].clone(),
@@ -62,7 +63,8 @@ fn pick<T: Choice>(rng: &mut Rng) -> T {
 
 /// Returns whether the case got as far as the writers.
 fn run(seed: u64, folder: &Path) -> bool {
-    let (rng, mut text) = (&mut Rng::with_seed(seed), Vec::new());
+    let rng = &mut Rng::with_seed(seed);
+    let mut text = Vec::new();
     let scheme: Scheme = pick(rng);
     planish_obj::write(&random(seed, scheme, Trouble::Degenerate), &mut text).unwrap();
     let source = if rng.bool() { OBJ } else { str::from_utf8(&text).unwrap() };
@@ -75,8 +77,10 @@ fn run(seed: u64, folder: &Path) -> bool {
         obj.mesh
     };
     let mut rules = cage.rules();
-    (rules.scheme, rules.uv_linear, rules.boundary, rules.crease_method) =
-        (scheme, pick(rng), pick(rng), pick(rng));
+    rules.scheme = scheme;
+    rules.uv_linear = pick(rng);
+    rules.boundary = pick(rng);
+    rules.crease_method = pick(rng);
     let sharpen = Sharpen::default().angle(rng.bool().then_some(60.0)).groups(rng.bool()).normals(rng.bool());
     let cage = sharpen.sharpness(4.0 * rng.f32()).apply(&cage.with_rules(rules)).unwrap().mesh;
     let refine = if rng.bool() { subdivide } else { subdivide_to_limit };
@@ -162,7 +166,8 @@ fn convert(seed: u64, files: &[(&str, Vec<u8>)], folder: &Folder) -> bool {
         _ => damaged_bytes(rng, bytes),
     };
     std::fs::write(folder.path(name), bytes).unwrap();
-    (reading.quads, reading.max_memory) = (rng.bool(), Some(1 << 28));
+    reading.quads = rng.bool();
+    reading.max_memory = Some(1 << 28);
     reading.time = (rng.u8(..4) == 0).then(|| rng.f32());
     let Ok(model) = planish::read(folder.path(name), &reading).inspect_err(is_no_fault_of_ours) else {
         return false;
@@ -195,7 +200,8 @@ fn damaged_obj_files_never_panic() {
 
 #[test]
 fn damaged_files_of_other_formats_never_panic() {
-    let (folder, mut files) = (Folder::new(), planish_cages::files::all());
+    let folder = Folder::new();
+    let mut files = planish_cages::files::all();
     image::RgbImage::from_pixel(2, 2, [200, 9, 9].into()).save(folder.path("a.png")).unwrap();
     std::fs::write(folder.path("a.mtl"), MTL).unwrap();
     let limb = planish_cages::Limb { quads: 20, ..Default::default() }.usda();
@@ -242,18 +248,21 @@ fn watch() -> Sender<u64> {
 
 fn for_seeds(run: impl Fn(u64) -> bool + std::panic::RefUnwindSafe) {
     let number = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
-    let (start, seconds) = (Instant::now(), number("PLANISH_FUZZ_SECONDS"));
+    let start = Instant::now();
+    let seconds = number("PLANISH_FUZZ_SECONDS");
     let first =
         number("PLANISH_FUZZ_SEED").unwrap_or_else(|| seconds.map_or(0, |_| fastrand::u64(..1 << 48)));
     let goes_on = |seed: &u64| {
         seconds.map_or(*seed < first + 1500, |seconds| start.elapsed() < Duration::from_secs(seconds))
     };
-    let (mut cases, mut written, watch) = (0, 0, watch());
+    let mut cases = 0;
+    let mut written = 0;
+    let watch = watch();
     for seed in (first..).take_while(goes_on) {
         watch.send(seed).unwrap();
         let result = std::panic::catch_unwind(|| run(seed));
-        (cases, written) =
-            (cases + 1, written + usize::from(result.unwrap_or_else(|_| panic!("seed {seed}"))));
+        cases += 1;
+        written += usize::from(result.unwrap_or_else(|_| panic!("seed {seed}")));
     }
     println!("{cases} cases from seed {first}, of which {written} reached the writers");
     assert!(written > cases / 10);

@@ -131,8 +131,10 @@ fn a_sheet_that_is_written_twice_is_one_sided_twice() {
 
 #[test]
 fn equal_uvs_are_no_seam_where_every_corner_has_its_own() {
-    let (folder, model) = (Folder::new(), case("55-uv-per-corner.obj"));
-    let (cage, topology) = (model.mesh().unwrap(), model.mesh().unwrap().topology());
+    let folder = Folder::new();
+    let model = case("55-uv-per-corner.obj");
+    let cage = model.mesh().unwrap();
+    let topology = model.mesh().unwrap().topology();
     let mut by_vertex = vec![[0.0; 2]; cage.positions().len()];
     topology.indices().iter().enumerate().for_each(|(corner, &vertex)| {
         by_vertex[vertex as usize] = cage.uvs().unwrap().at(topology, corner).unwrap()
@@ -153,7 +155,8 @@ fn equal_uvs_are_no_seam_where_every_corner_has_its_own() {
 
 #[test]
 fn obj_keeps_its_scheme_smoothing_and_every_map() {
-    let (folder, mut subdivision) = (Folder::new(), level(0));
+    let folder = Folder::new();
+    let mut subdivision = level(0);
     subdivision.rules.scheme = Some(Scheme::Loop);
     let maps = "newmtl m\nbump -bm 0.5 a.png\nmap_bump a.png\nrefl -type cube_top a.png\nrefl -type cube_left b.png\n";
     std::fs::write(folder.path("in.mtl"), maps).unwrap();
@@ -182,7 +185,8 @@ fn names_that_are_not_utf8_stay_apart_and_find_their_files() {
             model.mesh().unwrap().materials()[part.labels.material.unwrap() as usize].diffuse.unwrap()
         }))
     };
-    let (folder, model) = (Folder::new(), case("37-gbk-names.obj"));
+    let folder = Folder::new();
+    let model = case("37-gbk-names.obj");
     assert_eq!(
         [colors(&model), colors(&folder.save(&model, "a.obj", 0).0)],
         [[[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]; 2]
@@ -206,7 +210,8 @@ fn names_that_are_not_utf8_stay_apart_and_find_their_files() {
 
 #[test]
 fn what_faces_the_wrong_way_gets_a_warning() {
-    let (folder, cube) = (Folder::new(), cube());
+    let folder = Folder::new();
+    let cube = cube();
     let codes_of = |mesh| {
         planish_obj::write(&mesh, std::fs::File::create(folder.path("a.obj")).unwrap()).unwrap();
         codes(&read(&folder.path("a.obj"))).join(" ")

@@ -7,7 +7,8 @@ use planish_subdiv::subdivide;
 
 #[test]
 fn auto_normals_on_grids_are_within_a_degree_of_the_exact_ones() {
-    let (mut greatest, mut different) = (0.0f32, 0);
+    let mut greatest = 0.0f32;
+    let mut different = 0;
     for seed in 0..16 {
         let trouble = [Trouble::Sharp, Trouble::Messy, Trouble::Degenerate][seed as usize % 3];
         let scheme = if seed % 8 == 7 { Scheme::Bilinear } else { Scheme::CatmullClark };
@@ -20,8 +21,8 @@ fn auto_normals_on_grids_are_within_a_degree_of_the_exact_ones() {
             let [quick, exact] =
                 [&quick, &exact].map(|mesh| mesh.normals().unwrap().at(mesh.topology(), corner).unwrap());
             assert!(distance(quick, exact) < 1f32.to_radians(), "seed {seed}: {quick:?}, {exact:?}");
-            (greatest, different) =
-                (greatest.max(distance(quick, exact)), different + usize::from(quick != exact));
+            greatest = greatest.max(distance(quick, exact));
+            different += usize::from(quick != exact);
         }
     }
     println!("{different} differ, by at most {} degrees", greatest.to_degrees());

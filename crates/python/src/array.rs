@@ -34,7 +34,8 @@ impl Array {
 
 impl<T: Pod + Send + Sync> From<Vec<T>> for Array {
     fn from(mut items: Vec<T>) -> Self {
-        let (address, bytes) = (items.as_mut_ptr().expose_provenance(), size_of_val(&items[..]));
+        let address = items.as_mut_ptr().expose_provenance();
+        let bytes = size_of_val(&items[..]);
         Self { address, bytes, is_read_only: false, _owner: Box::new(items) }
     }
 }

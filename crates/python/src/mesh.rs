@@ -121,17 +121,16 @@ impl Mesh {
 impl Mesh {
     #[new]
     fn new(py: Python, given: Given, keywords: &Bound<PyDict>) -> PyResult<Self> {
-        let (positions, indices, sizes) = (
-            items::<f32, [f32; 3]>(&given.vertices)?,
-            items::<u32, _>(&given.indices)?,
-            items::<u32, _>(&given.sizes)?,
-        );
+        let positions = items::<f32, [f32; 3]>(&given.vertices)?;
+        let indices = items::<u32, _>(&given.indices)?;
+        let sizes = items::<u32, _>(&given.sizes)?;
         let creases =
             items::<u32, [u32; 2]>(&given.creases)?.into_iter().zip(items::<f32, _>(&given.sharpness)?);
         let corners =
             items::<u32, _>(&given.corners)?.into_iter().zip(items::<f32, _>(&given.corner_sharpness)?);
-        let (holes, uvs, normals) =
-            (items::<u32, _>(&given.holes)?, attribute(given.uvs)?, attribute(given.normals)?);
+        let holes = items::<u32, _>(&given.holes)?;
+        let uvs = attribute(given.uvs)?;
+        let normals = attribute(given.normals)?;
         let colors = given.colors.as_ref().map(items::<f32, _>).transpose()?;
         let exact = given.exact.as_ref().map(items::<f64, _>).transpose()?;
         let reading = reading(keywords)?;
@@ -204,7 +203,8 @@ impl Mesh {
         exact: Option<&Bound<PyAny>>,
     ) -> PyResult<Self> {
         let exact = exact.map(items::<f64, _>).transpose()?;
-        let (positions, mesh) = (items::<f32, _>(vertices)?, self.merged(py)?.clone());
+        let positions = items::<f32, _>(vertices)?;
+        let mesh = self.merged(py)?.clone();
         run(py, |_| {
             let mesh = placed(mesh.with_positions(positions)?.with_normals(None)?, exact)?;
             planish_subdiv::check_finite(&mesh).map_err(invalid)?;

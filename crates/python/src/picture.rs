@@ -70,9 +70,11 @@ impl Request {
         journal: &mut Journal,
         draw: impl FnOnce(&mut Scene, &Flags) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
-        let (mut scene, viewing) = (Scene::new(gpu.clone(), self.settings, || ()), &self.flags.viewing);
-        (scene.camera, scene.aspect, scene.first_size) =
-            (viewing.camera(), viewing.aspect(), Some(viewing.size()));
+        let mut scene = Scene::new(gpu.clone(), self.settings, || ());
+        let viewing = &self.flags.viewing;
+        scene.camera = viewing.camera();
+        scene.aspect = viewing.aspect();
+        scene.first_size = Some(viewing.size());
         scene.open_models(self.models);
         scene.wait()?;
         viewing.restore(&mut scene.camera);
@@ -89,7 +91,8 @@ pub fn pixels(
     keywords: &Bound<PyDict>,
 ) -> PyResult<(Array, [u32; 2])> {
     let request = Request::new(&meshes, "".as_ref(), keywords)?;
-    let (gpu, size) = (device.call0()?.cast::<Device>()?.get().0, request.flags.viewing.size());
+    let gpu = device.call0()?.cast::<Device>()?.get().0;
+    let size = request.flags.viewing.size();
     run(device.py(), |journal| request.draw(gpu, journal, |scene, _| Ok((scene.picture(size)?.into(), size))))
 }
 
@@ -102,7 +105,9 @@ pub fn save_picture(
     keywords: &Bound<PyDict>,
 ) -> PyResult<()> {
     let request = Request::new(&meshes, &path, keywords)?;
-    let (format, size, force) = (request.format, request.flags.viewing.size(), request.flags.saving.force);
+    let format = request.format;
+    let size = request.flags.viewing.size();
+    let force = request.flags.saving.force;
     if format == PictureFormat::Svg {
         return run(device.py(), |journal| {
             let viewing = &request.flags.viewing;

@@ -153,7 +153,8 @@ impl<'a> Cage<'a> {
         let mut instances: Vec<_> =
             self.nodes.iter().filter_map(|&number| nodes.get(number).cloned()).collect();
         instances.extend(self.instances.into_iter().map(|instance| instance.into_node(paths)));
-        let (positions, indices) = (self.positions.items(), self.indices.items());
+        let positions = self.positions.items();
+        let indices = self.indices.items();
         let sizes =
             self.sizes.into_iter().flat_map(|(size, count)| std::iter::repeat_n(size, count as usize));
         let sizes = Vec::from_iter(sizes.take(indices.len()));
@@ -252,7 +253,8 @@ pub fn store(model: &Model) -> Result<Vec<u8>, Problem> {
 pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
     let state: State = ciborium::from_reader(bytes)
         .map_err(|error| Problem::new(Code::Malformed, format!("this is no pickled mesh: {error}")))?;
-    let (mut asset, mut reading) = (Asset::default(), Reading::default());
+    let mut asset = Asset::default();
+    let mut reading = Reading::default();
     let mut nodes = Vec::new();
     for node in state.nodes {
         nodes.push(node.into_node(&nodes)?);
@@ -266,8 +268,9 @@ pub fn restore(bytes: &[u8]) -> Result<Model, Problem> {
     for cage in state.cages {
         asset.prototypes.push(cage.prototype(&nodes, &mut paths)?);
     }
-    (asset.up, asset.meters_per_unit, reading.max_memory) =
-        (state.up.map(Into::into), state.meters_per_unit, state.max_memory);
+    asset.up = state.up.map(Into::into);
+    asset.meters_per_unit = state.meters_per_unit;
+    reading.max_memory = state.max_memory;
     let outside = state.outside.into_iter().map(|(path, role)| Outside { path, role: role.into() }).collect();
     Ok(Model::new(state.name, asset.with_hidden_apart(), &reading).with_outside(outside))
 }

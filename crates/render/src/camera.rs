@@ -76,7 +76,8 @@ impl Camera {
 
     /// Moves, without turning, so that the finite `points` nearly fill a picture `aspect` times as wide as high.
     pub fn framing(self, points: impl Iterator<Item = [f64; 3]> + Clone, aspect: f64) -> Self {
-        let (turn, spread) = (self.orientation(), DVec2::new(aspect, 1.0) * SPREAD * FILL);
+        let turn = self.orientation();
+        let spread = DVec2::new(aspect, 1.0) * SPREAD * FILL;
         let points =
             points.map(DVec3::from).filter(|point| point.is_finite()).map(|point| turn.inverse() * point);
         let (low, high) = points
@@ -95,7 +96,8 @@ impl Camera {
                 [low.min(point.truncate() - depth), high.max(point.truncate() + depth)]
             })
         };
-        let (centre, depth) = (low.midpoint(high), high.z - low.z);
+        let centre = low.midpoint(high);
+        let depth = high.z - low.z;
         let [near, far] = span(spread, centre);
         let distance = ((far - near) / (2.0 * spread)).max_element().max(0.6 * depth);
         // The pair with room to spare is narrowed until it touches too, which centres the points.
@@ -129,13 +131,15 @@ impl Camera {
     /// Like [`zoom`](Self::zoom), but `point` stays where it is in the picture, and the eye never reaches it. The target
     /// moves to its depth, so that orbiting and panning go at the pace of what is looked at.
     pub fn zoom_toward(&mut self, point: [f64; 3], factor: f64) {
-        let (point, back) = (DVec3::from(point), self.orientation() * DVec3::Z);
+        let point = DVec3::from(point);
+        let back = self.orientation() * DVec3::Z;
         let ahead = (point - DVec3::from(self.target)).dot(back);
         if !self.orthographic && ahead >= self.distance {
             return self.zoom(factor);
         }
         self.distance -= if self.orthographic { 0.0 } else { ahead };
-        let (target, before) = (DVec3::from(self.target) + ahead * back, self.distance);
+        let target = DVec3::from(self.target) + ahead * back;
+        let before = self.distance;
         self.zoom(factor);
         self.target = point.lerp(target, self.distance / before).into();
     }
@@ -191,10 +195,12 @@ impl Camera {
 
     /// With reversed depth. An orthographic one sees `reach` in front of the target and behind it.
     pub(crate) fn projection(&self, aspect: f32, reach: f32) -> Mat4 {
-        let (high, wide) = (SPREAD as f32, SPREAD as f32 * aspect);
-        match self.orthographic {
-            true => directx::orthographic(-wide, wide, -high, high, 1.0 + reach, 1.0 - reach),
-            false => directx::perspective_infinite_reverse(2.0 * high.atan(), aspect, NEAR),
+        let high = SPREAD as f32;
+        let wide = SPREAD as f32 * aspect;
+        if self.orthographic {
+            directx::orthographic(-wide, wide, -high, high, 1.0 + reach, 1.0 - reach)
+        } else {
+            directx::perspective_infinite_reverse(2.0 * high.atan(), aspect, NEAR)
         }
     }
 }

@@ -40,11 +40,9 @@ impl Legend {
             .expect("the font is built in")
             .into_scaled(em);
         let advance = |c: char| font.h_advance(font.glyph_id(c));
-        let (margin, bar_top, bar_height) = (
-            (0.6 * em).round(),
-            (3.8 * em).round(),
-            (0.4 * self.picture_height as f32).round().min(20.0 * em),
-        );
+        let margin = (0.6 * em).round();
+        let bar_top = (3.8 * em).round();
+        let bar_height = (0.4 * self.picture_height as f32).round().min(20.0 * em);
         let row = |tick: f32| (bar_top + bar_height * (1.0 - tick) / 2.0).round();
         let numbers =
             TICKS.map(|tick| (label(self.top * tick * tick.abs()), margin + 1.8 * em, row(tick) + 0.3 * em));

@@ -194,7 +194,8 @@ impl Pipelines {
             },
             write_mask: if kind == Kind::Depth { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
         });
-        let (targets, fragment) = (Vec::from_iter(target.map(Some)), format!("{fragment}_fragment"));
+        let targets = Vec::from_iter(target.map(Some));
+        let fragment = format!("{fragment}_fragment");
         let finds_layer = matches!(kind, Kind::Clear(_, Layer::Next));
         let fragment = wgpu::FragmentState {
             module,
@@ -292,8 +293,8 @@ impl Variant {
             attribute(VertexFormat::Float32x3, 3),
         ];
         std::array::from_fn(|slot| {
-            let (attributes, is_present) =
-                (&ATTRIBUTES[slot], [true, true, self.has_uvs, self.has_colors][slot]);
+            let attributes = &ATTRIBUTES[slot];
+            let is_present = [true, true, self.has_uvs, self.has_colors][slot];
             let array_stride = u64::from(is_present) * attributes[0].format.size();
             Some(wgpu::VertexBufferLayout {
                 array_stride,

@@ -35,7 +35,8 @@ impl Texture {
         size: [u32; 2],
         pixels: &[[u8; 4]],
     ) -> Result<Self, Error> {
-        let (light, mut pixels) = (Encoding::new(|x| linear_color([x; 3])[0]), pixels.to_vec());
+        let light = Encoding::new(|x| linear_color([x; 3])[0]);
+        let mut pixels = pixels.to_vec();
         // Multiplied by their alpha, the colours of clear pixels cannot leak into a cut-out's edge.
         for [color @ .., alpha] in pixels.iter_mut().filter(|pixel| pixel[3] < 255) {
             *color =
@@ -78,7 +79,9 @@ impl Texture {
             )));
         }
         let has_holes = pixels.iter().any(|pixel| pixel[3] < 255);
-        let (mut levels, mut last_start, mut top) = (pixels, 0, size);
+        let mut levels = pixels;
+        let mut last_start = 0;
+        let mut top = size;
         while size != [1, 1] {
             let next = halved(&levels[last_start..], &mut size, encoding);
             if top[0].max(top[1]) > device.limits().max_texture_dimension_2d {

@@ -38,7 +38,8 @@ pub(crate) struct Uniforms {
 impl Map<'_> {
     /// `Map` in `frame.wgsl`.
     pub(crate) fn packed(&self) -> [[f32; 4]; 2] {
-        let ([x, y], (sin, cos)) = (self.scale, self.rotation.sin_cos());
+        let [x, y] = self.scale;
+        let (sin, cos) = self.rotation.sin_cos();
         [[cos * x, sin * x, -sin * y, cos * y], [self.offset[0], self.offset[1], self.strength, 0.0]]
     }
 }

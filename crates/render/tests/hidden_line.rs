@@ -20,7 +20,8 @@ fn placements(scale: f64) -> [DAffine3; 2] {
 
 /// Whether the way from a point to the eye passes through the inside of a cube.
 fn is_hidden(point: DVec3, camera: &Camera, cubes: &[DAffine3]) -> bool {
-    let (azimuth, elevation) = (camera.azimuth.to_radians(), camera.elevation.to_radians());
+    let azimuth = camera.azimuth.to_radians();
+    let elevation = camera.elevation.to_radians();
     let back = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
     let way = back * camera.distance
         + if camera.orthographic { DVec3::ZERO } else { DVec3::from(camera.target) - point };
@@ -54,7 +55,8 @@ fn alpha(pixels: &[[u8; 4]], [x, y]: [f64; 2]) -> u8 {
 
 fn transparent(mode: Mode) -> Display {
     let mut display = Display::default();
-    (display.mode, display.background) = (mode, [0.0; 4]);
+    display.mode = mode;
+    display.background = [0.0; 4];
     display
 }
 
@@ -65,8 +67,10 @@ fn visible_edges_are_inked_and_hidden_ones_are_not_in_either_order() {
     let on_gpu = GpuMesh::upload(gpu.device(), &cube(), Edges::With).unwrap();
     let mut renderer = Renderer::new(gpu.device(), gpu.queue());
     for view in 0..18 {
-        let (cubes, mut camera) = (placements([1.0, 1e-4, 1e5][view % 3]), Camera::default());
-        (camera.azimuth, camera.elevation) = (13.0 + 41.0 * view as f64, [24.0, -35.0, 7.0, 62.0][view % 4]);
+        let cubes = placements([1.0, 1e-4, 1e5][view % 3]);
+        let mut camera = Camera::default();
+        camera.azimuth = 13.0 + 41.0 * view as f64;
+        camera.elevation = [24.0, -35.0, 7.0, 62.0][view % 4];
         camera.orthographic = view % 5 == 0;
         let corners = cubes.map(|place| {
             cube()
@@ -79,13 +83,15 @@ fn visible_edges_are_inked_and_hidden_ones_are_not_in_either_order() {
         let mut picture = |mode, order: [usize; 2]| {
             let mut frame = Frame::new(camera, transparent(mode));
             frame.objects = vec![Object::new(&on_gpu); 2];
-            (frame.objects[0].placement, frame.objects[1].placement) = (cubes[order[0]], cubes[order[1]]);
+            frame.objects[0].placement = cubes[order[0]];
+            frame.objects[1].placement = cubes[order[1]];
             renderer.image(&frame, SIZE).unwrap()
         };
-        let (lines, wire) =
-            ([[0, 1], [1, 0]].map(|order| picture(Mode::Line, order)), picture(Mode::Wire, [0, 1]));
+        let lines = [[0, 1], [1, 0]].map(|order| picture(Mode::Line, order));
+        let wire = picture(Mode::Wire, [0, 1]);
 
-        let (samples, mut checked) = (samples(&camera, &cubes), [0, 0]);
+        let samples = samples(&camera, &cubes);
+        let mut checked = [0, 0];
         for &(place, hidden) in &samples {
             assert!(alpha(&wire, place) > 80, "view {view}: the wire is broken at {place:?}");
             // Where a hidden edge meets a visible one, a pixel shows both.
@@ -114,8 +120,9 @@ fn a_quad_shows_no_diagonal_and_is_lit_from_behind_too() {
         GpuMesh::upload(gpu.device(), &bent.with_normals(Some(normals)).unwrap(), Edges::With).unwrap();
     let middle = |mode, azimuth| {
         let mut frame = Frame::new(Camera::default(), transparent(mode));
-        (frame.camera.azimuth, frame.camera.elevation, frame.objects) =
-            (azimuth, 0.0, vec![Object::new(&on_gpu)]);
+        frame.camera.azimuth = azimuth;
+        frame.camera.elevation = 0.0;
+        frame.objects = vec![Object::new(&on_gpu)];
         Renderer::new(gpu.device(), gpu.queue()).image(&frame, SIZE).unwrap()[150 * 400 + 200]
     };
     assert_eq!(middle(Mode::Wire, 0.0), [0; 4]);
@@ -136,8 +143,8 @@ fn framing_centres_the_points_and_nearly_fills_the_picture() {
         .concat();
     let camera = Camera::default().framing(points.iter().copied(), 4.0 / 3.0);
     let places = points.iter().map(|&point| glam::DVec2::from(camera.project(point, SIZE)));
-    let (low, high) =
-        (places.clone().reduce(glam::DVec2::min).unwrap(), places.reduce(glam::DVec2::max).unwrap());
+    let low = places.clone().reduce(glam::DVec2::min).unwrap();
+    let high = places.reduce(glam::DVec2::max).unwrap();
     assert!(low.midpoint(high).distance([200.0, 150.0].into()) < 1.0, "{low} to {high}");
     assert!((((high - low) / glam::DVec2::new(400.0, 300.0)).max_element() - 0.9).abs() < 0.01);
 }

@@ -12,8 +12,10 @@ fn cube(gpu: &Gpu) -> GpuMesh {
 #[test]
 #[ignore = "needs an adapter"]
 fn a_callers_matrices_put_things_where_they_say_and_hide_the_far_side() {
-    let (gpu, size) = (Gpu::open().unwrap(), [300, 200]);
-    let (mesh, mut renderer) = (cube(&gpu), Renderer::new(gpu.device(), gpu.queue()));
+    let gpu = Gpu::open().unwrap();
+    let size = [300, 200];
+    let mesh = cube(&gpu);
+    let mut renderer = Renderer::new(gpu.device(), gpu.queue());
     let view = Mat4::from_rotation_z(0.4)
         * look_at_mat4(Vec3::new(3.0, 4.0, 6.0), Vec3::new(0.5, 0.0, 0.0), Vec3::Y);
     let projections = [
@@ -23,8 +25,9 @@ fn a_callers_matrices_put_things_where_they_say_and_hide_the_far_side() {
     ];
     for projection in projections {
         let mut frame = Frame::new(Camera::default(), Display::default());
-        (frame.display.mode, frame.display.background, frame.objects) =
-            (Mode::Line, [0.0; 4], vec![Object::new(&mesh)]);
+        frame.display.mode = Mode::Line;
+        frame.display.background = [0.0; 4];
+        frame.objects = vec![Object::new(&mesh)];
         frame.matrices = Some(Matrices::new(view.to_cols_array_2d(), projection.to_cols_array_2d()));
         let pixels = renderer.image(&frame, size).unwrap();
         let place = |point: [f32; 3]| {
@@ -42,15 +45,20 @@ fn a_callers_matrices_put_things_where_they_say_and_hide_the_far_side() {
 #[ignore = "needs an adapter"]
 fn a_frame_that_is_cut_into_submissions_is_the_same_picture() {
     let gpu = Gpu::open().unwrap();
-    let (mesh, mut renderer) = (cube(&gpu), Renderer::new(gpu.device(), gpu.queue()));
+    let mesh = cube(&gpu);
+    let mut renderer = Renderer::new(gpu.device(), gpu.queue());
     let mut frame = Frame::new(Camera::default(), Display::default());
-    let (mut glass, mut look) = (Object::new(&mesh), Look::default());
+    let mut glass = Object::new(&mesh);
+    let mut look = Look::default();
     look.opacity = 0.5;
     glass.placement = glam::DAffine3::from_translation([0.6, 0.4, 1.2].into())
         * glam::DAffine3::from_scale([0.5; 3].into());
     glass.looks = vec![Some(look)];
-    (frame.camera.distance, frame.objects, frame.ordered_layers) = (9.0, vec![Object::new(&mesh), glass], 2);
-    (frame.display.edges, frame.display.shadow) = (true, true);
+    frame.camera.distance = 9.0;
+    frame.objects = vec![Object::new(&mesh), glass];
+    frame.ordered_layers = 2;
+    frame.display.edges = true;
+    frame.display.shadow = true;
     let whole = renderer.image(&frame, [96, 64]).unwrap();
     frame.most_per_submission = Some(7);
     assert!(renderer.image(&frame, [96, 64]).unwrap() == whole && whole[32 * 96 + 48] != whole[0]);
@@ -60,7 +68,8 @@ fn a_frame_that_is_cut_into_submissions_is_the_same_picture() {
 #[ignore = "needs an adapter"]
 fn a_lost_device_is_an_error() {
     let gpu = Gpu::open().unwrap();
-    let (mesh, mut renderer) = (cube(&gpu), Renderer::new(gpu.device(), gpu.queue()));
+    let mesh = cube(&gpu);
+    let mut renderer = Renderer::new(gpu.device(), gpu.queue());
     let mut frame = Frame::new(Camera::default(), Display::default());
     frame.objects.push(Object::new(&mesh));
     assert!(renderer.image(&frame, [8, 8]).is_ok() && gpu.check().is_ok());

@@ -21,7 +21,8 @@ fn text(mesh: &planish_mesh::Mesh) -> String {
 /// A barrel of eight sides at level 2, with the rim at z = 1 selected, and one edge of that.
 fn barrel() -> (Fixture, Handle) {
     let mut own = Fixture::new(&text(&planish_cages::cylinder(8)), |settings| {
-        (settings.subdivision.level, settings.watch) = (2, true)
+        settings.subdivision.level = 2;
+        settings.watch = true;
     });
     let edge = Handle::new(own.id(), 0, [9, 8]);
     own.run(Command::SelectLoop(edge)).unwrap();
@@ -136,7 +137,8 @@ fn pointing_finds_the_near_side_and_zooming_never_passes_it() {
         assert_eq!(at([0.0, 1.0, -1.0]), is_orthographic.then_some([6, 7]));
 
         let point = [0.6, -0.3, 1.0];
-        let (place, first) = (own.scene.camera.project(point, SIZE), own.scene.camera.distance);
+        let place = own.scene.camera.project(point, SIZE);
+        let first = own.scene.camera.distance;
         for _ in 0..40 {
             own.scene.zoom_at(place, SIZE, 1.6).unwrap();
             let found = own.scene.point_at(place, SIZE).unwrap().unwrap();
@@ -179,8 +181,8 @@ fn versions_have_their_own_colours_and_are_measured_from_one_another() {
     let middle = |own: &mut Fixture, command| {
         own.run(command).map(|()| own.scene.picture(SIZE).unwrap()).unwrap()[90 * 320 + 160]
     };
-    let (camera, [first, second, again]) =
-        (own.scene.camera, [(); 3].map(|()| middle(&mut own, Command::NextAlone)));
+    let camera = own.scene.camera;
+    let [first, second, again] = [(); 3].map(|()| middle(&mut own, Command::NextAlone));
     assert!(
         first[0] > first[2] + 40
             && second[2] > second[0] + 40
@@ -189,7 +191,8 @@ fn versions_have_their_own_colours_and_are_measured_from_one_another() {
     );
 
     let mut settings = own.scene.settings().clone();
-    (settings.display.style, settings.reference) = (Style::Distance, Some(other));
+    settings.display.style = Style::Distance;
+    settings.reference = Some(other);
     let [behind, same] =
         [Command::Set(Box::new(settings)), Command::NextAlone].map(|command| middle(&mut own, command));
     assert!(
@@ -203,11 +206,13 @@ fn versions_have_their_own_colours_and_are_measured_from_one_another() {
 fn a_dense_cage_that_is_small_on_screen_looks_as_its_level_does() {
     let dense = planish_subdiv::subdivide(&planish_cages::cube(), 7).unwrap();
     let mut own = Fixture::new(&text(&dense), |settings| settings.subdivision.level = 1);
-    let (coarse, counts, mut settings) =
-        (own.picture(), own.scene.statistics().unwrap(), own.scene.settings().clone());
+    let coarse = own.picture();
+    let counts = own.scene.statistics().unwrap();
+    let mut settings = own.scene.settings().clone();
     settings.detail = planish_scene::Detail::Full;
     own.run(Command::Set(Box::new(settings))).unwrap();
-    let (full, all) = (own.picture(), own.scene.statistics().unwrap());
+    let full = own.picture();
+    let all = own.scene.statistics().unwrap();
     let error: u32 = coarse.iter().zip(&full).map(|(a, b)| u32::from(a[1].abs_diff(b[1]))).sum();
     assert!(error < 64 * 36 / 3 && counts.faces == all.faces && 3 * counts.bytes < all.bytes, "{error}");
 }

@@ -31,7 +31,8 @@ fn the_old_level_stays_the_latest_request_wins_and_made_levels_return_at_once() 
 #[ignore = "needs an adapter"]
 fn a_request_that_fails_leaves_the_level_on_screen() {
     let mut fixture = Fixture::new(CUBE, |settings| {
-        (settings.reading.max_memory, settings.detail) = (Some(20 << 20), Detail::Full)
+        settings.reading.max_memory = Some(20 << 20);
+        settings.detail = Detail::Full;
     });
     fixture.run(Command::SetLevel(2)).unwrap();
     assert_eq!(fixture.run(Command::SetLevel(10)), Err("too-large"));
@@ -60,7 +61,8 @@ fn the_gpu_backend_refuses_loop_and_says_so() {
 fn watching_follows_good_saves_and_outlives_bad_ones() {
     let mut fixture = Fixture::new(CUBE, |settings| (settings.watch, settings.subdivision.level) = (true, 1));
     fixture.scene.camera.orbit(10.0, 5.0);
-    let (camera, other) = (fixture.scene.camera, fixture.folder.path().join("cage.tmp"));
+    let camera = fixture.scene.camera;
+    let other = fixture.folder.path().join("cage.tmp");
     let has_faces = |faces| move |scene: &Scene| scene.statistics().unwrap().faces == faces;
     fs::write(&other, STAR).and_then(|()| fs::rename(&other, &fixture.path)).unwrap();
     fixture.until(has_faces(180));
@@ -111,7 +113,8 @@ fn a_group_can_be_hidden_and_an_object_can_have_its_own_normals() {
     }
     assert!(covered[1] == 0.0 && covered[0] > 100.0 && (covered[0] + covered[2] - covered[3]).abs() < 1.0);
 
-    let (lit, mut unlit) = (fixture.picture()[18 * 64 + 32], Normals::default());
+    let lit = fixture.picture()[18 * 64 + 32];
+    let mut unlit = Normals::default();
     unlit.source = Source::None;
     fixture.run(Command::SetNormals(fixture.id(), Some(unlit))).unwrap();
     // Three quarters of the clay's red, in sRGB.
@@ -135,7 +138,9 @@ fn auto_detail_looks_like_every_face_whole_or_zoomed_in() {
     for (style, most) in [(Style::Material, 0.3), (Style::UvChecker, 0.3), (Style::Zebra, 0.7)] {
         let mut fixtures = [Detail::Auto, Detail::Full].map(|detail| {
             Fixture::new(JUG, |settings| {
-                (settings.detail, settings.subdivision.level, settings.display.style) = (detail, 5, style)
+                settings.detail = detail;
+                settings.subdivision.level = 5;
+                settings.display.style = style;
             })
         });
         for zoom in [1.0, 6.0] {
@@ -166,7 +171,8 @@ fn any_level_is_drawn_and_a_window_never_waits_for_detail() {
     );
 
     fixture.run(Command::SetLevel(7)).unwrap();
-    let (target, gpu) = (fixture.scene.target([1280, 720]).unwrap(), fixture.scene.gpu().clone());
+    let target = fixture.scene.target([1280, 720]).unwrap();
+    let gpu = fixture.scene.gpu().clone();
     let mut frame = |change: fn(&mut Scene)| {
         change(&mut fixture.scene);
         fixture.scene.draw(&mut gpu.device().create_command_encoder(&Default::default()), &target).unwrap();
@@ -186,9 +192,12 @@ fn any_level_is_drawn_and_a_window_never_waits_for_detail() {
 #[ignore = "needs an adapter"]
 fn a_stage_opens_at_its_own_level_and_axis_and_its_layers_are_watched() {
     let mut fixture = Fixture::new(CUBE, |settings| {
-        (settings.takes_level, settings.takes_up, settings.watch) = (true, true, true)
+        settings.takes_level = true;
+        settings.takes_up = true;
+        settings.watch = true;
     });
-    let (root, layer) = (fixture.folder.path().join("root.usda"), fixture.folder.path().join("layer.usda"));
+    let root = fixture.folder.path().join("root.usda");
+    let layer = fixture.folder.path().join("layer.usda");
     fs::write(&root, "#usda 1.0\n(\nupAxis = \"Z\"\nsubLayers = [@layer.usda@]\n)\n").unwrap();
     fs::write(&layer, planish_cages::files::usda()).unwrap();
     fixture.run(Command::Open(vec![root])).unwrap();

@@ -70,10 +70,12 @@ fn pipelines(device: &Device) -> (wgpu::ComputePipeline, wgpu::RenderPipeline) {
 /// The pixels of the jug with its neck bent by so many radians.
 fn frame(bend: f32) -> Result<Vec<u8>, Failure> {
     // Once.
-    let (cage, gpu) = (planish_obj::parse(planish_assets::JUG.as_bytes(), None)?.mesh, Gpu::open()?);
-    let (device, queue) = (gpu.device(), gpu.queue());
-    let (evaluator, (skinning, drawing)) =
-        (GpuEvaluator::new(device, queue, &cage, 3, &Options::default())?, pipelines(device));
+    let cage = planish_obj::parse(planish_assets::JUG.as_bytes(), None)?.mesh;
+    let gpu = Gpu::open()?;
+    let device = gpu.device();
+    let queue = gpu.queue();
+    let evaluator = GpuEvaluator::new(device, queue, &cage, 3, &Options::default())?;
+    let (skinning, drawing) = pipelines(device);
     let buffer = |contents: &[u8], usage| {
         device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
     };
@@ -103,10 +105,8 @@ fn frame(bend: f32) -> Result<Vec<u8>, Failure> {
     let to_clip =
         directx::perspective(0.5, 1.0, 1.0, 20.0) * look_at_mat4(joint + 8.0 * Vec3::Z, joint, Vec3::Y);
     let bone = Mat4::from_translation(joint) * Mat4::from_rotation_z(bend) * Mat4::from_translation(-joint);
-    let (uniforms, mut encoder) = (
-        buffer(bytemuck::cast_slice(&[to_clip, bone]), BufferUsages::UNIFORM),
-        device.create_command_encoder(&Default::default()),
-    );
+    let uniforms = buffer(bytemuck::cast_slice(&[to_clip, bone]), BufferUsages::UNIFORM);
+    let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&skinning);
     pass.set_bind_group(

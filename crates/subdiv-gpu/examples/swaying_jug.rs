@@ -13,7 +13,8 @@ const SIZE: [u32; 2] = [640, 640];
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let cage = planish_obj::parse(planish_assets::JUG.as_bytes(), None)?.mesh;
     let gpu = Gpu::open()?;
-    let (device, queue) = (gpu.device(), gpu.queue());
+    let device = gpu.device();
+    let queue = gpu.queue();
     let evaluator = GpuEvaluator::new(device, queue, &cage, 5, &Options::default())?;
     let mut renderer = Renderer::new(device, queue);
     let target = renderer.target(SIZE)?;

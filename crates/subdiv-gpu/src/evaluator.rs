@@ -96,7 +96,8 @@ fn binding_limit(device: &Device) -> u64 {
 }
 
 fn within_limit(device: &Device, what: &'static str, size: usize) -> Result<u64, planish_gpu::Error> {
-    let (found, limit) = (size as u64, binding_limit(device));
+    let found = size as u64;
+    let limit = binding_limit(device);
     if found > limit { Err(planish_gpu::Error::PastLimit { what, found, limit }) } else { Ok(found) }
 }
 
@@ -159,13 +160,15 @@ impl GpuEvaluator {
             storage(device, "the size of the grids' borders", 12 * point_count, BufferUsages::COPY_DST)?;
         let table = buffer_of(device, &table.0, BufferUsages::STORAGE)?;
         let mut maker = DispatchMaker::new(kernels, &table, &points);
-        let (mut passes, mut chunks) = (Vec::new(), Vec::new());
+        let mut passes = Vec::new();
+        let mut chunks = Vec::new();
         let mut bytes_moved = table.size() + 2 * points.size();
         for (kernel, params) in steps {
             passes.push((maker.pass(kernel, params, &[])?, false));
         }
 
-        let (tiles, depth) = (Tiles::cover(&plan, binding_limit(device)), plan.channel().depth);
+        let tiles = Tiles::cover(&plan, binding_limit(device));
+        let depth = plan.channel().depth;
         let scratch = |level: u32| {
             let points = tiles.iter().map(|tiles| tiles.point_count(level)).max().unwrap_or(0);
             storage(device, "the size of three rows of a grid", 12 * points, BufferUsages::empty())
@@ -221,7 +224,8 @@ impl GpuEvaluator {
 
     /// Uploads a new pose, for the next passes that are submitted. Nothing else is ever uploaded again.
     pub fn set_positions(&self, queue: &Queue, cage: &[[f32; 3]]) -> Result<(), Error> {
-        let (found, expected) = (cage.len(), self.plan.channel().cage().vertex_count());
+        let found = cage.len();
+        let expected = self.plan.channel().cage().vertex_count();
         if found != expected {
             return Err(planish_mesh::Error::WrongCount { what: "positions", found, expected }.into());
         }
@@ -238,8 +242,8 @@ impl GpuEvaluator {
         poses: &Buffer,
         offset: u64,
     ) -> Result<(), Error> {
-        let (found, expected) =
-            ((poses.size().saturating_sub(offset) / 12) as usize, self.plan.channel().cage().vertex_count());
+        let found = (poses.size().saturating_sub(offset) / 12) as usize;
+        let expected = self.plan.channel().cage().vertex_count();
         if found < expected {
             return Err(planish_mesh::Error::WrongCount { what: "positions", found, expected }.into());
         } else if !poses.usage().contains(BufferUsages::COPY_SRC)

@@ -13,7 +13,8 @@ pub(crate) struct SkeletonPasses {
 
 impl SkeletonPasses {
     pub(crate) fn new(plan: &Plan, table: &mut Table, is_limit: bool) -> Self {
-        let (channel, net) = (plan.channel(), &plan.channel().grids.net);
+        let channel = plan.channel();
+        let net = &plan.channel().grids.net;
         let mut skeleton =
             Self { steps: Vec::new(), levels: Vec::new(), point_count: channel.cage().vertex_count() };
         let mut source = 0;

@@ -23,7 +23,9 @@ impl Table {
 
     /// Adds a net that takes `levels` steps, and returns parameters that say where its lists are.
     pub(crate) fn add_net(&mut self, ruled: &RuledNet, levels: u32) -> Parameters {
-        let (net, creases, adjacency) = (&ruled.net, &ruled.creases, &ruled.net.adjacency);
+        let net = &ruled.net;
+        let creases = &ruled.creases;
+        let adjacency = &ruled.net.adjacency;
         let masks = self.push(bytemuck::cast_slice(&ruled.masks.table).iter().copied());
         let mask_starts = ruled.masks.starts.iter().map(|start| masks + 4 * start).chain([NONE]);
         let edges: Vec<[u32; 3]> = (0..net.edge_count())
@@ -69,8 +71,10 @@ impl Table {
 
     /// Adds, for each corner of the grids, the fan that shares its normal and the marks of its side.
     pub(crate) fn add_fans(&mut self, plan: &Plan, is_limit: bool) -> u32 {
-        let (ruled, depth) = (&plan.channel().grids, plan.channel().depth);
-        let (net, adjacency) = (&ruled.net, &ruled.net.adjacency);
+        let ruled = &plan.channel().grids;
+        let depth = plan.channel().depth;
+        let net = &ruled.net;
+        let adjacency = &ruled.net.adjacency;
         let mut fans = vec![[NONE, NONE, 0]; net.indices.len()];
         let mut is_visible = vec![false; net.face_count()];
         for (&grid, marks) in plan.visible_grids().iter().zip(plan.edge_marks().chunks(4)) {
@@ -82,9 +86,12 @@ impl Table {
         // A hole shapes the limit surface, but has no faces to count toward a mean of normals.
         let meets_hole =
             |edge: usize| !is_limit && adjacency.sides(edge).any(|corner| !is_visible[corner / 4]);
-        let stops = |corner: usize, spoke: u32| match is_limit {
-            true => ruled.parts_normals(corner, spoke, depth),
-            false => ruled.creases.at_start(spoke, depth) > 0.0 || meets_hole(spoke as usize / 2),
+        let stops = |corner: usize, spoke: u32| {
+            if is_limit {
+                ruled.parts_normals(corner, spoke, depth)
+            } else {
+                ruled.creases.at_start(spoke, depth) > 0.0 || meets_hole(spoke as usize / 2)
+            }
         };
         net.each_fan(stops, |first, is_open, corners| {
             for (slot, &corner) in corners.iter().enumerate() {

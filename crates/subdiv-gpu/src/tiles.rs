@@ -20,9 +20,12 @@ pub(crate) struct Tiles {
 impl Tiles {
     /// All the grids, in chunks whose buffers have at most `limit` bytes if a few rows can.
     pub(crate) fn cover(plan: &Plan, limit: u64) -> Vec<Self> {
-        let (count, depth) = (plan.channel().grids.net.face_count(), plan.channel().depth);
-        let (n, faces) = (1usize << depth, (limit / BYTES_PER_FACE) as usize);
-        let (together, height) = ((faces / (n * n)).max(1), (faces / n).clamp(1, n));
+        let count = plan.channel().grids.net.face_count();
+        let depth = plan.channel().depth;
+        let n = 1usize << depth;
+        let faces = (limit / BYTES_PER_FACE) as usize;
+        let together = (faces / (n * n)).max(1);
+        let height = (faces / n).clamp(1, n);
         let chunk = |grid: usize, row: usize| Self {
             grids: grid..count.min(grid + together),
             rows: row..n.min(row + height),
@@ -63,7 +66,8 @@ impl Tiles {
 
     /// How many triangles, edges and isolines each tile has room for.
     pub(crate) fn sizes(&self) -> [usize; 3] {
-        let (n, height) = (self.n(), self.rows.len());
+        let n = self.n();
+        let height = self.rows.len();
         [2 * n * height, 2 * n * height + n + height, 2 * (n + height)]
     }
 
@@ -75,16 +79,15 @@ impl Tiles {
         let mut parts: Vec<PartRanges> = Vec::new();
         for (slot, &grid) in visible.iter().enumerate().take(end).skip(first) {
             let face = plan.cage_face(slot << (2 * self.depth)).unwrap_or_default();
-            let (part, tile) = (
-                cage.parts().partition_point(|part| part.faces.end <= face),
-                grid as usize - self.grids.start,
-            );
+            let part = cage.parts().partition_point(|part| part.faces.end <= face);
+            let tile = grid as usize - self.grids.start;
             let [triangles, edges, isolines] =
                 self.sizes().map(|size| (tile * size) as u32..((tile + 1) * size) as u32);
             match parts.last_mut() {
                 Some(last) if last.part == part && last.triangles.end == triangles.start => {
-                    (last.triangles.end, last.edges.end, last.isolines.end) =
-                        (triangles.end, edges.end, isolines.end);
+                    last.triangles.end = triangles.end;
+                    last.edges.end = edges.end;
+                    last.isolines.end = isolines.end;
                 }
                 _ => parts.push(PartRanges { part, triangles, edges, isolines }),
             }

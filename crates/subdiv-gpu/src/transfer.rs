@@ -36,8 +36,8 @@ impl GpuEvaluator {
                 let values: Vec<_> = corners().map(|corner| corner.map(color).unwrap_or_default()).collect();
                 buffer_of(device, &values, BufferUsages::VERTEX)
             });
-            (self.mesh.chunks[index].uvs, self.mesh.chunks[index].colors) =
-                (uvs.transpose()?, colors.transpose()?);
+            self.mesh.chunks[index].uvs = uvs.transpose()?;
+            self.mesh.chunks[index].colors = colors.transpose()?;
         }
         Ok(())
     }
@@ -47,7 +47,8 @@ impl GpuEvaluator {
     pub fn read_back(&self, device: &Device, queue: &Queue, refined: Mesh) -> Result<Mesh, Error> {
         self.check(&refined)?;
         let read = |buffer: &Buffer| read_all::<[f32; 3]>(device, queue, buffer);
-        let (topology, numbering) = (refined.topology(), self.plan.channel().numbering());
+        let topology = refined.topology();
+        let numbering = self.plan.channel().numbering();
         // A vertex of no face is in no tile, and stays where it is.
         let mut positions = refined.positions().to_vec();
         let old_normals = refined.normals().filter(|_| !self.mesh.is_faceted);
@@ -63,18 +64,21 @@ impl GpuEvaluator {
                 }
             }
         }
-        let normals =
-            normals.map(|(values, indices)| match old_normals.is_some_and(Attribute::is_per_vertex) {
-                true => Attribute::per_vertex(values),
-                false => Attribute::trusted(values, indices.to_vec()),
-            });
+        let normals = normals.map(|(values, indices)| {
+            if old_normals.is_some_and(Attribute::is_per_vertex) {
+                Attribute::per_vertex(values)
+            } else {
+                Attribute::trusted(values, indices.to_vec())
+            }
+        });
         let normals = normals.or(refined.normals().cloned());
         Ok(refined.with_positions(positions)?.with_normals(normals)?)
     }
 
     /// For tests: the indices of the triangles, edges and isolines that are drawn, as the CPU numbers vertices.
     pub fn read_indices(&self, device: &Device, queue: &Queue) -> Result<[Vec<u32>; 3], Error> {
-        let (numbering, mut lists) = (self.plan.channel().numbering(), <[Vec<u32>; 3]>::default());
+        let numbering = self.plan.channel().numbering();
+        let mut lists = <[Vec<u32>; 3]>::default();
         for (tiles, chunk) in self.tiles.iter().zip(&self.mesh.chunks) {
             let numbers: Vec<u32> =
                 tiles.vertices().map(|[grid, i, j]| numbering.point(4 * grid, i, j) as u32).collect();
@@ -107,10 +111,12 @@ impl GpuEvaluator {
 
     /// The corners of the refined mesh that a grid has at one of its points. A hole has none.
     fn corners(&self, [grid, i, j]: [usize; 3]) -> impl Iterator<Item = usize> {
-        let (n, visible) = (1 << self.plan.channel().depth, self.plan.visible_grids());
-        let slot = match visible.get(grid) == Some(&(grid as u32)) {
-            true => Some(grid),
-            false => visible.binary_search(&(grid as u32)).ok(),
+        let n = 1 << self.plan.channel().depth;
+        let visible = self.plan.visible_grids();
+        let slot = if visible.get(grid) == Some(&(grid as u32)) {
+            Some(grid)
+        } else {
+            visible.binary_search(&(grid as u32)).ok()
         };
         [[0, 0], [1, 0], [1, 1], [0, 1]].into_iter().zip(0..).filter_map(move |([right, up], corner)| {
             let [i, j] = [i.wrapping_sub(right), j.wrapping_sub(up)];

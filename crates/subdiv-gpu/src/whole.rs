@@ -25,7 +25,9 @@ impl Engine for OnGpu<'_> {
         cage: &[[f32; N]],
         out: &mut [[f32; N]],
     ) -> Result<(), Error> {
-        let (device, queue, numbering) = (&self.kernels.device, self.queue, channel.numbering());
+        let device = &self.kernels.device;
+        let queue = self.queue;
+        let numbering = channel.numbering();
         let evaluator = GpuEvaluator::of_plan(
             self.kernels,
             queue,

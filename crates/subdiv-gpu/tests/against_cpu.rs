@@ -20,7 +20,8 @@ struct Compared {
 
 /// Plans with the cage collapsed, so that only the pose that is uploaded later can give the right answer.
 fn check(gpu: &Gpu, cage: &Mesh, level: u32, limit: bool) -> Compared {
-    let (device, queue) = (gpu.device(), gpu.queue());
+    let device = gpu.device();
+    let queue = gpu.queue();
     let collapsed = cage.clone().with_positions(vec![[0.0; 3]; cage.positions().len()]).unwrap();
     let evaluator =
         GpuEvaluator::new(device, queue, &collapsed, level, &Options::default().limit(limit)).unwrap();
@@ -37,14 +38,16 @@ fn check(gpu: &Gpu, cage: &Mesh, level: u32, limit: bool) -> Compared {
         [0, 1, 2].map(|axis| point[axis as usize] + 1e-6 * ((3 * i + axis).pow(2) as f32).sin())
     };
     let shaken = cage.clone().with_positions(cage.positions().iter().zip(0..).map(shake).collect()).unwrap();
-    let (expected, shaken) = (on_cpu(cage), on_cpu(&shaken));
+    let expected = on_cpu(cage);
+    let shaken = on_cpu(&shaken);
     let blank = expected.clone().with_positions(vec![[9.0; 3]; expected.positions().len()]).unwrap();
     let blank = blank.with_normals(expected.normals().map(|normals| normals.map(|_| [9.0; 3]))).unwrap();
     let found = evaluator.read_back(device, queue, blank).unwrap();
     let mut compared = Compared { chunks: evaluator.mesh().chunks.len(), ..Compared::default() };
     compared.folded = assert_draws(&found, &evaluator.read_indices(device, queue).unwrap());
     // Where fans touch with no tagged crease between them, the CPU's mean spans them and the GPU's does not.
-    let (topology, adjacency) = (expected.topology(), expected.topology().adjacency().unwrap());
+    let topology = expected.topology();
+    let adjacency = expected.topology().adjacency().unwrap();
     let is_pinched = |vertex| !limit && single_fan_is_open(topology, adjacency, vertex).is_none();
     let mut is_excused: Vec<bool> = (0..expected.positions().len()).map(is_pinched).collect();
     // A face that repeats a vertex lies on itself. Its normals cancel, and each side has its own fallback.
@@ -70,7 +73,8 @@ fn check(gpu: &Gpu, cage: &Mesh, level: u32, limit: bool) -> Compared {
 #[test]
 #[ignore = "needs an adapter"]
 fn random_cages_match_the_cpu() {
-    let (gpu, [mut folded, mut normals, mut corners]) = (Gpu::open().unwrap(), [0; 3]);
+    let gpu = Gpu::open().unwrap();
+    let [mut folded, mut normals, mut corners] = [0; 3];
     for seed in 0..24 {
         let trouble = [Trouble::Sharp, Trouble::Messy, Trouble::Degenerate][seed as usize % 3];
         let compared =
@@ -108,13 +112,15 @@ fn low_limits_give_chunks_and_then_an_error() {
 #[test]
 #[ignore = "needs an adapter"]
 fn whole_meshes_match_the_cpu_with_their_uvs_and_colours() {
-    let (gpu, mut uv_count) = (Gpu::open().unwrap(), 0);
+    let gpu = Gpu::open().unwrap();
+    let mut uv_count = 0;
     let kernels = Kernels::new(gpu.device());
     for seed in 0..24 {
         let cage =
             random(seed.into(), Scheme::CatmullClark, [Trouble::Sharp, Trouble::Messy][seed as usize % 2]);
         let cage = cage.clone().with_colors(Some(cage.positions().iter().rev().copied().collect())).unwrap();
-        let (level, limit) = (1 + seed % 3, seed % 8 < 4);
+        let level = 1 + seed % 3;
+        let limit = seed % 8 < 4;
         let expected =
             if limit { subdivide_to_limit(&cage, level) } else { subdivide(&cage, level) }.unwrap();
         let found = kernels.subdivide(gpu.queue(), &cage, level, limit).unwrap();

@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let cage = planish_obj::parse(planish_assets::JUG.as_bytes(), None)?.mesh;
     let plan = Plan::new(cage.topology(), &cage.rules(), 5)?;
     let mut evaluator = plan.evaluator();
-    let (mut pose, mut refined) = (cage.positions().to_vec(), vec![[0.0; 3]; plan.vertex_count()]);
+    let mut pose = cage.positions().to_vec();
+    let mut refined = vec![[0.0; 3]; plan.vertex_count()];
 
     let start = Instant::now();
     for frame in 0..FRAMES {

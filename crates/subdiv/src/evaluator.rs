@@ -76,7 +76,9 @@ impl Evaluator {
     }
 
     fn refined_uvs(&mut self, uvs: &Attribute<2>, limit: bool) -> Result<Attribute<2>, Error> {
-        let (topology, rules, level) = (self.plan.cage(), self.plan.rules(), self.plan.level());
+        let topology = self.plan.cage();
+        let rules = self.plan.rules();
+        let level = self.plan.level();
         let cage = Mesh::new(zeroed(topology.vertex_count())?, topology.clone())?
             .with_rules(rules)
             .with_uvs(Some(uvs.clone()))?;
@@ -154,7 +156,9 @@ impl Evaluator {
     }
 
     fn run_width<const N: usize>(&mut self, cage: &[f32], out: &mut [f32], limit: bool) -> Result<(), Error> {
-        let (channel, cage, out) = (self.plan.channel(), cage.as_chunks::<N>().0, out.as_chunks_mut::<N>().0);
+        let channel = self.plan.channel();
+        let cage = cage.as_chunks::<N>().0;
+        let out = out.as_chunks_mut::<N>().0;
         let stencils = match &self.stencils {
             Some(stencils) => stencils,
             None => self.stencils.insert(Arc::new(Stencils::new(channel)?)),
@@ -171,8 +175,8 @@ impl Evaluator {
     fn run_wide(&mut self, width: usize, cage: &[f32], out: &mut [f32], limit: bool) -> Result<(), Error> {
         let mut slices = std::mem::take(&mut self.slices);
         let [before, after] = &mut slices;
-        let (before, after) =
-            (sized::<4>(before, cage.len() / width)?, sized::<4>(after, out.len() / width)?);
+        let before = sized::<4>(before, cage.len() / width)?;
+        let after = sized::<4>(after, out.len() / width)?;
         for first in (0..width).step_by(4).map(|first| first.min(width - 4)) {
             fill(before, |vertex| std::array::from_fn(|lane| cage[vertex * width + first + lane]));
             self.run_narrow(4, before.as_flattened(), after.as_flattened_mut(), limit)?;

@@ -90,16 +90,19 @@ impl Plan {
     }
 
     fn probe(&self, limit: bool, mut allowance: Allowance) -> Result<SparseMatrix, Error> {
-        let (width, height) = (self.cage().vertex_count(), self.vertex_count());
+        let width = self.cage().vertex_count();
+        let height = self.vertex_count();
         allowance.take(height, if limit { 48 } else { 32 })?;
-        let (mut supports, faces) = (self.supports(&mut allowance)?, self.faces_of_points()?);
+        let mut supports = self.supports(&mut allowance)?;
+        let faces = self.faces_of_points()?;
         let colors = colors(&supports, width);
         supports
             .iter_mut()
             .for_each(|support| support.sort_unstable_by_key(|&vertex| colors[vertex as usize]));
         let runs = (0..colors.iter().max().map_or(0, |last| last + 1)).step_by(LANES);
-        let (mut evaluator, mut ones, mut shares) =
-            (self.evaluator(), zeroed::<[f32; LANES]>(width)?, zeroed::<[f32; LANES]>(height)?);
+        let mut evaluator = self.evaluator();
+        let mut ones = zeroed::<[f32; LANES]>(width)?;
+        let mut shares = zeroed::<[f32; LANES]>(height)?;
         let mut run = |first: u32, shares: &mut [[f32; LANES]]| {
             fill(&mut ones, |vertex| {
                 std::array::from_fn(|lane| f32::from(colors[vertex] == first + lane as u32))
@@ -108,7 +111,8 @@ impl Plan {
         };
 
         // The first round counts, so that the entries are allocated once.
-        let (mut filled, mut starts) = (zeroed::<u32>(height)?, zeroed::<usize>(height + 1)?);
+        let mut filled = zeroed::<u32>(height)?;
+        let mut starts = zeroed::<usize>(height + 1)?;
         for first in runs.clone() {
             run(first, &mut shares)?;
             for (count, own) in starts[1..].iter_mut().zip(&shares) {
@@ -131,11 +135,13 @@ impl Plan {
                     let column = supports.get(faces[row] as usize).map_or(row as u32, |support| {
                         support[support.partition_point(|&vertex| colors[vertex as usize] < color)]
                     });
-                    let (end, slot) =
-                        (*count as usize, columns[..*count as usize].partition_point(|&own| own < column));
+                    let end = *count as usize;
+                    let slot = columns[..*count as usize].partition_point(|&own| own < column);
                     columns.copy_within(slot..end, slot + 1);
                     weights.copy_within(slot..end, slot + 1);
-                    (columns[slot], weights[slot], *count) = (column, share, *count + 1);
+                    columns[slot] = column;
+                    weights[slot] = share;
+                    *count += 1;
                 }
             });
         }
@@ -144,7 +150,8 @@ impl Plan {
 
     /// For each face of the cage, the vertices of all the faces that touch it.
     fn supports(&self, allowance: &mut Allowance) -> Result<Vec<Vec<u32>>, Error> {
-        let (cage, rings) = (self.cage(), &self.cage().adjacency()?.rings);
+        let cage = self.cage();
+        let rings = &self.cage().adjacency()?.rings;
         let distinct = |mut items: Vec<u32>| {
             items.sort_unstable();
             items.dedup();
@@ -168,7 +175,8 @@ impl Plan {
 
     /// For each refined vertex, a face of the cage that it lies in or on.
     fn faces_of_points(&self) -> Result<Vec<u32>, Error> {
-        let (numbering, mut faces) = (self.channel().numbering(), zeroed(self.vertex_count())?);
+        let numbering = self.channel().numbering();
+        let mut faces = zeroed(self.vertex_count())?;
         faces.fill(NO_INDEX);
         for grid in 0..if self.level() == 0 { 0 } else { numbering.face_count() } {
             let face = self.face_of_grid(grid as u32) as u32;
@@ -187,7 +195,9 @@ impl SparseMatrix {
         counts: &mut [u32],
         work: impl Fn(usize, &mut u32, &mut [u32], &mut [f32]) + Sync,
     ) {
-        let (starts, mut columns, mut weights) = (&self.starts, &mut self.columns[..], &mut self.weights[..]);
+        let starts = &self.starts;
+        let mut columns = &mut self.columns[..];
+        let mut weights = &mut self.weights[..];
         let jobs = counts.chunks_mut(JOB).zip((0..).step_by(JOB)).map(|(counts, first)| {
             let length = ..starts[first + counts.len()] - starts[first];
             (

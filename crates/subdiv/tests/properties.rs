@@ -37,7 +37,8 @@ fn refinement_commutes_with_affine_maps() {
     for_cages(80, Trouble::Degenerate, |level, cage| {
         let mapped = cage.clone().with_positions(map(cage.positions())).unwrap();
         for refine in [subdivide, subdivide_to_limit] {
-            let (first, second) = (refine(&mapped, level).unwrap(), refine(&cage, level).unwrap());
+            let first = refine(&mapped, level).unwrap();
+            let second = refine(&cage, level).unwrap();
             first.positions().iter().zip(map(second.positions())).for_each(|(a, b)| assert_near(*a, b, 1e-5));
         }
     });
@@ -62,7 +63,8 @@ fn an_evaluator_gives_the_bits_of_subdivide() {
 #[test]
 fn winding_and_the_euler_characteristic_are_kept() {
     for_cages(80, Trouble::Messy, |level, cage| {
-        let (mut rules, whole) = (cage.rules(), Topology::clone(cage.topology()).with_holes(vec![]).unwrap());
+        let mut rules = cage.rules();
+        let whole = Topology::clone(cage.topology()).with_holes(vec![]).unwrap();
         rules.boundary = Default::default();
         let cage = cage.with_rules(rules).with_topology(whole).unwrap();
         let [before, after] =
@@ -123,8 +125,8 @@ fn two_levels_saved_as_obj_and_one_more_are_three() {
         let saved = planish_obj::parse(&text, None).unwrap().mesh;
         let mut rules = saved.rules();
         rules.scheme = cage.rules().scheme;
-        let (stepwise, direct) =
-            (subdivide(&saved.with_rules(rules), 1).unwrap(), subdivide(&cage, 3).unwrap());
+        let stepwise = subdivide(&saved.with_rules(rules), 1).unwrap();
+        let direct = subdivide(&cage, 3).unwrap();
         assert_eq!(stepwise.positions().len(), direct.positions().len());
         let mut sorted = direct.positions().to_vec();
         sorted.sort_by(|a, b| a[0].total_cmp(&b[0]));
@@ -145,7 +147,8 @@ fn wide_values_and_colours_refine_as_positions_do() {
             subdivide(&cage.clone().with_colors(Some(cage.positions().to_vec())).unwrap(), level).unwrap();
         assert_eq!(refined.colors(), Some(refined.positions()));
         let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
-        let (mut evaluator, mut out) = (plan.evaluator(), vec![[0.0; 7]; plan.vertex_count()]);
+        let mut evaluator = plan.evaluator();
+        let mut out = vec![[0.0; 7]; plan.vertex_count()];
         // The first pose leaves its scratch behind, which must not reach the second.
         evaluator.evaluate(&vec![[f32::NAN; 7]; cage.positions().len()], &mut out).unwrap();
         evaluator.evaluate(&cage.positions().iter().map(widen).collect::<Vec<_>>(), &mut out).unwrap();
@@ -194,7 +197,8 @@ fn a_plans_matrix_gives_its_values() {
         let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
         let limit = (level > 0).then(|| (plan.limit_matrix(), subdivide_to_limit(&cage, level)));
         for (matrix, mesh) in [(plan.matrix(), subdivide(&cage, level))].into_iter().chain(limit) {
-            let (matrix, mesh) = (matrix.unwrap(), mesh.unwrap());
+            let matrix = matrix.unwrap();
+            let mesh = mesh.unwrap();
             assert_eq!((matrix.rows().len(), matrix.width), (mesh.positions().len(), cage.positions().len()));
             for ((columns, weights), &point) in matrix.rows().zip(mesh.positions()) {
                 let terms = columns.iter().zip(weights);
@@ -219,7 +223,8 @@ fn an_evaluator_gives_the_uvs_and_normals_of_the_whole_mesh() {
     let compared = std::cell::Cell::new(0);
     for_cages(60, Trouble::Messy, |level, cage| {
         let mut evaluator = Plan::new(cage.topology(), &cage.rules(), level).unwrap().evaluator();
-        let (plain, limit) = (subdivide(&cage, level).unwrap(), subdivide_to_limit(&cage, level).unwrap());
+        let plain = subdivide(&cage, level).unwrap();
+        let limit = subdivide_to_limit(&cage, level).unwrap();
         assert_eq!(evaluator.limit_normals(cage.positions()).ok().as_ref(), limit.normals());
         assert_eq!(cage.uvs().map(|uvs| evaluator.uvs(uvs).unwrap()).as_ref(), plain.uvs());
         assert_eq!(cage.uvs().map(|uvs| evaluator.limit_uvs(uvs).unwrap()).as_ref(), limit.uvs());

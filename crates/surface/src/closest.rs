@@ -35,8 +35,10 @@ impl LimitSurface {
                 || once(&self.index, || Index::new(&self.positions, self.size(), self.index_limit)),
                 || neighborly(points),
             );
-            let (index, order) = (index?, order?);
-            let (mut places, mut distances) = (zeroed(points.len())?, zeroed(points.len())?);
+            let index = index?;
+            let order = order?;
+            let mut places = zeroed(points.len())?;
+            let mut distances = zeroed(points.len())?;
             let answer = |slots: &[u64], found: &mut Vec<(usize, Place, f32)>| {
                 let mut scratch = Default::default();
                 let asked: Vec<_> =

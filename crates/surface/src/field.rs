@@ -60,7 +60,8 @@ impl Field {
         ledger: &Arc<Ledger>,
         value: impl Fn(usize) -> Vec4 + Sync,
     ) -> Result<Self, OutOfMemory> {
-        let (net, is_whole) = (rules.net(), rules.has_only_whole_faces());
+        let net = rules.net();
+        let is_whole = rules.has_only_whole_faces();
         let values = filled(net.vertex_count(), value)?;
         let face_points = filled(if is_whole { 0 } else { net.face_count() }, |face| {
             let vertices = &net.indices[net.faces.corners(face)];

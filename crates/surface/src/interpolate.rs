@@ -124,7 +124,8 @@ impl LimitSurface {
     /// With a row for each vertex that is on the surface.
     fn limits(&self) -> Limits<'_> {
         const JOB: usize = 256;
-        let (rules, topology) = (self.rules(), &**self.cage.topology());
+        let rules = self.rules();
+        let topology = &**self.cage.topology();
         let is_on_surface = |&vertex: &usize| {
             let mut corners = rules.net().adjacency.rings.at(vertex).iter();
             corners.any(|&corner| !rules.is_hole[topology.layout().face_of(corner as usize)])

@@ -15,19 +15,21 @@ pub fn level_places(
     level: u32,
     inset: f32,
 ) -> Result<Vec<Option<Place>>, Error> {
-    let (plan, is_loop) =
-        (Plan::new(cage.topology(), &cage.rules(), level)?, cage.rules().scheme == Scheme::Loop);
+    let plan = Plan::new(cage.topology(), &cage.rules(), level)?;
+    let is_loop = cage.rules().scheme == Scheme::Loop;
     let is_opened = !is_loop && cage.topology().faces().any(|face| face.len() != 4);
-    let (n, mut places, mut turn) =
-        (1 << (level - u32::from(is_opened)), vec![None; refined.vertex_count()], 0);
+    let n = 1 << (level - u32::from(is_opened));
+    let mut places = vec![None; refined.vertex_count()];
+    let mut turn = 0;
     // The corners of a grid's faces, in their order.
     let mut cells = Vec::<Vec2>::new();
     for (i, j) in (0..n).flat_map(|j| (0..if is_loop { n - j } else { n }).map(move |i| (i, j))) {
         let [a, b, c, d] = [[i, j], [i + 1, j], [i + 1, j + 1], [i, j + 1]]
             .map(|point| Vec2::from(point.map(|x| x as f32)) / n as f32);
-        match is_loop {
-            true => cells.extend(&[a, b, d, b, c, d][..if i + j + 1 < n { 6 } else { 3 }]),
-            false => cells.extend([a, b, c, d]),
+        if is_loop {
+            cells.extend(&[a, b, d, b, c, d][..if i + j + 1 < n { 6 } else { 3 }])
+        } else {
+            cells.extend([a, b, c, d])
         }
     }
     let sides = if is_loop { 3 } else { 4 };

@@ -37,7 +37,8 @@ pub(crate) type Jet<T = Vec4> = [T; 6];
 
 /// A regular quad's four rows of four points, measured from its first corner.
 pub(crate) fn control_grid<T: Blend>(cell: &Cell<T>) -> [[T; 4]; 4] {
-    let (first, mut grid) = (&cell.corners[0].ring.around, [[T::default(); 4]; 4]);
+    let first = &cell.corners[0].ring.around;
+    let mut grid = [[T::default(); 4]; 4];
     for (k, origin) in [T::default(), first[0], first[1], first[2]].into_iter().enumerate() {
         let around = &cell.corners[k].ring.around;
         for (place, point) in [
@@ -66,8 +67,8 @@ fn along_both<T: Blend>(
     along_u: impl Fn([T; 4]) -> [T; 4],
     along_v: impl Fn([T; 4]) -> [T; 4],
 ) -> Patch<T> {
-    let (rows, mut out) =
-        ([along_u(grid[0]), along_u(grid[1]), along_u(grid[2]), along_u(grid[3])], [T::default(); 16]);
+    let rows = [along_u(grid[0]), along_u(grid[1]), along_u(grid[2]), along_u(grid[3])];
+    let mut out = [T::default(); 16];
     for i in 0..4 {
         [out[i], out[4 + i], out[8 + i], out[12 + i]] =
             along_v([rows[0][i], rows[1][i], rows[2][i], rows[3][i]]);
@@ -78,7 +79,8 @@ fn along_both<T: Blend>(
 /// Horner's rule, with the first and second derivative. Those that nothing reads are compiled away.
 #[inline(always)]
 fn horner<T: Blend>(coefficients: &[T], x: f32) -> [T; 3] {
-    let (zero, last) = (T::default(), coefficients.len() - 1);
+    let zero = T::default();
+    let last = coefficients.len() - 1;
     let [mut value, mut slope, mut bend] = [coefficients[last], zero, zero];
     let mut done = 0;
     while done < last {
@@ -96,8 +98,8 @@ impl<T: Blend> Patch<T> {
         if shape == Shape::Quad {
             return Self::of_grid(control_grid(cell), first.centre);
         }
-        let (origins, mut coefficients) =
-            ([T::default(), first.around[0], first.around[1]], [T::default(); 16]);
+        let origins = [T::default(), first.around[0], first.around[1]];
+        let mut coefficients = [T::default(); 16];
         let points: [T; 12] = std::array::from_fn(|i| match (i / 4, i % 4) {
             (k, 0) => origins[k],
             (k, j) => origins[k] + cell.corners[k].ring.around[2 + j],
@@ -114,7 +116,10 @@ impl<T: Blend> Patch<T> {
     /// From a B-spline's points, measured from `origin`.
     pub(crate) fn of_grid(grid: [[T; 4]; 4], origin: T) -> Self {
         let powers = |[a, b, c, d]: [T; 4]| {
-            let (outer, inner, wide, narrow) = (a + d, b + c, d - a, c - b);
+            let outer = a + d;
+            let inner = b + c;
+            let wide = d - a;
+            let narrow = c - b;
             [
                 (outer + inner * 23.0) * (1.0 / 48.0),
                 (wide + narrow * 5.0) * 0.0625,
@@ -197,7 +202,8 @@ impl Patch {
     /// The lower or the upper half of a quad along one axis.
     #[inline]
     pub(crate) fn half(&self, axis: usize, is_upper: bool) -> Self {
-        let (grid, middle) = (bytemuck::cast(self.0), if is_upper { 0.5 } else { -0.5 });
+        let grid = bytemuck::cast(self.0);
+        let middle = if is_upper { 0.5 } else { -0.5 };
         match axis {
             0 => along_both(grid, |row| shifted(row, middle, 0.5), |column| column),
             _ => along_both(grid, |row| row, |column| shifted(column, middle, 0.5)),

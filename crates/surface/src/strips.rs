@@ -32,7 +32,8 @@ impl Strips {
     pub(crate) fn new(rules: &Endless, cell: &Cell<Vec4>) -> Option<Self> {
         let creases = &rules.ruled.creases;
         let (side, edge) = creased_side(rules, cell)?;
-        let (grid, origin) = (control_grid(cell), cell.corners[0].ring.centre);
+        let grid = control_grid(cell);
+        let origin = cell.corners[0].ring.centre;
         // Lines across the crease, whose second point is on it.
         let mut lines: [[Vec4; 4]; 4] = std::array::from_fn(|along| {
             std::array::from_fn(|across| turned([along, across], side)).map(|[i, j]| grid[j][i])
@@ -71,9 +72,11 @@ impl Strips {
     /// The patch at a place, the place in that, and how much faster it moves there.
     #[inline(always)]
     pub(crate) fn at(&self, place: Vec2) -> (&Patch, Vec2, Vec2) {
-        let (is_across_u, is_far) = (self.side % 2 == 1, matches!(self.side, 1 | 2));
+        let is_across_u = self.side % 2 == 1;
+        let is_far = matches!(self.side, 1 | 2);
         let flipped = |x: f32| if is_far { 1.0 - x } else { x };
-        let (distance, last) = (flipped(if is_across_u { place.x } else { place.y }), self.patches.len() - 1);
+        let distance = flipped(if is_across_u { place.x } else { place.y });
+        let last = self.patches.len() - 1;
         // The exponent of the distance says how often it can be doubled.
         let strip = (126u32.saturating_sub(distance.to_bits() >> 23 & 0xff) as usize).min(last);
         let stretch = (1i32 << (strip + 1).min(last)) as f32;

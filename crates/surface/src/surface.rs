@@ -134,7 +134,8 @@ impl LimitSurface {
 
     /// The positions and normals at some places.
     pub fn points(&self, places: &[Place]) -> Result<Points, Error> {
-        let (rules, scale) = (self.rules(), self.unit.recip());
+        let rules = self.rules();
+        let scale = self.unit.recip();
         let [positions, normals] = self.at_places(&self.positions, places, |tree, uv| {
             let (position, normal) = tree.point(rules, uv);
             [(position * scale).truncate().into(), normal.into()]
@@ -212,7 +213,9 @@ impl LimitSurface {
     /// A place's coordinates, or why it is not on the surface.
     #[inline(always)]
     pub(crate) fn check(&self, place: &Place) -> Result<Vec2, fn(&Self, &Place) -> String> {
-        let (rules, face, uv) = (self.rules(), place.face as usize, Vec2::from(place.uv));
+        let rules = self.rules();
+        let face = place.face as usize;
+        let uv = Vec2::from(place.uv);
         let nearest = inside(rules.shape, uv);
         match rules.is_hole.get(face) {
             None => Err(|surface, place| {
@@ -248,7 +251,8 @@ impl LimitSurface {
         places: &[Place],
         values: impl Fn(&Node, Vec2) -> [T; COUNT] + Sync,
     ) -> Result<[Vec<T>; COUNT], Error> {
-        let (mut arrays, first_bad) = (std::array::from_fn(|_| Vec::new()), AtomicUsize::new(usize::MAX));
+        let mut arrays = std::array::from_fn(|_| Vec::new());
+        let first_bad = AtomicUsize::new(usize::MAX);
         let mut work = || {
             arrays.iter_mut().try_for_each(|array| zeroed(places.len()).map(|zeros| *array = zeros))?;
             let mut chunks = arrays.each_mut().map(|array| array.chunks_mut(JOB));

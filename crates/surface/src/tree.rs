@@ -102,7 +102,8 @@ impl Node {
     /// The patch at a place, or else the node where the way ends for now, with the place in that and its rate.
     #[inline(always)]
     fn walk(&self, shape: Shape, mut place: Vec2) -> Result<Found<'_>, (&Split, Vec2, f32)> {
-        let (mut node, mut rate) = (self, 1.0);
+        let mut node = self;
+        let mut rate = 1.0;
         loop {
             let split = match node {
                 Self::Patch(patch) => return Ok((patch, place, Vec2::splat(rate))),
@@ -117,7 +118,8 @@ impl Node {
             if matches!(node, Self::Split(_)) && split.pole(shape, k, place).is_some() {
                 return Err((split, place, rate));
             }
-            (place, rate) = (inner, rate * factor);
+            place = inner;
+            rate *= factor;
         }
     }
 
@@ -259,9 +261,11 @@ impl Node {
                 ([point, du, dv, ..], None) => (point, du, dv),
             },
         };
-        let (du, dv) = (Vec3A::from_vec4(du), Vec3A::from_vec4(dv));
+        let du = Vec3A::from_vec4(du);
+        let dv = Vec3A::from_vec4(dv);
         let cross = du.cross(dv);
-        let (square, size) = (cross.length_squared(), (du * du + dv * dv).element_sum());
+        let square = cross.length_squared();
+        let size = (du * du + dv * dv).element_sum();
         let is_sound = square > 1e-11 * size * size + 1e-30 && square < 1e30;
         (point, if is_sound { cross / square.sqrt() } else { self.nearby_normal(rules, place) })
     }

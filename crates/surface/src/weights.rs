@@ -188,13 +188,16 @@ fn jet<'a>(
 ) -> Result<Jet<Traced<'a>>, Traced<'a>> {
     let mut rate = 1.0;
     while !cell.is_regular() {
-        let (parent, (k, inner, factor)) = (cell.refined(rules), child_at(rules.shape, place));
+        let parent = cell.refined(rules);
+        let (k, inner, factor) = child_at(rules.shape, place);
         if let Some((star, _)) = &parent.corners[k].star
             && (place == corner_place(rules.shape, k) || parent.level >= DEEPEST)
         {
             return Err(star.at_limit(rules, |_, limit| limit));
         }
-        (cell, place, rate) = (parent.child(rules.shape, k), inner, rate * factor);
+        cell = parent.child(rules.shape, k);
+        place = inner;
+        rate *= factor;
     }
     Ok(Patch::new(rules.shape, &cell).jet(rules.shape, place, Vec2::splat(rate)))
 }
@@ -204,7 +207,8 @@ impl LimitSurface {
     /// so they are what a caller needs to fit the cage to points, or to differentiate through the surface.
     pub fn weights(&self, place: &Place) -> Result<Vec<Weight>, Error> {
         self.refusal(&[*place], 0)?;
-        let (rules, uv) = (self.rules(), self.check(place).unwrap_or_default());
+        let rules = self.rules();
+        let uv = self.check(place).unwrap_or_default();
         let tape = Tape::default();
         let cage = TracedCage::new(rules, &tape, usize::MAX);
         let root = cage.root(rules.net().faces.start(place.face as usize) + place.corner as usize);
@@ -229,7 +233,8 @@ impl LimitSurface {
             places.iter().position(|place| self.check(place).is_err()).unwrap_or(usize::MAX),
         )?;
         let mut empty = SparseMatrix::default();
-        (empty.width, empty.starts) = (self.cage().positions().len(), vec![0]);
+        empty.width = self.cage().positions().len();
+        empty.starts = vec![0];
         let mut matrices = [empty.clone(), empty.clone(), empty];
         let find =
             |places: &[Place], rows: &mut Vec<_>| rows.extend(places.iter().map(|place| self.weights(place)));

@@ -105,7 +105,8 @@ fn a_sharp_cube_is_twelve_triangles_with_a_normal_for_each_side() {
 fn each_vertex_has_the_uv_colour_and_normal_of_its_place() {
     for (name, cage) in cages(10, Trouble::Smooth).filter(|(_, cage)| cage.uvs().is_some()) {
         // With UVs that are a cage's x and y but for their seams, each corner's is known from its position.
-        let (topology, old) = (cage.topology(), cage.uvs().unwrap());
+        let topology = cage.topology();
+        let old = cage.uvs().unwrap();
         let mut values = old.values().to_vec();
         old.indices(topology).iter().zip(topology.indices()).for_each(|(&uv, &vertex)| {
             values[uv as usize] = *cage.positions()[vertex as usize].first_chunk().unwrap()
@@ -127,8 +128,8 @@ fn each_vertex_has_the_uv_colour_and_normal_of_its_place() {
             "{name}"
         );
     }
-    let (surface, mesh) =
-        (LimitSurface::new(&cube()).unwrap(), tessellated(&cube(), Target::tolerance(0.01)));
+    let surface = LimitSurface::new(&cube()).unwrap();
+    let mesh = tessellated(&cube(), Target::tolerance(0.01));
     let closest = surface.closest(mesh.positions()).unwrap();
     assert!(closest.distances.iter().all(|&distance| distance < 1e-6));
     let expected = surface.points(&closest.places).unwrap().normals;
@@ -172,7 +173,8 @@ fn a_budget_is_met_within_five_percent_and_says_its_tolerance() {
     ] {
         let surface = LimitSurface::new(&cage).unwrap();
         let made = surface.tessellate(&Target::triangles(budget)).unwrap();
-        let (count, near) = (made.mesh.topology().face_count(), Near::new(&made.mesh, made.tolerance));
+        let count = made.mesh.topology().face_count();
+        let near = Near::new(&made.mesh, made.tolerance);
         assert!(count <= budget && count >= budget * 95 / 100, "{count} of {budget}");
         assert!(
             surface

@@ -11,10 +11,12 @@ use planish_surface::{Error, LimitSurface, Place};
 
 /// Some corners of a level's faces, each with its place.
 fn refined_corners(cage: &Mesh, level: u32) -> Vec<(usize, Place)> {
-    let (plan, is_loop) =
-        (Plan::new(cage.topology(), &cage.rules(), level).unwrap(), cage.rules().scheme == Scheme::Loop);
+    let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
+    let is_loop = cage.rules().scheme == Scheme::Loop;
     let is_opened = !is_loop && cage.topology().faces().any(|face| face.len() != 4);
-    let (n, mut found, mut turn) = (1usize << (level - u32::from(is_opened)), Vec::new(), 0);
+    let n = 1usize << (level - u32::from(is_opened));
+    let mut found = Vec::new();
+    let mut turn = 0;
     for first in (0..plan.face_count()).step_by(n * n) {
         let face = plan.cage_face(first).unwrap();
         turn = if first > 0 && plan.cage_face(first - 1) == Some(face) { turn + 1 } else { 0 };
@@ -43,27 +45,27 @@ fn refined_corners(cage: &Mesh, level: u32) -> Vec<(usize, Place)> {
 
 #[test]
 fn positions_uvs_and_colours_are_those_of_a_level_taken_to_its_limit() {
-    let (mut compared, mut normals) = (0, 0);
+    let mut compared = 0;
+    let mut normals = 0;
     for (name, cage) in cages(120, Trouble::Degenerate) {
         // No random crease outlasts level 5. The masks are not exact at every pole, so those have their own test.
         let cage = cage
             .clone()
             .with_colors(Some(cage.positions().iter().map(|&[x, y, z]| [z, x, y]).collect()))
             .unwrap();
-        let (limit, surface) = (subdivide_to_limit(&cage, 5).unwrap(), LimitSurface::new(&cage).unwrap());
+        let limit = subdivide_to_limit(&cage, 5).unwrap();
+        let surface = LimitSurface::new(&cage).unwrap();
         let is_on_vertex =
             |corner: usize| (limit.topology().indices()[corner] as usize) < cage.positions().len();
         let (corners, places): (Vec<_>, Vec<_>) =
             refined_corners(&cage, 5).into_iter().filter(|found| !is_on_vertex(found.0)).unzip();
-        let (points, uvs, colors) = (
-            surface.points(&places).unwrap(),
-            surface.uvs(&places).unwrap(),
-            surface.colors(&places).unwrap().unwrap(),
-        );
+        let points = surface.points(&places).unwrap();
+        let uvs = surface.uvs(&places).unwrap();
+        let colors = surface.colors(&places).unwrap().unwrap();
         let derivatives = surface.derivatives(&places).unwrap();
         for (slot, &corner) in corners.iter().enumerate() {
-            let (vertex, context) =
-                (limit.topology().indices()[corner] as usize, || format!("{name}: {:?}", places[slot]));
+            let vertex = limit.topology().indices()[corner] as usize;
+            let context = || format!("{name}: {:?}", places[slot]);
             assert!(distance(points.positions[slot], limit.positions()[vertex]) < 1e-6, "{}", context());
             assert!(distance(colors[slot], limit.colors().unwrap()[vertex]) < 1e-6, "{}", context());
             for (uvs, expected) in uvs.iter().zip(limit.uvs()) {
@@ -88,7 +90,8 @@ fn positions_uvs_and_colours_are_those_of_a_level_taken_to_its_limit() {
 
 /// The faces within two rings of a vertex, at the next level but one. The vertex becomes the first.
 fn zoomed(cage: &Mesh, vertex: u32) -> Mesh {
-    let (refined, mut kept) = (subdivide(cage, 2).unwrap(), vec![vertex]);
+    let refined = subdivide(cage, 2).unwrap();
+    let mut kept = vec![vertex];
     let topology = refined.topology();
     let mut faces = Vec::new();
     for _ in 0..2 {
@@ -116,11 +119,14 @@ fn zoomed(cage: &Mesh, vertex: u32) -> Mesh {
 #[test]
 fn at_and_beside_poles_it_agrees_with_forty_levels_of_refinement() {
     for (name, cage) in cages(20, Trouble::Sharp) {
-        let (cage, surface) = (cage.clone().with_uvs(None).unwrap(), LimitSurface::new(&cage).unwrap());
+        let surface = LimitSurface::new(&cage).unwrap();
+        let cage = cage.clone().with_uvs(None).unwrap();
         for face in (0..cage.topology().face_count()).step_by(3) {
-            let (mut part, mut vertex) = (cage.clone(), cage.topology().face(face)[0]);
+            let mut part = cage.clone();
+            let mut vertex = cage.topology().face(face)[0];
             for _ in 0..20 {
-                (part, vertex) = (zoomed(&part, vertex), 0);
+                part = zoomed(&part, vertex);
+                vertex = 0;
             }
             let places = [0.0, 1e-40, 1e-14, 1e-13].map(|way| Place::new(face as u32, 0, [way, 0.3 * way]));
             let points = surface.points(&places).unwrap();
@@ -159,8 +165,9 @@ fn a_grid_on_a_quadric_gives_that_quadric_and_its_derivatives() {
         (mesh(points.clone(), quads), 12, 1.0 / 3.0),
         (with_scheme(mesh(points, triangles), Scheme::Loop), 24, 0.0),
     ] {
-        let (surface, place, [x, y]) =
-            (LimitSurface::new(&cage).unwrap(), [Place::new(face, 0, [0.25, 0.5])], [2.25, 2.5]);
+        let surface = LimitSurface::new(&cage).unwrap();
+        let place = [Place::new(face, 0, [0.25, 0.5])];
+        let [x, y] = [2.25, 2.5];
         // On triangles the term in x y takes a third away again.
         assert_near(surface.points(&place).unwrap().positions[0], [x, y, x * x + 2.0 * x * y + lift], 1e-5);
         let found = surface.derivatives(&place).unwrap();
@@ -202,9 +209,11 @@ fn weights_give_the_points_and_derivatives_of_another_pose() {
     for (name, cage) in cages(30, Trouble::Degenerate) {
         let pose: Vec<_> = cage.positions().iter().map(|&[x, y, z]| [y * y, (3.0 * z).sin(), x]).collect();
         let surface = LimitSurface::new(&cage).unwrap();
-        let (posed, mut places) = (surface.with_positions(pose.clone()).unwrap(), places(&cage, 2));
+        let posed = surface.with_positions(pose.clone()).unwrap();
+        let mut places = places(&cage, 2);
         places.iter_mut().step_by(5).for_each(|place| place.uv = [0.0; 2]);
-        let (points, derivatives) = (posed.points(&places).unwrap(), posed.derivatives(&places).unwrap());
+        let points = posed.points(&places).unwrap();
+        let derivatives = posed.derivatives(&places).unwrap();
         assert_eq!(points, LimitSurface::new(posed.cage()).unwrap().points(&places).unwrap());
         for (slot, place) in places.iter().enumerate() {
             let weights = surface.weights(place).unwrap();

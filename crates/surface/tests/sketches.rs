@@ -40,7 +40,8 @@ fn uniform_cages(count: u64) -> impl Iterator<Item = (String, Mesh)> {
 #[test]
 fn seen_from_close_enough_a_sketch_is_the_level() {
     for (name, cage) in uniform_cages(15) {
-        let (level, made) = (subdivide(&cage, 3).unwrap(), sketched(&cage, 3, false, &sight(1e-5, true)));
+        let level = subdivide(&cage, 3).unwrap();
+        let made = sketched(&cage, 3, false, &sight(1e-5, true));
         let counts = [
             level.topology().face_count(),
             level.topology().triangle_count(),

@@ -155,7 +155,9 @@ fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
 /// The root mean square and the greatest distance of a mesh from a solid.
 fn errors(mesh: &Mesh, solid: &Solid) -> [f32; 2] {
     const STEPS: usize = 8;
-    let (mut sum, mut weight, mut greatest) = (0.0, 0.0, 0f32);
+    let mut sum = 0.0;
+    let mut weight = 0.0;
+    let mut greatest = 0f32;
     for [a, b, c] in triangles(mesh) {
         let area = (b - a).cross(c - a).length();
         for (i, j) in (0..STEPS).flat_map(|i| (0..STEPS - i).map(move |j| (i, j))) {

@@ -14,8 +14,8 @@ pub fn files(inputs: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let lists = inputs
         .iter()
         .map(|input| if input.is_dir() { planish::files_in(input) } else { Ok(vec![input.clone()]) });
-    let (mut files, mut seen) =
-        (lists.collect::<Result<Vec<_>, _>>()?.concat(), std::collections::HashSet::new());
+    let mut files = lists.collect::<Result<Vec<_>, _>>()?.concat();
+    let mut seen = std::collections::HashSet::new();
     files.retain(|file| seen.insert(file.clone()));
     Ok(files)
 }

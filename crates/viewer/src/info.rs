@@ -16,7 +16,8 @@ use crate::{batch, messages};
 pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     args.running.start()?;
     let is_batch = batch::is_batch(&args.files);
-    let (mut descriptions, mut times) = (Vec::new(), Journal::default());
+    let mut descriptions = Vec::new();
+    let mut times = Journal::default();
     let print = |text: String| writeln!(std::io::stdout(), "{text}");
     let mut describe = |file: &PathBuf| -> anyhow::Result<()> {
         let read = planish::read(file, &args.running.reading).and_then(|model| Ok((model.report()?, model)));
@@ -30,8 +31,8 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
             .warnings
             .extend(planish::split_vertices(model.asset()).map(|problem| problem.in_file(model.path())));
         let mut description = as_json(model.asset(), &report, &journal.warnings);
-        (description["file"], description["weld_distance"]) =
-            (json!(file.to_string_lossy()), json!(closing.map(decimal)));
+        description["file"] = json!(file.to_string_lossy());
+        description["weld_distance"] = json!(closing.map(decimal));
         let cage = planish::likely_cage(&model);
         description["subdivision"] =
             json!(cage.map(|(levels, faces)| json!({ "levels": levels, "faces": faces })));
@@ -141,12 +142,11 @@ fn levels(model: &Asset) -> impl Iterator<Item = (u32, [u64; 4])> {
             if treatment(own) == Treatment::Unfacet {
                 rules.scheme = planish_mesh::Scheme::Loop;
             }
-            let (size, times) = (
+            let size =
                 Size::of(&own.mesh.clone().with_rules(rules), if is_smoothed(own) { level } else { 0 })
                     .ok()
-                    .filter(Size::fits_indices)?,
-                own.instances.len() as u64,
-            );
+                    .filter(Size::fits_indices)?;
+            let times = own.instances.len() as u64;
             Some([
                 vertices + times * size.vertices,
                 faces + times * size.faces,
@@ -226,7 +226,8 @@ fn counted(count: usize, one: &str, several: &str) -> String {
 }
 
 fn as_text(file: &Model, report: &Report, closing: Option<f32>, cage: Option<(u32, u64)>) -> String {
-    let (model, materials) = (file.asset(), materials(file.asset()));
+    let model = file.asset();
+    let materials = materials(file.asset());
     let has = |test: fn(&Mesh) -> bool, what: &str| meshes(model).any(test).then(|| what.to_owned());
     let some = |count: usize, one, several| (count > 0).then(|| counted(count, one, several));
     let rounded = |x: f64| format!("{x:.4e}").parse().unwrap_or(x).to_string();

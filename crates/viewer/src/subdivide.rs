@@ -64,7 +64,8 @@ pub fn run(args: &SubdivideArgs) -> anyhow::Result<()> {
 /// Each input's own name with the format's ending. Those that would be alike keep their old ending too, or get a number.
 fn output_names(files: &[PathBuf], format: Format) -> Vec<PathBuf> {
     let stem = |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let (mut counts, mut taken) = (HashMap::<_, usize>::new(), HashSet::new());
+    let mut counts = HashMap::<_, usize>::new();
+    let mut taken = HashSet::new();
     files.iter().for_each(|file| *counts.entry(stem(file)).or_default() += 1);
     let name = |file: &PathBuf| {
         let start =

@@ -90,10 +90,8 @@ fn a_fine_cut_out_keeps_its_coverage_and_its_colour() {
             if x % period < period / 8 { [255; 4] } else { [0; 4] }.into()
         })
     };
-    let (far, solid) = (
-        card("map_Kd a.png", fence(8))[(64, 64)],
-        card("map_Kd a.png", RgbaImage::from_pixel(1, 1, [255; 4].into()))[(64, 64)],
-    );
+    let far = card("map_Kd a.png", fence(8))[(64, 64)];
+    let solid = card("map_Kd a.png", RgbaImage::from_pixel(1, 1, [255; 4].into()))[(64, 64)];
     assert!(far[3].abs_diff(32) < 3 && far[0].abs_diff(solid[0]) < 12, "{far:?}, {solid:?}");
     assert!(
         card("map_Kd a.png", fence(512))
@@ -132,10 +130,8 @@ fn each_map_does_what_it_says() {
         ("norm -bm 0.5 a.png", [204, 128, 230], "0.3 0 0.8"),
     ] {
         let [red, green, blue] = pixel;
-        let (found, expected) = (
-            card(material, RgbaImage::from_pixel(2, 2, [red, green, blue, 255].into()))[(64, 64)],
-            tilted(normal),
-        );
+        let found = card(material, RgbaImage::from_pixel(2, 2, [red, green, blue, 255].into()))[(64, 64)];
+        let expected = tilted(normal);
         assert!(
             found[0].abs_diff(expected[0]) < 3 && found[0].abs_diff(tilted("0 0 1")[0]) > 10,
             "{found:?}, {expected:?}"
@@ -171,7 +167,8 @@ fn each_side_of_a_doubled_sheet_has_its_own_material() {
 #[ignore = "needs an adapter"]
 fn instances_look_as_their_merged_mesh_does() {
     let folder = tempfile::tempdir().unwrap();
-    let (stage, merged) = (folder.path().join("a.usda"), folder.path().join("a.obj"));
+    let stage = folder.path().join("a.usda");
+    let merged = folder.path().join("a.obj");
     // The tip of a cone has no normal, only a mean that depends on the stretch, so the sharp corner is taken out.
     let text = planish_cages::files::usda().replace("-2, 2, 2", "-2, 0.5, 1.5").replace("[25]", "[0]");
     std::fs::write(&stage, text).unwrap();
@@ -186,10 +183,8 @@ fn instances_look_as_their_merged_mesh_does() {
     for [own, flags] in
         [["--limit -l 2", "--limit -l 2"], ["-l 9", "-l 9"], ["--normals none", "--normals none -l 2"]]
     {
-        let (found, expected) = (
-            render(&stage, &format!("--resolution 320,200 {own}")),
-            render(&merged, &format!("--resolution 320,200 --up Z {flags}")),
-        );
+        let found = render(&stage, &format!("--resolution 320,200 {own}"));
+        let expected = render(&merged, &format!("--resolution 320,200 --up Z {flags}"));
         let error = found.iter().zip(&*expected).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
             / found.len() as f64;
         assert!(error < 0.1, "{own}: {error}");
@@ -227,8 +222,9 @@ fn a_wall_darkens_the_floor_beside_it_and_a_roof_the_ground_under_it() {
 #[test]
 #[ignore = "needs an adapter"]
 fn textures_that_do_not_fit_are_drawn_smaller_and_none_is_dropped() {
-    let (folder, mut model, mut library) =
-        (tempfile::tempdir().unwrap(), "mtllib a.mtl\nvt 0.5 0.5\n".to_owned(), String::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut model = "mtllib a.mtl\nvt 0.5 0.5\n".to_owned();
+    let mut library = String::new();
     for strip in 0..16 {
         let color = image::Rgba(if strip % 2 == 0 { [255, 0, 0, 255] } else { [0, 0, 255, 255] });
         RgbaImage::from_pixel(512, 512, color).save(folder.path().join(format!("{strip}.png"))).unwrap();
@@ -241,7 +237,8 @@ fn textures_that_do_not_fit_are_drawn_smaller_and_none_is_dropped() {
     [("a.obj", model), ("a.mtl", library)]
         .iter()
         .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-    let (file, tight) = (folder.path().join("a.obj"), format!("{FRONT} --max-memory 34MB"));
+    let file = folder.path().join("a.obj");
+    let tight = format!("{FRONT} --max-memory 34MB");
     assert!(render(&file, &tight) == render(&file, FRONT));
     let strict = Command::new(env!("CARGO_BIN_EXE_planish"))
         .args(["render", "--strict", "-o", "-"])

@@ -80,7 +80,8 @@ impl Desktop {
 #[test]
 #[ignore = "needs an adapter, Xvfb, xdotool and ImageMagick"]
 fn the_window_follows_keys_the_panel_and_saves_and_then_quits() {
-    let (desktop, folder) = (Desktop::new(), tempfile::tempdir().unwrap());
+    let desktop = Desktop::new();
+    let folder = tempfile::tempdir().unwrap();
     let [cage, log, printed] = ["cage.obj", "log", "printed"].map(|name| folder.path().join(name));
     fs::write(&cage, CUBE).unwrap();
     let arguments = "cage.obj --watch --resolution 800,600 --background black";
@@ -133,7 +134,8 @@ fn the_window_follows_keys_the_panel_and_saves_and_then_quits() {
 #[test]
 #[ignore = "needs an adapter, Xvfb, xdotool and ImageMagick"]
 fn a_loop_is_creased_undone_redone_carried_to_a_new_save_and_saved_on_the_way_out() {
-    let (desktop, folder) = (Desktop::new(), tempfile::tempdir().unwrap());
+    let desktop = Desktop::new();
+    let folder = tempfile::tempdir().unwrap();
     let [cage, log, saved] = ["cage.obj", "log", "cage-creased.obj"].map(|name| folder.path().join(name));
     let write = |height: f32| {
         let barrel = planish_cages::cylinder(8);

@@ -194,7 +194,8 @@ impl Node {
 /// FBX in centimetres, with the cube at `/box`, three along x, shown at level 3 and with its corners kept.
 pub fn fbx(is_binary: bool) -> Vec<u8> {
     use Field::{Id, Integers, Name, Real, Reals, Text};
-    let (cube, leaf) = (cube(), |name, field| Node(name, vec![field], Vec::new()));
+    let cube = cube();
+    let leaf = |name, field| Node(name, vec![field], Vec::new());
     let indices = cube.topology().indices();
     let side = |ends: [u32; 2]| {
         (0..24).find(|&c| [indices[c], indices[c & !3 | (c + 1) & 3]] == ends).unwrap() as i32

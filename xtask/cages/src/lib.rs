@@ -86,8 +86,9 @@ pub fn places(
     each: usize,
     margin: f32,
 ) -> Vec<(u32, u32, [f32; 2])> {
-    let (mut rng, is_loop, mut places) =
-        (fastrand::Rng::with_seed(7), cage.rules().scheme == Scheme::Loop, Vec::new());
+    let mut rng = fastrand::Rng::with_seed(7);
+    let is_loop = cage.rules().scheme == Scheme::Loop;
+    let mut places = Vec::new();
     for face in faces {
         let size = cage.topology().face(face).len();
         for slot in 0..each * if is_loop || size == 4 { 1 } else { size } {
@@ -134,7 +135,8 @@ pub fn assert_draws(mesh: &Mesh, [triangles, edges, isolines]: &[Vec<u32>; 3]) -
         items.sort_unstable();
         items
     };
-    let (topology, corners) = (mesh.topology(), mesh.triangles());
+    let topology = mesh.topology();
+    let corners = mesh.triangles();
     let own: Vec<u32> =
         corners.as_flattened().iter().map(|&corner| topology.indices()[corner as usize]).collect();
     assert!(sorted(triangles, 3) == sorted(&own, 3), "the triangles differ");

@@ -20,7 +20,8 @@ impl Near {
         };
         let triangles: Vec<[DVec3; 3]> =
             mesh.triangles().into_iter().map(|corners| corners.map(point)).collect();
-        let ([low, high], reach) = (mesh.bounds().unwrap_or_default(), f64::from(reach));
+        let [low, high] = mesh.bounds().unwrap_or_default();
+        let reach = f64::from(reach);
         let side =
             (f64::from(crate::distance(low, high)) / (triangles.len() as f64).sqrt().clamp(1.0, 200.0) * 2.0)
                 .max(reach);
@@ -46,7 +47,8 @@ impl Near {
 }
 
 fn to_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> f64 {
-    let (normal, sides) = ((b - a).cross(c - a), [[a, b], [b, c], [c, a]]);
+    let normal = (b - a).cross(c - a);
+    let sides = [[a, b], [b, c], [c, a]];
     if sides.iter().all(|&[from, to]| (to - from).cross(point - from).dot(normal) > 0.0) {
         return (point - a).dot(normal).abs() / normal.length();
     }

@@ -28,7 +28,8 @@ pub fn random(seed: u64, scheme: Scheme, trouble: Trouble) -> Mesh {
     }
     let mut topology = Topology::from_faces(positions.len(), &faces).unwrap();
     if trouble >= Trouble::Sharp {
-        let (share, sides) = (rng.f32() * 0.3, faces.iter().flat_map(|face| face.windows(2)));
+        let share = rng.f32() * 0.3;
+        let sides = faces.iter().flat_map(|face| face.windows(2));
         let chosen: Vec<&[u32]> = sides.filter(|side| rng.f32() < share && side[0] != side[1]).collect();
         let creases = chosen.iter().map(|side| Crease::new(side[0], side[1], sharpness(rng)));
         topology = topology.with_creases(creases.collect()).unwrap();
@@ -66,14 +67,18 @@ fn sharpness(rng: &mut Rng) -> f32 {
 }
 
 fn surface(rng: &mut Rng, is_triangles: bool) -> (Vec<[f32; 3]>, Vec<Vec<u32>>) {
-    let (width, height, [open_u, open_v]) =
-        (rng.u32(4..7), rng.u32(4..6), [0; 2].map(|_| u32::from(rng.bool())));
+    let width = rng.u32(4..7);
+    let height = rng.u32(4..6);
+    let [open_u, open_v] = [0; 2].map(|_| u32::from(rng.bool()));
     let positions = (0..width * height).map(|i| {
-        let (u, v) = (TAU * (i % width) as f32 / width as f32, TAU * (i / width) as f32 / height as f32);
+        let u = TAU * (i % width) as f32 / width as f32;
+        let v = TAU * (i / width) as f32 / height as f32;
         [(0.7 + 0.3 * v.cos()) * u.cos(), (0.7 + 0.3 * v.cos()) * u.sin(), 0.3 * v.sin()]
             .map(|x| x + 0.1 * rng.f32())
     });
-    let (positions, mut faces, is_mixed) = (positions.collect(), Vec::<Vec<u32>>::new(), rng.bool());
+    let positions = positions.collect();
+    let mut faces = Vec::<Vec<u32>>::new();
+    let is_mixed = rng.bool();
     let at = |i: u32, j: u32| j % height * width + i % width;
     for j in 0..height - open_v {
         let mut i = 0;
@@ -109,7 +114,8 @@ fn damage(
     trouble: Trouble,
 ) {
     for _ in 0..rng.u8(1..5) {
-        let (face, new) = (rng.usize(..faces.len()), positions.len() as u32);
+        let face = rng.usize(..faces.len());
+        let new = positions.len() as u32;
         let [a, b] = [faces[face][0], faces[face][1]];
         positions.extend([0; 3].map(|_| [0; 3].map(|_| 2.0 * rng.f32() - 1.0)));
         let size = if is_triangles { 3 } else { 4 };
@@ -131,14 +137,17 @@ fn damage(
 /// UVs in a few islands. An island that meets a vertex in two separate fans has an index for each, because
 /// OpenSubdiv's result for alternating indices depends on the order of the faces.
 fn seamed_uvs(rng: &mut Rng, topology: &Topology) -> Attribute<2> {
-    let (adjacency, layout) = (topology.adjacency().unwrap(), topology.layout());
-    let (share, corner_count) = (rng.f32() * 0.4, topology.indices().len());
+    let adjacency = topology.adjacency().unwrap();
+    let layout = topology.layout();
+    let share = rng.f32() * 0.4;
+    let corner_count = topology.indices().len();
     let mut classes: Vec<u32> = (0..corner_count as u32).collect();
     for edge in (0..adjacency.edges.len()).filter(|_| rng.f32() > share) {
         let ends: Vec<usize> =
             adjacency.sides(edge).flat_map(|corner| [corner, layout.next(corner)]).collect();
         for (&a, &b) in ends.iter().flat_map(|a| ends.iter().map(move |b| (a, b))) {
-            let (old, new) = (classes[a], classes[b]);
+            let old = classes[a];
+            let new = classes[b];
             let is_joined = topology.indices()[a] == topology.indices()[b];
             classes.iter_mut().filter(|class| is_joined && **class == old).for_each(|class| *class = new);
         }

@@ -17,7 +17,8 @@ fn sheet(path: &Path, [width, height]: [u32; 2], columns: u32, shared: &str, til
         let arguments = format!("render -o - --resolution {width},{height} {shared} {tile}");
         let png =
             output(planish()?.current_dir(in_repository("")).args(arguments.split_whitespace()))?.stdout;
-        let (x, y) = (slot % columns * width, slot / columns * height);
+        let x = slot % columns * width;
+        let y = slot / columns * height;
         image::imageops::replace(&mut sheet, &image::load_from_memory(&png)?.into_rgb8(), x.into(), y.into());
     }
     let file = std::io::BufWriter::new(std::fs::File::create(path)?);
@@ -74,7 +75,8 @@ fn jobs(picture: &dyn Fn(&str) -> PathBuf) -> Result<()> {
 pub fn all() -> Result<()> {
     let picture = |name: &str| in_repository(&format!("docs/images/{name}.png"));
     std::fs::create_dir_all(in_repository("docs/images"))?;
-    let (paper, ink) = ("--background white --camera 24,18", "--line-color black");
+    let paper = "--background white --camera 24,18";
+    let ink = "--line-color black";
     jobs(&picture)?;
     let ways = [
         "--mode outline",
@@ -95,7 +97,8 @@ pub fn all() -> Result<()> {
     )?;
     let sources = ["none", "original", "reversed", "generate", "generate-flipped"]
         .map(|source| format!("--normals {source}"));
-    let (cage, folder) = (in_repository(JUG), tempfile::tempdir()?);
+    let cage = in_repository(JUG);
+    let folder = tempfile::tempdir()?;
     // A file with normals of its own, which are split where generated ones are not.
     let with_normals = folder.path().join("jug.obj");
     output(

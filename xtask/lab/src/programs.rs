@@ -34,7 +34,8 @@ pub fn python_peer(script: &str) -> Result<Command> {
 
 /// Compiles `xtask/peers/NAME.cpp` for this processor, unless that is already done.
 pub fn peer(name: &str, libraries: &[&str]) -> Result<PathBuf> {
-    let (source, program) = (in_repository(&format!("xtask/peers/{name}.cpp")), in_target(name)?);
+    let source = in_repository(&format!("xtask/peers/{name}.cpp"));
+    let program = in_target(name)?;
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
     // Tests run side by side, and two may want one program.
     static COMPILING: Mutex<()> = Mutex::new(());

@@ -125,15 +125,16 @@ impl Materials {
         let unit = |x: f32| x.clamp(0.0, 1.0);
         let [red, green, blue] =
             material.tint(color.is_some() && recipes[0].is_some_and(|recipe| recipe.has_first())).map(unit);
-        let (opacity, [roughness, metallic]) =
-            (unit(material.opacity.unwrap_or(1.0)), material.finish(finish.is_some()));
+        let opacity = unit(material.opacity.unwrap_or(1.0));
+        let [roughness, metallic] = material.finish(finish.is_some());
         let mut pbr = json!({ "baseColorFactor": [red, green, blue, opacity], "metallicFactor": metallic, "roughnessFactor": roughness });
         let mut out = json!({ "name": material.name, "doubleSided": material.two_sided != Some(false) });
         let seeming = if opacity < 1.0 { Some(Alpha::Blend) } else { color.as_ref().map(|color| color.1) };
         match material.alpha.or(seeming) {
             Some(Alpha::Blend) => out["alphaMode"] = json!("BLEND"),
             Some(Alpha::Cutoff(cutoff)) => {
-                (out["alphaMode"], out["alphaCutoff"]) = (json!("MASK"), json!(cutoff.max(0.0)))
+                out["alphaMode"] = json!("MASK");
+                out["alphaCutoff"] = json!(cutoff.max(0.0));
             }
             Some(Alpha::Opaque) | None => out["alphaMode"] = json!("OPAQUE"),
         }

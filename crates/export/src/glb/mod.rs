@@ -34,8 +34,8 @@ pub const MAX_GLB_BYTES: u64 = u32::MAX as u64;
 pub fn glb_bytes(mesh: &planish_mesh::Counts, packing: Packing) -> u64 {
     /// Its vertex buffer, and the file's copy of that.
     const PER_CORNER: u64 = 24;
-/// The same where vertices are repeated at seams.
-const PER_SEAMED_CORNER: u64 = 36;
+    /// The same where vertices are repeated at seams.
+    const PER_SEAMED_CORNER: u64 = 36;
     /// Positions, UVs and colours come to no more than this. What a mesh has beyond it is a rig, or attributes of its own.
     const PLAIN_PER_CORNER: u64 = 16;
     /// Morph targets get normals, and both are copied for the vertex buffer and for the file.
@@ -45,7 +45,8 @@ const PER_SEAMED_CORNER: u64 = 36;
     let copies = COPIES_OF_OTHERS + if packing == Packing::Compressed { COPIES_TO_COMPRESS } else { 0 };
     let others = mesh.bytes.saturating_sub(mesh.corners.saturating_mul(PLAIN_PER_CORNER));
     let per_corner = if mesh.has_seams { PER_SEAMED_CORNER } else { PER_CORNER };
-let plain = mesh.corners.saturating_mul(per_corner).saturating_add(planish_mesh::VertexBuffer::split_bytes(mesh));
+    let plain =
+        mesh.corners.saturating_mul(per_corner).saturating_add(planish_mesh::VertexBuffer::split_bytes(mesh));
     plain.saturating_add(others.saturating_mul(copies))
 }
 

@@ -43,7 +43,9 @@ pub(super) fn binary(data: &Specs) -> io::Result<Vec<u8>> {
     let mut parsed = CrateFile::open(Cursor::new(&bytes)).map_err(io::Error::other)?;
     let number = |at: usize| bytemuck::pod_read_unaligned::<u64>(&bytes[at..at + 8]).to_le() as usize;
     let word = |number: usize| (number as u64).to_le_bytes();
-    let (end, mut added, mut values) = (number(TABLE), Vec::new(), Vec::new());
+    let end = number(TABLE);
+    let mut added = Vec::new();
+    let mut values = Vec::new();
     for field in std::mem::take(&mut parsed.fields) {
         let mut bits = field.value_rep.0;
         if matches!(&*parsed.tokens[field.token_index], "primChildren" | "properties") {
@@ -63,10 +65,12 @@ pub(super) fn binary(data: &Specs) -> io::Result<Vec<u8>> {
     let slot = slot.ok_or_else(|| io::Error::other("the layer has no fields"))?;
 
     // A count, the names as one block, and the values as another, whose first byte says that it is in one piece.
-    let (start, values) = (parsed.sections[slot].start as usize, lz4_flex::compress(&values));
+    let start = parsed.sections[slot].start as usize;
+    let values = lz4_flex::compress(&values);
     let section =
         [&bytes[start..start + 16 + number(start + 8)], &word(values.len() + 1), &[0], &values].concat();
-    let (mut table, start) = (bytes.split_off(end), end + added.len());
+    let mut table = bytes.split_off(end);
+    let start = end + added.len();
     // After its count, the table has a name of 16 bytes, a start and a size for each section.
     table[24 + 32 * slot..][..16].copy_from_slice(&[word(start), word(section.len())].concat());
     bytes[TABLE..TABLE + 8].copy_from_slice(&word(start + section.len()));

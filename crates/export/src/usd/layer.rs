@@ -53,7 +53,8 @@ impl Layer {
 
     /// Defines a prim under a name that is allowed and free, and returns its path.
     pub(super) fn prim(&mut self, parent: &str, name: &str, kind: &str) -> String {
-        let (stem, mut own) = (identifier(name), identifier(name));
+        let stem = identifier(name);
+        let mut own = identifier(name);
         let path = |own: &str| format!("{}/{own}", parent.trim_end_matches('/'));
         while self.data.has_spec(&path(&own).into()) {
             let count = self.asked.entry(path(&stem)).or_insert(1);

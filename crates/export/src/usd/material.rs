@@ -127,7 +127,8 @@ impl<'a> Materials<'a> {
                 .filter(|_| has_uvs)
                 .and_then(|texture| Some((texture, self.image(texture)?)))
         };
-        let (color, glow) = (map(TextureSlot::Diffuse), map(TextureSlot::Emissive));
+        let color = map(TextureSlot::Diffuse);
+        let glow = map(TextureSlot::Emissive);
         let own_alpha =
             color.clone().filter(|color| color.1.has_alpha && material.alpha != Some(Alpha::Opaque));
         let [roughness, metallic] = material.finish(has_uvs);
@@ -177,7 +178,8 @@ impl<'a> Materials<'a> {
         }
         let mut readers = HashMap::new();
         for (name, [x, y, z], source) in inputs {
-            let (input, is_color) = (format!("inputs:{name}"), name.ends_with("Color"));
+            let input = format!("inputs:{name}");
+            let is_color = name.ends_with("Color");
             let kind = if is_color {
                 "color3f"
             } else if name == "normal" {

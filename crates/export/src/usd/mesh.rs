@@ -184,7 +184,8 @@ fn add_other(layer: &mut Layer, prim: &str, mesh: &Mesh, name: &str, kind: &Kind
 
 /// Every rule is written out, since USD's defaults are not ours.
 fn add_rules(layer: &mut Layer, prim: &str, mesh: &Mesh, is_polygonal: bool) {
-    let (rules, topology) = (mesh.rules(), mesh.topology());
+    let rules = mesh.rules();
+    let topology = mesh.topology();
     let scheme = match rules.scheme {
         _ if is_polygonal => "none",
         Scheme::Loop => "loop",
@@ -219,7 +220,8 @@ fn add_rules(layer: &mut Layer, prim: &str, mesh: &Mesh, is_polygonal: bool) {
         "triangleSubdivisionRule",
         token(if rules.triangles == TriangleRule::Smooth { "smooth" } else { "catmullClark" }),
     );
-    let (creases, corners) = (topology.creases(), topology.sharp_vertices());
+    let creases = topology.creases();
+    let corners = topology.sharp_vertices();
     if !creases.is_empty() {
         layer.attribute(
             prim,
@@ -255,8 +257,10 @@ fn primvar<const N: usize>(
     mesh: &Mesh,
     convert: impl Fn(Vec<[f32; N]>) -> Value,
 ) {
-    let (mut values, indices) = (attribute.values().to_vec(), attribute.indices(mesh.topology()));
-    let (count, is_by_vertex) = (values.len() as u32, attribute.is_per_vertex() && kind != "texCoord2f[]");
+    let mut values = attribute.values().to_vec();
+    let indices = attribute.indices(mesh.topology());
+    let count = values.len() as u32;
+    let is_by_vertex = attribute.is_per_vertex() && kind != "texCoord2f[]";
     // A corner that has no value gets one that changes nothing.
     let neutral = if kind == "color3f[]" || name == "displayOpacity" { 1.0 } else { 0.0 };
     values.extend(indices.iter().any(|&index| index >= count).then_some([neutral; N]));

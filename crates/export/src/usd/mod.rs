@@ -159,12 +159,14 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
     }
     skeletons.finish(&mut layer, &clock, asset.clips.first().map_or("Animation", |clip| &clip.name));
 
-    let (data, mut out) = (layer.finish(), BufWriter::new(out));
+    let data = layer.finish();
+    let mut out = BufWriter::new(out);
     match form {
         UsdForm::Text(_) => write_text(&data, &mut out)?,
         UsdForm::Binary(_) => out.write_all(&binary(&data)?)?,
         UsdForm::Archive => {
-            let (mut archive, layer) = (usdz::ArchiveWriter::new(Cursor::new(Vec::new())), binary(&data)?);
+            let mut archive = usdz::ArchiveWriter::new(Cursor::new(Vec::new()));
+            let layer = binary(&data)?;
             let files = materials.packed.iter().map(|(name, bytes)| (name.as_str(), &bytes[..]));
             [("model.usdc", &layer[..])]
                 .into_iter()

@@ -11,7 +11,8 @@ impl Reader<'_> {
         if let Some(known) = self.materials.get(&source.element.element_id) {
             return known.clone();
         }
-        let (pbr, mut material) = (&source.pbr, Material::new(&*source.element.name));
+        let pbr = &source.pbr;
+        let mut material = Material::new(&*source.element.name);
         let number =
             |map: &MaterialMap| map.has_value.then_some(map.value_vec4.x as f32).filter(|x| x.is_finite());
         let color = |map: &MaterialMap, factor: &MaterialMap| {
@@ -76,8 +77,8 @@ impl Reader<'_> {
         };
         let ufbx::Transform { translation, rotation, scale } = file.uv_transform;
         if file.has_uv_transform {
-            (texture.offset, texture.scale) =
-                ([translation.x as f32, translation.y as f32], [scale.x as f32, scale.y as f32]);
+            texture.offset = [translation.x as f32, translation.y as f32];
+            texture.scale = [scale.x as f32, scale.y as f32];
             texture.rotation = (DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w) * DVec3::X)
                 .truncate()
                 .to_angle() as f32;

@@ -213,7 +213,9 @@ impl Reader<'_> {
             ..Polygons::default()
         };
 
-        let (uvs, normals, colors) = (&mesh.vertex_uv, &mesh.vertex_normal, &mesh.vertex_color);
+        let uvs = &mesh.vertex_uv;
+        let normals = &mesh.vertex_normal;
+        let colors = &mesh.vertex_color;
         polygons.uvs = uvs.exists.then(|| {
             (uvs.values.iter().map(|uv| [uv.x as f32, uv.y as f32]).collect(), uvs.indices.to_vec())
         });

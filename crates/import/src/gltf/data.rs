@@ -199,16 +199,13 @@ impl<'a> Data<'a> {
         context: &mut Context,
         convert: impl Fn([f64; N]) -> T,
     ) -> Result<Vec<T>, Problem> {
-        let (accessor, wrong) = (item("accessor", &self.root.accessors, index.value())?, || {
-            malformed(format!("accessor {index} is of the wrong type"))
-        });
+        let wrong = || malformed(format!("accessor {index} is of the wrong type"));
+        let accessor = item("accessor", &self.root.accessors, index.value())?;
         let (Valid(kind), Valid(shape)) = (accessor.component_type, accessor.type_) else {
             return Err(wrong());
         };
-        let (count, width) = (
-            accessor.count.0 as usize,
-            Some(shape.multiplicity()).filter(|&width| width >= N).ok_or_else(wrong)?,
-        );
+        let count = accessor.count.0 as usize;
+        let width = Some(shape.multiplicity()).filter(|&width| width >= N).ok_or_else(wrong)?;
         if let Some(numbers) = self.unpacked_accessors.get(&index.value()) {
             let value = |stored: &[f64]| {
                 convert(std::array::from_fn(|k| meant(stored[k], kind.0, accessor.normalized)))

@@ -104,20 +104,22 @@ fn material(
             .map_or(format!("material{place}"), str::to_owned),
     );
     let extension = |name: &str| &source["extensions"][format!("KHR_materials_{name}")];
-    let (pbr, glossy) = (&source["pbrMetallicRoughness"], extension("pbrSpecularGlossiness"));
-    let (color, base, roughness, metallic) = match glossy.is_object() {
-        true => (
+    let pbr = &source["pbrMetallicRoughness"];
+    let glossy = extension("pbrSpecularGlossiness");
+    let (color, base, roughness, metallic) = if glossy.is_object() {
+        (
             &glossy["diffuseFactor"],
             &glossy["diffuseTexture"],
             1.0 - number(&glossy["glossinessFactor"], 1.0),
             0.0,
-        ),
-        false => (
+        )
+    } else {
+        (
             &pbr["baseColorFactor"],
             &pbr["baseColorTexture"],
             number(&pbr["roughnessFactor"], 1.0),
             number(&pbr["metallicFactor"], 1.0),
-        ),
+        )
     };
     let [color @ .., mut opacity] = numbers::<4>(color, 1.0);
     let strength = number(&extension("emissive_strength")["emissiveStrength"], 1.0);
@@ -134,13 +136,16 @@ fn material(
     // Glass is drawn as a surface that hides little.
     let transmission = number(&extension("transmission")["transmissionFactor"], 0.0).clamp(0.0, 1.0);
     if transmission > 0.0 {
-        (alpha, opacity) = (Alpha::Blend, opacity * (1.0 - 0.75 * transmission));
+        alpha = Alpha::Blend;
+        opacity *= 1.0 - 0.75 * transmission;
     }
-    (material.diffuse, material.roughness, material.metallic) =
-        (Some(color), Some(roughness), Some(metallic));
-    (material.emissive, material.opacity) =
-        ((emissive != [0.0; 3]).then_some(emissive), (opacity < 1.0).then_some(opacity));
-    (material.alpha, material.two_sided) = (Some(alpha), Some(source["doubleSided"] == true));
+    material.diffuse = Some(color);
+    material.roughness = Some(roughness);
+    material.metallic = Some(metallic);
+    material.emissive = (emissive != [0.0; 3]).then_some(emissive);
+    material.opacity = (opacity < 1.0).then_some(opacity);
+    material.alpha = Some(alpha);
+    material.two_sided = Some(source["doubleSided"] == true);
 
     let packed = &pbr["metallicRoughnessTexture"];
     let maps = [
@@ -240,10 +245,11 @@ impl<'a> Images<'a> {
         let Some(mut texture) = self.image(image.unwrap_or(usize::MAX), context)? else { return Ok(None) };
         texture.wrap = ["wrapS", "wrapT"].map(|axis| wrap(&source["sampler"][axis]));
         let transform = &info["extensions"]["KHR_texture_transform"];
-        (texture.scale, texture.rotation) =
-            (numbers(&transform["scale"], 1.0), number(&transform["rotation"], 0.0));
+        texture.scale = numbers(&transform["scale"], 1.0);
+        texture.rotation = number(&transform["rotation"], 0.0);
         // glTF's `v` runs down the image.
-        let ([u, v], (sin, cos)) = (numbers(&transform["offset"], 0.0), texture.rotation.sin_cos());
+        let [u, v] = numbers(&transform["offset"], 0.0);
+        let (sin, cos) = texture.rotation.sin_cos();
         texture.offset = [u + sin * texture.scale[1], 1.0 - cos * texture.scale[1] - v];
         Ok(Some(texture))
     }

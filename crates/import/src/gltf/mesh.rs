@@ -66,7 +66,8 @@ pub(super) fn mesh(
     materials: &Materials,
     context: &mut Context,
 ) -> Result<Mesh, Problem> {
-    let (mut joiner, mut polygons) = (Joiner { data, context, spans: HashMap::new() }, Polygons::default());
+    let mut joiner = Joiner { data, context, spans: HashMap::new() };
+    let mut polygons = Polygons::default();
     let (mut uvs, mut normals, mut colors): (Indexed<2>, Indexed<3>, Indexed<3>) = Default::default();
     let mut own_materials = HashMap::new();
     let mut others = Others::default();
@@ -146,8 +147,8 @@ pub(super) fn mesh(
     polygons.sizes = vec![3; polygons.indices.len() / 3];
     polygons.is_split = !polygons.sizes.is_empty();
     let fits = |count: usize| polygons.is_split || count == polygons.positions.len();
-    (polygons.uvs, polygons.normals) =
-        (fits(uvs.0.len()).then_some(uvs), fits(normals.0.len()).then_some(normals));
+    polygons.uvs = fits(uvs.0.len()).then_some(uvs);
+    polygons.normals = fits(normals.0.len()).then_some(normals);
     polygons.colors = Some(colors);
     polygons.others = others.finish(polygons.indices.len());
     polygons.others.extend(bending.finish(target_names));

@@ -37,7 +37,8 @@ fn index(value: &f64) -> u32 {
 }
 
 pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Problem> {
-    let (ply, mut polygons) = (Ply::parse(bytes, context)?, Polygons::default());
+    let ply = Ply::parse(bytes, context)?;
+    let mut polygons = Polygons::default();
     let vertices = ply.tables.iter().find(|table| table.name == "vertex");
     let (vertices, places) = vertices
         .and_then(|table| Some((table, table.columns(&[["x", "y", "z"]])?)))
@@ -82,7 +83,8 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
 }
 
 fn add_faces(table: &Table, list: &Column, polygons: &mut Polygons) {
-    (polygons.indices, polygons.sizes) = (list.values.iter().map(index).collect(), list.lengths.clone());
+    polygons.indices = list.values.iter().map(index).collect();
+    polygons.sizes = list.lengths.clone();
     let faces =
         list.lengths.iter().zip(0..).flat_map(|(&size, face)| std::iter::repeat_n(face, size as usize));
     if table.columns.len() > 1 {
@@ -94,7 +96,9 @@ fn add_faces(table: &Table, list: &Column, polygons: &mut Polygons) {
         .face_labels
         .extend(table.columns(&[["texnumber"]]).iter().flat_map(|[column]| &column.values).map(index));
     let Some(own) = table.list(&["texcoord"]) else { return };
-    let (mut uvs, mut indices, mut rest) = (Vec::new(), Vec::new(), &own.values[..]);
+    let mut uvs = Vec::new();
+    let mut indices = Vec::new();
+    let mut rest = &own.values[..];
     for (&size, &length) in list.lengths.iter().zip(&own.lengths) {
         let values = rest.split_off(..length as usize).unwrap_or_default().as_chunks::<2>().0;
         for corner in 0..size as usize {

@@ -32,7 +32,8 @@ impl Scalar {
     #[inline]
     fn take(self, bytes: &mut &[u8], is_big_endian: bool) -> Option<f64> {
         let (Self::Signed(size) | Self::Unsigned(size) | Self::Float(size)) = self;
-        let (own, shift) = (bytes.split_off(..size)?, |bits: u64, &byte: &u8| bits << 8 | u64::from(byte));
+        let own = bytes.split_off(..size)?;
+        let shift = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = if is_big_endian { own.iter().fold(0, shift) } else { own.iter().rev().fold(0, shift) };
         Some(match self {
             Self::Signed(_) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
@@ -95,7 +96,8 @@ impl Ply {
         let end = (0..bytes.len())
             .find(is_end)
             .ok_or_else(|| malformed("this PLY file is cut off, or is not PLY: it has no end_header"))?;
-        let (header, mut ply) = (encoding_rs::UTF_8.decode(&bytes[..end]).0, Self::default());
+        let header = encoding_rs::UTF_8.decode(&bytes[..end]).0;
+        let mut ply = Self::default();
         lines(&header, 1).try_for_each(|(line, text)| {
             ply.add(text).ok_or_else(|| at_line(line, "this line of the PLY header cannot be understood"))
         })?;

@@ -83,8 +83,8 @@ struct Values {
 impl Values {
     /// A value is known by 64 bits: whether it is an array, is inlined and is compressed; its type; and its place.
     fn check(&mut self, bits: u64, file: Place, depth: u32) -> Option<()> {
-        let ([is_array, is_inlined, is_compressed], kind) =
-            ([63, 62, 61].map(|bit| bits >> bit & 1 == 1), (bits >> 48) as u8);
+        let [is_array, is_inlined, is_compressed] = [63, 62, 61].map(|bit| bits >> bit & 1 == 1);
+        let kind = (bits >> 48) as u8;
         let mut place = Place { at: bits & ((1 << 48) - 1), ..file };
         if self.seen.contains(&bits)
             || is_inlined && !is_array && matches!(kind, 1..=31 | 42..=44 | 51 | 56 | 57)
@@ -164,7 +164,8 @@ impl Values {
 
 /// The memory that a layer's tables take, or `None` if any count is more than the file could hold.
 pub(super) fn table_bytes(bytes: &[u8]) -> Option<u64> {
-    let (mut file, mut total) = (Place { bytes, at: 16 }, 0u64);
+    let mut file = Place { bytes, at: 16 };
+    let mut total = 0u64;
     file.at = file.number(8)?;
     for _ in 0..file.number(8)?.min(64) {
         let name = bytes.get(file.at as usize..)?.get(..16)?.split(|&byte| byte == 0).next()?;

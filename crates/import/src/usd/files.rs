@@ -115,7 +115,8 @@ impl Shelf {
 
     fn unpack(&mut self, archive: &str, name: &str) -> Result<Vec<u8>, Problem> {
         let failed = |error: &dyn std::fmt::Display| malformed(format!("cannot unpack {name:?}: {error}"));
-        let (mut archive, mut bytes) = (self.archive(archive)?, Vec::new());
+        let mut archive = self.archive(archive)?;
+        let mut bytes = Vec::new();
         let entry = archive.by_name(name).map_err(|error| failed(&error))?;
         // Only the size that it claims has been counted.
         let size = entry.size();

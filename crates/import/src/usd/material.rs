@@ -26,12 +26,15 @@ pub(super) enum Input {
 
 /// Follows an attribute's connections through any node graphs.
 pub(super) fn follow(prim: &Timed, name: &str) -> Result<Input> {
-    let (mut prim, mut name, mut value) = (prim.clone(), name.to_owned(), None);
+    let mut prim = prim.clone();
+    let mut name = name.to_owned();
+    let mut value = None;
     for _ in 0..32 {
         value = prim.value(&name)?.or(value);
         let sources = prim.attribute(&name)?.connections()?;
         let Some((path, property)) = sources.first().and_then(Path::split_property) else { break };
-        (prim, name) = (prim.at(prim.prim.stage().prim(path)), property.to_owned());
+        prim = prim.at(prim.prim.stage().prim(path));
+        name = property.to_owned();
         if let Some(output) =
             name.strip_prefix("outputs:").filter(|_| prim.kind().is_ok_and(|kind| kind == "Shader"))
         {
@@ -86,17 +89,13 @@ impl Shading {
         let mut shading = self;
         let is_specular = floats(plain(surface, "useSpecularWorkflow")?) == Some([1.0]);
         let mut input = |name, slot| shading.input(surface, name, slot, files);
-        let (diffuse, emissive) =
-            (input("diffuseColor", TextureSlot::Diffuse)?, input("emissiveColor", TextureSlot::Emissive)?);
-        let (roughness, metallic) = (
-            input("roughness", TextureSlot::Roughness)?,
-            if is_specular { Some([0.0; 3]) } else { input("metallic", TextureSlot::Metallic)? },
-        );
-        let (opacity, _, _) = (
-            input("opacity", TextureSlot::Opacity)?,
-            input("normal", TextureSlot::Normal)?,
-            input("occlusion", TextureSlot::Occlusion)?,
-        );
+        let diffuse = input("diffuseColor", TextureSlot::Diffuse)?;
+        let emissive = input("emissiveColor", TextureSlot::Emissive)?;
+        let roughness = input("roughness", TextureSlot::Roughness)?;
+        let metallic = if is_specular { Some([0.0; 3]) } else { input("metallic", TextureSlot::Metallic)? };
+        let opacity = input("opacity", TextureSlot::Opacity)?;
+        let _ = input("normal", TextureSlot::Normal)?;
+        let _ = input("occlusion", TextureSlot::Occlusion)?;
         let material = &mut shading.material;
         material.is_literal = true;
         material.specular = floats(plain(surface, "specularColor")?).filter(|_| is_specular);

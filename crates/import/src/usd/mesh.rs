@@ -148,17 +148,16 @@ impl Unchecked {
 
     /// Creases are chains, with a sharpness for each chain or for each edge.
     fn read_tags(&mut self, prim: &Timed) -> Result<()> {
-        let (vertices, lengths, sharpness) = (
-            prim.indices("creaseIndices")?,
-            prim.indices("creaseLengths")?,
-            prim.numbers("creaseSharpnesses")?,
-        );
-        let (mut rest, polygons) = (&vertices[..], &mut self.polygons);
+        let vertices = prim.indices("creaseIndices")?;
+        let lengths = prim.indices("creaseLengths")?;
+        let sharpness = prim.numbers("creaseSharpnesses")?;
+        let mut rest = &vertices[..];
+        let polygons = &mut self.polygons;
         let chains = lengths.iter().map_while(|&length| rest.split_off(..length as usize)).enumerate();
         let edges: Vec<_> =
             chains.flat_map(|(chain, vertices)| vertices.windows(2).map(move |ends| (chain, ends))).collect();
-        let (corners, corner_sharpness) =
-            (prim.indices("cornerIndices")?, prim.numbers("cornerSharpnesses")?);
+        let corners = prim.indices("cornerIndices")?;
+        let corner_sharpness = prim.numbers("cornerSharpnesses")?;
         let has_creases = rest.is_empty() && [lengths.len(), edges.len()].contains(&sharpness.len());
         for (edge, (chain, ends)) in edges.into_iter().enumerate().filter(|_| has_creases) {
             polygons.creases.push(Crease::new(

@@ -89,7 +89,8 @@ impl Unpainted {
         if paint == Paint::default() && !self.is_two_sided {
             return Ok(self.mesh.clone());
         }
-        let (mut materials, mut parts) = (self.mesh.materials().to_vec(), self.mesh.parts().to_vec());
+        let mut materials = self.mesh.materials().to_vec();
+        let mut parts = self.mesh.parts().to_vec();
         for material in materials.iter_mut().filter(|material| self.painted.contains(&material.name)) {
             material.diffuse = paint.color.or(material.diffuse);
         }

@@ -71,7 +71,9 @@ fn lathe(profile: &[Ring], turn: fn(DVec3) -> DVec3) -> Polygons {
         0 => 0,
         _ => 1 + (ring as u32 - 1) * STEPS + if ring == last { 0 } else { step % STEPS },
     };
-    let (mut polygons, mut points, mut normals) = (Polygons::default(), Vec::new(), Vec::new());
+    let mut polygons = Polygons::default();
+    let mut points = Vec::new();
+    let mut normals = Vec::new();
     for (number, ring) in profile.iter().enumerate() {
         let is_pole = number == 0 || number == last;
         let swollen = ring.place * DVec2::new(swelling(), 1.0);

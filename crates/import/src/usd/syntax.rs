@@ -35,7 +35,9 @@ pub(super) fn ascii_name(name: &str) -> String {
 /// What to write in place of a token, or of something that starts like none, and how much of the text that takes.
 #[allow(clippy::wildcard_enum_match_arm, reason = "the others are parsed as they are")]
 fn respelled(text: &str, span: Range<usize>, token: Option<&Token>) -> Option<(usize, Cow<'static, str>)> {
-    let (before, rest, after) = (&text[..span.start], &text[span.start..], &text[span.end..]);
+    let before = &text[..span.start];
+    let rest = &text[span.start..];
+    let after = &text[span.end..];
     let is_digit = |c: char| c.is_ascii_digit();
     let Some(token) = token else {
         if rest.starts_with("//") {
@@ -70,8 +72,10 @@ fn respelled(text: &str, span: Range<usize>, token: Option<&Token>) -> Option<(u
 /// A layer of text as the parser can take it. Faults that can do no harm are left for it to find.
 pub(super) fn mended(text: &str) -> Result<String, Problem> {
     let mut lexer = Token::lexer(text);
-    let (mut mended, mut copied) = (String::with_capacity(text.len()), 0);
-    let (mut depth, mut names_default_prim) = (0usize, false);
+    let mut mended = String::with_capacity(text.len());
+    let mut copied = 0;
+    let mut depth = 0usize;
+    let mut names_default_prim = false;
     while let Some(token) = lexer.next() {
         let span = lexer.span();
         if let Some((length, new)) = respelled(text, span.clone(), token.as_ref().ok()) {

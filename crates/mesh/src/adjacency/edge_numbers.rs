@@ -25,7 +25,8 @@ impl<'a> EdgeNumbers<'a> {
         }
         let mut count = 0;
         for [bits, earlier] in &mut words {
-            (*earlier, count) = (count, count + bits.count_ones());
+            *earlier = count;
+            count += bits.count_ones();
         }
         Ok(Self { twins, odd_edges, words, count: count as usize })
     }
@@ -38,7 +39,8 @@ impl<'a> EdgeNumbers<'a> {
 
     pub(crate) fn spokes(&self, indices: &[u32]) -> Result<Vec<u32>, OutOfMemory> {
         let mut spokes = filled(self.twins.len(), |corner| {
-            let (corner, twin) = (corner as u32, self.twins[corner]);
+            let twin = self.twins[corner];
+            let corner = corner as u32;
             2 * self.edge_from(corner.min(twin)) + u32::from(twin < corner)
         })?;
         for &(first, _) in self.odd_edges {

@@ -47,7 +47,8 @@ impl Adjacency {
         let odd_edges = match_odd_sides(indices, faces, &mut twins);
         let numbers = EdgeNumbers::new(&twins, &odd_edges)?;
         let (spokes, edges) = join(|| numbers.spokes(indices), || numbers.edges());
-        let (spokes, (edges, kinds)) = (spokes?, edges?);
+        let spokes = spokes?;
+        let (edges, kinds) = edges?;
         Ok(Self { rings, spokes, twins, edges, kinds })
     }
 

@@ -111,11 +111,13 @@ fn ring_twins<const N: usize>(
     let [mut ahead, mut behind, mut arriving] = [[UNSET; N]; 3];
     for (slot, &corner) in ring.iter().enumerate() {
         arriving[slot] = faces.previous(corner as usize) as u32;
-        (ahead[slot], behind[slot]) =
-            (indices[faces.next(corner as usize)], indices[arriving[slot] as usize]);
+        ahead[slot] = indices[faces.next(corner as usize)];
+        behind[slot] = indices[arriving[slot] as usize];
     }
     for (&corner, far) in ring.iter().zip(ahead) {
-        let (mut along, mut against, mut twin) = (0, 0, 0);
+        let mut along = 0;
+        let mut against = 0;
+        let mut twin = 0;
         for slot in 0..N {
             along += u32::from(ahead[slot] == far);
             against += u32::from(behind[slot] == far);
@@ -139,12 +141,14 @@ pub(super) fn match_odd_sides(indices: &[u32], faces: &Faces, twins: &mut [u32])
     let mut sides: Vec<([u32; 2], u32)> = (0..twins.len())
         .filter(|&corner| twins[corner] == UNSET)
         .map(|corner| {
-            let (a, b) = (indices[corner], indices[faces.next(corner)]);
+            let a = indices[corner];
+            let b = indices[faces.next(corner)];
             ([a.min(b), a.max(b)], corner as u32)
         })
         .collect();
     sides.sort_unstable();
-    let (mut kinds, mut joined) = (Vec::new(), Vec::<u32>::new());
+    let mut kinds = Vec::new();
+    let mut joined = Vec::<u32>::new();
     for group in sides.chunk_by(|a, b| a.0 == b.0) {
         joined.clear();
         for &([low, high], corner) in group {

@@ -92,7 +92,8 @@ impl Sweep {
 
     /// `None` if the sides cross so badly that the sweep loses its way.
     fn run(&mut self) -> Option<()> {
-        let (count, mut regions) = (self.points.len(), BTreeMap::<Side, Region>::new());
+        let count = self.points.len();
+        let mut regions = BTreeMap::<Side, Region>::new();
         let mut order = Vec::from_iter(0..count);
         order.sort_unstable_by(|&a, &b| sweep_order(self.points[a], self.points[b]));
         for corner in order {
@@ -122,15 +123,15 @@ impl Sweep {
             } else if goes_on_right && !is_convex {
                 // The corner parts a region, and is joined to the latest corner there.
                 let region = regions.range_mut(..around).next_back()?.1;
-                let ((own, second), latest) =
-                    (std::mem::take(region), |own: &Chain| own.corners.last().copied().map(alone));
+                let latest = |own: &Chain| own.corners.last().copied().map(alone);
+                let (own, second) = std::mem::take(region);
                 let (left, right) = match second {
                     Some(second) => (own, second),
                     None if own.is_on_left => (latest(&own)?, own),
                     None => latest(&own).map(|other| (own, other))?,
                 };
-                (*region, chain) =
-                    ((self.extend(left, corner, false), None), Some(self.extend(right, corner, true)));
+                *region = (self.extend(left, corner, false), None);
+                chain = Some(self.extend(right, corner, true));
             }
             if goes_on_left {
                 regions.insert(starting, (chain.unwrap_or_else(|| alone(corner)), None));

@@ -36,7 +36,8 @@ impl Search<'_> {
             self.sides[old.face as usize] = None;
         }
         let back = self.links[other].iter().position(|link| link.face as usize == face && link.worth > 0.0);
-        (self.sides[face], self.sides[other]) = (Some(side as u8), back.map(|side| side as u8));
+        self.sides[face] = Some(side as u8);
+        self.sides[other] = back.map(|side| side as u8);
     }
 
     /// Goes on from a face that the path so far leaves alone.

@@ -27,7 +27,8 @@ struct Pairs<'a> {
 
 impl<'a> Pairs<'a> {
     fn new(mesh: &'a Mesh) -> Result<Self, Error> {
-        let (topology, adjacency) = (mesh.topology(), mesh.topology().adjacency()?);
+        let topology = mesh.topology();
+        let adjacency = mesh.topology().adjacency()?;
         let creases = topology.crease_edges(adjacency).into_iter().zip(topology.creases());
         let is_creased = creases.filter(|tag| tag.1.sharpness > 0.0).filter_map(|tag| tag.0).collect();
         Ok(Self { mesh, adjacency, is_creased })
@@ -35,13 +36,16 @@ impl<'a> Pairs<'a> {
 
     /// The corners of the quad that has a side for its diagonal, from that side's start.
     fn quad(&self, corner: usize) -> [usize; 4] {
-        let (faces, twin) = (self.mesh.topology().layout(), self.adjacency.twins[corner] as usize);
+        let faces = self.mesh.topology().layout();
+        let twin = self.adjacency.twins[corner] as usize;
         [corner, faces.previous(twin), faces.next(corner), faces.previous(corner)]
     }
 
     /// How far from a flat rectangle the quad across a side is, if there may be one.
     fn cost(&self, corner: usize) -> Option<f32> {
-        let (mesh, topology, faces) = (self.mesh, self.mesh.topology(), self.mesh.topology().layout());
+        let mesh = self.mesh;
+        let topology = self.mesh.topology();
+        let faces = self.mesh.topology().layout();
         let twin = self.adjacency.across(corner)?;
         let pair = [corner, twin].map(|corner| faces.face_of(corner));
         let labels = pair
@@ -90,7 +94,8 @@ impl<'a> Pairs<'a> {
     /// An exporter writes the halves of a quad one after the other, and always cuts it alike. If a side lies between
     /// two such faces, this is which of their sides it is, as one of nine patterns.
     fn pattern(&self, corner: usize) -> Option<usize> {
-        let (faces, twin) = (self.mesh.topology().layout(), self.adjacency.twins[corner] as usize);
+        let faces = self.mesh.topology().layout();
+        let twin = self.adjacency.twins[corner] as usize;
         let [first, second] = [corner.min(twin), corner.max(twin)];
         let face = faces.face_of(first);
         (faces.face_of(second) == face + 1)
@@ -113,7 +118,8 @@ pub fn join_quads(mesh: &Mesh) -> Result<Mesh, Error> {
     let bound = mesh.in_bind_pose()?;
     let pairs = Pairs::new(&bound)?;
     let topology = mesh.topology();
-    let (adjacency, faces) = (pairs.adjacency, topology.layout());
+    let adjacency = pairs.adjacency;
+    let faces = topology.layout();
     let costs = pairs.costs()?;
     let mut counts = [0usize; 9];
     let candidates = adjacency.edges.iter().zip(&costs).filter(|edge| edge.1.is_finite());
@@ -168,7 +174,8 @@ pub fn join_across(mesh: &Mesh, sides: &[Option<usize>]) -> Result<Mesh, Error> 
 /// Whether most faces are triangles that plainly pair up, going by some from all over the mesh.
 pub fn is_mostly_paired(mesh: &Mesh) -> bool {
     let Ok(mesh) = &mesh.in_bind_pose() else { return false };
-    let (topology, faces) = (mesh.topology(), mesh.topology().layout());
+    let topology = mesh.topology();
+    let faces = mesh.topology().layout();
     // Half of the faces must be triangles.
     let Some(Ok(pairs)) =
         (2 * topology.indices().len() < 7 * topology.face_count()).then(|| Pairs::new(mesh))

@@ -23,7 +23,8 @@ fn has_same_faces(a: &Topology, b: &Topology) -> bool {
 type Placed<'a> = (usize, &'a Mesh, usize, DAffine3);
 
 fn placed(cages: &Asset) -> Vec<Placed<'_>> {
-    let (mut all, mut end) = (Vec::new(), 0);
+    let mut all = Vec::new();
+    let mut end = 0;
     for (cage, Prototype { mesh, instances, .. }) in cages.prototypes.iter().enumerate() {
         for instance in instances {
             all.push((cage, mesh, end, instance.to_world(mesh)));
@@ -72,11 +73,13 @@ impl Atlas {
 
     /// The edge between two vertices, or the pieces that it has been cut into.
     fn way(&self, from: u32, to: u32) -> Option<Vec<[u32; 2]>> {
-        let (topology, start, along) =
-            (self.mesh.topology(), self.point(from), self.point(to) - self.point(from));
+        let topology = self.mesh.topology();
+        let start = self.point(from);
+        let along = self.point(to) - self.point(from);
         let share = |vertex: u32| (self.point(vertex) - start).dot(along) / along.length_squared();
         let stray = |vertex: u32| self.point(vertex).distance(start + share(vertex) * along) / along.length();
-        let (mut own, mut pieces) = (from, Vec::new());
+        let mut own = from;
+        let mut pieces = Vec::new();
         while !self.edges.contains(&site(0, [own, to]).1) {
             let ring = topology
                 .adjacency()
@@ -126,7 +129,8 @@ impl Creasing {
     pub fn carried_to(&self, cages: &Asset) -> Result<(Self, usize), Error> {
         let name = |own: &Prototype| own.instances.first().map(|instance| instance.path());
         let by_name = HashMap::<_, _>::from_iter(cages.prototypes.iter().map(name).zip(0..));
-        let (mut sharpness, mut missing) = (BTreeMap::new(), HashSet::<Site>::new());
+        let mut sharpness = BTreeMap::new();
+        let mut missing = HashSet::<Site>::new();
         for (cage, own) in
             self.cages.prototypes.iter().enumerate().filter(|own| self.on(own.0).next().is_some())
         {
@@ -155,20 +159,24 @@ impl Creasing {
         found: &mut BTreeMap<Site, f32>,
         missing: &mut HashSet<Site>,
     ) -> Result<(), Error> {
-        let (atlas, targets, wanted) = (Atlas::new(cages.merged()?)?, placed(cages), missing.clone());
+        let atlas = Atlas::new(cages.merged()?)?;
+        let targets = placed(cages);
+        let wanted = missing.clone();
         let is_alike = has_same_faces(self.cages.merged()?.topology(), atlas.mesh.topology());
         let origin = DVec3::from(atlas.mesh.origin());
         for (cage, mesh, first, matrix) in placed(&self.cages) {
-            let (reaches, stretch) = (shortest_edges(mesh), matrix.matrix3.determinant().abs().cbrt() as f32);
+            let reaches = shortest_edges(mesh);
+            let stretch = matrix.matrix3.determinant().abs().cbrt() as f32;
             let near = |vertex: u32| {
                 let point = matrix.transform_point3(Vec3::from(mesh.positions()[vertex as usize]).as_dvec3())
                     - origin;
                 atlas.near(point.as_vec3a(), REACH * stretch * reaches[vertex as usize])
             };
             for (ends, sharpness) in self.on(cage).filter(|own| wanted.contains(&(cage, own.0))) {
-                let pieces = match is_alike {
-                    true => Some(vec![ends.map(|end| end + first as u32)]),
-                    false => atlas.find(&ends.map(near), ends[0] == ends[1]),
+                let pieces = if is_alike {
+                    Some(vec![ends.map(|end| end + first as u32)])
+                } else {
+                    atlas.find(&ends.map(near), ends[0] == ends[1])
                 };
                 for piece in pieces.into_iter().flatten() {
                     let (target, mesh, first, _) =

@@ -52,8 +52,8 @@ impl Creasing {
     pub fn applied(&self, keeps_own: bool) -> Result<Asset, Error> {
         let mut cages = self.cages.clone();
         for (cage, mesh) in cages.prototypes.iter_mut().map(|own| &mut own.mesh).enumerate() {
-            let (old, stays) =
-                (mesh.topology(), |ends| keeps_own && !self.sharpness.contains_key(&site(cage, ends)));
+            let old = mesh.topology();
+            let stays = |ends| keeps_own && !self.sharpness.contains_key(&site(cage, ends));
             let creases = old.creases().iter().copied().filter(|crease| stays(crease.vertices));
             let corners = old.sharp_vertices().iter().copied().filter(|sharp| stays([sharp.vertex; 2]));
             let edges = self

@@ -74,9 +74,8 @@ impl Unfinished {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let (old, direct) = (path.metadata().ok(), |writer| {
-            Ok(Self { writer, path: path.to_owned(), temporary: None, may_replace: true })
-        });
+        let old = path.metadata().ok();
+        let direct = |writer| Ok(Self { writer, path: path.to_owned(), temporary: None, may_replace: true });
         let path = match followed(path)? {
             Target::Stdout => return direct(Box::new(io::stdout()) as Box<dyn Write + Send>),
             Target::File(path) if old.as_ref().is_none_or(|old| old.is_file()) => path,

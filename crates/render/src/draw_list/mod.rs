@@ -89,9 +89,10 @@ impl<'a> DrawList<'a> {
         is_software: bool,
         legend: Option<[f32; 2]>,
     ) -> Self {
-        let (mut list, display) = (Self::empty(frame, viewport, is_srgb), &frame.display);
-        let (surfaces, base) =
-            (Vec::from_iter(frame.objects.iter().flat_map(|object| list.surfaces(object))), list.base);
+        let mut list = Self::empty(frame, viewport, is_srgb);
+        let display = &frame.display;
+        let surfaces = Vec::from_iter(frame.objects.iter().flat_map(|object| list.surfaces(object)));
+        let base = list.base;
 
         match display.mode {
             Mode::Solid => list.add_solids(&surfaces),
@@ -152,7 +153,8 @@ impl<'a> DrawList<'a> {
 
     pub(crate) fn placed_in(&self, view: DMat4, placement: &DAffine3) -> Uniforms {
         let model_view = view * *placement;
-        let (linear, size) = (DMat3::from_mat4(model_view), stretch(placement) * view.x_axis.length());
+        let linear = DMat3::from_mat4(model_view);
+        let size = stretch(placement) * view.x_axis.length();
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear * size.recip();
         let is_mirrored = x.cross(y).dot(z) < 0.0;
         // The cofactors turn normals under any stretch, and even where that flattens the mesh.
@@ -174,7 +176,8 @@ impl<'a> DrawList<'a> {
     }
 
     pub(crate) fn surfaces(&mut self, object: &Object<'a>) -> Vec<Draw<'a>> {
-        let (display, placed) = (self.frame.display, self.of_object(object));
+        let display = self.frame.display;
+        let placed = self.of_object(object);
         let is_material = display.style == Style::Material;
         let (sin, cos) = display.stripe_angle.to_radians().sin_cos();
         let stripes = [-sin, cos].map(|part| part * display.stripes.max(0.1) / std::f32::consts::PI);
@@ -195,11 +198,10 @@ impl<'a> DrawList<'a> {
                     has_holes: maps[0].is_some_and(|map| map.texture.has_holes),
                     culled: look.one_sided.then_some(back),
                 };
-                let ([red, green, blue], Look { emissive, roughness, metallic, .. }) = (look.color, look);
-                let (color, maps) = (
-                    [red, green, blue, look.opacity],
-                    maps.map(|map| map.map(|map| map.packed()).unwrap_or_default()),
-                );
+                let [red, green, blue] = look.color;
+                let Look { emissive, roughness, metallic, .. } = look;
+                let color = [red, green, blue, look.opacity];
+                let maps = maps.map(|map| map.map(|map| map.packed()).unwrap_or_default());
                 let flags =
                     placed.flags | (u32::from(look.blends) * BLENDS) | (u32::from(look.is_unlit) * UNLIT);
                 let uniforms = self.number(Uniforms {
@@ -238,7 +240,9 @@ impl<'a> DrawList<'a> {
     }
 
     fn add_edges(&mut self, object: &'a Object<'a>, is_crowded: bool) {
-        let (display, view, placed) = (self.frame.display, self.frame.view(), self.of_object(object));
+        let display = self.frame.display;
+        let view = self.frame.view();
+        let placed = self.of_object(object);
         let pixels_per_unit = (stretch(&object.placement) * view.x_axis.length()) as f32
             * self.base.model_clip.y_axis.y
             * placed.viewport[1]
@@ -282,7 +286,8 @@ impl<'a> DrawList<'a> {
     }
 
     fn add_overlay(&mut self, overlay: &'a Overlay<'a>) {
-        let (display, placed) = (self.frame.display, self.placed(&overlay.placement));
+        let display = self.frame.display;
+        let placed = self.placed(&overlay.placement);
         let color = display.line_color.filter(|_| !overlay.keeps_color).map(opaque);
         let mut own = Uniforms {
             color: color.unwrap_or([1.0; 4]),
@@ -303,10 +308,8 @@ impl<'a> DrawList<'a> {
         self.draws.extend(draws(Kind::Segments, uniforms));
         if let Some(body) = overlay.body.filter(|_| display.hides()) {
             own.color[3] = SUNKEN;
-            let (depths, uniforms) = (
-                self.depth_of(&Object { placement: overlay.placement, ..Object::new(body) }),
-                self.number(own),
-            );
+            let depths = self.depth_of(&Object { placement: overlay.placement, ..Object::new(body) });
+            let uniforms = self.number(own);
             self.top_draws.extend(depths.into_iter().chain(draws(Kind::Segments, uniforms)));
         }
     }
@@ -330,8 +333,8 @@ fn spans<'a>(
     for (chunk, ranges) in
         object.mesh.chunks.iter().flat_map(|chunk| chunk.parts.iter().map(move |ranges| (chunk, ranges)))
     {
-        let (range, look) =
-            (range_of(ranges), object.looks.get(ranges.part).copied().unwrap_or(Some(Look::default())));
+        let range = range_of(ranges);
+        let look = object.looks.get(ranges.part).copied().unwrap_or(Some(Look::default()));
         let Some(look) = look.filter(|_| !range.is_empty()) else { continue };
         match spans.last_mut() {
             Some(last) if std::ptr::eq(last.0, chunk) && last.1 == look && last.2.end == range.start => {

@@ -12,7 +12,8 @@ pub(crate) const SHADOW_SIDE: u32 = 256;
 impl DrawList<'_> {
     /// Adds what shades the solids, after those have been added.
     pub(crate) fn add_sky(&mut self) {
-        let (frame, display) = (self.frame, self.frame.display);
+        let frame = self.frame;
+        let display = self.frame.display;
         if display.mode != Mode::Solid || !display.ambient_occlusion && !display.shadow {
             return;
         }
@@ -30,7 +31,8 @@ impl DrawList<'_> {
             -scale * low.midpoint(high),
         ) * DMat4::from_mat3(upright);
         for object in &frame.objects {
-            let (seen, in_sky) = (self.placed(&object.placement), self.placed_in(to_sky, &object.placement));
+            let seen = self.placed(&object.placement);
+            let in_sky = self.placed_in(to_sky, &object.placement);
             let is_solid = |draw: &Draw| matches!(draw.kind, Kind::Opaque(own) if !own.has_holes);
             let mut draws = self.surfaces(object);
             draws.retain(|draw| is_solid(draw) && self.uniforms[draw.uniforms].color[3] >= 1.0);

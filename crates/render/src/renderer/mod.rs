@@ -106,7 +106,8 @@ impl Renderer {
 
     /// Draws a frame, waits, and returns its rows of sRGB pixels from the top, with straight alpha.
     pub fn image(&mut self, frame: &Frame, [width, height]: [u32; 2]) -> Result<Vec<[u8; 4]>, Error> {
-        let (device, queue) = (self.device.clone(), self.queue.clone());
+        let device = self.device.clone();
+        let queue = self.queue.clone();
         let target = self.target([width, height])?;
         let mut encoder = device.create_command_encoder(&Default::default());
         self.workload =
@@ -115,8 +116,8 @@ impl Renderer {
         submit(&device, &queue, encoder)?;
 
         const ROWS_AT_ONCE: u32 = 1024;
-        let (stride, mut pixels) =
-            ((4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT), Vec::new());
+        let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let mut pixels = Vec::new();
         for y in (0..height).step_by(ROWS_AT_ONCE as usize) {
             let size =
                 wgpu::Extent3d { width, height: ROWS_AT_ONCE.min(height - y), depth_or_array_layers: 1 };
@@ -144,8 +145,8 @@ impl Renderer {
 
     /// A new texture to [`draw`](Self::draw) into, which can be sampled and copied from.
     pub fn target(&self, size: [u32; 2]) -> Result<wgpu::Texture, Error> {
-        let (found, limit) =
-            (size[0].max(size[1]).into(), self.device.limits().max_texture_dimension_2d.into());
+        let found = size[0].max(size[1]).into();
+        let limit = self.device.limits().max_texture_dimension_2d.into();
         if found > limit {
             return Err(Error::PastLimit { what: "the picture's longer side", found, limit });
         }
@@ -251,7 +252,9 @@ impl Renderer {
         target: &wgpu::Texture,
         frame: &Frame,
     ) -> Result<(), Error> {
-        let (display, format, size) = (&frame.display, target.format(), [target.width(), target.height()]);
+        let display = &frame.display;
+        let format = target.format();
+        let size = [target.width(), target.height()];
         let viewport = size.map(|side| side as f32);
         if self.white.is_none() {
             self.white = Some(Texture::new(&self.device, &self.queue, [1, 1], &[[255; 4]])?);
@@ -263,7 +266,9 @@ impl Renderer {
         self.look_from_sky(encoder, &uniforms, &list)?;
         let groups = (&uniforms, None);
 
-        let (clear, keep, discard) = (LoadOp::Clear(0.0), StoreOp::Store, StoreOp::Discard);
+        let clear = LoadOp::Clear(0.0);
+        let keep = StoreOp::Store;
+        let discard = StoreOp::Discard;
 
         // Ribbons smooth their own edges.
         let is_rough = list.draws.first().is_some_and(|draw| draw.kind == Kind::Smooth);
@@ -282,10 +287,8 @@ impl Renderer {
             };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
         };
-        let (view, depth) = (
-            target.create_view(&Default::default()),
-            self.attachment(Attachment::Depth, size, DEPTH_FORMAT, samples),
-        );
+        let view = target.create_view(&Default::default());
+        let depth = self.attachment(Attachment::Depth, size, DEPTH_FORMAT, samples);
         let own =
             (is_rough || samples > 1).then(|| self.attachment(Attachment::Color, size, format, samples));
         let last = match &own {
@@ -317,8 +320,8 @@ impl Renderer {
         };
         self.pass(encoder, last, settings, groups, &list.draws)?;
         if !list.top_draws.is_empty() {
-            let (mut color, depth) =
-                (onto(&view, None), self.attachment(Attachment::TopDepth, size, DEPTH_FORMAT, 1));
+            let mut color = onto(&view, None);
+            let depth = self.attachment(Attachment::TopDepth, size, DEPTH_FORMAT, 1);
             color.iter_mut().for_each(|color| color.ops.load = LoadOp::Load);
             self.pass(
                 encoder,

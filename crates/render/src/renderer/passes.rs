@@ -60,7 +60,8 @@ impl Renderer {
                     most / MOST_DRAWS * u64::from(self.workload.most.is_some()) + weight(&draw);
                 batch.push(draw);
             }
-            let (is_last, mut own) = (pieces.peek().is_none(), color.clone());
+            let is_last = pieces.peek().is_none();
+            let mut own = color.clone();
             own.iter_mut()
                 .filter(|_| !is_last)
                 .for_each(|own| (own.resolve_target, own.ops.store) = (None, StoreOp::Store));
@@ -78,13 +79,16 @@ impl Renderer {
                 std::mem::replace(encoder, self.device.create_command_encoder(&Default::default())),
             )?;
             wait(&self.device)?;
-            (self.workload.recorded, load) = (0, LoadOp::Load);
+            self.workload.recorded = 0;
+            load = LoadOp::Load;
             color.iter_mut().for_each(|color| color.ops.load = LoadOp::Load);
         }
     }
 
     fn run(&mut self, pass: &mut wgpu::RenderPass, settings: Pass, uniforms: &BindGroup, draws: &[Draw]) {
-        let (mut bound, mut last_kind, atlas) = (None, None, std::cell::OnceCell::new());
+        let mut bound = None;
+        let mut last_kind = None;
+        let atlas = std::cell::OnceCell::new();
         for draw @ Draw { kind, uniforms: slot, geometry, range } in draws {
             let has_maps = matches!(kind, Kind::Opaque(_) | Kind::Clear(..));
             bound = bound.filter(|_| has_maps);
@@ -108,7 +112,8 @@ impl Renderer {
                     arrays.into_iter().zip(0..).for_each(|(array, slot)| {
                         pass.set_vertex_buffer(slot, array.unwrap_or(&chunk.normals).slice(..))
                     });
-                    let (maps, sampler) = (look.maps(), BindingResource::Sampler(self.sampler(look.wrap)));
+                    let maps = look.maps();
+                    let sampler = BindingResource::Sampler(self.sampler(look.wrap));
                     let images = (maps.map(|map| map.map(|map| map.texture)), look.wrap);
                     if has_maps && bound.replace(images) != Some(images) {
                         let views = images

@@ -26,10 +26,8 @@ impl Renderer {
         let size = [solids.texture().width(), solids.texture().height()];
         let mut depths = [Attachment::EvenLayer, Attachment::OddLayer]
             .map(|slot| self.attachment(slot, size, DEPTH_FORMAT, SAMPLES));
-        let (samples, result) = (
-            self.attachment(Attachment::LayerSamples, size, FORMAT, SAMPLES),
-            self.attachment(Attachment::Layers, size, FORMAT, 1),
-        );
+        let samples = self.attachment(Attachment::LayerSamples, size, FORMAT, SAMPLES);
+        let result = self.attachment(Attachment::Layers, size, FORMAT, 1);
         let count = most.min(draws.iter().map(|draw| draw.range.len()).sum());
         let depth_only = Pass { format: None, samples: SAMPLES, bias: 0 };
         self.pass(

@@ -18,22 +18,22 @@ impl Renderer {
         size: [u32; 2],
         [x, y]: [f64; 2],
     ) -> Result<Option<[f64; 3]>, Error> {
-        let (device, queue, [width, height]) =
-            (self.device.clone(), self.queue.clone(), size.map(|side| side.max(1) as f32));
+        let device = self.device.clone();
+        let queue = self.queue.clone();
+        let [width, height] = size.map(|side| side.max(1) as f32);
         let place = DVec3::new(2.0 * x / f64::from(width) - 1.0, 1.0 - 2.0 * y / f64::from(height), 0.0);
         let mut list = DrawList::empty(frame, [width, height], false);
-        let (draws, projection) = (list.depths(), list.base.model_clip);
+        let draws = list.depths();
+        let projection = list.base.model_clip;
         let narrow =
             Mat4::from_scale(Vec3::new(width, height, 1.0)) * Mat4::from_translation(-place.as_vec3());
         list.uniforms.iter_mut().for_each(|uniforms| uniforms.model_clip = narrow * uniforms.model_clip);
-        let (uniforms, image) = (
-            self.bind_uniforms(&list.uniforms)?,
-            self.new_texture([1, 1], DEPTH_FORMAT, 1, TextureUsages::COPY_SRC),
-        );
-        let (view, mut encoder) =
-            (image.create_view(&Default::default()), device.create_command_encoder(&Default::default()));
-        let (onto, settings) =
-            ((None, &view, LoadOp::Clear(0.0), StoreOp::Store), Pass { format: None, samples: 1, bias: 0 });
+        let uniforms = self.bind_uniforms(&list.uniforms)?;
+        let image = self.new_texture([1, 1], DEPTH_FORMAT, 1, TextureUsages::COPY_SRC);
+        let view = image.create_view(&Default::default());
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let onto = (None, &view, LoadOp::Clear(0.0), StoreOp::Store);
+        let settings = Pass { format: None, samples: 1, bias: 0 };
         self.workload = Workload { most: Some(MOST_PER_SUBMISSION), recorded: 0 };
         checked(&device, || self.pass(&mut encoder, onto, settings, (&uniforms, None), &draws))??;
         submit(&device, &queue, encoder)?;

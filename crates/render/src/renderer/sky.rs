@@ -42,8 +42,8 @@ impl Renderer {
             return Ok(());
         }
         let side = ATLAS_SIDE.min(self.device.limits().max_texture_dimension_2d);
-        let (atlas, clear) =
-            (self.attachment(Attachment::Atlas, [side; 2], DEPTH_FORMAT, 1), LoadOp::Clear(0.0));
+        let atlas = self.attachment(Attachment::Atlas, [side; 2], DEPTH_FORMAT, 1);
+        let clear = LoadOp::Clear(0.0);
         self.pass(
             encoder,
             (None, &atlas, clear, StoreOp::Store),
@@ -71,7 +71,8 @@ impl Renderer {
     }
 
     pub(crate) fn bind_atlas(&self, atlas: &TextureView) -> BindGroup {
-        let (linear, compare) = (wgpu::FilterMode::Linear, Some(wgpu::CompareFunction::GreaterEqual));
+        let linear = wgpu::FilterMode::Linear;
+        let compare = Some(wgpu::CompareFunction::GreaterEqual);
         let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: linear,
             min_filter: linear,

@@ -97,7 +97,8 @@ impl Command {
             }
             Self::NextMode => display.mode = display.mode.next(),
             Self::NextStyle => {
-                (display.style, *range) = (display.style.next(), None);
+                display.style = display.style.next();
+                *range = None;
                 if display.style == Style::Distance && reference.is_none() {
                     display.style = display.style.next();
                 }

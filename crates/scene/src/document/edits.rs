@@ -83,7 +83,8 @@ impl Document {
     ) -> Vec<f32> {
         let mut tags = HashMap::new();
         let of = |handle: &Handle| {
-            let (object, site) = (self.objects.get(handle.object)?, handle.site());
+            let object = self.objects.get(handle.object)?;
+            let site = handle.site();
             let cages =
                 sharpened(handle.object).filter(|_| self.settings.subdivision.rules.sharpen().is_active());
             let tags = tags
@@ -96,7 +97,8 @@ impl Document {
 
     /// Gives each of the selection its sharpness, as one step.
     pub(crate) fn sharpen(&mut self, values: impl Iterator<Item = f32>) -> Result<(), Problem> {
-        let (changes, mut step) = (Vec::from_iter(self.selection.iter().copied().zip(values)), Step::new());
+        let changes = Vec::from_iter(self.selection.iter().copied().zip(values));
+        let mut step = Step::new();
         for own in changes.chunk_by(|a, b| a.0.object == b.0.object) {
             let object = &mut self.objects[own[0].0.object];
             let mut creasing = Creasing::clone(&object.edits.creasing);

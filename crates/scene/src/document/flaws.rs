@@ -29,8 +29,8 @@ enum Kind {
 pub(crate) fn flaws(cages: &Asset) -> Result<Vec<Flaws>, Error> {
     let mut all = BTreeMap::<Kind, Vec<Site>>::new();
     for (cage, mesh) in cages.prototypes.iter().map(|own| &own.mesh).enumerate() {
-        let (topology, mut add) =
-            (mesh.topology(), |kind, ends| all.entry(kind).or_default().push(site(cage, ends)));
+        let topology = mesh.topology();
+        let mut add = |kind, ends| all.entry(kind).or_default().push(site(cage, ends));
         let adjacency = topology.adjacency()?;
         for (&corner, kind) in adjacency.edges.iter().zip(&adjacency.kinds) {
             let ends =

@@ -37,8 +37,8 @@ impl Handle {
 
 /// For each face at a vertex, the vertices before and after it there, and the face's number.
 pub(crate) fn wedges(topology: &Topology, vertex: u32) -> Vec<([u32; 2], usize)> {
-    let (layout, ring) =
-        (topology.layout(), topology.adjacency().map_or(&[][..], |own| own.rings.at(vertex as usize)));
+    let layout = topology.layout();
+    let ring = topology.adjacency().map_or(&[][..], |own| own.rings.at(vertex as usize));
     let wedge = |corner: usize| {
         (
             [layout.previous(corner), layout.next(corner)].map(|own| topology.indices()[own]),
@@ -55,7 +55,8 @@ pub(crate) fn neighbours(topology: &Topology, vertex: u32) -> HashSet<u32> {
 
 /// Where a loop goes on from a vertex: straight over a regular one, or along a boundary or the rim of an n-gon.
 fn onward(topology: &Topology, from: u32, at: u32) -> Option<u32> {
-    let (wedges, mut ahead) = (wedges(topology, at), neighbours(topology, at));
+    let wedges = wedges(topology, at);
+    let mut ahead = neighbours(topology, at);
     let beside = || wedges.iter().filter(|wedge| wedge.0.contains(&from));
     match (wedges.len(), ahead.len()) {
         (4, 4) | (2, 3) => {
@@ -78,7 +79,8 @@ pub(crate) fn edge_loop(cage: &Mesh, [a, b]: [u32; 2]) -> HashSet<[u32; 2]> {
         while let Some(next) =
             onward(cage.topology(), from, at).filter(|&next| edges.insert(site(0, [at, next]).1))
         {
-            (from, at) = (at, next);
+            from = at;
+            at = next;
         }
     }
     edges

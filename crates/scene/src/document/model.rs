@@ -63,10 +63,8 @@ impl Model {
             creasing.on(cage).for_each(|(ends, sharpness)| (ends, sharpness.to_bits()).hash(&mut hasher));
             creasing.on(cage).next().map_or(0, |_| hasher.finish())
         };
-        let (source, revisions) = (
-            self.source.with_asset(creasing.applied(true)?),
-            (0..self.revisions.len()).map(revision).collect(),
-        );
+        let source = self.source.with_asset(creasing.applied(true)?);
+        let revisions = (0..self.revisions.len()).map(revision).collect();
         Ok(Self {
             source,
             revisions,
@@ -133,8 +131,10 @@ impl Model {
             ("star", planish_assets::STAR, [0.85, 0.36, 0.07]),
         ];
         let model = |(name, text, color): (&str, &str, [f32; 3])| {
-            let (mesh, mut material) = (planish_obj::parse(text.as_bytes(), None)?.mesh, Material::new(name));
-            (material.diffuse, material.roughness) = (Some(color), Some(0.38));
+            let mesh = planish_obj::parse(text.as_bytes(), None)?.mesh;
+            let mut material = Material::new(name);
+            material.diffuse = Some(color);
+            material.roughness = Some(0.38);
             let mut parts: Vec<Part> = mesh.parts().to_vec();
             parts.iter_mut().for_each(|part| part.labels.material = Some(0));
             let mesh = mesh.with_materials(vec![material])?.with_parts(parts)?;

@@ -61,7 +61,8 @@ impl Object {
 
     /// Takes a new save of its file, and carries the edits over to that.
     pub(crate) fn take(&mut self, model: Arc<Model>, journal: &mut Journal) -> Result<(), Problem> {
-        (self.groups, self.read) = (groups(&model), model);
+        self.groups = groups(&model);
+        self.read = model;
         let old = self.edits.clone();
         let lost = self.set_edits(&old)?;
         match old.creasing.account(lost, self.read.path()) {

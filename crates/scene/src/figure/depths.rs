@@ -48,10 +48,8 @@ impl Depths {
 
     /// A point is hidden if it is behind all four pixels round it, since its own surface lies between those.
     pub(super) fn hidden(&self, ends: [DVec3; 2]) -> Vec<Stretch> {
-        let (count, mut all) = (
-            (ends[0].truncate().distance(ends[1].truncate()) / self.pitch).ceil().max(1.0),
-            Vec::<Stretch>::new(),
-        );
+        let count = (ends[0].truncate().distance(ends[1].truncate()) / self.pitch).ceil().max(1.0);
+        let mut all = Vec::<Stretch>::new();
         for step in (0..count as u32).map(f64::from) {
             let point = ends[0].lerp(ends[1], (step + 0.5) / count);
             let [x, y] = [0, 1].map(|axis| {

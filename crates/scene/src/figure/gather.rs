@@ -84,8 +84,8 @@ impl Drawn {
         viewpoint: &Viewpoint,
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let (Settings { subdivision, display, overlays, .. }, is_sketched) =
-            (settings, wanted.is_sketched(settings));
+        let Settings { subdivision, display, overlays, .. } = settings;
+        let is_sketched = wanted.is_sketched(settings);
         let plain = |ends| Stroke { ends, color: overlay::ink(display), width: 1.0, kind: Kind::Edge };
         let styled = |stroke: Stroke| {
             if settings.shows_features() {
@@ -101,7 +101,8 @@ impl Drawn {
             check_level(&budget, &[load], subdivision, &planish_gpu::GpuMesh::peak_bytes)?;
             if subdivision.level == 0 { Ok(cage.clone()) } else { on_cpu(cage, subdivision) }
         };
-        let (mut strokes, mut marks) = (Vec::new(), Vec::new());
+        let mut strokes = Vec::new();
+        let mut marks = Vec::new();
         let mesh = if is_sketched {
             let mut sight = viewpoint.sight(wanted, settings, false);
             // Where no edge comes and goes with the size, curves are made fit to be enlarged.
@@ -113,18 +114,16 @@ impl Drawn {
             let surface = LimitSurface::new(&level(subdivision).cage(cage)?)
                 .map_err(Problem::from)?
                 .keeping_patches(likely_kept_bytes(cage));
-            let (sketch, spacing) =
-                (sketch_of(&surface, settings, &sight, budget, journal)?, Some(refined_spacing(cage, 1)[1]));
+            let sketch = sketch_of(&surface, settings, &sight, budget, journal)?;
+            let spacing = Some(refined_spacing(cage, 1)[1]);
             for (part, line) in sketch
                 .parts
                 .iter()
                 .enumerate()
                 .flat_map(|(part, own)| sketch.lines[own.clone()].iter().map(move |line| (part, line)))
             {
-                let (feature, own) = (
-                    overlay::sketched_feature(line),
-                    if let Course::Inside(own) = line.course { Some(own) } else { None },
-                );
+                let feature = overlay::sketched_feature(line);
+                let own = if let Course::Inside(own) = line.course { Some(own) } else { None };
                 let is_marked = feature.is_some() && settings.shows_features();
                 if is_marked || display.shows_edges() && (own.is_none() || !display.isolines) {
                     strokes.push((
@@ -136,16 +135,15 @@ impl Drawn {
             sketch.mesh
         } else {
             let mesh = journal.time(Stage::Subdivide, || refined(subdivision))?;
-            let (topology, point) = (mesh.topology(), |vertex: u32| mesh.positions()[vertex as usize]);
+            let topology = mesh.topology();
+            let point = |vertex: u32| mesh.positions()[vertex as usize];
             let creases = HashMap::<_, _>::from_iter(
                 topology.creases().iter().map(|crease| (site(0, crease.vertices), crease.sharpness)),
             );
             let spacing = refined_spacing(cage, subdivision.level)[usize::from(display.isolines)];
             for edge in topology.edges() {
-                let (ends, sharpness) = (
-                    edge.vertices.map(point),
-                    creases.get(&site(0, edge.vertices)).copied().filter(|&own| own > 0.0),
-                );
+                let ends = edge.vertices.map(point);
+                let sharpness = creases.get(&site(0, edge.vertices)).copied().filter(|&own| own > 0.0);
                 let feature = (edge.boundary || sharpness.is_some())
                     .then(|| Stroke::feature(ends, sharpness.filter(|_| !edge.boundary)));
                 let is_marked = feature.is_some() && settings.shows_features();
@@ -185,8 +183,9 @@ impl<'a> Gathered<'a> {
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
         let settings = &document.settings;
-        let (mut all, mut bytes) =
-            (Self { lines: Vec::new(), triangles: Vec::new(), names: Vec::new(), settings, viewpoint }, 0u64);
+        let mut all =
+            Self { lines: Vec::new(), triangles: Vec::new(), names: Vec::new(), settings, viewpoint };
+        let mut bytes = 0u64;
         let budget = Budget::new(settings.reading.max_memory)
             .beside(document.models().map(|model| model.bytes()).sum());
         if settings.overlays.grid {
@@ -216,8 +215,8 @@ impl<'a> Gathered<'a> {
         budget
             .check("a figure with so many faces", objects.iter().map(least).fold(0, u64::saturating_add))?;
         for cages in objects.chunk_by(|a, b| a.id == b.id) {
-            let (model, in_file) =
-                (&cages[0].model, |problem: Problem| problem.in_file(cages[0].model.path()));
+            let model = &cages[0].model;
+            let in_file = |problem: Problem| problem.in_file(cages[0].model.path());
             let prepared = planish::prepare(model, &settings.subdivision.rules, journal).map_err(in_file)?;
             if settings.subdivision.level > 0 {
                 planish::advise(model, &prepared, &settings.subdivision.rules, journal);
@@ -244,7 +243,8 @@ impl<'a> Gathered<'a> {
         placement: &DAffine3,
         shows: impl Fn(&Labels) -> bool,
     ) {
-        let (view, topology) = (self.viewpoint.camera.view() * *placement, mesh.topology());
+        let view = self.viewpoint.camera.view() * *placement;
+        let topology = mesh.topology();
         let shown = Vec::from_iter(mesh.parts().iter().map(|part| shows(&part.labels)));
         let mut triangulator = planish_mesh::Triangulator::default();
         let parts = mesh.parts().iter().zip(&shown).filter(|part| *part.1 && self.settings.display.hides());
@@ -258,8 +258,8 @@ impl<'a> Gathered<'a> {
         for (spaced, _) in strokes.iter().filter(|own| own.1.is_none_or(|part| shown[part])) {
             self.add_line(placement, *spaced, spaced.0.ends);
         }
-        let ((color, width), Viewpoint { camera, size, .. }) =
-            (overlay::silhouette_pen(self.settings), self.viewpoint);
+        let (color, width) = overlay::silhouette_pen(self.settings);
+        let Viewpoint { camera, size, .. } = self.viewpoint;
         for piece in contours.iter().flat_map(|own| own.seen(&camera, size[1], placement, &shows)) {
             let stroke = Stroke { ends: piece.ends.map(Into::into), color, width, kind: Kind::Outline };
             self.add_line(placement, (stroke, [None; 2]), piece.probes.map(Into::into));
@@ -267,7 +267,8 @@ impl<'a> Gathered<'a> {
     }
 
     fn add_line(&mut self, placement: &DAffine3, (stroke, [shared, own]): Spaced, probes: [[f32; 3]; 2]) {
-        let (Viewpoint { camera, size, .. }, display) = (self.viewpoint, &self.settings.display);
+        let Viewpoint { camera, size, .. } = self.viewpoint;
+        let display = &self.settings.display;
         let view = camera.view() * *placement;
         let [ends, probes] = [stroke.ends, probes].map(|points| points.map(|point| seen(&view, point)));
         let Some(shares) =

@@ -107,7 +107,8 @@ pub(crate) fn save(
     path: &Path,
     journal: &mut Journal,
 ) -> Result<Saved, Problem> {
-    let (text, mut file) = (text(document, layout, viewpoint, journal)?, Unfinished::create(path)?);
+    let text = text(document, layout, viewpoint, journal)?;
+    let mut file = Unfinished::create(path)?;
     file.writer.write_all(text.as_bytes()).map_err(|error| write_failure(path, error))?;
     Ok(file.into())
 }

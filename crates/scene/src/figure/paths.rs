@@ -46,7 +46,8 @@ fn partners(lines: &[Line]) -> Vec<Option<u32>> {
         pairs.sort_by(|p, q| (p.1 ^ p.2 != 1).cmp(&(q.1 ^ q.2 != 1)).then(p.0.total_cmp(&q.0)));
         for (_, a, b) in pairs {
             if partners[a as usize].is_none() && partners[b as usize].is_none() {
-                (partners[a as usize], partners[b as usize]) = (Some(b), Some(a));
+                partners[a as usize] = Some(b);
+                partners[b as usize] = Some(a);
             }
         }
     }
@@ -55,7 +56,8 @@ fn partners(lines: &[Line]) -> Vec<Option<u32>> {
 
 /// Each chain as the ends by which its lines are entered. At a junction it goes on as straight as it can.
 fn chains(lines: &[Line]) -> Vec<Vec<u32>> {
-    let (partners, mut is_taken) = (partners(lines), vec![false; lines.len()]);
+    let partners = partners(lines);
+    let mut is_taken = vec![false; lines.len()];
     let ends = 0..partners.len() as u32;
     let starts = ends.clone().filter(|&end| partners[end as usize].is_none()).chain(ends);
     let chain = |start: u32| {
@@ -71,9 +73,11 @@ fn length(points: &[DVec2]) -> f64 {
 
 /// Leaves out the points that add nothing (Douglas and Peucker 1973).
 fn simplified(points: &[DVec2]) -> Vec<DVec2> {
-    let (mut kept, mut ahead) = (vec![0], Vec::from_iter((1..points.len()).rev().step_by(512)));
+    let mut kept = vec![0];
+    let mut ahead = Vec::from_iter((1..points.len()).rev().step_by(512));
     while let (Some(&from), Some(&to)) = (kept.last(), ahead.last()) {
-        let (start, along) = (points[from], points[to] - points[from]);
+        let start = points[from];
+        let along = points[to] - points[from];
         let stray = |own: usize| {
             points[own].distance(
                 start
@@ -111,10 +115,8 @@ fn runs(chain: &[u32], lines: &[Line], screen: &Screen) -> Vec<(bool, Vec<DVec2>
             add(true, &[]);
             continue;
         };
-        let (ends, probes) = (
-            inside.map(|share| ends[0].lerp(ends[1], share)),
-            inside.map(|share| probes[0].lerp(probes[1], share)),
-        );
+        let ends = inside.map(|share| ends[0].lerp(ends[1], share));
+        let probes = inside.map(|share| probes[0].lerp(probes[1], share));
         let stops =
             Vec::from_iter([0.0].into_iter().chain(screen.hidden(probes).into_iter().flatten()).chain([1.0]));
         for (number, pair) in stops.windows(2).enumerate().filter(|own| own.1[0] < own.1[1]) {
@@ -144,7 +146,8 @@ fn turn_crumbs(runs: &mut Vec<(bool, Vec<DVec2>)>, is_seen: bool, neighbours: us
 /// The paths to draw, in the order of their pens.
 pub(super) fn paths(lines: &[Line], screen: &Screen, display: &Display) -> Vec<Path> {
     let cut = |chain: &Vec<u32>, paths: &mut Vec<Path>| {
-        let (pen, mut runs) = (lines[chain[0] as usize / 2].pen, runs(chain, lines, screen));
+        let pen = lines[chain[0] as usize / 2].pen;
+        let mut runs = runs(chain, lines, screen);
         // First the gaps between two runs that are seen, and then the scraps beside one that is not.
         turn_crumbs(&mut runs, false, 2);
         turn_crumbs(&mut runs, true, 1);

@@ -61,7 +61,8 @@ pub(super) fn svg(paths: &[Path], names: &[String], display: &Display, [width, h
     }
     for group in paths.chunk_by(|a, b| a.pen.kind == b.pen.kind) {
         // The group has the commonest pen, and a path only what differs from that, so that the group can be restyled.
-        let (kind, mut counts) = (group[0].pen.kind, BTreeMap::<Pen, usize>::new());
+        let kind = group[0].pen.kind;
+        let mut counts = BTreeMap::<Pen, usize>::new();
         group.iter().for_each(|path| *counts.entry(Pen { object: 0, ..path.pen }).or_default() += 1);
         let shared =
             attributes(counts.iter().max_by_key(|own| own.1).map_or(&group[0].pen, |own| own.0), display);

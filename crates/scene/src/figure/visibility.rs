@@ -85,8 +85,9 @@ impl Screen {
 
     /// Of a line that is in the picture, in order and apart.
     pub(super) fn hidden(&self, ends: [DVec3; 2]) -> Vec<Stretch> {
-        let (length, mut all, mut stack) =
-            (ends[0].truncate().distance(ends[1].truncate()), Vec::new(), Vec::new());
+        let length = ends[0].truncate().distance(ends[1].truncate());
+        let mut all = Vec::new();
+        let mut stack = Vec::new();
         let count = (length / STRIDE).ceil().clamp(1.0, 4096.0);
         let reach = ((length / count / 2.0 + 0.01) as f32).powi(2);
         let mut trials = 0;

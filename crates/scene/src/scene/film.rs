@@ -51,10 +51,8 @@ impl Animation {
                 Ok(writer.finish()?)
             }
             Self::Gif => {
-                let (mut encoder, delay) = (
-                    GifEncoder::new_with_speed(out, 15),
-                    image::Delay::from_numer_denom_ms(10 * hundredths, 1),
-                );
+                let mut encoder = GifEncoder::new_with_speed(out, 15);
+                let delay = image::Delay::from_numer_denom_ms(10 * hundredths, 1);
                 encoder.set_repeat(Repeat::Infinite)?;
                 (0..count).try_for_each(|frame| {
                     let image = image::RgbaImage::from_raw(width, height, frames(frame)?.into_flattened())

@@ -96,7 +96,8 @@ impl Scene {
     /// Goes on with another device, after its own has been [lost](Gpu::check). The files, edits and camera stay.
     pub fn move_to(&mut self, gpu: Gpu) {
         let _ = self.wait();
-        (self.renderer, self.shown.objects) = (Renderer::new(gpu.device(), gpu.queue()), Vec::new());
+        self.renderer = Renderer::new(gpu.device(), gpu.queue());
+        self.shown.objects = Vec::new();
         (self.shown.grid, self.revision) = (None, self.revision + 1);
         (self.shared, self.outcomes) = Shared::new(gpu, &self.document.settings, self.shared.wake.clone());
         self.objects_changed();
@@ -149,7 +150,8 @@ impl Scene {
             }
             Command::FrameAll => self.frame_all(),
             Command::SetUp(axis) => {
-                (self.camera.up, self.needs_framing) = (axis, true);
+                self.camera.up = axis;
+                self.needs_framing = true;
                 self.objects_changed();
                 self.request();
             }

@@ -53,7 +53,8 @@ impl Scene {
 
     /// A camera that looks straight at an edge or a vertex, from close by.
     pub fn camera_at(&self, handle: Handle) -> Option<Camera> {
-        let (built, [a, b]) = (self.built(&handle)?, self.ends(handle).first()?.map(DVec3::from));
+        let built = self.built(&handle)?;
+        let [a, b] = self.ends(handle).first()?.map(DVec3::from);
         let cage = built.cage();
         let matrix = glam::DMat4::from(built.wanted.placements[0]);
         let faces = handle.vertices.into_iter().flat_map(|vertex| wedges(cage.topology(), vertex));
@@ -64,12 +65,12 @@ impl Scene {
         let length = |&vertex: &u32| {
             matrix.transform_point3(Vec3::from(cage.positions()[vertex as usize]).as_dvec3()).distance(a)
         };
-        let (size, mean) =
-            (self.shown.layout.size(), around.iter().map(length).sum::<f64>() / around.len().max(1) as f64);
+        let size = self.shown.layout.size();
+        let mean = around.iter().map(length).sum::<f64>() / around.len().max(1) as f64;
         let mut camera =
             self.camera.looking_along(matrix.inverse().transpose().transform_vector3(normal).into());
-        (camera.target, camera.distance) =
-            (a.midpoint(b).into(), (EDGES_AWAY * mean).min(2.0 * size).max(CLOSEST * size));
+        camera.target = a.midpoint(b).into();
+        camera.distance = (EDGES_AWAY * mean).min(2.0 * size).max(CLOSEST * size);
         Some(camera).filter(|_| (a + b).is_finite())
     }
 }

@@ -115,7 +115,8 @@ impl Scene {
 
     /// Saves the picture as PNG, to standard output if the path is `-`.
     pub fn save_picture(&mut self, path: &Path, size: [u32; 2]) -> Result<(), Problem> {
-        let (mut file, pixels) = (Unfinished::create(path)?, self.picture(size)?);
+        let mut file = Unfinished::create(path)?;
+        let pixels = self.picture(size)?;
         let mut out = BufWriter::new(&mut file.writer);
         let encode = || {
             PngEncoder::new(&mut out).write_image(

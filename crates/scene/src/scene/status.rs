@@ -77,7 +77,8 @@ impl Scene {
     /// The window's title, for the level on screen.
     pub fn title(&self) -> String {
         let Some(Statistics { level, faces, .. }) = self.statistics() else { return "planish".to_owned() };
-        let (first, others) = (&self.shown.objects[0].wanted.model, self.shown.ids().count() - 1);
+        let first = &self.shown.objects[0].wanted.model;
+        let others = self.shown.ids().count() - 1;
         let name = match others {
             _ if first.is_built_in => "built-in scene".to_owned(),
             0 => first.name(),

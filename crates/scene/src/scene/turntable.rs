@@ -55,9 +55,11 @@ impl Scene {
         progress: impl Fn(),
     ) -> Result<(), Problem> {
         self.check_size(size)?;
-        let (layout, axes) = (self.shown.layout.clone(), self.camera.up.basis().map(DVec3::from));
+        let layout = self.shown.layout.clone();
+        let axes = self.camera.up.basis().map(DVec3::from);
         let centre = if frames_all { layout.centre() } else { self.camera.target.into() };
-        let (rims, aspect) = (swept(&layout.points, centre, axes), f64::from(size[0]) / f64::from(size[1]));
+        let rims = swept(&layout.points, centre, axes);
+        let aspect = f64::from(size[0]) / f64::from(size[1]);
         let first = if frames_all { self.camera.framing(rims.iter().copied(), aspect) } else { self.camera };
         let depth = |&point: &[f64; 3]| {
             if first.orthographic { 1.0 } else { -first.view().transform_point3(point.into()).z as f32 }

@@ -138,7 +138,8 @@ impl Scene {
                     .and_then(|models| self.document.replace_models(models, is_reload, &mut self.journal))
                 {
                     Ok(true) => {
-                        (self.needs_framing, self.error) = (self.needs_framing || !is_reload, None);
+                        self.needs_framing = self.needs_framing || !is_reload;
+                        self.error = None;
                         if !is_reload {
                             self.error = self.document.take_first_pose().err();
                             self.take_from_files();
@@ -205,8 +206,8 @@ impl Scene {
         {
             return self.show(built);
         }
-        let (settings, size) =
-            (self.document.settings.clone(), self.size.or(self.first_size).unwrap_or(viewpoint.size));
+        let settings = self.document.settings.clone();
+        let size = self.size.or(self.first_size).unwrap_or(viewpoint.size);
         let build = move |shared: &Shared| {
             let may_work = || shared.latest.load(Relaxed) == request;
             let mut builder = shared.builder(&settings, viewpoint, &may_work);

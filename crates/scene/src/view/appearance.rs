@@ -83,7 +83,9 @@ impl Appearance {
 
     /// Each image that is drawn, once, with a material that has it.
     fn images(&self, model: &Model) -> Vec<(Material, Map)> {
-        let (mut plain, mut seen, mut images) = (Material::default(), HashSet::new(), Vec::new());
+        let mut plain = Material::default();
+        let mut seen = HashSet::new();
+        let mut images = Vec::new();
         plain.textures.extend(self.fallback.clone().map(|texture| (TextureSlot::Diffuse, texture)));
         let used = model.asset().prototypes.iter().flat_map(|own| {
             BTreeSet::from_iter(own.mesh.labels().map(|labels| labels.material))
@@ -182,7 +184,8 @@ impl Appearance {
     }
 
     pub(crate) fn look<'a>(&'a self, mesh: &Mesh, number: Option<u32>) -> Look<'a> {
-        let (material, mut look) = (self.material(mesh, number), Look::default());
+        let material = self.material(mesh, number);
+        let mut look = Look::default();
         let recipes = Map::ALL.map(|map| Recipe::new(&material, map, |_| true));
         let [color, emissive, normal, finish, occlusion] = std::array::from_fn(|slot| {
             let recipe = recipes[slot]?;
@@ -199,11 +202,13 @@ impl Appearance {
         }
         look.color_map = color;
         look.is_unlit = material.is_unlit;
-        (look.emissive_map, look.normal_map, look.finish_map, look.occlusion_map) =
-            (emissive, normal, finish, occlusion);
+        look.emissive_map = emissive;
+        look.normal_map = normal;
+        look.finish_map = finish;
+        look.occlusion_map = occlusion;
         look.wrap = recipes.iter().flatten().next().map(|recipe| recipe.lead.wrap).unwrap_or_default();
-        (look.blends, look.one_sided) =
-            (matches!(material.alpha, None | Some(Alpha::Blend)), material.two_sided == Some(false));
+        look.blends = matches!(material.alpha, None | Some(Alpha::Blend));
+        look.one_sided = material.two_sided == Some(false);
         look.opacity = material.opacity.filter(|_| look.blends).unwrap_or(1.0).clamp(0.0, 1.0);
         look.emissive = material.glow(emissive.is_some());
         if number.is_some() {

@@ -15,10 +15,12 @@ impl Gaps {
     pub(crate) fn of(cage: &Mesh, subdivision: &Subdivision) -> Result<Self, Problem> {
         let [plain, limit] = [false, true].map(|limit| {
             let mut first = *subdivision;
-            (first.level, first.refining.limit) = (1, limit);
+            first.level = 1;
+            first.refining.limit = limit;
             on_cpu(cage, &first)
         });
-        let (plain, limit) = (plain?, limit?);
+        let plain = plain?;
+        let limit = limit?;
         // Without every vertex of the cage in its old place in the list, there is nothing to compare.
         let has_all = limit.topology().face_count() >= cage.topology().indices().len()
             && !cage.used_vertices().contains(&false);

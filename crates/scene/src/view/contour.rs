@@ -59,7 +59,8 @@ impl Contours {
             hinges: Vec::new(),
             tolerance: if is_sketch { 0.25 } else { f32::MAX },
         };
-        let (adjacency, layout) = (own.mesh.topology().adjacency()?, own.mesh.topology().layout());
+        let adjacency = own.mesh.topology().adjacency()?;
+        let layout = own.mesh.topology().layout();
         let inner = adjacency
             .edges
             .iter()
@@ -82,7 +83,8 @@ impl Contours {
 
     #[inline]
     fn knot(&self, corner: u32) -> Knot {
-        let (topology, corner) = (self.mesh.topology(), corner as usize);
+        let topology = self.mesh.topology();
+        let corner = corner as usize;
         let normal = self.mesh.normals().and_then(|normals| normals.at(topology, corner));
         [self.mesh.positions()[topology.indices()[corner] as usize].into(), normal.unwrap_or_default().into()]
     }
@@ -106,7 +108,8 @@ impl Contours {
         placement: &DAffine3,
         is_shown: impl Fn(&Labels) -> bool,
     ) -> Vec<Piece> {
-        let (view, spread): (DMat4, _) = (camera.view() * *placement, camera.lens().0);
+        let view: DMat4 = camera.view() * *placement;
+        let spread = camera.lens().0;
         let eye = (view.inverse() * if camera.orthographic { DVec4::Z } else { DVec4::W }).as_vec4();
         let depth = if camera.orthographic { Vec4::W } else { -view.row(2).as_vec4() };
         let unit = 2.0 * spread * (camera.distance / stretch(placement)) as f32 / height as f32;
@@ -119,7 +122,8 @@ impl Contours {
         let crossing = |mut ends: [(Knot, f32); 2]| {
             ends.sort_by_key(|end| end.1 < 0.0);
             let [(from, above), (to, below)] = ends;
-            let (share, point) = (above / (above - below), from[0].lerp(to[0], above / (above - below)));
+            let share = above / (above - below);
+            let point = from[0].lerp(to[0], above / (above - below));
             let stray = limited(bulge(from, to, 0.5), point).length();
             (
                 [
@@ -139,10 +143,12 @@ impl Contours {
                 };
                 let [(from, first), (to, last)] =
                     [1, 2].map(|step| crossing([knots[odd], knots[(odd + step) % 3]]));
-                let (size, sag) = (pixel(from[0]), limited(bulge(from, to, 0.5), from[0]).length());
+                let size = pixel(from[0]);
+                let sag = limited(bulge(from, to, 0.5), from[0]).length();
                 let count = (sag / (FLATNESS * size)).sqrt().ceil().clamp(1.0, 16.0);
                 let at = |step: f32| {
-                    let (share, stray) = (step / count, first + (last - first) * step / count);
+                    let share = step / count;
+                    let stray = first + (last - first) * step / count;
                     let point = if step == count {
                         to[0]
                     } else {
@@ -157,7 +163,8 @@ impl Contours {
                 );
             }
         };
-        let (topology, parts) = (self.mesh.topology(), self.mesh.parts());
+        let topology = self.mesh.topology();
+        let parts = self.mesh.parts();
         let shown = Vec::from_iter(parts.iter().map(|part| is_shown(&part.labels)));
         let first_triangle = |face: usize| topology.layout().start(face) - 2 * face;
         let runs = parts
@@ -169,7 +176,8 @@ impl Contours {
 
         for hinge in &self.hinges {
             let knots = hinge.map(|corner| self.knot(corner));
-            let ([a, b, c, d], face) = (knots.map(facing), topology.layout().face_of(hinge[0] as usize));
+            let [a, b, c, d] = knots.map(facing);
+            let face = topology.layout().face_of(hinge[0] as usize);
             // The edge is a silhouette where just one of its sides faces the eye.
             let mut stops = [0.0, a / (a - b), c / (c - d), 1.0]
                 .map(|share| if share > 0.0 { share.min(1.0) } else { 0.0 });

@@ -7,7 +7,8 @@ use planish_normals::{Weight, vertex_normals};
 
 /// At each vertex, the flux of the normal out of its faces over their area. Convex is positive.
 pub(crate) fn mean_curvature(mesh: &Mesh) -> Result<Vec<f32>, Error> {
-    let (positions, normals) = (mesh.positions(), vertex_normals(mesh, Weight::Max)?);
+    let positions = mesh.positions();
+    let normals = vertex_normals(mesh, Weight::Max)?;
     let at = |values: &[[f32; 3]], vertex: u32| Vec3::from(values[vertex as usize]).as_dvec3();
     let mut sums = vec![[0.0; 2]; positions.len()];
     for face in mesh.topology().faces() {
@@ -32,8 +33,8 @@ pub(crate) fn mean_curvature(mesh: &Mesh) -> Result<Vec<f32>, Error> {
 
 /// At each inner vertex, what its faces' angles lack of a whole turn, over its share of their area.
 pub(crate) fn gaussian_curvature(mesh: &Mesh) -> Result<Vec<f32>, Error> {
-    let (positions, mut sums) =
-        (mesh.positions(), vec![[std::f64::consts::TAU, 0.0]; mesh.positions().len()]);
+    let positions = mesh.positions();
+    let mut sums = vec![[std::f64::consts::TAU, 0.0]; mesh.positions().len()];
     for face in mesh.topology().faces() {
         let share = vector_area(positions, face).length() / face.len() as f64;
         for (slot, &vertex) in face.iter().enumerate() {

@@ -120,8 +120,8 @@ impl Viewpoint {
         settings @ Settings { display, .. }: &Settings,
         is_textured: bool,
     ) -> Sight {
-        let ((spread, near), [width, height]) =
-            (self.camera.lens(), self.size.map(|side| side.max(1) as f32));
+        let (spread, near) = self.camera.lens();
+        let [width, height] = self.size.map(|side| side.max(1) as f32);
         let is_solid = display.mode == Mode::Solid;
         let is_painted =
             display.style == Style::Material && (is_textured || wanted.cage().colors().is_some());
@@ -169,10 +169,7 @@ pub(crate) fn sketch_of(
     // Half is for the mesh, and half for its lines and its copy on the device.
     let memory = budget.bytes / 2;
     let sketch = journal.time(Stage::Subdivide, || sketch(surface, level(subdivision), sight, memory)).map_err(|error| {
-            match matches!(error, planish_surface::Error::TooManyTriangles { .. }) {
-                true => Problem::new(Code::TooLarge, "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution"),
-                false => Problem::from(error),
-            }
+            if matches!(error, planish_surface::Error::TooManyTriangles { .. }) { Problem::new(Code::TooLarge, "what the picture shows of this level does not fit in memory; allow more, or lower the level or the resolution") } else { Problem::from(error) }
         })?;
     log::debug!(
         "sketched {} triangles and {} lines",

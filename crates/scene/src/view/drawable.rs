@@ -74,10 +74,8 @@ impl Drawable {
             log::info!("{}: these normals are made on the CPU", model.name());
             return Ok(None);
         }
-        let (mut own, options) = (
-            Journal::default(),
-            planish_subdiv_gpu::Options::default().limit(subdivision.refining.limit).flat(is_flat),
-        );
+        let mut own = Journal::default();
+        let options = planish_subdiv_gpu::Options::default().limit(subdivision.refining.limit).flat(is_flat);
         let mut evaluator =
             own.time(Stage::Subdivide, || evaluate(gpu, kernels, cage, subdivision.level, &options))?;
         if let Some(colored) = colored {

@@ -27,7 +27,8 @@ pub(crate) struct Layout {
 
 /// Points from all over what is drawn of a model, in its own world. Unused vertices are not drawn.
 fn drawn_points(model: &Asset) -> Vec<[f64; 3]> {
-    let step = (model.total(|mesh| mesh.topology().indices().len() as u64) as usize).div_ceil(MOST_POINTS) | 1;
+    let step =
+        (model.total(|mesh| mesh.topology().indices().len() as u64) as usize).div_ceil(MOST_POINTS) | 1;
     let mut all = Vec::new();
     for (mesh, instance) in model.instances() {
         let elements = mesh.elements().iter().flat_map(|element| &element.vertices);
@@ -38,8 +39,8 @@ fn drawn_points(model: &Asset) -> Vec<[f64; 3]> {
             .step_by(step)
             .chain(elements)
             .map(|&vertex| &mesh.positions()[vertex as usize]);
-        let (points, matrix) =
-            (used.chain(if mesh.is_cloud() { mesh.positions() } else { &[] }), instance.to_world(mesh));
+        let points = used.chain(if mesh.is_cloud() { mesh.positions() } else { &[] });
+        let matrix = instance.to_world(mesh);
         all.extend(
             points
                 .map(|&point| matrix.transform_point3(Vec3::from(point).as_dvec3()))
@@ -69,11 +70,15 @@ fn placements(model: &Asset, scale: f64, offset: DVec3) -> Vec<Arc<[DAffine3]>> 
 
 impl Layout {
     pub(crate) fn new<'a>(models: impl Iterator<Item = &'a Asset>, is_arranged: bool, up: Axis) -> Self {
-        let (mut layout, mut end, [right, up, _]) = (Self::default(), 0.0, up.basis().map(DVec3::from));
+        let mut layout = Self::default();
+        let mut end = 0.0;
+        let [right, up, _] = up.basis().map(DVec3::from);
         for model in models {
             layout.space = layout.space.or(model.space());
             let model = &model.in_space(layout.space);
-            let (points, mut scale, mut offset) = (drawn_points(model), 1.0, DVec3::ZERO);
+            let points = drawn_points(model);
+            let mut scale = 1.0;
+            let mut offset = DVec3::ZERO;
             if is_arranged {
                 let [low, high] = bounds(points.iter().copied());
                 scale = 1.0 / Some((high - low).max_element()).filter(|&side| side > 0.0).unwrap_or(1.0);
@@ -123,7 +128,9 @@ impl Layout {
 
     /// A grid under the objects whose squares are a power of ten, or half or a fifth of one.
     pub(crate) fn grid(&self, up: Axis) -> (Vec<Stroke>, DAffine3) {
-        let ([low, high], axis, size) = (self.bounds, DVec3::from(up.basis()[1]), self.size());
+        let [low, high] = self.bounds;
+        let axis = DVec3::from(up.basis()[1]);
+        let size = self.size();
         let decade = 10f64.powf((size / 6.0).log10().floor());
         let step = [5.0, 2.0]
             .map(|times| times * decade)

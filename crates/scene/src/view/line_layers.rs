@@ -12,10 +12,11 @@ use crate::view::wanted::Wanted;
 
 impl Builder<'_> {
     pub(super) fn lines(&self, wanted: &Wanted, cage: &Mesh) -> Result<Lines, Stop> {
-        let (Settings { subdivision, overlays, display, .. }, is_sketched) =
-            (self.settings, wanted.is_sketched(self.settings));
+        let Settings { subdivision, overlays, display, .. } = self.settings;
+        let is_sketched = wanted.is_sketched(self.settings);
         let subdivision = if is_sketched { wanted.stand_in(subdivision) } else { *subdivision };
-        let (refined, mut lines) = (|| self.refined(wanted, cage, &subdivision), Lines::default());
+        let refined = || self.refined(wanted, cage, &subdivision);
+        let mut lines = Lines::default();
         let strokes = |layer, make: &dyn Fn() -> Result<Vec<Stroke>, Stop>| {
             self.layer(wanted, layer, |_| Ok(overlay::upload(self.gpu, &make()?)?))
         };

@@ -79,7 +79,8 @@ impl Measured<'_> {
             let scale = stretch(&self.placement).powi(if is_gaussian { -2 } else { -1 }) as f32;
             return Ok(values.into_iter().map(|value| value * scale).collect());
         };
-        let (axes, mut values) = (self.placement.matrix3, Vec::with_capacity(places.len()));
+        let axes = self.placement.matrix3;
+        let mut values = Vec::with_capacity(places.len());
         for places in places.chunks(1 << 16) {
             let Derivatives { du, dv, duu, duv, dvv, .. } =
                 surface.derivatives(places).map_err(Problem::from)?;
@@ -87,10 +88,8 @@ impl Measured<'_> {
                 // The two fundamental forms (do Carmo 1976, section 3.3), with convex as positive.
                 let [u, v, uu, uv, vv] =
                     [&du, &dv, &duu, &duv, &dvv].map(|all| axes * Vec3::from(all[slot]).as_dvec3());
-                let (inward, area) = (
-                    v.cross(u).normalize_or_zero() * axes.determinant().signum(),
-                    u.cross(v).length_squared(),
-                );
+                let inward = v.cross(u).normalize_or_zero() * axes.determinant().signum();
+                let area = u.cross(v).length_squared();
                 let [l, m, n] = [uu, uv, vv].map(|second| second.dot(inward));
                 let above = if is_gaussian {
                     l * n - m * m

@@ -116,7 +116,8 @@ fn segment(mesh: &Mesh, vertices: [u32; 2], color: [f32; 4], width: f32) -> Stro
 }
 
 pub(crate) fn cage(mesh: &Mesh) -> Result<Vec<Stroke>, Error> {
-    let (topology, adjacency) = (mesh.topology(), mesh.topology().adjacency()?);
+    let topology = mesh.topology();
+    let adjacency = mesh.topology().adjacency()?;
     let tags = topology.crease_edges(adjacency).into_iter().zip(topology.creases());
     let sharpness: HashMap<usize, f32> =
         tags.filter_map(|(edge, crease)| Some((edge?, crease.sharpness))).collect();
@@ -185,17 +186,19 @@ pub(crate) fn hard_edges(contours: &Contours, display: &Display) -> Vec<Stroke> 
 
 /// From each face's centre if shading is flat, and otherwise from each vertex.
 pub(crate) fn normals(mesh: &Mesh, is_flat: bool) -> Vec<Stroke> {
-    let (topology, [low, high]) = (mesh.topology(), mesh.bounds().unwrap_or_default().map(Vec3::from));
+    let topology = mesh.topology();
+    let [low, high] = mesh.bounds().unwrap_or_default().map(Vec3::from);
     let length =
         planish_gpu::mean_edge_length(mesh).clamp(0.01 * low.distance(high), 0.04 * low.distance(high));
-    let (mut segments, mut seen) = (Vec::new(), HashSet::new());
+    let mut segments = Vec::new();
+    let mut seen = HashSet::new();
     let Some(normals) = mesh.normals() else { return segments };
     let point = |&vertex: &u32| Vec3::from(mesh.positions()[vertex as usize]);
     for face in (0..topology.face_count()).step_by((topology.face_count() / MOST_NORMALS) | 1) {
         let centre = topology.face(face).iter().map(point).sum::<Vec3>() / topology.face(face).len() as f32;
         for corner in topology.face_corners(face).take(if is_flat { 1 } else { usize::MAX }) {
-            let (vertex, normal) =
-                (topology.indices()[corner], Vec3::from(normals.at(topology, corner).unwrap_or_default()));
+            let vertex = topology.indices()[corner];
+            let normal = Vec3::from(normals.at(topology, corner).unwrap_or_default());
             let start = if is_flat { centre } else { point(&vertex) };
             if seen.insert((vertex, normals.indices(topology)[corner])) {
                 segments.push(Stroke::new(
@@ -243,7 +246,8 @@ pub(crate) fn grid(up: Axis, reach: i32, origin: [f32; 3]) -> Vec<Stroke> {
     const AXES: [Vec3; 3] =
         [Vec3::new(0.8, 0.08, 0.08), Vec3::new(0.1, 0.6, 0.08), Vec3::new(0.08, 0.25, 0.9)];
     let [right, up, front] = up.basis().map(|axis| glam::DVec3::from(axis).as_vec3());
-    let (mut segments, origin) = (Vec::new(), Vec3::from(origin));
+    let mut segments = Vec::new();
+    let origin = Vec3::from(origin);
     let mut add = |start: Vec3, along: Vec3, is_axis: bool| {
         let fade = (1.0 - ((start + along / 2.0).length() / reach as f32).powi(2)).max(0.0);
         let color = if is_axis {

@@ -39,12 +39,14 @@ impl Pointing {
         is_shown: impl Fn(&planish_mesh::Labels) -> bool,
         handle: impl Fn([u32; 2]) -> Handle,
     ) {
-        let (view, topology) = (self.viewpoint.camera.view() * *placement, cage.topology());
+        let view = self.viewpoint.camera.view() * *placement;
+        let topology = cage.topology();
         let seen = Vec::from_iter(
             cage.positions().iter().map(|&point| view.transform_point3(Vec3::from(point).as_dvec3())),
         );
         let projected = Vec::from_iter(seen.iter().map(|&point| self.viewpoint.on_screen(point)));
-        let (nearest, mut triangulator) = (self.viewpoint.nearest(), Triangulator::default());
+        let nearest = self.viewpoint.nearest();
+        let mut triangulator = Triangulator::default();
         for face in
             cage.parts().iter().filter(|part| is_shown(&part.labels)).flat_map(|part| part.faces.clone())
         {

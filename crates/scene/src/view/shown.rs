@@ -52,8 +52,9 @@ impl Shown {
     pub(crate) fn mark_selection(&mut self, gpu: &Gpu, document: &Document) {
         self.selection.clear();
         for built in self.objects.iter().filter(|built| built.wanted.first == 0) {
-            let (id, cage, count) =
-                (built.wanted.id, built.wanted.number, built.cage().positions().len() as u32);
+            let id = built.wanted.id;
+            let cage = built.wanted.number;
+            let count = built.cage().positions().len() as u32;
             let own = document
                 .selection
                 .range(Handle::new(id, cage, [0; 2])..=Handle::new(id, cage, [u32::MAX; 2]));
@@ -78,8 +79,10 @@ impl Shown {
         document: &Document,
         Viewpoint { camera, size, .. }: Viewpoint,
     ) -> Result<(), Problem> {
-        let ((color, width), mut strokes) = (overlay::silhouette_pen(&document.settings), Vec::new());
-        let (view, step) = (camera.view(), FORWARD * 2.0 * f64::from(camera.lens().0) / f64::from(size[1]));
+        let (color, width) = overlay::silhouette_pen(&document.settings);
+        let mut strokes = Vec::new();
+        let view = camera.view();
+        let step = FORWARD * 2.0 * f64::from(camera.lens().0) / f64::from(size[1]);
         for (built, placement, shows) in
             self.instances(document).filter(|_| document.settings.shows_silhouettes())
         {
@@ -110,15 +113,17 @@ impl Shown {
 
     /// The document's choices of display and visibility need no building, so they apply at once.
     pub(crate) fn frame(&self, camera: Camera, document: &Document) -> Frame<'_> {
-        let (mut display, quantity) = (document.settings.display, self.settings.quantity());
+        let mut display = document.settings.display;
+        let quantity = self.settings.quantity();
         // A measure has its colours only once the worker has made them.
         if document.settings.quantity() != quantity {
             display.style = self.settings.display.style;
         }
-        let (mut frame, tints) = (Frame::new(camera, display), tints(document));
+        let mut frame = Frame::new(camera, display);
+        let tints = tints(document);
         if let Some((quantity, first)) = quantity.zip(self.objects.first()) {
-            (frame.legend, frame.legend_title) =
-                (first.top, quantity.title(first.wanted.space.meters_per_unit));
+            frame.legend = first.top;
+            frame.legend_title = quantity.title(first.wanted.space.meters_per_unit);
         }
         frame.is_rigid = true;
         frame
@@ -146,7 +151,8 @@ impl Shown {
             let looks = Vec::from_iter(surface.0.labels.iter().map(look));
             for (&placement, _, shows) in wanted.shown(document) {
                 let mut object = planish_render::Object::new(&surface.0.mesh);
-                (object.placement, object.lit) = (placement, wanted.normals.source != Source::None);
+                object.placement = placement;
+                object.lit = wanted.normals.source != Source::None;
                 object.looks = surface
                     .0
                     .labels
@@ -173,7 +179,8 @@ impl Shown {
                     selection.map(|own| (own, true)).into_iter().chain([(&cage.0, false)])
                 {
                     let mut overlay = Overlay::new(segments, placement);
-                    (overlay.body, overlay.keeps_color) = (Some(&body.0), keeps_color);
+                    overlay.body = Some(&body.0);
+                    overlay.keeps_color = keeps_color;
                     frame.overlays.push(overlay);
                 }
             }

@@ -51,7 +51,8 @@ impl Builder<'_> {
         let make = |journal: &mut Journal| {
             // No sharpness that can decay outlasts level 10.
             let mut shared = subdivision;
-            (shared.level, shared.refining.limit) = (subdivision.level.min(INFINITELY_SHARP as u32), false);
+            shared.level = subdivision.level.min(INFINITELY_SHARP as u32);
+            shared.refining.limit = false;
             let surface = self.layer(wanted, Layer::Surface(shared), |journal| {
                 let cage = level(&subdivision).cage(cage)?;
                 let surface = journal.time(Stage::Subdivide, || LimitSurface::new(&cage))?;
@@ -119,7 +120,8 @@ impl Builder<'_> {
     }
 
     fn lower_level(&self, wanted: &Wanted, gaps: &Gaps) -> Option<u32> {
-        let (sight, ball) = (self.viewpoint.sight(wanted, self.settings, false), wanted.ball());
+        let sight = self.viewpoint.sight(wanted, self.settings, false);
+        let ball = wanted.ball();
         gaps.level_for(sight.pixel(ball).0, self.settings.subdivision.level)
     }
 
@@ -139,7 +141,8 @@ impl Builder<'_> {
 
     /// A lower level, with the counts of the one that was asked for.
     pub(super) fn coarse(&self, wanted: &Wanted, cage: &Mesh, level: u32) -> Result<Made<Drawable>, Stop> {
-        let (subdivision, mut lower) = (self.settings.subdivision, at_any_level(self.settings.subdivision));
+        let subdivision = self.settings.subdivision;
+        let mut lower = at_any_level(self.settings.subdivision);
         lower.level = level;
         self.layer(wanted, Layer::Coarse(subdivision, level), |journal| {
             let mesh = self.refined(wanted, cage, &lower)?.0.clone();
@@ -243,9 +246,11 @@ impl Builder<'_> {
     /// The value at the top of the legend, if there is one.
     pub(super) fn top(&self, objects: &[Wanted]) -> Result<Option<f32>, Stop> {
         let Some((quantity, first)) = self.settings.quantity().zip(objects.first()) else { return Ok(None) };
-        let (range, mut all) = (self.settings.range.filter(|&range| range > 0.0), Vec::new());
+        let range = self.settings.range.filter(|&range| range > 0.0);
+        let mut all = Vec::new();
         for wanted in objects.iter().filter(|_| quantity == Quantity::Distance && range.is_none()) {
-            let (settings, cages) = (&wanted.settings(self.settings), self.prepared(wanted)?);
+            let settings = &wanted.settings(self.settings);
+            let cages = self.prepared(wanted)?;
             let values = |gauge| {
                 Builder { settings, ..*self }.values(wanted, &cages.0.prototypes[wanted.number].mesh, gauge)
             };

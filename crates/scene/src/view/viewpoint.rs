@@ -34,7 +34,8 @@ impl Viewpoint {
 
     /// The shares of the way along a line between which it is in front of the eye.
     pub(crate) fn in_front(&self, [a, b]: [DVec3; 2]) -> Option<[f64; 2]> {
-        let (nearest, cut) = (self.nearest(), (self.nearest() - a.z) / (b.z - a.z));
+        let nearest = self.nearest();
+        let cut = (self.nearest() - a.z) / (b.z - a.z);
         let shares = [if a.z <= nearest { 0.0 } else { cut }, if b.z <= nearest { 1.0 } else { cut }];
         ((a.z <= nearest || b.z <= nearest) && (a + b).is_finite()).then_some(shares)
     }
@@ -44,7 +45,8 @@ impl Viewpoint {
         &self,
         [a, b, c]: [DVec3; 3],
     ) -> impl Iterator<Item = [DVec3; 3]> + use<> {
-        let (mut points, mut count) = ([DVec3::ZERO; 6], 0);
+        let mut points = [DVec3::ZERO; 6];
+        let mut count = 0;
         for [from, to] in [[a, b], [b, c], [c, a]] {
             let Some([start, end]) = self.in_front([from, to]) else { continue };
             for share in [start].into_iter().chain(Some(end).filter(|&end| end < 1.0)) {

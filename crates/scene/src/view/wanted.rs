@@ -79,7 +79,8 @@ impl Wanted {
         &'a self,
         document: &'b Document,
     ) -> impl Iterator<Item = (&'a DAffine3, &'a str, impl Fn(&Labels) -> bool + 'b)> + 'b {
-        let (open, parts) = (document.objects.get(self.id), self.cage().parts());
+        let open = document.objects.get(self.id);
+        let parts = self.cage().parts();
         let all = self.placements.iter().zip(&self.model.names[self.number][self.first..]);
         let all = all.map(move |(placement, name)| {
             (placement, &**name, move |labels: &Labels| open.is_none_or(|open| open.shows(name, labels)))

@@ -35,11 +35,12 @@ pub(crate) fn bands<T: Send>(
 ) -> impl Iterator<Item = Band<'_, T>> + Send {
     let size = below(rows.end);
     let grid_count = items.len().checked_div(size).unwrap_or(0);
-    let (height, together) = (band_height(rows.len(), size), (JOB / size.max(1)).max(1));
+    let height = band_height(rows.len(), size);
+    let together = (JOB / size.max(1)).max(1);
     let bands_in_grid = rows.len().div_ceil(height);
     (0..grid_count.div_ceil(together) * bands_in_grid).map(move |job| {
-        let (first_grid, first_row) =
-            (job / bands_in_grid * together, rows.start + job % bands_in_grid * height);
+        let first_grid = job / bands_in_grid * together;
+        let first_row = rows.start + job % bands_in_grid * height;
         let grids = first_grid..grid_count.min(first_grid + together);
         let rows = first_row..rows.end.min(first_row + height);
         let (own, rest) =

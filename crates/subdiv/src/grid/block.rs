@@ -31,11 +31,13 @@ pub(crate) fn fill_blocks<const N: usize>(
     workers: &mut [Vec<f32>],
     simd: Level,
 ) {
-    let (shape, n) = (channel.shape, 1 << channel.depth);
+    let shape = channel.shape;
+    let n = 1 << channel.depth;
     for_each_with(bands(blocks, 1..n, |j| shape.points_below(n, j)), workers, |scratch, band| {
         let rows = band.rows.clone();
         if shape == Shape::Quad && n == 4 {
-            let (numbering, points) = (channel.numbering_at(1), skeletons[0].as_chunks().0);
+            let numbering = channel.numbering_at(1);
+            let points = skeletons[0].as_chunks().0;
             return band.each().for_each(|(face, block)| {
                 block.copy_from_slice(&quad_block::smallest(&numbering, points, face))
             });
@@ -57,7 +59,8 @@ fn fill_band<S: Simd, const N: usize>(
     scratch: &mut [[f32; N]],
     out: &mut [[f32; N]],
 ) {
-    let (shape, depth) = (channel.shape, channel.depth);
+    let shape = channel.shape;
+    let depth = channel.depth;
     let mut needed = [const { 0..0 }; crate::MAX_LEVEL as usize + 1];
     needed[depth as usize] = last_rows;
     for level in (1..depth as usize).rev() {
@@ -67,14 +70,18 @@ fn fill_band<S: Simd, const N: usize>(
     let (mut coarse, rest) = scratch.split_at_mut(grid_size(channel));
     let (mut fine, spare) = rest.split_at_mut(coarse.len());
     for level in 1..=depth {
-        let (n, rows) = (1usize << level, needed[level as usize].clone());
+        let n = 1usize << level;
+        let rows = needed[level as usize].clone();
         if level > 1 {
             let from = Rows { n: n / 2, rows: needed[level as usize - 1].clone(), points: coarse };
             let to = if level == depth { &mut *out } else { &mut *fine };
             // The last level is packed, and the others leave room for their borders.
-            let place = |j: usize| match level == depth {
-                true => shape.points_below(n, j) - shape.points_below(n, rows.start),
-                false => (j - rows.start) * (n + 1) + 1,
+            let place = |j: usize| {
+                if level == depth {
+                    shape.points_below(n, j) - shape.points_below(n, rows.start)
+                } else {
+                    (j - rows.start) * (n + 1) + 1
+                }
             };
             let inner = rows.start.max(1)..rows.end.min(n);
             match shape {
@@ -83,11 +90,12 @@ fn fill_band<S: Simd, const N: usize>(
             }
         }
         if level < depth {
-            let (numbering, points) =
-                (channel.numbering_at(level), skeletons[level as usize - 1].as_chunks().0);
+            let numbering = channel.numbering_at(level);
+            let points = skeletons[level as usize - 1].as_chunks().0;
             for (j, to) in rows.zip(fine.chunks_exact_mut(n + 1)) {
                 let row = numbering.row(face, j);
-                (to[0], to[row.length]) = (points[row.first as usize], points[row.last as usize]);
+                to[0] = points[row.first as usize];
+                to[row.length] = points[row.last as usize];
                 if j == 0 || j == n || level == 1 {
                     (1..row.length).for_each(|i| to[i] = points[row.inner(i) as usize]);
                 }

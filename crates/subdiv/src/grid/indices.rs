@@ -27,7 +27,8 @@ impl Plan {
 
 /// The corners of the faces in each of `grids`, row by row.
 pub(crate) fn face_indices(numbering: &Numbering, grids: &[u32]) -> Result<Vec<u32>, OutOfMemory> {
-    let (shape, n) = (numbering.shape, numbering.n);
+    let shape = numbering.shape;
+    let n = numbering.n;
     let mut indices = zeroed(grids.len() * n * n * shape.sides())?;
     let simd = Level::new();
     for_each(bands(&mut indices, 0..n, |j| shape.faces_below(n, j) * shape.sides()), |band| {
@@ -38,7 +39,8 @@ pub(crate) fn face_indices(numbering: &Numbering, grids: &[u32]) -> Result<Vec<u
 
 #[inline(always)]
 fn fill_band<S: Simd>(simd: S, numbering: &Numbering, grids: &[u32], band: Band<u32>) {
-    let (shape, n) = (numbering.shape, numbering.n);
+    let shape = numbering.shape;
+    let n = numbering.n;
     let rows = band.rows.clone();
     for (slot, out) in band.each() {
         let face = grids[slot] as usize;
@@ -83,14 +85,18 @@ fn triangles(numbering: &Numbering, face: usize, rows: Range<usize>, mut out: &m
         let high = numbering.row(face, j + 1);
         let (row, rest) = out.split_at_mut(6 * low.length - 3);
         let (pairs, last) = row.as_chunks_mut::<6>();
-        let (mut a, mut c) = (low.first, high.first);
+        let mut a = low.first;
+        let mut c = high.first;
         for (pair, i) in pairs.iter_mut().zip(1..) {
-            let (b, d) = (low.inner(i), if i == high.length { high.last } else { high.inner(i) });
+            let b = low.inner(i);
+            let d = if i == high.length { high.last } else { high.inner(i) };
             *pair = [a, b, c, b, d, c];
-            (a, c) = (b, d);
+            a = b;
+            c = d;
         }
         last.copy_from_slice(&[a, low.last, c]);
-        (out, low) = (rest, high);
+        out = rest;
+        low = high;
     }
 }
 
@@ -102,7 +108,8 @@ fn every_vector_width_writes_each_quads_four_points() {
         let numbering = plan.channel().numbering();
         let n = numbering.n;
         let point = |corner: usize| {
-            let (quad, [right, up]) = (corner / 4, [[0, 0], [1, 0], [1, 1], [0, 1]][corner % 4]);
+            let quad = corner / 4;
+            let [right, up] = [[0, 0], [1, 0], [1, 1], [0, 1]][corner % 4];
             numbering.point(4 * (quad / (n * n)), quad % n + right, quad / n % n + up) as u32
         };
         let expected: Vec<u32> = (0..24 * n * n).map(point).collect();

@@ -47,13 +47,15 @@ pub(crate) fn halve<S: Simd, const N: usize>(
 /// One spline step along a row. Each store is four numbers wide, and the next overwrites what it spilled.
 #[inline(always)]
 fn widen<const N: usize>(row: &[[f32; N]], out: &mut [f32]) {
-    let (mut a, mut b) = (load(&row[0]), load(&row[1]));
+    let mut a = load(&row[0]);
+    let mut b = load(&row[1]);
     midpoint(a, b).write_to_slice(out);
     for (k, c) in row[2..].iter().map(load).enumerate() {
         let pair = &mut out[(2 * k + 1) * N..][..N + 4];
         cubic(a, b, c).write_to_slice(pair);
         midpoint(b, c).write_to_slice(&mut pair[N..]);
-        (a, b) = (b, c);
+        a = b;
+        b = c;
     }
 }
 
@@ -78,7 +80,10 @@ fn across_in<S: Simd, V: SimdFloat<S, Element = f32>, const MOVED: bool>(
     [a, b, c]: [&[f32]; 3],
     out: &mut [f32],
 ) {
-    let (a, b, c, last) = (&a[..out.len()], &b[..out.len()], &c[..out.len()], out.len() - V::LEN);
+    let a = &a[..out.len()];
+    let b = &b[..out.len()];
+    let c = &c[..out.len()];
+    let last = out.len() - V::LEN;
     let mut next = 0;
     while next < out.len() {
         // The last vector overlaps the one before it.

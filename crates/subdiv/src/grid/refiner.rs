@@ -73,7 +73,8 @@ impl Refiner {
         cage: &[[f32; N]],
         out: &mut [[f32; N]],
     ) -> Result<(), OutOfMemory> {
-        let (depth, is_quad) = (channel.depth, channel.shape == Shape::Quad);
+        let depth = channel.depth;
+        let is_quad = channel.shape == Shape::Quad;
         let mut top = cage;
         if let Some(opening) = &channel.opening {
             if depth == 0 {
@@ -99,7 +100,8 @@ impl Refiner {
         self.run_workers.iter_mut().for_each(|rows| rows.resize((1 << depth) + 2, Vec4::ZERO));
 
         for level in 0..depth {
-            let (next, is_last) = (channel.numbering_at(level + 1), level + 1 == depth);
+            let next = channel.numbering_at(level + 1);
+            let is_last = level + 1 == depth;
             let (done, rest) = self.skeletons.split_at_mut(level as usize);
             let is_general = is_quad && level == 0;
             let count = if is_general { next.point_count() } else { next.first_block };

@@ -30,10 +30,12 @@ impl<const N: usize> Skeleton<'_, N> {
     /// Writes the next level's vertices and runs, and its sums unless `sums` is empty.
     /// Each item of `rows` is one worker's scratch, of at least `2n + 2` values.
     pub(crate) fn step(&self, points: &mut [[f32; N]], sums: &mut [[f32; N]], rows: &mut [Vec<Vec4>]) {
-        let (n, vertex_count) = (self.numbering.n, self.numbering.first_run);
+        let n = self.numbering.n;
+        let vertex_count = self.numbering.first_run;
         let (vertices, runs) = points.split_at_mut(vertex_count);
         let (diagonals, inner_rows) = sums.split_at_mut(vertex_count.min(sums.len()));
-        let (run, edges_in_job) = (2 * n - 1, JOB.div_ceil(2 * n));
+        let run = 2 * n - 1;
+        let edges_in_job = JOB.div_ceil(2 * n);
         let step_vertices = || {
             for_each(jobs(vertices, diagonals, JOB), |(job, vertices, diagonals)| {
                 for (slot, vertex) in vertices.iter_mut().enumerate() {
@@ -49,8 +51,8 @@ impl<const N: usize> Skeleton<'_, N> {
                 rows,
                 |rows, (job, runs, inner_rows)| {
                     for (slot, points) in runs.chunks_exact_mut(run).enumerate() {
-                        let (edge, sums) =
-                            (job * edges_in_job + slot, inner_rows.get_mut(slot * run..(slot + 1) * run));
+                        let edge = job * edges_in_job + slot;
+                        let sums = inner_rows.get_mut(slot * run..(slot + 1) * run);
                         match (self.numbering.shape, n) {
                             // Spelled out so that short runs stay in registers.
                             (Shape::Quad, 2) => {
@@ -88,7 +90,8 @@ impl<const N: usize> Skeleton<'_, N> {
     #[inline(always)]
     pub(crate) fn step_vertex(&self, vertex: usize) -> (Vec4, Vec4) {
         let ruled = &self.channel.grids;
-        let (ring, mask) = (ruled.net.adjacency.rings.at(vertex), ruled.masks.at(vertex, self.level));
+        let ring = ruled.net.adjacency.rings.at(vertex);
+        let mask = ruled.masks.at(vertex, self.level);
         let point = load(&self.points[vertex]);
         let neighbors: Vec4 = ring.iter().map(|&c| self.neighbor(self.numbering.spokes[c as usize])).sum();
         let moved = |smooth: Vec4| move_vertex(mask, point, |spoke| self.neighbor(spoke), || smooth);
@@ -128,7 +131,8 @@ impl<const N: usize> Skeleton<'_, N> {
         [n, sides, last]: [usize; 3],
         rows: &'r mut [Vec4],
     ) -> (&'r [Vec4], &'r [Vec4], bool) {
-        let (ruled, Numbering { vertices, first_run, .. }) = (&self.channel.grids, self.numbering);
+        let ruled = &self.channel.grids;
+        let Numbering { vertices, first_run, .. } = self.numbering;
         let (run, beside) = rows[..2 * n + 2].split_at_mut(n + 1);
         let corner = ruled.net.adjacency.edges[edge] as usize;
 
@@ -140,7 +144,8 @@ impl<const N: usize> Skeleton<'_, N> {
             return (run, beside, false);
         }
         let twin = ruled.net.adjacency.twins[corner] as usize;
-        (beside[0], beside[last]) = (self.wings(corner, twin, sides), self.wings(twin, corner, sides));
+        beside[0] = self.wings(corner, twin, sides);
+        beside[last] = self.wings(twin, corner, sides);
         if sides == 4 && n == 2 {
             beside[1] = self.centre(corner) + self.centre(twin);
         } else if last > 1 {
@@ -218,12 +223,14 @@ fn turned(corner: usize, by: usize, sides: usize) -> usize {
 #[inline(always)]
 pub(crate) fn spline<const N: usize>(n: usize, out: &mut [[f32; N]], point: impl Fn(usize) -> Vec4) {
     let (first, pairs) = out[..2 * n - 1].split_at_mut(1);
-    let (mut a, mut b) = (point(0), point(1));
+    let mut a = point(0);
+    let mut b = point(1);
     first[0] = store(midpoint(a, b));
     for (pair, k) in pairs.as_chunks_mut::<2>().0.iter_mut().zip(2..) {
         let c = point(k);
         *pair = [store(cubic(a, b, c)), store(midpoint(b, c))];
-        (a, b) = (b, c);
+        a = b;
+        b = c;
     }
 }
 

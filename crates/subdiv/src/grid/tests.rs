@@ -29,17 +29,21 @@ pub(crate) fn vector_widths() -> Vec<Level> {
 
 /// The position at each corner after `level` general steps.
 fn by_general_steps(cage: &Mesh, level: u32) -> Vec<[f32; 3]> {
-    let (topology, rules) = (cage.topology(), cage.rules());
-    let (mut net, mut points) = (Net::new(topology).unwrap(), cage.positions().to_vec());
+    let topology = cage.topology();
+    let rules = cage.rules();
+    let mut net = Net::new(topology).unwrap();
+    let mut points = cage.positions().to_vec();
     let tags = classify::tagged_edges(topology, &net).unwrap();
     let pinned = classify::pinned_vertices(&net, &rules).unwrap();
     let mut sharpness = classify::sharpness(topology, &net, tags, pinned, &rules, level).unwrap();
     for _ in 0..level {
         let child = net.refined().unwrap();
-        let (child_sharpness, mut new) =
-            (sharpness.refined(&child).unwrap(), vec![[0.0; 3]; child.vertex_count()]);
+        let child_sharpness = sharpness.refined(&child).unwrap();
+        let mut new = vec![[0.0; 3]; child.vertex_count()];
         general::step(&RuledNet::new(net, sharpness, 1, &rules).unwrap(), &points, &mut new);
-        (net, sharpness, points) = (child, child_sharpness, new);
+        net = child;
+        sharpness = child_sharpness;
+        points = new;
     }
     net.indices.iter().map(|&vertex| points[vertex as usize]).collect()
 }
@@ -62,7 +66,8 @@ fn grids_equal_general_steps_at_every_vector_width() {
     for (cage, level) in random.chain([(cube(), 8), (spindle(360), 3)]) {
         let plan = Plan::new(cage.topology(), &cage.rules(), level).unwrap();
         let results = vector_widths().into_iter().map(|simd| {
-            let (mut evaluator, mut points) = (plan.evaluator(), vec![[0.0; 3]; plan.vertex_count()]);
+            let mut evaluator = plan.evaluator();
+            let mut points = vec![[0.0; 3]; plan.vertex_count()];
             evaluator.refiner.simd = simd;
             evaluator.evaluate(cage.positions(), &mut points).unwrap();
             points
@@ -70,7 +75,8 @@ fn grids_equal_general_steps_at_every_vector_width() {
         let results: Vec<_> = results.collect();
         assert!(results.iter().all(|points| *points == results[0]), "the widths differ");
 
-        let (numbering, depth) = (plan.channel().numbering(), plan.channel().depth);
+        let numbering = plan.channel().numbering();
+        let depth = plan.channel().depth;
         for (corner, expected) in by_general_steps(&cage, level).into_iter().enumerate() {
             let [i, j] = place(corner, depth);
             assert_near(results[0][numbering.point(corner >> (2 * depth) & !3, i, j)], expected, 2e-6);

@@ -17,13 +17,18 @@ pub(crate) fn row_on<const N: usize>(
     beside: impl Fn(usize) -> Vec4,
 ) {
     let (first, pairs) = out.split_at_mut(1);
-    let (mut a, mut b, mut behind) = (row(0), row(1), beside(0));
+    let mut a = row(0);
+    let mut b = row(1);
+    let mut behind = beside(0);
     first[0] = store((a + b) * 0.375 + behind * 0.125);
     for (pair, k) in pairs.as_chunks_mut::<2>().0.iter_mut().zip(1..) {
-        let (c, ahead) = (row(k + 1), beside(k));
+        let c = row(k + 1);
+        let ahead = beside(k);
         *pair =
             [store(b * 0.625 + (a + c + behind + ahead) * 0.0625), store((b + c) * 0.375 + ahead * 0.125)];
-        (a, b, behind) = (b, c, ahead);
+        a = b;
+        b = c;
+        behind = ahead;
     }
 }
 
@@ -34,14 +39,19 @@ pub(crate) fn row_between<const N: usize>(
     row: impl Fn(usize) -> Vec4,
     beside: impl Fn(usize) -> Vec4,
 ) {
-    let (mut a, mut b, mut behind) = (row(0), row(1), beside(0));
+    let mut a = row(0);
+    let mut b = row(1);
+    let mut behind = beside(0);
     for (pair, k) in out.as_chunks_mut::<2>().0.iter_mut().zip(1..) {
-        let (c, ahead) = (row(k + 1), beside(k));
+        let c = row(k + 1);
+        let ahead = beside(k);
         *pair = [
             store((b + behind) * 0.375 + (a + ahead) * 0.125),
             store((b + ahead) * 0.375 + (c + behind) * 0.125),
         ];
-        (a, b, behind) = (b, c, ahead);
+        a = b;
+        b = c;
+        behind = ahead;
     }
 }
 
@@ -55,7 +65,8 @@ pub(crate) fn halve<const N: usize>(
 ) {
     for j in rows {
         let out = &mut out[place(j)..][..2 * coarse.n - j - 1];
-        let (row, above) = (coarse.row(j / 2), coarse.row(j / 2 + 1));
+        let row = coarse.row(j / 2);
+        let above = coarse.row(j / 2 + 1);
         if j % 2 == 1 {
             row_between(out, |k| load(&row[k]), |k| load(&above[k]));
         } else {

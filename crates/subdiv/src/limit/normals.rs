@@ -12,7 +12,9 @@ use crate::topology::numbering::{Numbering, Shape};
 
 /// The normals of the refined faces in `grids`.
 pub(crate) fn limit_normals(refined: &Refined<3>, grids: &[u32]) -> Result<Attribute<3>, OutOfMemory> {
-    let (ruled, depth, n) = (&refined.channel.grids, refined.channel.depth, refined.numbering.n);
+    let ruled = &refined.channel.grids;
+    let depth = refined.channel.depth;
+    let n = refined.numbering.n;
     let adjacency = &*ruled.net.adjacency;
 
     let mut fans = vec![None; ruled.net.vertex_count()];
@@ -41,17 +43,20 @@ pub(crate) fn limit_normals(refined: &Refined<3>, grids: &[u32]) -> Result<Attri
         rows.point(refined.numbering.shape, k).normal(is_sharp)
     });
     refined.block_normals(blocks);
-    Ok(match normals.len() == refined.points.len() {
-        true => Attribute::per_vertex(normals),
-        false => Attribute::trusted(normals, face_indices(&numbering, grids)?),
+    Ok(if normals.len() == refined.points.len() {
+        Attribute::per_vertex(normals)
+    } else {
+        Attribute::trusted(normals, face_indices(&numbering, grids)?)
     })
 }
 
 /// The normal of the faces that turn counter-clockwise from `first`.
 fn fan_normal(refined: &Refined<3>, first: usize, is_open: bool) -> [f32; 3] {
-    let (ruled, depth) = (&refined.channel.grids, refined.channel.depth);
+    let ruled = &refined.channel.grids;
+    let depth = refined.channel.depth;
     let corners = ruled.net.fan(first, |spoke| ruled.parts_normals(first, spoke, depth));
-    let (point, is_quad) = (refined.at(first, 0, 0), refined.numbering.shape == Shape::Quad);
+    let point = refined.at(first, 0, 0);
+    let is_quad = refined.numbering.shape == Shape::Quad;
     // Each face's first edge, diagonal and last edge.
     let faces = corners.map(|corner| {
         let at = |i, j| refined.at(corner, i, j) - point;

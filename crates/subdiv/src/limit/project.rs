@@ -52,18 +52,22 @@ impl<'a, const N: usize> Refined<'a, N> {
         let (vertices, runs) = skeleton.split_at_mut(self.numbering.first_run);
         fill(vertices, |vertex| store(self.vertex_limit(vertex)));
         self.fill_runs(runs, &ruled.net.adjacency.edges, |corner, k, rows| {
-            let (edge, regular) = (ruled.net.adjacency.edge_of(corner), rows.point(self.numbering.shape, k));
-            store(match ruled.creases.passes_through(edge, self.channel.depth, k) {
-                true => crease_limit(regular.point, regular.own),
-                false => regular.smooth_limit(),
+            let edge = ruled.net.adjacency.edge_of(corner);
+            let regular = rows.point(self.numbering.shape, k);
+            store(if ruled.creases.passes_through(edge, self.channel.depth, k) {
+                crease_limit(regular.point, regular.own)
+            } else {
+                regular.smooth_limit()
             })
         });
         self.project_blocks(blocks);
     }
 
     pub(crate) fn vertex_limit(&self, vertex: usize) -> Vec4 {
-        let (ruled, point) = (&self.channel.grids, load(&self.points[vertex]));
-        let (mask, ring) = (ruled.masks.at(vertex, self.channel.depth), ruled.net.adjacency.rings.at(vertex));
+        let ruled = &self.channel.grids;
+        let point = load(&self.points[vertex]);
+        let mask = ruled.masks.at(vertex, self.channel.depth);
+        let ring = ruled.net.adjacency.rings.at(vertex);
         if mask.corner > 0.0 {
             return point;
         }

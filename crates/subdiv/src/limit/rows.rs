@@ -21,7 +21,8 @@ pub(super) struct Rows<const N: usize>([Vec<[f32; N]>; 3]);
 /// A point of the middle row. `at` takes a row, and a column counted from the one before the point's.
 #[inline(always)]
 fn regular<T: Blend>(shape: Shape, at: impl Fn(usize, usize) -> T) -> Regular<T> {
-    let (point, zero) = (at(1, 1), T::default());
+    let point = at(1, 1);
+    let zero = T::default();
     let at = |row: usize, column: usize| at(row, column) - point;
     let beside = match shape {
         Shape::Quad => [[at(2, 0), at(2, 1), at(2, 2)], [at(0, 0), at(0, 1), at(0, 2)]],
@@ -83,7 +84,8 @@ impl<const N: usize> Refined<'_, N> {
         sides: &[u32],
         value: impl Fn(usize, usize, &Rows<N>) -> T + Sync,
     ) {
-        let (n, adjacency) = (self.numbering.n, &self.channel.grids.net.adjacency);
+        let n = self.numbering.n;
+        let adjacency = &self.channel.grids.net.adjacency;
         let together = (4096 / n).max(1);
         for_each(
             runs.chunks_mut((together * (n - 1)).max(1)).zip(sides.chunks(together)),
@@ -106,16 +108,20 @@ impl<const N: usize> Refined<'_, N> {
     /// Has `fill` work out each row of `blocks` from the points round it, into the first of two longer arrays.
     #[inline(always)]
     fn each_row(&self, blocks: &mut [[f32; N]], fill: impl Fn(Level, &Rows<N>, [&mut [[f32; N]]; 2]) + Sync) {
-        let (shape, n, simd) = (self.numbering.shape, self.numbering.n, Level::new());
+        let shape = self.numbering.shape;
+        let n = self.numbering.n;
+        let simd = Level::new();
         for_each(bands(blocks, 1..n, |j| shape.points_below(n, j)), |band| {
-            let (range, mut rows, Rows([mut found, mut spare, _])) =
-                (band.rows.clone(), Rows::new(n), Rows::new(n));
+            let range = band.rows.clone();
+            let mut rows = Rows::new(n);
+            let Rows([mut found, mut spare, _]) = Rows::new(n);
             for (face, mut out) in band.each() {
                 for j in range.start - 1..range.end + 1 {
                     rows.0.rotate_left(1);
-                    let (row, points) = (self.numbering.row(face, j), &mut rows.0[2]);
-                    (points[0], points[row.length]) =
-                        (self.points[row.first as usize], self.points[row.last as usize]);
+                    let row = self.numbering.row(face, j);
+                    let points = &mut rows.0[2];
+                    points[0] = self.points[row.first as usize];
+                    points[row.length] = self.points[row.last as usize];
                     match &mut points[1..row.length.max(1)] {
                         inner if row.step == 1 && row.length > 1 => {
                             inner.copy_from_slice(&self.points[row.inner(1) as usize..][..row.length - 1])

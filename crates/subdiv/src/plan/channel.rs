@@ -37,7 +37,8 @@ impl Channel {
                 depth: level,
             });
         }
-        let (quads, depth) = (net.refined()?, level - 1);
+        let quads = net.refined()?;
+        let depth = level - 1;
         let quad_sharpness = sharpness.refined(&quads)?;
         let grids = RuledNet::new(quads, quad_sharpness, depth, rules)?;
         Ok(Self { opening: Some(RuledNet::new(net, sharpness, 1, rules)?), grids, shape, depth })

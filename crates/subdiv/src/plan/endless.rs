@@ -51,7 +51,8 @@ impl Endless {
         cage: &Mesh,
         adapt: impl FnOnce(Net, Sharpness, u32) -> Result<(Net, Sharpness, Vec<bool>), Error>,
     ) -> Result<Self, Error> {
-        let (topology, rules) = (cage.topology(), cage.rules());
+        let topology = cage.topology();
+        let rules = cage.rules();
         Size::of_topology(topology, &rules, 1)?;
         let tags = topology
             .creases()
@@ -60,8 +61,8 @@ impl Endless {
             .chain(topology.sharp_vertices().iter().map(|tag| tag.sharpness));
         let levels = tags.filter(|&tag| is_semi_sharp(tag)).fold(0.0, f32::max).ceil() as u32 + 1;
         let net = Net::new(topology)?;
-        let (tags, pinned) =
-            (classify::tagged_edges(topology, &net)?, classify::pinned_vertices(&net, &rules)?);
+        let tags = classify::tagged_edges(topology, &net)?;
+        let pinned = classify::pinned_vertices(&net, &rules)?;
         let mut is_hole = vec![true; net.face_count()];
         classify::visible_faces(topology, &net, &tags, &rules)
             .into_iter()
@@ -71,7 +72,8 @@ impl Endless {
         if rules.scheme == Scheme::Bilinear {
             sharpness = Sharpness::linear(&net)?;
         }
-        let (shape, is_linear) = (Shape::of(rules.scheme), sharpness.is_linear);
+        let shape = Shape::of(rules.scheme);
+        let is_linear = sharpness.is_linear;
         Ok(Self {
             ruled: RuledNet::new(net, sharpness, levels, &rules)?,
             shape,
@@ -102,17 +104,19 @@ impl Endless {
     /// How much of the crease rule the first new point along a spoke takes, in the step from `level`.
     #[inline]
     pub fn weight_at_start(&self, spoke: u32, level: u32) -> f32 {
-        let (creases, edge) = (&self.ruled.creases, spoke as usize / 2);
-        match level < self.levels {
-            true => creases.weight(edge, level, if spoke.is_multiple_of(2) { 1 } else { (2 << level) - 1 }),
-            false => f32::from(creases.of(edge) >= INFINITELY_SHARP),
+        let creases = &self.ruled.creases;
+        let edge = spoke as usize / 2;
+        if level < self.levels {
+            creases.weight(edge, level, if spoke.is_multiple_of(2) { 1 } else { (2 << level) - 1 })
+        } else {
+            f32::from(creases.of(edge) >= INFINITELY_SHARP)
         }
     }
 
     /// Whether a spoke parts the normals at a corner's vertex. A crease that ends there does not.
     pub fn parts_normals(&self, corner: usize, spoke: u32) -> bool {
-        let (mask, edge) =
-            (self.ruled.masks.at(self.net().indices[corner] as usize, self.levels), spoke as usize / 2);
+        let mask = self.ruled.masks.at(self.net().indices[corner] as usize, self.levels);
+        let edge = spoke as usize / 2;
         self.ruled.creases.of(edge) >= INFINITELY_SHARP
             && (mask.smooth() < 1.0 || self.net().adjacency.kinds[edge] != EdgeKind::Interior)
     }

@@ -11,8 +11,10 @@ use crate::topology::numbering::Shape;
 impl Plan {
     /// The marks of each side of each visible grid.
     pub fn edge_marks(&self) -> Vec<EdgeMarks> {
-        let (channel, is_visible) = (&self.0.channel, self.visibility());
-        let (adjacency, sides) = (&channel.grids.net.adjacency, channel.shape.sides());
+        let channel = &self.0.channel;
+        let is_visible = self.visibility();
+        let adjacency = &channel.grids.net.adjacency;
+        let sides = channel.shape.sides();
         let cage_edges = channel.cage().edge_count() << u32::from(channel.opening.is_some());
         let has_holes = self.0.grids.len() * sides < adjacency.spokes.len();
         let corners =
@@ -32,7 +34,8 @@ impl Plan {
 
     /// The marks of every refined side. It holds on to the plan only until it is first asked.
     pub(crate) fn known_sides(&self) -> Arc<dyn KnownSides> {
-        let (plan, channel) = (self.clone(), self.channel());
+        let plan = self.clone();
+        let channel = self.channel();
         let marks = LazyLock::new(Box::new(move || plan.edge_marks()) as _);
         Arc::new(GridSides { depth: channel.depth, shape: channel.shape, marks })
     }
@@ -56,8 +59,11 @@ impl GridSides {
 
     #[inline]
     fn quad_marks(&self, corner: usize) -> EdgeMarks {
-        let (face, side, last) = (corner / 4, corner % 4, (1 << self.depth) - 1);
-        let (i, j) = (face & last, face >> self.depth & last);
+        let face = corner / 4;
+        let side = corner % 4;
+        let last = (1 << self.depth) - 1;
+        let i = face & last;
+        let j = face >> self.depth & last;
         if [j == 0, i == last, j == last, i == 0][side] {
             self.marks[4 * (face >> (2 * self.depth)) + side]
         } else {
@@ -66,7 +72,9 @@ impl GridSides {
     }
 
     fn triangle_marks(&self, corner: usize) -> EdgeMarks {
-        let (face, side, area) = (corner / 3, corner % 3, 1 << (2 * self.depth));
+        let face = corner / 3;
+        let side = corner % 3;
+        let area = 1 << (2 * self.depth);
         // The rows from this one up hold `width²` triangles.
         let remaining: usize = area - face % area;
         let width = (remaining - 1).isqrt() + 1;

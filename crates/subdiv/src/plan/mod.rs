@@ -166,8 +166,10 @@ impl Plan {
 
     /// Whether each corner of the grids' net is outside the holes.
     pub(crate) fn visibility(&self) -> impl Fn(usize) -> bool + use<> {
-        let (channel, grids) = (&self.0.channel, &self.0.grids);
-        let (sides, count) = (channel.shape.sides(), channel.grids.net.face_count());
+        let channel = &self.0.channel;
+        let grids = &self.0.grids;
+        let sides = channel.shape.sides();
+        let count = channel.grids.net.face_count();
         let mut is_visible = vec![false; if grids.len() == count { 0 } else { count }];
         if !is_visible.is_empty() {
             grids.iter().for_each(|&grid| is_visible[grid as usize] = true);
@@ -182,7 +184,8 @@ impl Plan {
 
     /// The same grids, for other values that have a channel of their own.
     pub fn with_channel(&self, channel: &Channel) -> Self {
-        let (Inner { cage, level, grids, .. }, channel) = (&*self.0, channel.clone());
+        let Inner { cage, level, grids, .. } = &*self.0;
+        let channel = channel.clone();
         Self(Arc::new(Inner {
             cage: cage.clone(),
             rules: self.0.rules,

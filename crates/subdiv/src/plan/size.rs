@@ -96,8 +96,9 @@ impl Size {
             [cage.vertex_count(), edges, cage.face_count(), cage.indices().len()].map(|count| count as u128);
         for _ in 0..level {
             vertices += edges + if is_loop { 0 } else { faces };
-            (edges, faces, corners) =
-                (2 * edges + corners, if is_loop { 4 * faces } else { corners }, 4 * corners);
+            edges = 2 * edges + corners;
+            faces = if is_loop { 4 * faces } else { corners };
+            corners *= 4;
         }
         let [vertices, faces, corners] =
             [vertices, faces, corners].map(|count| count.try_into().unwrap_or(u64::MAX));

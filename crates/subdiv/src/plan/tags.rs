@@ -10,7 +10,8 @@ use crate::rules::crease::decayed;
 impl Plan {
     pub(crate) fn remaining_creases(&self) -> Vec<Crease> {
         let Inner { channel, tagged_edges, tag_creases, .. } = &*self.0;
-        let (adjacency, numbering) = (&channel.grids.net.adjacency, channel.numbering());
+        let adjacency = &channel.grids.net.adjacency;
+        let numbering = channel.numbering();
         let creases = tag_creases.as_ref().unwrap_or(&channel.grids.creases);
         let is_visible = &self.visibility();
         let halves = if channel.opening.is_some() { 2 } else { 1 };

@@ -43,7 +43,8 @@ pub(crate) struct Regular<T = Vec4> {
 impl<T: Blend> Regular<T> {
     #[inline(always)]
     pub(crate) fn smooth_limit(&self) -> T {
-        let ([behind, ahead], [left, right]) = (self.own, self.beside);
+        let [behind, ahead] = self.own;
+        let [left, right] = self.beside;
         let corners = left[0] + left[2] + right[0] + right[2];
         match self.shape {
             Shape::Quad => {
@@ -58,15 +59,14 @@ impl<T: Blend> Regular<T> {
     /// Along its own row, and toward the left.
     #[inline(always)]
     pub(crate) fn tangents(&self, is_sharp: bool) -> [T; 2] {
-        let ([behind, ahead], [left, right]) = (self.own, self.beside);
+        let [behind, ahead] = self.own;
+        let [left, right] = self.beside;
         let (own_weight, crease_weight) = if self.shape == Shape::Quad { (4.0, 1.0) } else { (2.0, 0.5) };
         let sum = |row: Beside<T>| row[0] + row[1] * 4.0 + row[2];
-        match is_sharp {
-            true => [ahead - behind, sum(left) - (behind + ahead) * crease_weight],
-            false => [
-                (ahead - behind) * own_weight + left[2] - left[0] + right[2] - right[0],
-                sum(left) - sum(right),
-            ],
+        if is_sharp {
+            [ahead - behind, sum(left) - (behind + ahead) * crease_weight]
+        } else {
+            [(ahead - behind) * own_weight + left[2] - left[0] + right[2] - right[0], sum(left) - sum(right)]
         }
     }
 }
@@ -75,7 +75,8 @@ impl Regular {
     /// On a crease, the normal of the left side.
     #[inline]
     pub(crate) fn normal(&self, is_sharp: bool) -> [f32; 3] {
-        let ([behind, ahead], [left, _]) = (self.own, self.beside);
+        let [behind, ahead] = self.own;
+        let [left, _] = self.beside;
         normal(self.tangents(is_sharp)).unwrap_or_else(|| {
             mean_normal([[ahead, left[2]], [left[2], left[0]], [left[0], behind]].into_iter())
         })
@@ -100,8 +101,8 @@ fn smooth_tangents(faces: impl Iterator<Item = [Vec4; 3]> + Clone, is_quad: bool
     let eigenvalue = (5.0 + angle.cos() + (angle / 2.0).cos() * (2.0 * (9.0 + angle.cos())).sqrt()) / 16.0;
     let diagonal_weight = if is_quad { 0.25 / (4.0 * eigenvalue - 1.0) } else { 0.0 };
     faces.enumerate().fold([Vec4::ZERO; 2], |[u, v], (i, [edge, diagonal, _])| {
-        let ((sin, cos), (next_sin, next_cos)) =
-            ((i as f32 * angle).sin_cos(), ((i + 1) as f32 * angle).sin_cos());
+        let (sin, cos) = (i as f32 * angle).sin_cos();
+        let (next_sin, next_cos) = ((i + 1) as f32 * angle).sin_cos();
         let diagonal = diagonal * diagonal_weight;
         [u + edge * cos + diagonal * (cos + next_cos), v + edge * sin + diagonal * (sin + next_sin)]
     })
@@ -119,9 +120,11 @@ fn crease_tangents(faces: impl Iterator<Item = [Vec4; 3]> + Clone, is_quad: bool
         (false, 3) => [-0.5, 1.0 / sin, 0.0],
         (false, _) => [-sin, 2.0 - 2.0 * cos, 0.0],
     };
-    let (mut ends, mut across) = ([Vec4::ZERO; 2], Vec4::ZERO);
+    let mut ends = [Vec4::ZERO; 2];
+    let mut across = Vec4::ZERO;
     for (i, [first, diagonal, last]) in faces.enumerate() {
-        let (sin, next_sin) = ((i as f32 * angle).sin(), ((i + 1) as f32 * angle).sin());
+        let sin = (i as f32 * angle).sin();
+        let next_sin = ((i + 1) as f32 * angle).sin();
         across += first * (edge_weight * sin) + diagonal * (diagonal_weight * (sin + next_sin));
         ends = [if i == 0 { first } else { ends[0] }, last];
     }

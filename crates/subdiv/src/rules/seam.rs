@@ -38,9 +38,12 @@ impl Cut {
     pub(crate) fn new(cage: &Net, corner_uvs: &[u32]) -> Result<Self, OutOfMemory> {
         let old = &*cage.adjacency;
         let mut rings = Rings { starts: Vec::new(), corners: old.rings.corners.clone() };
-        let (mut indices, mut uvs, mut starts) = (zeroed::<u32>(corner_uvs.len())?, Vec::new(), vec![0]);
+        let mut indices = zeroed::<u32>(corner_uvs.len())?;
+        let mut uvs = Vec::new();
+        let mut starts = vec![0];
         for vertex in 0..cage.vertex_count() {
-            let (range, uv) = (old.rings.range(vertex), |corner: &u32| corner_uvs[*corner as usize]);
+            let range = old.rings.range(vertex);
+            let uv = |corner: &u32| corner_uvs[*corner as usize];
             let mut start = range.start as u32;
             let ring = &mut rings.corners[range];
             ring.sort_by_key(uv);
@@ -54,8 +57,10 @@ impl Cut {
         }
         rings.starts.push(corner_uvs.len() as u32);
 
-        let (mut spokes, mut twins) = (old.spokes.clone(), old.twins.clone());
-        let (mut edges, mut kinds) = (old.edges.clone(), old.kinds.clone());
+        let mut spokes = old.spokes.clone();
+        let mut twins = old.twins.clone();
+        let mut edges = old.edges.clone();
+        let mut kinds = old.kinds.clone();
         let mut sources: Vec<_> = (0..edges.len() as u32).map(Some).collect();
         let ends = |corner: usize| {
             let [from, to] = [corner, cage.faces.next(corner)].map(|corner| indices[corner]);
@@ -63,9 +68,12 @@ impl Cut {
         };
         for (edge, &first) in old.edges.iter().enumerate() {
             if old.sides(edge).skip(1).any(|corner| ends(corner) != ends(first as usize)) {
-                (kinds[edge], sources[edge], twins[first as usize]) = (EdgeKind::Boundary, None, first);
+                kinds[edge] = EdgeKind::Boundary;
+                sources[edge] = None;
+                twins[first as usize] = first;
                 for corner in old.sides(edge).skip(1) {
-                    (spokes[corner], twins[corner]) = (2 * edges.len() as u32, corner as u32);
+                    spokes[corner] = 2 * edges.len() as u32;
+                    twins[corner] = corner as u32;
                     edges.push(corner as u32);
                     kinds.push(EdgeKind::Boundary);
                     sources.push(None);
@@ -172,7 +180,8 @@ impl Cut {
 
     fn sector(&self, value: usize, sharpness: &Sharpness) -> Sector {
         let adjacency = &self.net.adjacency;
-        let (mut sector, mut fans) = (Sector::default(), 0);
+        let mut sector = Sector::default();
+        let mut fans = 0;
         for corner in adjacency.rings.at(value).iter().map(|&corner| corner as usize) {
             sector.faces += 1;
             if adjacency.across(corner).is_some() {

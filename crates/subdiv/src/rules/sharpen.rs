@@ -72,7 +72,9 @@ impl Sharpen {
     /// Adds the creases. An edge that already has a crease keeps it.
     pub fn apply(&self, cage: &Mesh) -> Result<Sharpened, Error> {
         let topology = cage.topology();
-        let (adjacency, faces, indices) = (topology.adjacency()?, topology.layout(), topology.indices());
+        let adjacency = topology.adjacency()?;
+        let faces = topology.layout();
+        let indices = topology.indices();
         let face_normals: Vec<_> =
             topology.faces().map(|face| vector_area(cage.positions(), face).try_normalize()).collect();
         let groups: Vec<u32> = cage

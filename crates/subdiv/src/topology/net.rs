@@ -76,7 +76,8 @@ impl Net {
         let opens = |&corner: &usize| {
             self.adjacency.across(corner).is_none() || stops(corner, self.adjacency.spokes[corner])
         };
-        let (mut is_done, mut corners) = (vec![false; self.indices.len()], Vec::new());
+        let mut is_done = vec![false; self.indices.len()];
+        let mut corners = Vec::new();
         for first in (0..self.indices.len()).filter(opens).chain(0..self.indices.len()) {
             if !is_done[first] {
                 corners.clear();
@@ -94,12 +95,14 @@ impl Net {
         stops: impl Fn(usize, u32) -> bool,
         mut visit: impl FnMut(usize, usize, bool),
     ) -> (Vec<u32>, usize) {
-        let (mut numbers, mut count) = (self.indices.to_vec(), self.vertex_count());
+        let mut numbers = self.indices.to_vec();
+        let mut count = self.vertex_count();
         let mut is_taken = vec![false; count];
         self.each_fan(stops, |first, is_open, corners| {
             let mut number = self.indices[first] as usize;
             if std::mem::replace(&mut is_taken[number], true) {
-                (number, count) = (count, count + 1);
+                number = count;
+                count += 1;
                 corners.iter().for_each(|&corner| numbers[corner] = number as u32);
             }
             visit(number, first, is_open);
@@ -109,7 +112,8 @@ impl Net {
 
     /// Spokes and edges again, where each side but the first of an edge that `is_parted` is an edge of its own.
     pub fn number_sides(&self, is_parted: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
-        let (mut spokes, mut sides) = (self.adjacency.spokes.clone(), self.adjacency.edges.clone());
+        let mut spokes = self.adjacency.spokes.clone();
+        let mut sides = self.adjacency.edges.clone();
         for corner in (0..self.edge_count())
             .filter(|&edge| is_parted(edge))
             .flat_map(|edge| self.adjacency.sides(edge).skip(1))
@@ -127,8 +131,10 @@ impl Net {
     /// of each side to the middle of its face.
     pub(crate) fn refined(&self) -> Result<Self, OutOfMemory> {
         let Adjacency { spokes, twins, edges, kinds, .. } = &*self.adjacency;
-        let (faces, corner_count) = (&self.faces, self.indices.len());
-        let (first_edge, first_inner) = (self.vertex_count() as u32, 2 * self.edge_count());
+        let faces = &self.faces;
+        let corner_count = self.indices.len();
+        let first_edge = self.vertex_count() as u32;
+        let first_inner = 2 * self.edge_count();
         let first_face = first_edge + self.edge_count() as u32;
         let per_corner = |quad: &(dyn Fn(usize, usize) -> [u32; 4] + Sync)| {
             filled(corner_count, |corner| quad(corner, faces.previous(corner))).map(Vec::into_flattened)

@@ -146,9 +146,10 @@ impl<'a> Numbering<'a> {
     /// Row `j` of a face's grid.
     #[inline(always)]
     pub fn row(&self, face: usize, j: usize) -> Row {
-        let (n, sides) = (self.n, self.shape.sides());
-        let (vertices, spokes) =
-            (&self.vertices[sides * face..][..sides], &self.spokes[sides * face..][..sides]);
+        let n = self.n;
+        let sides = self.shape.sides();
+        let vertices = &self.vertices[sides * face..][..sides];
+        let spokes = &self.spokes[sides * face..][..sides];
         let length = self.shape.row_length(n, j);
         let side = |first: u32, spoke: u32, last: u32| {
             let run = (self.first_run + spoke as usize / 2 * (n - 1)) as u32;
@@ -174,7 +175,8 @@ impl<'a> Numbering<'a> {
     /// The point `(i, j)` as seen from any corner of a face.
     #[inline]
     pub fn point(&self, corner: usize, i: usize, j: usize) -> usize {
-        let (n, sides) = (self.n, self.shape.sides());
+        let n = self.n;
+        let sides = self.shape.sides();
         let (i, j) = match (self.shape, corner % sides) {
             (_, 0) => (i, j),
             (Shape::Quad, 1) => (n - j, i),

@@ -44,7 +44,8 @@ impl<T: Blend> Corner<T> {
 
     /// Goes down from `level`. Also gives the crease, if any, through the new point on the side ahead.
     pub(crate) fn step(&self, rules: &Endless, level: u32) -> (Self, Option<Crossing>) {
-        let (creases, back) = (&rules.ruled.creases, size(rules.shape) / 2);
+        let creases = &rules.ruled.creases;
+        let back = size(rules.shape) / 2;
         let (corner, ahead) = match &self.star {
             Some((star, corner)) => {
                 let sharpness = star.hub.sharpness(rules, *corner, AHEAD, level);
@@ -73,7 +74,9 @@ impl<T: Blend> Corner<T> {
     /// The new point between this refined corner and the `next`, seen with that one ahead.
     #[inline(always)]
     pub(crate) fn middle(&self, next: &Self, shape: Shape, crossing: Option<Crossing>) -> Ring<T> {
-        let (a, b, zero) = (&self.ring.around, &next.ring.around, T::default());
+        let a = &self.ring.around;
+        let b = &next.ring.around;
+        let zero = T::default();
         let around = match shape {
             Shape::Quad => [
                 zero - b[2],
@@ -116,7 +119,8 @@ impl<T: Blend> Cell<T> {
     }
 
     pub(crate) fn refined(self, rules: &Endless) -> Parent<T> {
-        let (mut corners, mut sides) = (self.corners, [None; 4]);
+        let mut corners = self.corners;
+        let mut sides = [None; 4];
         for k in 0..rules.shape.sides() {
             (corners[k], sides[k]) = corners[k].step(rules, self.level);
         }
@@ -148,8 +152,8 @@ impl<T: Blend> Parent<T> {
                 centre.centre = self.corners[k].ring.centre + self.corners[k].ring.around[1];
                 for j in 0..4 {
                     let around = &self.corners[(k + j) % 4].ring.around;
-                    (centre.around[2 * j], centre.around[2 * j + 1]) =
-                        (around[2] - around[1], T::default() - around[1]);
+                    centre.around[2 * j] = around[2] - around[1];
+                    centre.around[2 * j + 1] = T::default() - around[1];
                 }
             }
         }
@@ -169,7 +173,8 @@ pub(crate) fn corner_place(shape: Shape, k: usize) -> Vec2 {
 /// The child that a place lies in, the place in that child, and how much faster it moves there. Doubling is exact.
 #[inline(always)]
 pub(crate) fn child_at(shape: Shape, place: Vec2) -> (usize, Vec2, f32) {
-    let (right, up) = (place.x >= 0.5, place.y >= 0.5);
+    let right = place.x >= 0.5;
+    let up = place.y >= 0.5;
     let doubled =
         |right: bool, up: bool| place * 2.0 - Vec2::new(f32::from(u8::from(right)), f32::from(u8::from(up)));
     match shape {

@@ -44,7 +44,8 @@ impl<T: Blend> Ring<T> {
     /// The same ring, starting `by` neighbours further round.
     #[inline(always)]
     pub(crate) fn turned(mut self, shape: Shape, by: usize) -> Self {
-        let (old, n) = (self.around, size(shape));
+        let old = self.around;
+        let n = size(shape);
         (0..n).for_each(|slot| self.around[slot] = old[(slot + by) % n]);
         self.crossing.iter_mut().for_each(|crossing| crossing.toward = (crossing.toward + n - by) % n);
         self
@@ -52,7 +53,9 @@ impl<T: Blend> Ring<T> {
 
     /// The ring one level below `level`.
     pub(crate) fn step(&self, shape: Shape, creases: &Creases, level: u32) -> Self {
-        let (old, n, mut new) = (&self.around, size(shape), [T::default(); 8]);
+        let old = &self.around;
+        let n = size(shape);
+        let mut new = [T::default(); 8];
         let mut moved = T::default();
         match shape {
             Shape::Quad => {

@@ -23,14 +23,17 @@ pub(crate) trait Cage<T: Blend> {
 
     /// `corner` is a face's first, unless the face has a domain at each.
     fn root(&self, corner: usize) -> Cell<T> {
-        let (rules, faces) = (self.rules(), &self.rules().net().faces);
-        let (face, mut corners) = (faces.face_of(corner), <[Corner<T>; 4]>::default());
+        let rules = self.rules();
+        let faces = &self.rules().net().faces;
+        let face = faces.face_of(corner);
+        let mut corners = <[Corner<T>; 4]>::default();
         if faces.corners(face).len() == rules.shape.sides() {
             (0..rules.shape.sides()).for_each(|k| corners[k] = self.corner(corner + k));
             return Cell { level: 0, corners };
         }
         if rules.is_linear {
-            let (origin, [ahead, _, behind]) = (self.at(corner), self.offsets(corner));
+            let origin = self.at(corner);
+            let [ahead, _, behind] = self.offsets(corner);
             let points = [T::default(), ahead * 0.5, self.face_point(face) - origin, behind * 0.5];
             for (k, corner) in corners.iter_mut().enumerate() {
                 corner.ring = Ring::linear(
@@ -66,8 +69,10 @@ pub(crate) trait Cage<T: Blend> {
     /// A corner's edge ahead, its diagonal and its edge behind.
     #[inline]
     fn offsets(&self, corner: usize) -> [T; 3] {
-        let (faces, origin) = (&self.rules().net().faces, self.at(corner));
-        let (next, face) = (faces.next(corner), faces.face_of(corner));
+        let faces = &self.rules().net().faces;
+        let origin = self.at(corner);
+        let next = faces.next(corner);
+        let face = faces.face_of(corner);
         let [ahead, behind] = [next, faces.previous(corner)].map(|other| self.at(other) - origin);
         let diagonal = match faces.corners(face).len() {
             3 => (ahead + behind) / 3.0,
@@ -78,7 +83,8 @@ pub(crate) trait Cage<T: Blend> {
     }
 
     fn corner(&self, corner: usize) -> Corner<T> {
-        let (rules, centre) = (self.rules(), self.at(corner));
+        let rules = self.rules();
+        let centre = self.at(corner);
         let hub = Hub::Vertex(rules.net().indices[corner] as usize);
         match hub.regularity(rules, corner, 0) {
             Regularity::Regular(crossing) => Corner {

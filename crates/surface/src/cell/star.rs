@@ -59,14 +59,17 @@ impl<T: Blend> Star<T> {
     }
 
     fn step(&self, rules: &Endless) -> Self {
-        let (hub, level, zero) = (self.hub, self.level, T::default());
+        let hub = self.hub;
+        let level = self.level;
+        let zero = T::default();
         let face_point = |[ahead, diagonal, behind]: [T; 3]| (ahead + diagonal + behind) * 0.25;
         let mut sum = zero;
         let new_face = |(corner, &own): (usize, &[T; 3])| {
             let [ahead, _, behind] = own;
             let sharp = ahead * 0.5;
             let edge = hub.across(rules, corner, AHEAD).map_or(sharp, |before| {
-                let (before, spoke) = (self.face(rules, before), hub.spoke(rules, corner, AHEAD));
+                let before = self.face(rules, before);
+                let spoke = hub.spoke(rules, corner, AHEAD);
                 let smoothness = 1.0 - spoke.map_or(0.0, |spoke| rules.weight_at_start(spoke, level));
                 match rules.shape {
                     Shape::Quad => {
@@ -97,7 +100,8 @@ impl<T: Blend> Star<T> {
 
     /// Hands `finish` the first star below this one on which the limit masks are exact, and the limit.
     pub(crate) fn at_limit<R>(&self, rules: &Endless, finish: impl FnOnce(&Self, T) -> R) -> R {
-        let (hub, mask) = (self.hub, self.hub.mask(rules, rules.levels));
+        let hub = self.hub;
+        let mask = self.hub.mask(rules, rules.levels);
         let is_dart = mask.smooth() == 1.0
             && hub.corners(rules).any(|corner| hub.across(rules, corner, AHEAD).is_none());
         let settled =
@@ -128,7 +132,8 @@ impl Star<Vec4> {
     }
 
     fn normals(&self, rules: &Endless) -> Vec<[f32; 3]> {
-        let (hub, mut normals) = (self.hub, vec![[0.0; 3]; self.faces.len()]);
+        let hub = self.hub;
+        let mut normals = vec![[0.0; 3]; self.faces.len()];
         let after = |corner: usize| match hub {
             Hub::Vertex(_) if rules.parts_normals(corner, rules.net().spokes_at(corner)[BEHIND]) => None,
             Hub::Vertex(_) => rules.net().adjacency.across(rules.net().faces.previous(corner)),

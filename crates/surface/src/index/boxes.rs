@@ -107,7 +107,8 @@ impl Boxes {
             }
             let Branch { low, high, children } = &self.0[own as usize];
             let gap = |axis: usize| (low[axis] - point[axis]).max(point[axis] - high[axis]).max(Vec4::ZERO);
-            let (squares, first) = (gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2), stack.len());
+            let squares = gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2);
+            let first = stack.len();
             let mut near = (squares.cmple(Vec4::splat(reach)) & low[0].cmplt(Vec4::INFINITY)).bitmask();
             while near != 0 {
                 let slot = near.trailing_zeros() as usize % 4;

@@ -38,7 +38,9 @@ pub(super) fn add_lines(
     [scale, closest]: [f32; 2],
     lines: &mut Vec<Line>,
 ) {
-    let (net, sides, domains) = (rules.net(), rules.shape.sides(), Domains::of(rules, face));
+    let net = rules.net();
+    let sides = rules.shape.sides();
+    let domains = Domains::of(rules, face);
     let corner = |k: usize| mesh.points[stops[starts[k % sides]].point as usize][0] * scale;
     let area = (corner(2) - corner(0)).cross(corner(sides - 1) - corner(1)).length()
         * if sides == 4 { 0.5 } else { 1.0 };
@@ -46,7 +48,8 @@ pub(super) fn add_lines(
         let course = match domains.border_of(tile, side, border) {
             Some((own, way)) => {
                 let own = net.faces.start(face) + own;
-                let (edge, spoke) = (net.adjacency.edge_of(own), net.adjacency.spokes[own]);
+                let edge = net.adjacency.edge_of(own);
+                let spoke = net.adjacency.spokes[own];
                 let mut seen =
                     net.adjacency.sides(edge).filter(|&side| !rules.is_hole[net.faces.face_of(side)]);
                 let way = if spoke.is_multiple_of(2) { way } else { ONE - 1 - way };

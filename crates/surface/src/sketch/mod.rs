@@ -82,7 +82,9 @@ pub fn sketch(surface: &LimitSurface, level: Level, sight: &Sight, max_memory: u
         let stitched = surface.stitched_for(level, &inner, max_memory)?;
         let (mesh, traced) =
             join(|| stitched.assemble(surface, sight.needs.uvs), || trace(surface, &stitched, level, sight));
-        let (Traced { lines, counts, tiles, hides_edges }, rules, mut end) = (traced?, surface.rules(), 0);
+        let Traced { lines, counts, tiles, hides_edges } = traced?;
+        let rules = surface.rules();
+        let mut end = 0;
         let parts = surface.cage.parts().iter().map(|part| {
             let start = end;
             end += counts[part.faces.clone()].iter().sum::<usize>();
@@ -97,7 +99,9 @@ pub fn sketch(surface: &LimitSurface, level: Level, sight: &Sight, max_memory: u
 }
 
 fn trace(surface: &LimitSurface, stitched: &Stitched, level: Level, sight: &Sight) -> Result<Traced, Error> {
-    let (rules, scale, mut all) = (surface.rules(), surface.unit.recip(), Traced::default());
+    let rules = surface.rules();
+    let scale = surface.unit.recip();
+    let mut all = Traced::default();
     let trace = |first: usize, traced: &mut Traced| {
         for (face, mesh) in stitched.faces.iter().enumerate().skip(first).take(JOB) {
             let before = traced.lines.len();

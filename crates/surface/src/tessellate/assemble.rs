@@ -50,7 +50,8 @@ impl<'a> Numbers<'a> {
     fn border(&self, face: usize) -> impl Iterator<Item = usize> {
         self.rules.net().faces.corners(face).flat_map(|corner| {
             let spoke = self.spokes[corner] as usize;
-            let (start, end) = (self.runs[spoke / 2], self.runs[spoke / 2 + 1]);
+            let start = self.runs[spoke / 2];
+            let end = self.runs[spoke / 2 + 1];
             let marks = (start..end)
                 .map(move |mark| if spoke.is_multiple_of(2) { mark } else { start + end - 1 - mark });
             [self.corners[corner] as usize].into_iter().chain(marks)
@@ -113,7 +114,8 @@ impl<'a> Numbers<'a> {
             (start, job)
         });
         for_each(jobs, |(mut next, (first, faces, out))| {
-            let (mut numbers, mut out) = (Vec::new(), out.iter_mut());
+            let mut numbers = Vec::new();
+            let mut out = out.iter_mut();
             for (mesh, face) in faces.iter().zip(first..).filter(|(mesh, _)| !mesh.sites.is_empty()) {
                 let inside = next..next + mesh.sites.len() - mesh.border;
                 next = inside.end;
@@ -133,7 +135,9 @@ impl<'a> Numbers<'a> {
 
 impl Stitched {
     pub(crate) fn assemble(&self, surface: &LimitSurface, has_uvs: bool) -> Result<Mesh, Error> {
-        let (cage, rules, net) = (&surface.cage, surface.rules(), surface.rules().net());
+        let cage = &surface.cage;
+        let rules = surface.rules();
+        let net = surface.rules().net();
         let numbers = Numbers::new(
             rules,
             self,
@@ -245,16 +249,18 @@ impl Stitched {
         let numbers = Numbers::new(rules, self, count, &fans, &spokes, &sides);
         let normals = numbers
             .values(|_| Vec3A::Z.into(), |face, point, ()| self.faces[face].points[point][1].into())?;
-        Ok(match count == net.vertex_count() && numbers.runs[sides.len()] == numbers.runs[net.edge_count()] {
-            true => Attribute::per_vertex(normals),
-            false => Attribute::trusted(normals, numbers.indices(|_| false)?),
+        Ok(if count == net.vertex_count() && numbers.runs[sides.len()] == numbers.runs[net.edge_count()] {
+            Attribute::per_vertex(normals)
+        } else {
+            Attribute::trusted(normals, numbers.indices(|_| false)?)
         })
     }
 }
 
 /// A vertex that only holes have goes to its limit, and one of no face stays where it is.
 fn unused_vertex(surface: &LimitSurface, vertex: usize) -> [f32; 3] {
-    let (rules, net) = (surface.rules(), surface.rules().net());
+    let rules = surface.rules();
+    let net = surface.rules().net();
     let Some(&corner) = net.adjacency.rings.at(vertex).first() else {
         return surface.cage.positions()[vertex];
     };

@@ -22,8 +22,11 @@ const DIAGONAL: u8 = 16;
 /// Whether a triangle has some area, and faces as the surface does at each of its corners.
 #[inline(always)]
 fn is_upright(points: &[Oriented], [a, b, c]: [u32; 3]) -> bool {
-    let ([a, l], [b, m], [c, n]) = (points[a as usize], points[b as usize], points[c as usize]);
-    let (u, v) = (b - a, c - a);
+    let [a, l] = points[a as usize];
+    let [b, m] = points[b as usize];
+    let [c, n] = points[c as usize];
+    let u = b - a;
+    let v = c - a;
     let cross = u.cross(v);
     // Four dot products at once.
     let products = Mat4::from_cols(
@@ -33,7 +36,8 @@ fn is_upright(points: &[Oriented], [a, b, c]: [u32; 3]) -> bool {
         (cross * cross).extend(0.0),
     )
     .transpose();
-    let (dots, size) = (products.x_axis + products.y_axis + products.z_axis, (u * u + v * v).element_sum());
+    let dots = products.x_axis + products.y_axis + products.z_axis;
+    let size = (u * u + v * v).element_sum();
     let length = dots.w.sqrt();
     length > 1e-6 * size && Vec3A::from_vec4(dots).cmpgt(Vec3A::splat(UPRIGHT * length)).all()
 }
@@ -98,12 +102,13 @@ impl Ears {
     }
 
     fn clip(&mut self, points: &[Oriented], shared: &[u32], is_wary: bool, triangles: &mut Vec<[u32; 3]>) {
-        let (Self { stops, links, tips }, mut last) = (self, 0);
+        let Self { stops, links, tips } = self;
+        let mut last = 0;
         if let [a, b, c] = stops[..] {
             return triangles.push([a.point, b.point, c.point]);
         }
-        let (count, pinch) =
-            (stops.len(), stops.iter().find(|stop| shared.binary_search(&stop.point).is_ok()));
+        let count = stops.len();
+        let pinch = stops.iter().find(|stop| shared.binary_search(&stop.point).is_ok());
         links.clear();
         links.extend((0..count).map(|stop| {
             [if stop == 0 { count - 1 } else { stop - 1 }, if stop + 1 == count { 0 } else { stop + 1 }]
@@ -129,9 +134,12 @@ impl Ears {
                 let fault = 2 * u64::from(is_pinch) + u64::from(is_bad);
                 best = best.min((fault << 32 | u64::from(span(points, a, c).to_bits()), tip));
             }
-            let (tip, [before, after]) = (best.1, links[best.1]);
+            let tip = best.1;
+            let [before, after] = links[best.1];
             triangles.push(ear(links, tip));
-            (links[before][1], links[after][0], last) = (after, before, after);
+            links[before][1] = after;
+            links[after][0] = before;
+            last = after;
             tips.retain(|&stop| stop != before && stop != tip && stop != after);
             tips.extend([before, after]);
         }

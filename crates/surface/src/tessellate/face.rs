@@ -109,7 +109,8 @@ impl Domains {
 
     /// The side of the face that a tile's side lies on, if any, and how far along that it starts.
     pub(crate) fn border_of(self, tile: &Tile, side: usize, border: u8) -> Option<(usize, i32)> {
-        let (IVec2 { x, y }, domain) = (tile.corners(self.shape)[side], tile.domain as usize);
+        let IVec2 { x, y } = tile.corners(self.shape)[side];
+        let domain = tile.domain as usize;
         let side = (border != 0).then(|| border.trailing_zeros() as usize)?;
         match (self.shape, self.count, side) {
             (Shape::Triangle, ..) => Some((side, [x, y, ONE - y][side])),
@@ -132,9 +133,11 @@ impl FaceMesh {
     /// Makes the points and triangles.
     pub(super) fn build(&mut self, face: usize, round: &Round, scratch: &mut Scratch) {
         let &Round { field, marks, is_shared, fold, level } = round;
-        let (rules, domains) = (&*field.rules, Domains::of(&field.rules, face));
-        let (Self { tiles, sites, points, border, triangles, faults, stops, outlines, .. }, net, sides) =
-            (self, rules.net(), rules.shape.sides());
+        let rules = &*field.rules;
+        let domains = Domains::of(&field.rules, face);
+        let Self { tiles, sites, points, border, triangles, faults, stops, outlines, .. } = self;
+        let net = rules.net();
+        let sides = rules.shape.sides();
         let Scratch { numbers, corners, outline, ears } = scratch;
         // Clearing a table costs as much as the largest face that it has held.
         if numbers.capacity() > 64 * tiles.len() + 1024 {
@@ -145,13 +148,15 @@ impl FaceMesh {
         sites.reserve(tiles.len() * 3 / 2 + 8);
         let mut shared = Vec::new();
         for (side, corner) in net.faces.corners(face).enumerate() {
-            let (spoke, first) = (net.adjacency.spokes[corner], sites.len());
+            let spoke = net.adjacency.spokes[corner];
+            let first = sites.len();
             shared.extend(is_shared[corner].then_some(first as u32));
             sites.push(domains.on_side(side, 0));
             let ways = marks[spoke as usize / 2].iter();
-            match spoke.is_multiple_of(2) {
-                true => sites.extend(ways.map(|&way| domains.on_side(side, way))),
-                false => sites.extend(ways.rev().map(|&way| domains.on_side(side, ONE - way))),
+            if spoke.is_multiple_of(2) {
+                sites.extend(ways.map(|&way| domains.on_side(side, way)))
+            } else {
+                sites.extend(ways.rev().map(|&way| domains.on_side(side, ONE - way)))
             }
         }
         numbers.extend(sites.iter().copied().map(key).zip(0..));
@@ -188,7 +193,8 @@ impl FaceMesh {
         triangles.reserve_exact(2 * sites.len() - *border - 2);
         faults.clear();
         for (slot, ((tile, diagonal), corners)) in tiles.iter().zip(corners).enumerate() {
-            let (places, mut starts) = (tile.corners(rules.shape), [0; 4]);
+            let places = tile.corners(rules.shape);
+            let mut starts = [0; 4];
             let find = |point| numbers.get(&key(domains.named((tile.domain, point)))).copied();
             outline.clear();
             for side in 0..sides {
@@ -208,7 +214,8 @@ impl FaceMesh {
             }
             let chord = diagonal.map(|corner| [starts[corner as usize], starts[corner as usize + 2]]);
             let opposes = |stop: &Stop, corner: u32| {
-                let ([a, m], [b, n]) = (points[stop.point as usize], points[corner as usize]);
+                let [a, m] = points[stop.point as usize];
+                let [b, n] = points[corner as usize];
                 fold.is_some_and(|reach| m.dot(n) < if a.distance(b) < reach { 0.0 } else { -0.5 })
             };
             let is_fold = || outline.iter().any(|stop| corners.iter().any(|&corner| opposes(stop, corner)));

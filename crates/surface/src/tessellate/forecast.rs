@@ -23,7 +23,8 @@ pub(super) struct Forecast {
 impl Forecast {
     /// Tiles about `faces` faces to `tolerance`.
     pub(super) fn new(field: &Field, tolerance: f32, faces: usize) -> Self {
-        let (rules, all) = (&*field.rules, Mutex::new(Vec::new()));
+        let rules = &*field.rules;
+        let all = Mutex::new(Vec::new());
         let stride = (rules.net().face_count() / faces) | 1;
         let chosen: Vec<usize> =
             (0..rules.net().face_count()).filter(|&face| !rules.is_hole[face]).step_by(stride).collect();
@@ -54,7 +55,8 @@ impl Forecast {
 
     pub(super) fn triangles(&self, tolerance: f32, max_edge: f32) -> f64 {
         let of_tile = |tile: &[f32; 3]| {
-            let ([error, area, length], edge) = (tile.map(f64::from), f64::from(max_edge));
+            let [error, area, length] = tile.map(f64::from);
+            let edge = f64::from(max_edge);
             let by_size =
                 (TRIANGLES_BY_AREA[0] * area / (edge * edge)).max(TRIANGLES_BY_AREA[1] * length / edge);
             (TRIANGLES_BY_ERROR * error / f64::from(tolerance)).max(by_size).max(2.0)

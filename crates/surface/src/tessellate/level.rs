@@ -26,7 +26,8 @@ impl Level {
             *sharpness = if *sharpness > self.number as f32 { INFINITELY_SHARP } else { *sharpness }
         };
         let topology = cage.topology();
-        let (mut creases, mut corners) = (topology.creases().to_vec(), topology.sharp_vertices().to_vec());
+        let mut creases = topology.creases().to_vec();
+        let mut corners = topology.sharp_vertices().to_vec();
         creases.iter_mut().for_each(|crease| lasting(&mut crease.sharpness));
         corners.iter_mut().for_each(|corner| lasting(&mut corner.sharpness));
         cage.clone()

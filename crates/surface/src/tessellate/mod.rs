@@ -82,7 +82,8 @@ impl LimitSurface {
     /// Triangles that are small where the surface bends and large where it is flat, with no cracks.
     pub fn tessellate(&self, target: &Target) -> Result<Tessellation, Error> {
         in_pool(|| {
-            let (stitched, rounding) = (self.stitched(target)?, ROUNDING * self.reach);
+            let stitched = self.stitched(target)?;
+            let rounding = ROUNDING * self.reach;
             let tolerance = stitched.error() / self.unit + rounding;
             Ok(Tessellation { mesh: stitched.assemble(self, true)?, tolerance })
         })
@@ -110,8 +111,10 @@ impl LimitSurface {
     }
 
     fn stitched(&self, target: &Target) -> Result<Stitched, Error> {
-        let (field, reach) = (&self.positions, self.reach * self.unit);
-        let (finest, rounding) = ((FINEST * reach).max(f32::MIN_POSITIVE), ROUNDING * reach);
+        let field = &self.positions;
+        let reach = self.reach * self.unit;
+        let finest = (FINEST * reach).max(f32::MIN_POSITIVE);
+        let rounding = ROUNDING * reach;
         let max_edge = target.max_edge.map_or(f32::INFINITY, |length| length * self.unit);
         let tolerance =
             if let Aim::Tolerance(distance) = target.aim { distance * self.unit } else { f32::INFINITY };
@@ -120,7 +123,8 @@ impl LimitSurface {
         }
         field.ledger.set_limit(field.ledger.limit().min(target.max_memory / 4));
         let room = (target.max_memory - field.ledger.limit()) / BYTES_PER_TRIANGLE;
-        let (room, coarse) = (room.min(u64::from(u32::MAX / 4)) as f64, (COARSE * self.size()).max(finest));
+        let room = room.min(u64::from(u32::MAX / 4)) as f64;
+        let coarse = (COARSE * self.size()).max(finest);
         let refusal = |triangles: Option<f64>| {
             let forecast = Forecast::new(field, coarse, 20_000);
             // What is offered must do, so it leaves room for the forecast to be wrong.
@@ -129,8 +133,8 @@ impl LimitSurface {
             let offer = least(tolerance.max(finest).min(coarse), |tolerance| {
                 forecast.triangles(tolerance, edge) < 0.6 * room
             });
-            let (offer, triangles) =
-                (offer / self.unit, triangles.unwrap_or(forecast.triangles(tolerance, max_edge)));
+            let offer = offer / self.unit;
+            let triangles = triangles.unwrap_or(forecast.triangles(tolerance, max_edge));
             match tolerance >= finest && max_edge >= finest {
                 true => Error::TooManyTriangles {
                     triangles: triangles.max(room) as u64,

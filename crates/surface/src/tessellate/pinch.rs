@@ -15,13 +15,15 @@ impl Pinches {
         let net = rules.net();
         let mut pinches =
             Self { corners: vec![false; net.indices.len()], faces: vec![false; net.face_count()] };
-        let (mut reached, mut turns) = (Vec::new(), Vec::new());
+        let mut reached = Vec::new();
+        let mut turns = Vec::new();
         for vertex in (0..net.vertex_count()).filter(|_| rules.shape == Shape::Quad) {
             reached.clear();
             turns.clear();
             for corner in net.adjacency.rings.at(vertex).iter().map(|&corner| corner as usize) {
-                let (next, previous, face) =
-                    (net.faces.next(corner), net.faces.previous(corner), net.faces.face_of(corner));
+                let next = net.faces.next(corner);
+                let previous = net.faces.previous(corner);
+                let face = net.faces.face_of(corner);
                 reached.extend([next, previous].map(|other| (net.indices[other], NO_QUAD)));
                 reached.extend(
                     (rules.domain_count(face) == 1).then(|| (net.indices[net.faces.next(next)], face)),
@@ -38,7 +40,8 @@ impl Pinches {
             turns.sort_unstable();
             let twice = turns.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
             twice.flatten().for_each(|turn| {
-                (pinches.corners[turn.1], pinches.faces[net.faces.face_of(turn.1)]) = (true, true)
+                pinches.corners[turn.1] = true;
+                pinches.faces[net.faces.face_of(turn.1)] = true;
             });
         }
         pinches

@@ -77,7 +77,8 @@ impl Sight {
             .max(self.view.y_axis.length_squared())
             .max(self.view.z_axis.length_squared())
             .sqrt();
-        let (centre, radius) = (self.view.transform_point3a(Vec3A::from_vec4(ball)), ball.w * scale);
+        let centre = self.view.transform_point3a(Vec3A::from_vec4(ball));
+        let radius = ball.w * scale;
         let [nearest, furthest] =
             self.near.map_or([1.0; 2], |near| [(-centre.z - radius).max(near), radius - centre.z]);
         let outside =
@@ -104,7 +105,8 @@ impl Sight {
     /// The axis to halve a tile along, if its `error`, its edges, its texture or its shading would show.
     #[inline]
     pub(crate) fn axis(&self, tiler: &Tiler, gauged: &Gauged, error: f32, finest: f32) -> Option<usize> {
-        let (pixel, measure) = (self.pixel_on(gauged).max(finest / TOLERANCES[0]), &gauged.measure);
+        let pixel = self.pixel_on(gauged).max(finest / TOLERANCES[0]);
+        let measure = &gauged.measure;
         let can_halve = [0, 1].map(|axis| tiler.can_halve(gauged.tile, axis));
         if error > TOLERANCES[0] * pixel || can_halve == [false; 2] {
             return Some(gauged.axis);
@@ -141,7 +143,8 @@ fn ripple(tiler: &Tiler, gauged: &Gauged) -> (f32, usize) {
         first.lerp(last, way).normalize_or(own).distance(own)
     };
     let [p, q, s, centre] = [at(0.0, 0.0), at(1.0, 0.0), at(0.0, 1.0), at(0.5, 0.5)];
-    let (along_u, along_v) = (off(p, at(0.5, 0.0), q), off(p, at(0.0, 0.5), s));
+    let along_u = off(p, at(0.5, 0.0), q);
+    let along_v = off(p, at(0.0, 0.5), s);
     if tiler.rules.shape == Shape::Triangle {
         return (along_u.max(along_v).max(off(q, centre, s)), 0);
     }

@@ -63,7 +63,8 @@ impl Demand<'_> {
     /// The corner whose diagonal a tile's triangles must keep to, unless either will do.
     #[inline]
     fn diagonal(&self, rules: &Endless, face: usize, gauged: &Gauged) -> Option<u8> {
-        let (Tile { origin, size, .. }, mut tolerance) = (gauged.tile, self.tolerance);
+        let Tile { origin, size, .. } = gauged.tile;
+        let mut tolerance = self.tolerance;
         if let Some((level, sight)) = self.picture {
             if rules.shape == Shape::Quad && size == IVec2::splat(level.step(rules, face)) {
                 // As the level cuts it. Where a cage has other faces too, a quad's quarters are each turned.
@@ -253,10 +254,12 @@ impl Stitched {
 
 /// Adds the points of the stale faces' tiles to their edges. Each face at an edge that gains one goes stale too.
 fn mark_edges(rules: &Endless, faces: &[FaceMesh], is_stale: &mut [bool], marks: &mut Marks) {
-    let (net, mut touched) = (rules.net(), Vec::new());
+    let net = rules.net();
+    let mut touched = Vec::new();
     let mut counts = vec![usize::MAX; marks.len()];
     for (face, mesh) in faces.iter().enumerate().filter(|&(face, _)| is_stale[face]) {
-        let (domains, first) = (Domains::of(rules, face), net.faces.start(face));
+        let domains = Domains::of(rules, face);
+        let first = net.faces.start(face);
         for (tile, _) in mesh.tiles.iter().filter(|(tile, _)| tile.borders(rules.shape) != [0; 4]) {
             let borders = tile.borders(rules.shape).into_iter().enumerate();
             for (side, way) in borders

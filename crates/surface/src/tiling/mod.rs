@@ -74,8 +74,10 @@ impl<'a> Tiler<'a> {
     }
 
     fn of_tree(field: &'a Field, tree: Tree<'a>, face: usize, domain: usize) -> Self {
-        let (rules, net) = (&*field.rules, field.rules.net());
-        let (corners, is_whole) = (net.faces.corners(face), rules.domain_count(face) == 1);
+        let rules = &*field.rules;
+        let net = field.rules.net();
+        let corners = net.faces.corners(face);
+        let is_whole = rules.domain_count(face) == 1;
         let mut tiler = Self {
             rules,
             tree,
@@ -149,12 +151,12 @@ impl<'a> Tiler<'a> {
                 Form::Cubic(patch) => Form::Cubic(patch.half(axis, k == 1)),
                 Form::Sampled(lattice) => {
                     // In eighths of the parent, whose own samples are at the even ones.
-                    let (first, step) =
-                        ((child.origin - tile.origin) * 8 / tile.size, child.size * 2 / tile.size);
+                    let first = (child.origin - tile.origin) * 8 / tile.size;
+                    let step = child.size * 2 / tile.size;
                     self.form(child, |i, j| {
-                        let (i, j) =
-                            ((first.x + step.x * i as i32) as usize, (first.y + step.y * j as i32) as usize);
-                        if (i | j) % 2 == 0 { Some(lattice[j / 2][i / 2]) } else { None }
+                        let i = (first.x + step.x * i as i32) as usize;
+                        let j = (first.y + step.y * j as i32) as usize;
+                        if (i | j).is_multiple_of(2) { Some(lattice[j / 2][i / 2]) } else { None }
                     })
                 }
             };
@@ -173,7 +175,9 @@ impl<'a> Tiler<'a> {
         {
             return Form::Cubic(patch.part(middle, half));
         }
-        let (mut lattice, origin, step) = ([[Vec4::ZERO; 5]; 5], uv(tile.origin), uv(tile.size) * 0.25);
+        let mut lattice = [[Vec4::ZERO; 5]; 5];
+        let origin = uv(tile.origin);
+        let step = uv(tile.size) * 0.25;
         for (j, row) in lattice.iter_mut().enumerate() {
             for (i, point) in row.iter_mut().enumerate().take(if shape == Shape::Quad { 5 } else { 5 - j }) {
                 *point = known(i, j).unwrap_or_else(|| {
@@ -186,7 +190,8 @@ impl<'a> Tiler<'a> {
 
     #[inline(always)]
     fn gauge<'f>(&self, tile: Tile, form: &'f Form) -> Gauged<'f> {
-        let (shape, [a, b, c, d]) = (self.rules.shape, tile.borders(self.rules.shape));
+        let shape = self.rules.shape;
+        let [a, b, c, d] = tile.borders(self.rules.shape);
         let measure = match form {
             Form::Cubic(patch) => Measure::of_patch(patch),
             Form::Sampled(lattice) => {
@@ -201,9 +206,11 @@ impl<'a> Tiler<'a> {
 
     /// Which of a tile's sides are on a semi-sharp crease, or end at an abrupt corner.
     fn abrupt_sides(&self, tile: Tile, borders: [u8; 4]) -> [bool; 4] {
-        let (shape, mut is_abrupt) = (self.rules.shape, [false; 4]);
+        let shape = self.rules.shape;
+        let mut is_abrupt = [false; 4];
         for (k, corner) in tile.corners(shape).into_iter().enumerate().take(shape.sides()) {
-            let (sides, previous) = (sides_at(shape, corner), if k == 0 { shape.sides() - 1 } else { k - 1 });
+            let sides = sides_at(shape, corner);
+            let previous = if k == 0 { shape.sides() - 1 } else { k - 1 };
             let is_at_corner = sides.count_ones() == 2 && self.abrupt_corners >> k & 1 == 1
                 || shape == Shape::Triangle && sides & self.semi_sharp_sides != 0;
             is_abrupt[k] |= is_at_corner || borders[k] & self.semi_sharp_sides != 0;

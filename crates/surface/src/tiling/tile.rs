@@ -46,7 +46,9 @@ impl Tile {
     /// Counter-clockwise. A triangle's fourth is its first again.
     #[inline]
     pub(crate) fn corners(&self, shape: Shape) -> [IVec2; 4] {
-        let (Self { origin, size, .. }, u, v) = (*self, self.size.with_y(0), self.size.with_x(0));
+        let Self { origin, size, .. } = *self;
+        let u = self.size.with_y(0);
+        let v = self.size.with_x(0);
         match shape {
             Shape::Quad => [origin, origin + u, origin + size, origin + v],
             Shape::Triangle => [origin, origin + u, origin + v, origin],
@@ -56,7 +58,8 @@ impl Tile {
     /// For each of its sides, the bit of the domain's side that it lies on, if any.
     #[inline]
     pub(crate) fn borders(&self, shape: Shape) -> [u8; 4] {
-        let (low, high) = (self.origin, self.origin + self.size);
+        let low = self.origin;
+        let high = self.origin + self.size;
         match shape {
             Shape::Quad => [
                 u8::from(low.y == 0),

@@ -61,7 +61,8 @@ impl<'a> App<'a> {
         proxy: EventLoopProxy<Signal>,
     ) -> anyhow::Result<Self> {
         let [width, height] = args.scene.viewing.size();
-        let (screen, waker) = (Screen::new(event_loop, [width, height])?, proxy.clone());
+        let screen = Screen::new(event_loop, [width, height])?;
+        let waker = proxy.clone();
         let mut scene =
             Scene::new(screen.gpu.clone(), settings, move || drop(waker.send_event(Signal::Wake)));
         scene.camera = args.scene.viewing.camera();
@@ -212,7 +213,8 @@ impl<'a> App<'a> {
 
     /// Goes at once, unless there are creases to ask about first.
     fn leave(&mut self, departure: Departure) {
-        (self.prompt, self.departure) = (None, Some(departure));
+        self.prompt = None;
+        self.departure = Some(departure);
         if leaving::unsaved(&self.scene).is_none() {
             self.depart();
         }
@@ -276,7 +278,8 @@ impl<'a> App<'a> {
             self.leave(Departure::Open(paths));
         }
         self.catch_up()?;
-        let (context, mut actions) = (self.input.egui_ctx().clone(), Vec::new());
+        let context = self.input.egui_ctx().clone();
+        let mut actions = Vec::new();
         let mut output = context
             .run_ui(self.input.take_egui_input(&self.screen.window), |ui| self.lay_out(ui, &mut actions));
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
@@ -311,7 +314,8 @@ impl<'a> App<'a> {
         if self.failures > 1 {
             self.scene.apply(Command::SetLevel(0));
         }
-        (self.input, self.viewport) = (super::theme::input(&self.screen.window), Viewport::default());
+        self.input = super::theme::input(&self.screen.window);
+        self.viewport = Viewport::default();
         self.tell("warning: ", format!("{error}; it has been opened again"));
         self.redraw_soon();
         Ok(())

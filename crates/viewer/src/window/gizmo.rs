@@ -14,7 +14,8 @@ const AXES: [(&str, Color32); 3] = [
 /// Draws it in the top right of `viewport`. A click on an axis gives the camera that looks from there, or from the
 /// opposite side if it already does.
 pub fn show(ui: &mut Ui, viewport: Rect, camera: &Camera) -> Option<Camera> {
-    let (centre, view) = (viewport.right_top() + vec2(-1.0, 1.0) * (RADIUS + KNOB + 10.0), camera.view());
+    let centre = viewport.right_top() + vec2(-1.0, 1.0) * (RADIUS + KNOB + 10.0);
+    let view = camera.view();
     let mut knobs = Vec::from_iter((0..6).map(|number| {
         let way = glam::DVec3::AXES[number % 3] * if number < 3 { 1.0 } else { -1.0 };
         (number, way, view.transform_vector3(way).normalize_or_zero().as_vec3())
@@ -22,7 +23,8 @@ pub fn show(ui: &mut Ui, viewport: Rect, camera: &Camera) -> Option<Camera> {
     knobs.sort_by(|a, b| a.2.z.total_cmp(&b.2.z));
     let mut chosen = None;
     for (number, way, seen) in knobs {
-        let (place, (name, color)) = (centre + RADIUS * vec2(seen.x, -seen.y), AXES[number % 3]);
+        let place = centre + RADIUS * vec2(seen.x, -seen.y);
+        let (name, color) = AXES[number % 3];
         let knob = ui.interact(
             Rect::from_center_size(place, vec2(2.0, 2.0) * KNOB),
             egui::Id::unique("gizmo").with(number),

@@ -52,7 +52,8 @@ pub fn card(
             ui,
             |ui| {
                 ui.set_max_width(width.max(100.0));
-                (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 14.0);
+                ui.spacing_mut().item_spacing.y = 1.0;
+                ui.spacing_mut().interact_size.y = 14.0;
                 contents(ui);
             },
         )
@@ -64,7 +65,8 @@ pub fn show(ui: &Ui, viewport: Rect, scene: &Scene) {
     let Some(statistics) = scene.statistics() else { return };
     card(ui, "hud", Align2::LEFT_TOP, viewport.min + vec2(8.0, 8.0), viewport.width() - 130.0, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        let (colors, count) = (scene.colors(), scene.objects().len());
+        let colors = scene.colors();
+        let count = scene.objects().len();
         for (id, object) in
             scene.objects().filter(|own| count <= MOST_FILES || own.1.is_visible(None)).take(MOST_FILES)
         {

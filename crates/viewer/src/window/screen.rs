@@ -44,7 +44,8 @@ impl Screen {
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm]
             .into_iter()
             .find(|format| formats.contains(format));
-        (config.format, config.present_mode) = (plain.unwrap_or(config.format), wgpu::PresentMode::AutoVsync);
+        config.format = plain.unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let painter = egui_wgpu::Renderer::new(gpu.device(), config.format, options);
         Ok(Self { window, gpu, painter, instance, surface: Some(surface), config, is_configured: false })
@@ -52,7 +53,8 @@ impl Screen {
 
     /// The next image to draw on, or `None` if there is none just now.
     fn acquire(&mut self) -> anyhow::Result<Option<wgpu::SurfaceTexture>> {
-        let (size, most) = (self.window.inner_size(), self.gpu.device().limits().max_texture_dimension_2d);
+        let size = self.window.inner_size();
+        let most = self.gpu.device().limits().max_texture_dimension_2d;
         let size = (size.width.min(most), size.height.min(most));
         let Some(surface) = self.surface.as_ref().filter(|_| size.0 > 0 && size.1 > 0) else {
             return Ok(None);
@@ -98,7 +100,9 @@ impl Screen {
         pixels_per_point: f32,
     ) -> anyhow::Result<()> {
         let gpu = self.gpu.clone();
-        let (device, queue, freed) = (gpu.device(), gpu.queue(), std::mem::take(&mut textures.free));
+        let device = gpu.device();
+        let queue = gpu.queue();
+        let freed = std::mem::take(&mut textures.free);
         for (id, deltas) in textures.set.drain() {
             deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
         }

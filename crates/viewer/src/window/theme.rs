@@ -9,11 +9,12 @@ pub fn input(window: &Window) -> egui_winit::State {
     // Ctrl+0 is a level here, and each animated frame would cost a slow adapter dearly.
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
-        (style.animation_time, style.interaction.selectable_labels) = (0.0, false);
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
         // Dim text and borderless controls are hard to tell from the panel.
         let widgets = &mut style.visuals.widgets;
-        (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) =
-            (egui::Color32::from_gray(185), egui::Color32::from_gray(215));
+        widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(185);
+        widgets.inactive.fg_stroke.color = egui::Color32::from_gray(215);
         widgets.inactive.bg_stroke = egui::Stroke::new(1.0, egui::Color32::from_gray(95));
         style.spacing.scroll = egui::style::ScrollStyle::thin();
         // Pure red is hard to read on grey.

@@ -91,8 +91,8 @@ impl Viewport {
         let Some((texture, id)) = &self.target else { return Ok(()) };
         ui.painter().image(*id, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         if self.drawn.replace((scene.camera, scene.revision())) != self.drawn {
-            let (start, mut encoder) =
-                (Instant::now(), screen.gpu.device().create_command_encoder(&Default::default()));
+            let start = Instant::now();
+            let mut encoder = screen.gpu.device().create_command_encoder(&Default::default());
             scene.draw(&mut encoder, texture)?;
             planish_gpu::submit(screen.gpu.device(), screen.gpu.queue(), encoder)?;
             // Waiting keeps slow frames from queueing up behind the mouse, and gives their true time.
@@ -121,8 +121,8 @@ impl Viewport {
         } else {
             response.drag_delta()
         };
-        let ([right, down], height) =
-            ([moved.x, moved.y].map(f64::from), f64::from(area.0.height().max(1.0)));
+        let [right, down] = [moved.x, moved.y].map(f64::from);
+        let height = f64::from(area.0.height().max(1.0));
         let mut factor = if response.hovered() {
             (f64::from(scroll) * ZOOM_PER_POINT).exp() * f64::from(pinch)
         } else {
@@ -193,8 +193,9 @@ impl Viewport {
 
 /// Lights up an edge or a vertex, and names it beside the pointer.
 fn point_out(ui: &Ui, area: Area, scene: &Scene, pointer: Pos2, handle: Handle) {
-    let (painter, glow, view) =
-        (ui.painter_at(area.0), Color32::from_rgba_unmultiplied(255, 255, 255, 170), scene.camera.view());
+    let painter = ui.painter_at(area.0);
+    let glow = Color32::from_rgba_unmultiplied(255, 255, 255, 170);
+    let view = scene.camera.view();
     let is_in_front = |ends: &[[f64; 3]; 2]| {
         scene.camera.orthographic || ends.iter().all(|&end| view.transform_point3(end.into()).z < 0.0)
     };

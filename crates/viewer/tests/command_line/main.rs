@@ -85,7 +85,8 @@ fn a_failure_gives_one_message_and_leaves_the_old_output() {
 
 #[test]
 fn the_input_and_its_materials_are_never_replaced_unasked() {
-    let (folder, library) = (Folder::new(), "# mine\nnewmtl clay\nKd 1 0.5 0\n");
+    let folder = Folder::new();
+    let library = "# mine\nnewmtl clay\nKd 1 0.5 0\n";
     folder.write("skin.mtl", library);
     folder.write("a.obj", format!("mtllib skin.mtl\nusemtl clay\n{CUBE}"));
     expect(folder.run("subdivide a.obj -l 1 -o ./a.obj"), 1, "--force");
@@ -232,9 +233,10 @@ const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\nt interpola
 fn a_tolerance_is_in_the_unit_of_the_output() {
     let folder = Folder::new();
     expect(folder.run("subdivide cube.obj --fit 80 --tolerance 0.05 -o fitted.obj"), 0, "triangles");
-    let (info, longest) = (folder.info("fitted.obj"), |info: &Value| {
+    let longest = |info: &Value| {
         info["bounds"]["max"][0].as_f64().unwrap() - info["bounds"]["min"][0].as_f64().unwrap()
-    });
+    };
+    let info = folder.info("fitted.obj");
     assert!((longest(&info) - 80.0).abs() < 1e-3 && info["watertight"] == true && info["quads"] == 0);
 
     // The limit of a deep level, at the same size, stands for the surface.

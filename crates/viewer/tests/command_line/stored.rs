@@ -17,7 +17,8 @@ fn a_stored_cage_has_its_faces_tags_rules_and_materials() {
         let glb = folder.as_glb(&format!("{name} -l 1 --strict"));
         let [glaze, clay] = &glb.pieces()[..] else { panic!("{name} has two materials") };
         assert_eq!([glaze.color(), clay.color()], [[0.5, 0.25, 1.0, 0.5], [0.75, 0.5, 0.25, 1.0]], "{name}");
-        let (pbr, normals) = (&glaze.material["pbrMetallicRoughness"], &glaze.material["normalTexture"]);
+        let pbr = &glaze.material["pbrMetallicRoughness"];
+        let normals = &glaze.material["normalTexture"];
         assert_eq!(glb.image(&pbr["baseColorTexture"])[(1, 0)].0, [0, 255, 0, 255]);
         assert_eq!(
             numbers(&pbr["baseColorTexture"]["extensions"]["KHR_texture_transform"]["scale"]),

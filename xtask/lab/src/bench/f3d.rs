@@ -19,7 +19,8 @@ fn with_display(script: &str, file: &Path, folder: &Path) -> Result<String> {
 }
 
 pub fn table(bench: &Bench) -> Result<Table> {
-    let (cage, folder) = (&bench.cages[0], bench.folder.path());
+    let cage = &bench.cages[0];
+    let folder = bench.folder.path();
     let mesh = subdivide(&cage.mesh, cage.level_with(1_000_000)?)?;
     let file = bench.saved(&mesh)?;
     let quads = planish::grouped(mesh.topology().face_count() as u64);

@@ -25,8 +25,8 @@ pub fn reading(bench: &Bench) -> Result<Table> {
     // The other readers refuse tags.
     let bare = planish_mesh::Topology::from_faces(mesh.positions().len(), mesh.topology().faces())?;
     let file = bench.saved(&mesh.clone().with_topology(bare)?.with_rules(Default::default()))?;
-    let (megabytes, quads) =
-        (file.metadata()?.len() as f64 / 1e6, planish::grouped(mesh.topology().face_count() as u64));
+    let megabytes = file.metadata()?.len() as f64 / 1e6;
+    let quads = planish::grouped(mesh.topology().face_count() as u64);
     let mut table =
         Table::new(format!("Reading {quads} quads with UVs and normals, a file of {megabytes:.0} MB."));
 
@@ -84,7 +84,8 @@ pub fn growth(bench: &Bench) -> Result<Table> {
                 bench.opensubdiv.as_ref().map(|_| timing::peak_memory(&file, 0, "none")).transpose()?,
             ])
         };
-        let (small, large) = (measure(100_000)?, measure(1_000_000)?);
+        let small = measure(100_000)?;
+        let large = measure(1_000_000)?;
         let [read, subdivide, memory] =
             [0, 1, 2].map(|i| large[i].zip(small[i]).map(|(large, small)| large / small));
         table.add(json!({ "more": case, "times the reading": read, "times its memory": memory, "times level 1": subdivide }));

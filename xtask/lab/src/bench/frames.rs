@@ -25,7 +25,8 @@ struct Window {
 impl Window {
     /// Applies a command, waits for its result, and draws that. Gives the milliseconds for all of it.
     fn after(&mut self, command: Option<Command>) -> Result<f64> {
-        let (start, gpu) = (Instant::now(), self.scene.gpu().clone());
+        let start = Instant::now();
+        let gpu = self.scene.gpu().clone();
         command.into_iter().for_each(|command| self.scene.apply(command));
         self.scene.wait()?;
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
@@ -49,7 +50,8 @@ impl Window {
     /// The time from a move of the sharpness slider until the new surface is ready to draw.
     fn slider(&mut self) -> Result<f64> {
         let Some((id, object)) = self.scene.objects().next() else { anyhow::bail!("nothing is open") };
-        let (face, mut value) = (object.model().mesh()?.topology().face(0), 0.0);
+        let face = object.model().mesh()?.topology().face(0);
+        let mut value = 0.0;
         self.scene.apply(Command::SelectLoop(Handle::new(id, 0, [face[0], face[1]])));
         let time = timing::median(9, || {
             value += 0.35;
@@ -74,7 +76,8 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
     let file = bench.saved(&cage.mesh)?;
     let open = |detail: Detail| -> Result<Window> {
         let mut settings = Settings::default();
-        (settings.detail, settings.interactive) = (detail, true);
+        settings.detail = detail;
+        settings.interactive = true;
         let scene = Scene::new(bench.gpu.clone(), settings, || ());
         let mut window = Window { target: scene.target(SIZE)?, scene };
         window.after(Some(Command::Open(vec![file.clone()])))?;
@@ -85,7 +88,9 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
         window.after(Some(Command::Open(vec![file.clone()])))?;
         Ok(window)
     };
-    let (mut auto, mut full, highest) = (open(Detail::Auto)?, open(Detail::Full)?, highest_level(cage)?);
+    let mut auto = open(Detail::Auto)?;
+    let mut full = open(Detail::Full)?;
+    let highest = highest_level(cage)?;
     for level in (0..=10).chain([15]) {
         let mut row = json!({ "level": level, "faces": Size::of(&cage.mesh, level)?.faces });
         let (key, frames) = auto.at_level(level)?;
@@ -101,8 +106,10 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
         };
         let mut runs = (0..3).map(render).collect::<Result<Vec<_>>>()?;
         runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        (row["level key"], row["slider"]) = (json!(key), json!(auto.slider()?));
-        (row["render"], row["its MB"]) = (json!(runs[1][0]), json!(runs[1][1]));
+        row["level key"] = json!(key);
+        row["slider"] = json!(auto.slider()?);
+        row["render"] = json!(runs[1][0]);
+        row["its MB"] = json!(runs[1][1]);
         table.add(row);
     }
     Ok(table)

@@ -11,7 +11,8 @@ use super::{Bench, timing};
 
 /// The time of the dispatches that make normals, or of the others: by timestamp queries if there are any.
 fn pass_time(gpu: &Gpu, evaluator: &GpuEvaluator, are_normals: bool) -> Result<f64> {
-    let (device, queue) = (gpu.device(), gpu.queue());
+    let device = gpu.device();
+    let queue = gpu.queue();
     // Mesa's software driver takes the first timestamp after the first dispatch.
     let has_timestamps = gpu.is_hardware() && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     let queries = has_timestamps.then(|| {
@@ -45,7 +46,8 @@ fn pass_time(gpu: &Gpu, evaluator: &GpuEvaluator, are_normals: bool) -> Result<f
 }
 
 pub fn table(bench: &Bench) -> Result<Table> {
-    let (cage, gpu) = (&bench.cages[0], &bench.gpu);
+    let cage = &bench.cages[0];
+    let gpu = &bench.gpu;
     let mut table = Table::new(format!(
         "`{}` on {}. A moving frame uploads the cage, subdivides it and draws it solid.",
         cage.name,
@@ -57,11 +59,10 @@ pub fn table(bench: &Bench) -> Result<Table> {
             evaluator.set_positions(gpu.queue(), cage.mesh.positions()).expect("the cage is the plan's own");
             evaluator.record(encoder, None);
         })?;
-        let (subdivide, normals) = (
-            timing::median(5, || pass_time(gpu, &evaluator, false))?,
-            timing::median(5, || pass_time(gpu, &evaluator, true))?,
-        );
-        let (faces, cost) = (evaluator.plan().face_count(), evaluator.cost());
+        let subdivide = timing::median(5, || pass_time(gpu, &evaluator, false))?;
+        let normals = timing::median(5, || pass_time(gpu, &evaluator, true))?;
+        let faces = evaluator.plan().face_count();
+        let cost = evaluator.cost();
         table.add(json!({
             "level": level,
             "faces": faces,

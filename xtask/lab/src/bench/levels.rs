@@ -50,8 +50,8 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
                 )
             });
             let theirs = theirs.transpose()?.map(|figures| figures["cold_ms"]);
-            (row["OpenSubdiv ms"], row["ratio"]) =
-                (json!(theirs), json!(theirs.zip(cold).map(|(theirs, ours)| theirs / ours)));
+            row["OpenSubdiv ms"] = json!(theirs);
+            row["ratio"] = json!(theirs.zip(cold).map(|(theirs, ours)| theirs / ours));
         }
         row["normals ms"] = json!(timing::best(|| Source::Auto.apply(&mesh, &Options::default())));
         row["MB"] = json!(mesh.bytes() as f64 / 1e6);
@@ -75,15 +75,18 @@ pub fn scaling(bench: &Bench) -> Result<Table> {
     let mut table = Table::new(
         "Cold subdivision by size. The floor only allocates and writes the result's bytes, on all threads.",
     );
-    let (first, cube) = (&bench.cages[0], planish_cages::cube());
+    let first = &bench.cages[0];
+    let cube = planish_cages::cube();
     let large = subdivide(&first.mesh, first.level_with(1_000_000)?)?;
     let levels = (first.level_with(100_000)?..=first.level_with(100_000_000)?)
         .map(|level| (first.name.clone(), &first.mesh, level));
     for (name, cage, level) in
         levels.chain([("cube".to_owned(), &cube, 11), (format!("{}, refined", first.name), &large, 1)])
     {
-        let (file, size) = (bench.saved(cage)?, Size::of(cage, level)?);
-        let (all, one) = (timing::cold(&file, level, &[])?, timing::cold(&file, level, &["--threads", "1"])?);
+        let file = bench.saved(cage)?;
+        let size = Size::of(cage, level)?;
+        let all = timing::cold(&file, level, &[])?;
+        let one = timing::cold(&file, level, &["--threads", "1"])?;
         // Below this size the allocator would hand this process the same pages again, which a fresh one never gets.
         let floor = (size.bytes > 32 << 20).then(|| floor(size.bytes)).transpose()?;
         table.add(json!({
@@ -102,7 +105,8 @@ pub fn scaling(bench: &Bench) -> Result<Table> {
 
 /// What normals, the limit and GLB add to a level.
 pub fn stages(bench: &Bench) -> Result<Table> {
-    let (cage, level) = (&bench.cages[0], highest_level(&bench.cages[0])?);
+    let cage = &bench.cages[0];
+    let level = highest_level(&bench.cages[0])?;
     let mut table =
         Table::new(format!("The stages round subdivision, for `{}` at level {level}, cold.", cage.name));
     let file = bench.saved(&cage.mesh)?;
@@ -111,7 +115,8 @@ pub fn stages(bench: &Bench) -> Result<Table> {
         command.arg("subdivide").arg(&file).args(["-o", "/dev/null", "-l", &level.to_string()]);
         timing::stages_of(stages, command.args(flags.split(' ')))
     };
-    let (making, plain) = (&["subdivide", "normals"][..], "--format ply --normals none");
+    let making = &["subdivide", "normals"][..];
+    let plain = "--format ply --normals none";
     for (case, stages, flags, target) in [
         ("with `auto` normals, over none", making, ["--format ply", plain], 2.5),
         ("with `--limit`, over no normals", making, ["--format ply --limit", plain], 3.0),

@@ -17,7 +17,8 @@ fn plain_loop(mesh: &Mesh, weight: Weight) -> Vec<Vec3> {
         let p = quad.map(|vertex| Vec3::from(mesh.positions()[vertex as usize]));
         let normal = (p[2] - p[0]).cross(p[3] - p[1]).normalize_or_zero();
         for corner in 0..4 {
-            let (a, b) = (p[(corner + 1) % 4] - p[corner], p[(corner + 3) % 4] - p[corner]);
+            let a = p[(corner + 1) % 4] - p[corner];
+            let b = p[(corner + 3) % 4] - p[corner];
             sums[quad[corner] as usize] +=
                 if weight == Weight::Angle { normal * a.cross(b).length().atan2(a.dot(b)) } else { normal };
         }

@@ -30,7 +30,8 @@ impl Scale {
 }
 
 fn plot(across: &Scale, up: &Scale, lines: [(&str, Vec<[f64; 2]>); 2]) -> String {
-    let (x, y) = (|x: f64| 70.0 + 430.0 * across.share(x), |y: f64| 290.0 - 255.0 * up.share(y));
+    let x = |x: f64| 70.0 + 430.0 * across.share(x);
+    let y = |y: f64| 290.0 - 255.0 * up.share(y);
     let label = |x: f64, y: f64, anchor: &str, text: &str| {
         format!(r#"<text x="{x:.0}" y="{y:.0}" text-anchor="{anchor}">{text}</text>"#)
     };

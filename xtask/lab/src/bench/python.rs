@@ -16,8 +16,8 @@ use crate::programs::{figures, python_peer};
 const RUNS: usize = 41;
 
 pub fn table(bench: &Bench) -> Result<Table> {
-    let (cage, mut table) =
-        (&bench.cages[0], Table::new("From Python, with no creases, which trimesh lacks."));
+    let cage = &bench.cages[0];
+    let mut table = Table::new("From Python, with no creases, which trimesh lacks.");
     // The peers take faces of one size.
     let quads = if cage.mesh.topology().faces().all(|face| face.len() == 4) {
         cage.mesh.clone()
@@ -35,7 +35,8 @@ pub fn table(bench: &Bench) -> Result<Table> {
         (Scheme::Loop, triangles, 3, "trimesh", 50),
     ];
     for (scheme, indices, size, peer, target) in cases {
-        let (sizes, mut rules) = (vec![size; indices.len() / size as usize], Rules::default());
+        let sizes = vec![size; indices.len() / size as usize];
+        let mut rules = Rules::default();
         let made = || {
             Mesh::new(
                 quads.positions().to_vec(),
@@ -43,7 +44,8 @@ pub fn table(bench: &Bench) -> Result<Table> {
             )
         };
         let level = (1..).find(|level| sizes.len() << (2 * level) >= 800_000).unwrap_or(1);
-        let (file, faces) = (bench.saved(&made()?)?, sizes.len() << (2 * level));
+        let file = bench.saved(&made()?)?;
+        let faces = sizes.len() << (2 * level);
         rules.scheme = scheme;
         let in_python = |way: &str, runs: usize| -> Result<f64> {
             let mut python = python_peer("from_python.py")?;
@@ -63,7 +65,8 @@ pub fn table(bench: &Bench) -> Result<Table> {
             .map(|_| Ok([in_python(scheme.name(), RUNS)?, timing::median(RUNS, in_rust)?]))
             .collect::<Result<Vec<_>>>()?;
         turns.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
-        let ([ours, rust], theirs) = (turns[turns.len() / 2], in_python(peer, 3)?);
+        let [ours, rust] = turns[turns.len() / 2];
+        let theirs = in_python(peer, 3)?;
         table.add(json!({
             "scheme": scheme.name(), "cage": cage.name, "faces": grouped(faces as u64), "Python ms": ours, "Rust ms": rust, "over Rust": ours / rust,
             "peer": peer, "peer ms": theirs, "ratio": theirs / ours, "target": target,

@@ -21,7 +21,8 @@ fn diagonal(mesh: &Mesh) -> f32 {
 
 /// Places in no order, with every face as likely as any other.
 pub fn places(surface: &LimitSurface, count: usize) -> Vec<Place> {
-    let (mut rng, topology) = (fastrand::Rng::with_seed(1), surface.cage().topology());
+    let mut rng = fastrand::Rng::with_seed(1);
+    let topology = surface.cage().topology();
     let place = || {
         let face = rng.usize(..topology.face_count());
         let corners = Some(topology.face(face).len() as u32).filter(|&corners| corners != 4).unwrap_or(1);
@@ -62,11 +63,13 @@ pub fn speeds(bench: &Bench, program: &Path) -> Result<Table> {
     for (Cage { name, mesh, .. }, is_first) in
         bench.cages.iter().zip([true].into_iter().chain([false].into_iter().cycle()))
     {
-        let (file, surface) = (bench.saved(mesh)?, LimitSurface::new(mesh)?);
+        let file = bench.saved(mesh)?;
+        let surface = LimitSurface::new(mesh)?;
         let mut add = |case: &str, runs: usize, stage: &str, flags: [&str; 2], peer: Option<(f64, u64)>| {
             let alone = cold(runs, stage, &file, &[flags[0], flags[1], "--threads", "1"])?;
             let ours = cold(runs, stage, &file, &flags)?;
-            let (theirs, target) = (peer.map(|peer| peer.0), peer.map(|peer| peer.1));
+            let theirs = peer.map(|peer| peer.0);
+            let target = peer.map(|peer| peer.1);
             let met = peer.map(|(theirs, target)| if theirs / ours >= target as f64 { "yes" } else { "no" });
             table.add(json!({ "case": case, "cage": name, "one thread ms": alone, "all threads ms": ours, "peer ms": theirs, "ratio": theirs.map(|theirs| theirs / ours), "target": target, "met": met }));
             anyhow::Ok(())
@@ -121,7 +124,8 @@ pub fn errors(bench: &Bench) -> Result<[Table; 2]> {
     let mut table = Table::new(format!(
         "`{name}`: the greatest distance from the surface, in hundredths of a percent of the diagonal."
     ));
-    let (surface, size) = (LimitSurface::new(mesh)?, diagonal(mesh));
+    let surface = LimitSurface::new(mesh)?;
+    let size = diagonal(mesh);
     // A level is furthest off at the cage's vertices, which random places would miss.
     let mut places = places(&surface, 100_000);
     for (face, vertices) in mesh.topology().faces().enumerate() {

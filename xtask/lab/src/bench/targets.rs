@@ -46,7 +46,8 @@ pub fn opensubdiv(program: &Path, file: &Path, cage: &Mesh, level: u32, flags: &
 
 pub fn moving(cage: &Mesh, level: u32) -> Result<f64> {
     let plan = Plan::new(cage.topology(), &cage.rules(), level)?;
-    let (mut evaluator, mut out) = (plan.evaluator(), vec![[0.0; 3]; plan.vertex_count()]);
+    let mut evaluator = plan.evaluator();
+    let mut out = vec![[0.0; 3]; plan.vertex_count()];
     evaluator.evaluate(cage.positions(), &mut out)?;
     Ok(timing::best(|| evaluator.evaluate(cage.positions(), &mut out)))
 }
@@ -70,7 +71,9 @@ pub fn table(bench: &Bench, program: &Path) -> Result<Table> {
         table.add(json!({ "case": case, "cage": name, "level": level, "ours ms": ours, "peer ms": theirs, "ratio": theirs / ours, "target": target as u64, "met": met }));
     };
     for cage in &bench.cages {
-        let (name, mesh, level) = (&cage.name, &cage.mesh, cage.level_with(MILLION)?);
+        let name = &cage.name;
+        let mesh = &cage.mesh;
+        let level = cage.level_with(MILLION)?;
         let file = bench.saved(mesh)?;
         let theirs = opensubdiv(program, &file, mesh, level, &[])?;
         add("cold", name, level, [timing::cold(&file, level, &[])?, theirs.cold, 20.0]);
@@ -136,10 +139,11 @@ pub fn table(bench: &Bench, program: &Path) -> Result<Table> {
     add("writing OBJ, against a `write!` loop", &first.name, level, times);
 
     let level = first.level_with(20 * MILLION)?;
-    let (size, file) = (Size::of(&first.mesh, level)?, bench.saved(&first.mesh)?);
+    let size = Size::of(&first.mesh, level)?;
+    let file = bench.saved(&first.mesh)?;
     for (case, normals, bytes) in [("without normals", "none", 0), ("with the default normals", "auto", 12)] {
-        let (result, peak) =
-            ((size.bytes + bytes * size.vertices) as f64 / 1e6, timing::peak_memory(&file, level, normals)?);
+        let result = (size.bytes + bytes * size.vertices) as f64 / 1e6;
+        let peak = timing::peak_memory(&file, level, normals)?;
         table.title += &format!(
             "\nPeak memory for `{}` at level {level} to PLY, {case}, is {peak:.0} MB: {:.2} times the result's {result:.0} MB.",
             first.name,

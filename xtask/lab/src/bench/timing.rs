@@ -20,7 +20,8 @@ pub fn once<T>(work: impl FnOnce() -> T) -> f64 {
 
 /// The best of at least three runs and a quarter of a second, as `osd_ref` takes it.
 pub fn best<T>(mut work: impl FnMut() -> T) -> f64 {
-    let (start, mut times) = (Instant::now(), Vec::new());
+    let start = Instant::now();
+    let mut times = Vec::new();
     while times.len() < 3 || start.elapsed() < Duration::from_millis(250) {
         times.push(once(&mut work));
     }
@@ -99,7 +100,8 @@ pub fn frame(
     let mut renderer = Renderer::new(gpu.device(), gpu.queue());
     let target = renderer.target([1280, 720])?;
     let mut draw = || -> Result<f64> {
-        let (start, mut encoder) = (Instant::now(), gpu.device().create_command_encoder(&Default::default()));
+        let start = Instant::now();
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
         before(&mut encoder);
         renderer.draw(&mut encoder, &target, frame)?;
         gpu.queue().submit([encoder.finish()]);

@@ -67,8 +67,8 @@ pub fn own(count: u64) -> Result<Vec<Case>> {
         ][seed as usize % 5];
         let trouble = [Trouble::Sharp, Trouble::Messy, Trouble::Degenerate][seed as usize % 3];
         let cage = planish_cages::random(seed, scheme, trouble);
-        let (name, uv_modes) =
-            (format!("random {seed}: {trouble:?}, {:?}", cage.rules()), vec![cage.rules().uv_linear]);
+        let name = format!("random {seed}: {trouble:?}, {:?}", cage.rules());
+        let uv_modes = vec![cage.rules().uv_linear];
         cases.push(Case { name, cage, file: None, levels: vec![1 + seed as u32 % 4], uv_modes });
     }
     Ok(cases)

@@ -12,7 +12,8 @@ pub fn corner_map(cage: &Mesh, plan: &Plan) -> Vec<usize> {
     let is_loop = cage.rules().scheme == Scheme::Loop;
     let is_opened = !is_loop && cage.topology().faces().any(|face| face.len() != 4);
     let n = 1 << (plan.level() - u32::from(is_opened));
-    let (mut map, mut turn) = (Vec::new(), 0);
+    let mut map = Vec::new();
+    let mut turn = 0;
     for first in (0..plan.face_count()).step_by(n * n) {
         if is_loop {
             triangles([[0, 0], [n, 0], [0, n]], n, &mut |corner| map.push(3 * first + corner));

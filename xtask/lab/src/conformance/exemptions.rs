@@ -10,7 +10,8 @@ use planish_subdiv::{Plan, Size};
 /// Whether each face is within reach of a vertex round which two UV indices alternate. OpenSubdiv's result
 /// there depends on the order of the faces, unless the mode pins such UVs in any case.
 pub fn faces_near_alternating_uvs(cage: &Mesh) -> Result<Vec<bool>> {
-    let (topology, adjacency) = (cage.topology(), cage.topology().adjacency()?);
+    let topology = cage.topology();
+    let adjacency = cage.topology().adjacency()?;
     let can_slide = matches!(cage.rules().uv_linear, UvLinear::None | UvLinear::CornersOnly);
     let uvs = cage.uvs().map_or(topology.indices(), |uvs| uvs.indices(topology));
     let alternates = |vertex: usize| {
@@ -29,7 +30,8 @@ pub fn faces_near_alternating_uvs(cage: &Mesh) -> Result<Vec<bool>> {
 /// Whether each face has a vertex where a semi-sharp crease meets a seam, in a `corners-plus` mode. Refinement holds the
 /// UVs on both sides of the seam until the crease fades, and `Bfr` does not always agree with it.
 pub fn faces_with_held_uvs(cage: &Mesh) -> Result<Vec<bool>> {
-    let (topology, adjacency) = (cage.topology(), cage.topology().adjacency()?);
+    let topology = cage.topology();
+    let adjacency = cage.topology().adjacency()?;
     let is_plus = matches!(cage.rules().uv_linear, UvLinear::CornersPlus1 | UvLinear::CornersPlus2);
     let uvs = cage.uvs().map_or(topology.indices(), |uvs| uvs.indices(topology));
     let is_on_seam = |&vertex: &u32| {
@@ -56,7 +58,8 @@ pub fn has_holes(cage: &Mesh) -> Result<bool> {
 /// those of the side that is left out.
 pub fn vertices_with_sound_normals(cage: &Mesh, theirs: &Mesh, shaken: &Mesh) -> Result<Vec<usize>> {
     let Some((normals, shaken)) = theirs.normals().zip(shaken.normals()) else { return Ok(Vec::new()) };
-    let (refined, cage_adjacency) = (theirs.topology().adjacency()?, cage.topology().adjacency()?);
+    let refined = theirs.topology().adjacency()?;
+    let cage_adjacency = cage.topology().adjacency()?;
     let has_holes = has_holes(cage)?;
     let is_sound = |&vertex: &usize| {
         let normal = normals.values()[vertex];
@@ -77,14 +80,15 @@ pub fn vertices_with_sound_normals(cage: &Mesh, theirs: &Mesh, shaken: &Mesh) ->
 /// semi-sharp edges meet under Chaikin's rule, which reaches past the faces that it gathers, and in UV mode
 /// `corners-plus2` where one meets an infinite crease. The surface's own tests hold all these to deep refinement.
 pub fn faces_with_sound_patches(cage: &Mesh) -> Result<Vec<[bool; 2]>> {
-    let (topology, adjacency) = (cage.topology(), cage.topology().adjacency()?);
+    let topology = cage.topology();
+    let adjacency = cage.topology().adjacency()?;
     let is_chaikin = cage.rules().crease_method == CreaseMethod::Chaikin;
     let is_plus2 = cage.rules().uv_linear == UvLinear::CornersPlus2;
     // At each vertex, the far ends of its semi-sharp creases, and then of its infinite ones.
     let mut ends = vec![[Vec::new(), Vec::new()]; cage.positions().len()];
     for crease in topology.creases() {
-        let ([a, b], kind) =
-            (crease.vertices.map(|end| end as usize), usize::from(crease.sharpness >= INFINITELY_SHARP));
+        let [a, b] = crease.vertices.map(|end| end as usize);
+        let kind = usize::from(crease.sharpness >= INFINITELY_SHARP);
         ends[a][kind].push(b);
         ends[b][kind].push(a);
     }

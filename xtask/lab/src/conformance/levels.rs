@@ -39,11 +39,12 @@ pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> 
     {
         let rules = cage.rules();
         let plan = Plan::new(cage.topology(), &rules, level)?;
-        let (map, is_exempt) = (corner_map(&cage, &plan), faces_near_alternating_uvs(&cage)?);
+        let map = corner_map(&cage, &plan);
+        let is_exempt = faces_near_alternating_uvs(&cage)?;
         for is_limit in [false, true] {
             let reference = |file: &Path| reference(program, file, &cage, level, is_limit);
-            let (theirs, ours) =
-                (reference(case.file.as_ref().unwrap_or(&own))?, refine(&cage, level, is_limit, gpu)?);
+            let theirs = reference(case.file.as_ref().unwrap_or(&own))?;
+            let ours = refine(&cage, level, is_limit, gpu)?;
             ensure!(
                 theirs.positions().len() == ours.positions().len()
                     && theirs.topology().indices().len() == map.len(),
@@ -76,7 +77,8 @@ pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> 
 
 /// OpenSubdiv's refinement of the cage in `file`, under the rules of `cage`.
 pub fn reference(program: &Path, file: &Path, cage: &Mesh, level: u32, is_limit: bool) -> Result<Mesh> {
-    let (out, mut command) = (tempfile::NamedTempFile::new()?, Command::new(program));
+    let out = tempfile::NamedTempFile::new()?;
+    let mut command = Command::new(program);
     command.arg("refine").arg(file).arg(level.to_string()).arg(out.path()).args(opensubdiv_flags(cage));
     output(command.args(is_limit.then_some("--limit")))?;
     Ok(planish_obj::read(out.path())?.mesh)
@@ -112,8 +114,8 @@ fn normal_error(
     map: &[usize],
     tally: &Tally,
 ) -> Result<f32> {
-    let (found, rings) =
-        (ours.normals().context("there are no limit normals")?, &theirs.topology().adjacency()?.rings);
+    let found = ours.normals().context("there are no limit normals")?;
+    let rings = &theirs.topology().adjacency()?.rings;
     tally.offer((0..rings.vertex_count()).filter(|&vertex| !rings.at(vertex).is_empty()).count());
     // OpenSubdiv gives none at all where its masks would overrun their buffer.
     let Some(expected) = theirs.normals() else { return Ok(0.0) };

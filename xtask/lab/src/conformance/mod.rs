@@ -46,7 +46,8 @@ pub fn run(args: &Args) -> Result<()> {
     ensure!(!cases.is_empty(), "there are no cages to compare");
 
     if gpu.is_none() {
-        let (program, tally) = (opensubdiv_surface()?, Tally::default());
+        let program = opensubdiv_surface()?;
+        let tally = Tally::default();
         // Each level that a place lies down toward a pole multiplies a second derivative's rounding by four.
         let kinds = [
             ("surface", 2e-6),
@@ -57,7 +58,8 @@ pub fn run(args: &Args) -> Result<()> {
         judge(&cases, kinds, |case| surface::errors(case, &program, &tally))?;
         tally.check("places of the surface", FLOORS[1])?;
     }
-    let (program, tally) = (opensubdiv()?, Tally::default());
+    let program = opensubdiv()?;
+    let tally = Tally::default();
     let kinds =
         [("positions", if gpu.is_some() { 1e-5 } else { 2e-6 }), ("UVs", 1e-4), ("limit normals", 5e-3)];
     judge(&cases, kinds, |case| levels::errors(case, &program, gpu.as_ref(), &tally))?;

@@ -31,26 +31,31 @@ const DEEP: u32 = 5;
 pub fn errors(case: &Case, program: &Path, tally: &Tally) -> Result<[f32; 4]> {
     let folder = tempfile::tempdir()?;
     let [own, asked, answered] = ["cage.obj", "places.csv", "out.csv"].map(|name| folder.path().join(name));
-    let ([low, high], faces) = (case.cage.bounds().unwrap_or_default(), case.cage.topology().face_count());
+    let [low, high] = case.cage.bounds().unwrap_or_default();
+    let faces = case.cage.topology().face_count();
     let places = planish_cages::places(&case.cage, 0..faces, (PLACES / faces.max(1)).max(4), MARGIN);
     let places: Vec<Place> =
         places.into_iter().map(|(face, corner, uv)| Place::new(face, corner, uv)).collect();
     save(&case.cage, &own)?;
     save_places(&places, &asked)?;
 
-    let (size, mut worst) = (distance(low, high), [0.0; 4]);
+    let size = distance(low, high);
+    let mut worst = [0.0; 4];
     for cage in case.variants() {
         let files = [case.file.as_ref().unwrap_or(&own), &asked, &answered];
         output(Command::new(program).arg("eval").args(files).args(opensubdiv_flags(&cage)))?;
         let rows: Vec<[f32; 20]> =
             csv::Reader::from_path(&answered)?.deserialize().collect::<Result<_, _>>()?;
         ensure!(rows.len() == places.len(), "the counts differ");
-        let (surface, is_sound) = (LimitSurface::new(&cage)?, faces_with_sound_patches(&cage)?);
-        let (is_held, mut disputed) = (faces_with_held_uvs(&cage)?, BTreeSet::new());
+        let surface = LimitSurface::new(&cage)?;
+        let is_sound = faces_with_sound_patches(&cage)?;
+        let is_held = faces_with_held_uvs(&cage)?;
+        let mut disputed = BTreeSet::new();
         tally.offer(places.len());
         for (place, row) in places.iter().zip(rows).filter(|(place, _)| is_sound[place.face as usize][0]) {
             tally.compare(1);
-            let (at, theirs) = (&[*place], row.as_chunks::<3>().0);
+            let at = &[*place];
+            let theirs = row.as_chunks::<3>().0;
             let points = surface.points(at);
             ensure!(points.is_err() == row[0].is_nan(), "only one of us has a hole at face {}", place.face);
             let Ok(points) = points else { continue };
@@ -83,8 +88,10 @@ pub fn errors(case: &Case, program: &Path, tally: &Tally) -> Result<[f32; 4]> {
 
 /// The worst error in the UVs of some faces, against OpenSubdiv's own refinement in place of `Bfr`.
 fn refined_uv_error(cage: &Mesh, file: &Path, surface: &LimitSurface, faces: &BTreeSet<u32>) -> Result<f32> {
-    let (theirs, ours) = (reference(&opensubdiv()?, file, cage, DEEP, true)?, subdivide(cage, DEEP)?);
-    let (plan, refined) = (Plan::new(cage.topology(), &cage.rules(), DEEP)?, ours.topology());
+    let theirs = reference(&opensubdiv()?, file, cage, DEEP, true)?;
+    let ours = subdivide(cage, DEEP)?;
+    let plan = Plan::new(cage.topology(), &cage.rules(), DEEP)?;
+    let refined = ours.topology();
     let all = level_places(cage, refined, DEEP, 0.0)?;
     let pair = |(their_corner, corner): (usize, usize)| {
         // The limit masks are not exact at every pole, so the cage's own vertices are left out.

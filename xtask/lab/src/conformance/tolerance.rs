@@ -112,7 +112,8 @@ fn worst_places(surface: &LimitSurface, mesh: &Near) -> Result<Vec<(f32, Place)>
             let Ok(points) = surface.points(&[next]) else { continue };
             let distance = mesh.distance(points.positions[0]);
             if distance > *furthest {
-                (*furthest, *place) = (distance, next);
+                *furthest = distance;
+                *place = next;
             }
         }
     }

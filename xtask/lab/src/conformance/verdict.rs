@@ -25,7 +25,8 @@ impl Tally {
 
     /// Fails unless at least the share `floor` was compared.
     pub fn check(self, what: &str, floor: f64) -> Result<()> {
-        let (offered, compared) = (self.offered.into_inner(), self.compared.into_inner());
+        let offered = self.offered.into_inner();
+        let compared = self.compared.into_inner();
         println!("\nCompared {compared} of {offered} {what}.\n");
         ensure!(compared > 0 && compared as f64 >= floor * offered as f64, "too many {what} were excused");
         Ok(())
@@ -52,7 +53,8 @@ pub fn judge<const N: usize>(
     let row = |name: &str, errors: [f32; N], verdict: &str| {
         println!("| {name} | {} | {verdict} |", errors.map(|error| format!("{error:.1e}")).join(" | "))
     };
-    let (mut failures, mut worst) = (0, [0.0; N]);
+    let mut failures = 0;
+    let mut worst = [0.0; N];
     for (case, result) in cases.iter().zip(results) {
         let errors = *result.as_ref().unwrap_or(&[f32::INFINITY; N]);
         let is_match = errors.iter().zip(kinds).all(|(&error, kind)| error <= kind.1);
@@ -60,7 +62,8 @@ pub fn judge<const N: usize>(
             let verdict = if is_match { "ok" } else { "DIFFERS" };
             row(&case.name, errors, &result.map_or_else(|error| error.to_string(), |_| verdict.to_owned()));
         }
-        (failures, worst) = (failures + usize::from(!is_match), worse(worst, errors));
+        failures += usize::from(!is_match);
+        worst = worse(worst, errors);
     }
     row(&format!("worst of {}", cases.len()), worst, "");
     row("allowed", kinds.map(|kind| kind.1), "");

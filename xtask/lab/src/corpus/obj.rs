@@ -50,8 +50,11 @@ fn check(path: &Path, expected: Counts, note: &str, saved: &Path) -> Result<()> 
 }
 
 pub fn run(dir: &Path) -> Result<()> {
-    let (table, folder) = (std::fs::read_to_string(dir.join("expected.tsv"))?, tempfile::tempdir()?);
-    let (mut total, mut ours, mut theirs) = (0, 0, 0);
+    let table = std::fs::read_to_string(dir.join("expected.tsv"))?;
+    let folder = tempfile::tempdir()?;
+    let mut total = 0;
+    let mut ours = 0;
+    let mut theirs = 0;
     for row in table.lines().skip(1).filter(|row| !row.trim().is_empty()) {
         let fields: Vec<&str> = row.split('\t').collect();
         ensure!(fields.len() >= 4, "expected.tsv needs the columns path, vertices, faces and corners");
@@ -65,7 +68,8 @@ pub fn run(dir: &Path) -> Result<()> {
             Ok(()) => ours += 1,
             Err(error) => println!("{}: {error}", fields[0]),
         }
-        (total, theirs) = (total + 1, theirs + usize::from(obj_rs_counts(&path) == expected));
+        total += 1;
+        theirs += usize::from(obj_rs_counts(&path) == expected);
     }
     println!("Right, of {total} files: Planish {ours} (read, saved and read again), obj-rs {theirs} (read).");
     ensure!(ours == total, "{} files are wrong", total - ours);

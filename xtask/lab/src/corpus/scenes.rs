@@ -74,8 +74,8 @@ fn check(path: &Path, reference: Option<&PathBuf>, folder: &Path) -> Result<Stri
     if let Some(reference) = reference {
         let ours = planish::smooth(&model, &Fineness::Level(model.level()).into())?.mesh()?.clone();
         let theirs = planish_obj::read(reference)?.mesh;
-        let (error, faces) =
-            (distance([&ours, &theirs]), [&ours, &theirs].map(|mesh| mesh.topology().face_count()));
+        let error = distance([&ours, &theirs]);
+        let faces = [&ours, &theirs].map(|mesh| mesh.topology().face_count());
         ensure!(
             error <= 1e-5 && faces[0] == faces[1],
             "level {} has {faces:?} faces, and is {error:e} of its size off",
@@ -90,7 +90,8 @@ pub fn run(dir: &Path) -> Result<()> {
     let (objs, paths): (Vec<_>, Vec<_>) =
         models(dir)?.into_iter().partition(|path| Format::of(path) == Some(Format::Obj));
     ensure!(!paths.is_empty(), "there is no expected.tsv, and no model but OBJ files");
-    let (folder, mut wrong) = (tempfile::tempdir()?, 0);
+    let folder = tempfile::tempdir()?;
+    let mut wrong = 0;
     for path in &paths {
         let begins =
             |obj: &&PathBuf| path.to_string_lossy().starts_with(&*obj.with_extension("").to_string_lossy());

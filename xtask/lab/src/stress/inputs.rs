@@ -213,7 +213,8 @@ pub const ALL: &[Growth] = &[
     growth("instances", 10_000, |count, _| {
         let places =
             lines(count, |number, text| write!(text, "({}, {}, 0),", number % 300 * 3, number / 300 * 3));
-        let (mesh, kinds) = (planish_cages::files::usd_mesh(), "0,".repeat(count));
+        let mesh = planish_cages::files::usd_mesh();
+        let kinds = "0,".repeat(count);
         let instancer = format!(
             "point3f[] positions = [{places}]\nint[] protoIndices = [{kinds}]\nrel prototypes = [</all/one>]"
         );
@@ -225,9 +226,10 @@ pub const ALL: &[Growth] = &[
         ))
     }),
     growth("quads in FBX", 30_000, |count, _| {
-        let ((points, faces), list) = (torus(count), |name: &str, items: Vec<String>| {
+        let (points, faces) = torus(count);
+        let list = |name: &str, items: Vec<String>| {
             format!("{name}: *{} {{\na: {}\n}}\n", items.len(), items.join(","))
-        });
+        };
         let corners =
             faces.iter().flat_map(|face| [face[0] as i64, face[1] as i64, face[2] as i64, !(face[3] as i64)]);
         let arrays = list("Vertices", points.as_flattened().iter().map(|x| format!("{x:.5}")).collect())

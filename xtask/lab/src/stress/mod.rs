@@ -100,14 +100,16 @@ struct Run {
 }
 
 fn measure(folder: &Path, words: &str, limit: Option<u64>) -> Result<Run> {
-    let (mut command, start) = (Command::new("time"), Instant::now());
+    let mut command = Command::new("time");
+    let start = Instant::now();
     command
         .args(["-q", "-f", "%M", "timeout", MOST_SECONDS])
         .arg(in_target("planish")?)
         .args(words.split(' '));
     let output =
         command.args(limit.map(|bytes| format!("--max-memory={bytes}"))).current_dir(folder).output()?;
-    let (seconds, text) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+    let seconds = start.elapsed().as_secs_f64();
+    let text = String::from_utf8_lossy(&output.stderr);
     let mut lines = text.lines().rev();
     let bytes = 1024 * lines.next().context("no figure from `time`")?.parse::<u64>()?;
     let error = match output.status.code() {
@@ -139,8 +141,10 @@ fn row(folders: [&Path; 3], words: [String; 3]) -> Result<Option<(String, Vec<&'
     }) {
         return Ok(None);
     }
-    let (empty, mut limit, mut refusals, mut faults) =
-        (measure(folders[0], &words[0], None)?, FIRST_LIMIT, 0, Vec::new());
+    let empty = measure(folders[0], &words[0], None)?;
+    let mut limit = FIRST_LIMIT;
+    let mut refusals = 0;
+    let mut faults = Vec::new();
     let mut large = loop {
         let run = measure(folders[2], &words[2], Some(limit))?;
         if run.bytes > empty.bytes + limit {
@@ -162,7 +166,8 @@ fn row(folders: [&Path; 3], words: [String; 3]) -> Result<Option<(String, Vec<&'
             large.seconds = large.seconds.min(measure(folders[2], &words[2], Some(limit))?.seconds);
         }
     }
-    let (slower, larger) = (large.seconds / small.seconds, large.bytes as f64 / small.bytes as f64);
+    let slower = large.seconds / small.seconds;
+    let larger = large.bytes as f64 / small.bytes as f64;
     faults.extend(
         [(slower, "time grows too fast"), (larger, "memory grows too fast")]
             .iter()
@@ -181,7 +186,8 @@ pub fn run(args: &Args) -> Result<()> {
         "| more | command | s | s, ten times | ratio | MB | MB, ten times | ratio | over an empty run | limit | refusals | |"
     );
     println!("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|");
-    let (mut count, mut failed) = (0, 0);
+    let mut count = 0;
+    let mut failed = 0;
     for growth in inputs::ALL {
         let others = OTHERS.iter().filter(|own| own.0.contains(&growth.name)).flat_map(|own| own.1);
         let is_wanted = |command: &&&str| {
@@ -189,7 +195,8 @@ pub fn run(args: &Args) -> Result<()> {
                 || args.only.iter().any(|own| format!("{}: {command}", growth.name).contains(own))
         };
         let commands = Vec::from_iter(COMMANDS.iter().chain(others).filter(is_wanted));
-        let (sizes, mut inputs) = ([4, growth.size, 10 * growth.size], Vec::new());
+        let sizes = [4, growth.size, 10 * growth.size];
+        let mut inputs = Vec::new();
         for size in sizes.into_iter().filter(|_| !commands.is_empty()) {
             let folder = tempfile::tempdir()?;
             let (name, text) = if size == sizes[0] {
@@ -209,7 +216,8 @@ pub fn run(args: &Args) -> Result<()> {
                 Ok(Some((figures, faults))) => (figures, faults.join(", ")),
                 Err(error) => (" |".repeat(8), error.to_string()),
             };
-            (count, failed) = (count + 1, failed + usize::from(!faults.is_empty()));
+            count += 1;
+            failed += usize::from(!faults.is_empty());
             println!("| {} | {command} | {figures} | {faults} |", growth.name);
         }
     }

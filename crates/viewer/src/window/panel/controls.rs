@@ -29,7 +29,8 @@ pub fn choose_or<T: Choice>(ui: &mut Ui, label: &str, value: &mut Option<T>, oth
 
 /// A slider with a box that turns it on. Moving it turns it on too.
 pub fn optional_slider(ui: &mut Ui, label: &str, value: &mut Option<f32>, [usual, most]: [f32; 2]) {
-    let (mut is_on, mut number) = (value.is_some(), value.unwrap_or(usual));
+    let mut is_on = value.is_some();
+    let mut number = value.unwrap_or(usual);
     ui.checkbox(&mut is_on, label);
     is_on |= ui.add(Slider::new(&mut number, 0.0..=most).clamping(egui::SliderClamping::Edits)).changed();
     ui.end_row();
@@ -68,7 +69,8 @@ pub fn color_button(ui: &mut Ui, color: &mut [f32]) -> bool {
 
 /// A colour with a box that turns it on. Changing it turns it on too.
 pub fn optional_color(ui: &mut Ui, label: &str, value: &mut Option<[f32; 3]>, usual: [f32; 3]) {
-    let (mut is_on, mut color) = (value.is_some(), value.unwrap_or(usual));
+    let mut is_on = value.is_some();
+    let mut color = value.unwrap_or(usual);
     ui.checkbox(&mut is_on, label);
     is_on |= color_button(ui, &mut color);
     *value = is_on.then_some(color);

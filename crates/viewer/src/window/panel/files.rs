@@ -57,7 +57,8 @@ pub fn flaws(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
         }
         for flaws in object.flaws() {
             let handle = |number: usize| Handle::new(id, flaws.places[number].0, flaws.places[number].1);
-            let (salt, count) = (ui.make_persistent_id((id, &flaws.kind)), flaws.places.len());
+            let salt = ui.make_persistent_id((id, &flaws.kind));
+            let count = flaws.places.len();
             let header = egui::collapsing_header::CollapsingState::load_with_default_open(ui, salt, false)
                 .show_header(ui, |ui| {
                     if ui

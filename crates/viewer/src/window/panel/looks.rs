@@ -35,7 +35,8 @@ fn style(
         ui.end_row();
     }
     if let Some(shown) = scene.range().filter(|_| display.style == before) {
-        let (mut is_set, mut top) = (range.is_some(), range.unwrap_or(shown));
+        let mut is_set = range.is_some();
+        let mut top = range.unwrap_or(shown);
         ui.checkbox(&mut is_set, "Range").on_hover_text("The value at the top of the legend");
         let speed = 0.02 * top;
         is_set |=
@@ -46,8 +47,9 @@ fn style(
 }
 
 pub fn display(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mut Vec<Action>) {
-    let (mut up, mut is_orthographic, mut is_dashed) =
-        (scene.camera.up, scene.camera.orthographic, settings.display.hidden == Hidden::Dashed);
+    let mut up = scene.camera.up;
+    let mut is_orthographic = scene.camera.orthographic;
+    let mut is_dashed = settings.display.hidden == Hidden::Dashed;
     table(ui, "display", |ui| {
         choose(ui, "Mode", &mut settings.display.mode);
         style(ui, settings, scene, actions);

@@ -39,7 +39,8 @@ impl Panel {
             );
         });
         ui.separator();
-        let (mut settings, journal) = (scene.settings().clone(), scene.journal());
+        let mut settings = scene.settings().clone();
+        let journal = scene.journal();
         cage::level(ui, &mut settings, scene);
         ui.separator();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -72,10 +73,8 @@ impl Panel {
 
 fn figures(ui: &mut Ui, scene: &Scene, journal: &Journal, frame_time: Duration) {
     let Some(statistics) = scene.statistics() else { return };
-    let (size, milliseconds) = (
-        |bytes| ByteSize(bytes).display().si(),
-        |time: &Duration| format!("{:.1} ms", time.as_secs_f64() * 1e3),
-    );
+    let size = |bytes| ByteSize(bytes).display().si();
+    let milliseconds = |time: &Duration| format!("{:.1} ms", time.as_secs_f64() * 1e3);
     let times: Vec<String> = journal
         .timings
         .iter()

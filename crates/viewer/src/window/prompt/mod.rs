@@ -120,7 +120,8 @@ impl Prompt {
     }
 
     fn browse(&mut self, proxy: &EventLoopProxy<Signal>) {
-        let (dialog, proxy) = (rfd::AsyncFileDialog::new(), proxy.clone());
+        let dialog = rfd::AsyncFileDialog::new();
+        let proxy = proxy.clone();
         let answer = move |files: Vec<rfd::FileHandle>| {
             drop(proxy.send_event(Signal::Chosen(files.iter().map(PathBuf::from).collect())))
         };
@@ -188,7 +189,8 @@ impl Prompt {
         scene: &Scene,
         proxy: &EventLoopProxy<Signal>,
     ) -> Option<Answer> {
-        let (mut answer, endings) = (None, self.purpose.endings());
+        let mut answer = None;
+        let endings = self.purpose.endings();
         let modal = egui::Modal::new(egui::Id::unique("prompt")).show(context, |ui| {
             ui.heading(self.purpose.verb());
             self.options(ui, scene);
