@@ -144,13 +144,12 @@ impl<'a> Recipe<'a> {
             }
             Map::Finish => [
                 Some((false, 0)),
-                channel(first, 1).map(|own| (false, own)),
-                channel(second, 2).map(|own| (true, own)),
+                channel(first, 1).map(|lane| (false, lane)),
+                channel(second, 2).map(|lane| (true, lane)),
                 Some((false, 3)),
             ],
-            Map::Occlusion => {
-                [channel(first, 0), Some(1), Some(2), Some(3)].map(|own| own.map(|own| (false, own)))
-            }
+            Map::Occlusion => [channel(first, 0), Some(1), Some(2), Some(3)]
+                .map(|wanted_lane| wanted_lane.map(|lane| (false, lane))),
         };
         if other.is_none()
             && picks.iter().enumerate().all(|(place, pick)| pick.is_some_and(|pick| pick.1 == place))

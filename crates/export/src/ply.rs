@@ -40,9 +40,9 @@ fn write(mesh: &Mesh, out: &mut (dyn Write + Send)) -> Result<Vec<Loss>, Error> 
         })
     });
     let seamed = mesh.uvs().map(|uvs| Seamed::new(mesh, uvs));
-    let vertex_uvs = seamed.as_ref().map(|own| &own.uvs);
-    let indices = seamed.as_ref().map_or(topology.indices(), |own| &own.indices);
-    let copies = seamed.as_ref().map_or(&[][..], |own| &own.copies);
+    let vertex_uvs = seamed.as_ref().map(|seams| &seams.uvs);
+    let indices = seamed.as_ref().map_or(topology.indices(), |seams| &seams.indices);
+    let copies = seamed.as_ref().map_or(&[][..], |seams| &seams.copies);
     let count = mesh.positions().len();
     check_limit("PLY", "vertices", (count + copies.len()) as u64, i32::MAX as u64)?;
     let is_far = mesh.is_far();
@@ -108,22 +108,22 @@ impl Seamed {
         let topology = mesh.topology();
         let count = mesh.positions().len();
         let values = if uvs.is_per_vertex() { uvs.values().to_vec() } else { vec![[0.0; 2]; count] };
-        let mut own = Self { copies: Vec::new(), uvs: values, indices: topology.indices().to_vec() };
+        let mut seamed = Self { copies: Vec::new(), uvs: values, indices: topology.indices().to_vec() };
         let mut is_set = vec![false; count];
         let mut numbers = std::collections::HashMap::new();
-        for (corner, vertex) in own.indices.iter_mut().enumerate() {
+        for (corner, vertex) in seamed.indices.iter_mut().enumerate() {
             let uv = uvs.at(topology, corner).unwrap_or_default();
             if !std::mem::replace(&mut is_set[*vertex as usize], true) {
-                own.uvs[*vertex as usize] = uv;
-            } else if own.uvs[*vertex as usize] != uv {
+                seamed.uvs[*vertex as usize] = uv;
+            } else if seamed.uvs[*vertex as usize] != uv {
                 *vertex = *numbers.entry((*vertex, uv.map(f32::to_bits))).or_insert_with(|| {
-                    own.copies.push(*vertex);
-                    own.uvs.push(uv);
-                    own.uvs.len() as u32 - 1
+                    seamed.copies.push(*vertex);
+                    seamed.uvs.push(uv);
+                    seamed.uvs.len() as u32 - 1
                 });
             }
         }
-        own
+        seamed
     }
 }
 

@@ -95,15 +95,15 @@ impl Needs {
             Stored::File(path) => header(BufReader::new(disk::open(path).ok()?), named, disk::size(path)),
         };
         let tiles = Stored::of(texture);
-        let own = tiles.iter().filter_map(of_tile).max_by_key(|needs| needs.peak).unwrap_or_default();
+        let largest = tiles.iter().filter_map(of_tile).max_by_key(|needs| needs.peak).unwrap_or_default();
         match span(&tiles).map(u64::from) {
             [1, 1] if texture.conversion.is_some() => {
-                Self { file: own.pixels, peak: own.peak + own.pixels, ..own }
+                Self { file: largest.pixels, peak: largest.peak + largest.pixels, ..largest }
             }
-            [1, 1] => own,
+            [1, 1] => largest,
             [columns, rows] => {
-                let pixels = (own.pixels * columns * rows).min(MAX_ATLAS_BYTES);
-                Self { pixels, file: pixels, peak: pixels + 2 * own.peak + 4 * own.pixels }
+                let pixels = (largest.pixels * columns * rows).min(MAX_ATLAS_BYTES);
+                Self { pixels, file: pixels, peak: pixels + 2 * largest.peak + 4 * largest.pixels }
             }
         }
     }

@@ -38,9 +38,9 @@ impl GpuMesh {
             let mut isolines = Vec::new();
             let mut ranges = Vec::new();
             let later = parts.iter().enumerate().skip(parts.partition_point(|part| part.end <= first));
-            for (part, own) in later.take_while(|part| part.1.start < end) {
+            for (part, lines_of_part) in later.take_while(|part| part.1.start < end) {
                 let starts = [edges.len() as u32, isolines.len() as u32];
-                for edge in (own.start.max(first)..own.end.min(end)).map(&edge) {
+                for edge in (lines_of_part.start.max(first)..lines_of_part.end.min(end)).map(&edge) {
                     // The top bytes of the two indices are the upper half of the spacing's bits.
                     let vertex = 2 * positions.len() as u32;
                     let bits = edge.spacing.map_or(0, |spacing| spacing.to_bits().max(1 << 16));

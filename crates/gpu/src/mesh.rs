@@ -82,7 +82,7 @@ impl GpuMesh {
             parts: chunk
                 .parts
                 .iter()
-                .map(|own| (own.part, 3 * own.triangles.start..3 * own.triangles.end))
+                .map(|ranges| (ranges.part, 3 * ranges.triangles.start..3 * ranges.triangles.end))
                 .collect(),
         })
     }

@@ -189,7 +189,8 @@ impl Polygons {
     }
 
     fn drop_bad_tags(&mut self, name: &str, context: &mut Context) {
-        let count = |own: &Self| own.creases.len() + own.sharp_vertices.len() + own.holes.len();
+        let count =
+            |polygons: &Self| polygons.creases.len() + polygons.sharp_vertices.len() + polygons.holes.len();
         let before = count(self);
         let vertices = self.positions.len() as u32;
         let faces = self.sizes.len() as u32;
@@ -276,8 +277,8 @@ impl Polygons {
         // Lines and points may still use the old ones.
         self.materials.retain(|_| !self.elements.is_empty());
         let paint = |(mut labels, color): (Labels, Vec3)| {
-            let own = labels.material.and_then(|material| old.get(material as usize));
-            let mut material = own.cloned().unwrap_or(Material::new("color"));
+            let unpainted = labels.material.and_then(|material| old.get(material as usize));
+            let mut material = unpainted.cloned().unwrap_or(Material::new("color"));
             let [red, green, blue] = color.to_array().map(|channel| (255.0 * channel).round() as u8);
             material.name += &format!("_{red:02x}{green:02x}{blue:02x}");
             material.diffuse = Some(

@@ -132,16 +132,16 @@ fn ply_has_clouds_strips_and_uvs_by_corner() {
 fn fbx_has_its_creases_level_and_place() {
     for is_binary in [false, true] {
         let asset = read("cube.fbx", files::fbx(is_binary)).unwrap().asset;
-        let own = &asset.prototypes[0];
+        let prototype = &asset.prototypes[0];
         let mesh = &asset.prototypes[0].mesh;
         assert_eq!(mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
         assert_eq!(mesh.topology().sharp_vertices(), [SharpVertex::new(7, 10.0)]);
         assert_eq!(
-            (own.level, mesh.rules().boundary, asset.meters_per_unit),
+            (prototype.level, mesh.rules().boundary, asset.meters_per_unit),
             (3, Boundary::EdgeAndCorner, Some(0.01))
         );
         assert_eq!(
-            (own.instances[0].path(), own.instances[0].world().to_cols_array_2d()[3]),
+            (prototype.instances[0].path(), prototype.instances[0].world().to_cols_array_2d()[3]),
             ("/box".to_owned(), [3.0, 0.0, 0.0])
         );
         assert_eq!(

@@ -31,24 +31,27 @@ fn paths(asset: &Asset) -> Vec<String> {
 #[test]
 fn a_mesh_has_usds_defaults_and_its_chains_of_creases() {
     let asset = stage("def Mesh \"a\" {\nCUBE}").asset;
-    let own = &asset.prototypes[0];
+    let prototype = &asset.prototypes[0];
     let rules = asset.prototypes[0].mesh.rules();
     assert_eq!(
         (rules.scheme, rules.boundary, rules.uv_linear),
         (Scheme::CatmullClark, Boundary::EdgeAndCorner, UvLinear::CornersPlus1)
     );
     assert_eq!(
-        (own.level, own.is_polygonal, asset.up, asset.meters_per_unit),
+        (prototype.level, prototype.is_polygonal, asset.up, asset.meters_per_unit),
         (2, false, Some(Axis::Y), Some(0.01))
     );
-    assert_eq!(own.mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
-    assert_eq!(own.mesh.topology().sharp_vertices(), [SharpVertex::new(7, 10.0)]);
+    assert_eq!(prototype.mesh.topology().creases(), [Crease::new(0, 1, 2.5), Crease::new(1, 3, 2.5)]);
+    assert_eq!(prototype.mesh.topology().sharp_vertices(), [SharpVertex::new(7, 10.0)]);
 
-    let own = files::usd_mesh().replace("[2.5]", "[1, 2]")
+    let attributes = files::usd_mesh().replace("[2.5]", "[1, 2]")
         + "uniform token subdivisionScheme = \"none\"\nint[] holeIndices = [4]\n";
-    let own = &stage(&format!("def Mesh \"a\" {{\n{own}}}")).asset.prototypes[0];
-    assert_eq!(own.mesh.topology().creases(), [Crease::new(0, 1, 1.0), Crease::new(1, 3, 2.0)]);
-    assert_eq!((own.level, own.is_polygonal, own.mesh.topology().holes()), (0, true, &[4][..]));
+    let prototype = &stage(&format!("def Mesh \"a\" {{\n{attributes}}}")).asset.prototypes[0];
+    assert_eq!(prototype.mesh.topology().creases(), [Crease::new(0, 1, 1.0), Crease::new(1, 3, 2.0)]);
+    assert_eq!(
+        (prototype.level, prototype.is_polygonal, prototype.mesh.topology().holes()),
+        (0, true, &[4][..])
+    );
 }
 
 #[test]

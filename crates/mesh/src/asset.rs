@@ -224,13 +224,17 @@ impl Asset {
 
     /// Each instance with its mesh, prototype by prototype.
     pub fn instances(&self) -> impl Iterator<Item = (&Mesh, &Node)> + Clone {
-        self.prototypes.iter().flat_map(|own| own.instances.iter().map(|instance| (&own.mesh, instance)))
+        self.prototypes
+            .iter()
+            .flat_map(|prototype| prototype.instances.iter().map(|instance| (&prototype.mesh, instance)))
     }
 
     /// The sum of some count over all instances.
     pub fn total(&self, count: impl Fn(&Mesh) -> u64) -> u64 {
-        let counts =
-            self.prototypes.iter().map(|own| count(&own.mesh).saturating_mul(own.instances.len() as u64));
+        let counts = self
+            .prototypes
+            .iter()
+            .map(|prototype| count(&prototype.mesh).saturating_mul(prototype.instances.len() as u64));
         counts.fold(0, u64::saturating_add)
     }
 

@@ -49,18 +49,20 @@ impl<'a> Excerpts<'a> {
         for &vertex in first {
             vertices.number(vertex);
         }
-        let mut labels =
-            |own: &Labels| Labels { material: own.material.map(|old| materials.number(old)), ..own.clone() };
+        let mut labels = |old_labels: &Labels| Labels {
+            material: old_labels.material.map(|old| materials.number(old)),
+            ..old_labels.clone()
+        };
         let indices = corners.iter().map(|&corner| vertices.number(old.indices()[corner])).collect();
         let parts = Vec::from_iter(parts.iter().map(|part| {
             end += part.faces.len();
             Part::new(end - part.faces.len()..end, labels(&part.labels))
         }));
-        let elements = Vec::from_iter(elements.iter().map(|own| {
+        let elements = Vec::from_iter(elements.iter().map(|element| {
             Element::new(
-                own.kind,
-                own.vertices.iter().map(|&vertex| vertices.number(vertex)).collect(),
-                labels(&own.labels),
+                element.kind,
+                element.vertices.iter().map(|&vertex| vertices.number(vertex)).collect(),
+                labels(&element.labels),
             )
         }));
 

@@ -26,7 +26,7 @@ pub fn area_and_volume(mesh: &Mesh, linear: DMat3) -> [f64; 2] {
     };
     let sums = by_runs(topology, |faces| faces.map(|face| topology.face(face)).fold([0.0; 2], add));
     let [area, thrice_volume] =
-        sums.into_iter().fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+        sums.into_iter().fold([0.0; 2], |sum, of_run| [sum[0] + of_run[0], sum[1] + of_run[1]]);
     [area, linear.determinant().abs() * thrice_volume / 3.0]
 }
 

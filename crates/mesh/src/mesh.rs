@@ -66,14 +66,14 @@ impl Mesh {
     pub fn new(positions: Vec<[f32; 3]>, topology: impl Into<Arc<Topology>>) -> Result<Self, Error> {
         let topology = topology.into();
         check_count("positions", positions.len(), topology.vertex_count())?;
-        let whole = Part::new(0..topology.face_count(), Labels::default());
+        let all_faces = Part::new(0..topology.face_count(), Labels::default());
         Ok(Self {
             topology,
             positions: Arc::new(positions),
             origin: [0.0; 3],
             exact_positions: None,
             attributes: Vec::new(),
-            parts: [whole].into_iter().filter(|part| !part.faces.is_empty()).collect(),
+            parts: [all_faces].into_iter().filter(|part| !part.faces.is_empty()).collect(),
             elements: Arc::default(),
             materials: Arc::default(),
             rules: Rules::default(),

@@ -170,9 +170,9 @@ fn check_held(mesh: &Mesh, points: &[DVec3], origin: DVec3) -> Result<(), Error>
     // A number that was written from an `f32` had no more digits to lose.
     let was_rounded = |x: f64| (x as f32).to_string().parse() == Ok(x);
     let damage = |figure: &[u32]| {
-        let own = figure.iter().map(|&vertex| points[vertex as usize]);
+        let outline = figure.iter().map(|&vertex| points[vertex as usize]);
         let (point, error) =
-            own.map(|point| (point, rounding_error(point, origin))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            outline.map(|point| (point, rounding_error(point, origin))).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let is_damaged = error.is_finite()
             && error > VISIBLE_DISTANCE
             && error > VISIBLE_SHARE * size_of_figure(figure, points)
@@ -243,8 +243,8 @@ impl Mesh {
         let mesh_of = |(share, origin): (Share, DVec3)| {
             let parts: Vec<&Part> = share.parts.iter().collect();
             let mesh = excerpts.with_vertices(&share.vertices, &parts, &share.elements)?;
-            let own: Vec<DVec3> = share.vertices.iter().map(|&vertex| points[vertex as usize]).collect();
-            measured_from(mesh, &own, origin)
+            let of_share: Vec<DVec3> = share.vertices.iter().map(|&vertex| points[vertex as usize]).collect();
+            measured_from(mesh, &of_share, origin)
         };
         shares.into_iter().zip(origins).map(mesh_of).collect()
     }

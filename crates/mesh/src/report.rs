@@ -98,25 +98,26 @@ impl Report {
         let mut all = Self::new(&Mesh::new(Vec::new(), Topology::new(0, Vec::new(), &[])?)?)?;
         all.watertight = !asset.prototypes.is_empty();
         for prototype in &asset.prototypes {
-            let mut own = Self::new(&prototype.mesh)?;
+            let mut of_mesh = Self::new(&prototype.mesh)?;
             let times = prototype.instances.len();
-            all.counts().into_iter().zip(own.counts()).for_each(|(sum, count)| *sum += times * *count);
-            own.poles
+            all.counts().into_iter().zip(of_mesh.counts()).for_each(|(sum, count)| *sum += times * *count);
+            of_mesh
+                .poles
                 .iter()
                 .for_each(|(&valence, count)| *all.poles.entry(valence).or_default() += times * count);
-            all.euler_characteristic += times as i64 * own.euler_characteristic;
-            all.watertight &= own.watertight;
+            all.euler_characteristic += times as i64 * of_mesh.euler_characteristic;
+            all.watertight &= of_mesh.watertight;
             for instance in &prototype.instances {
                 let linear = instance.world().matrix3;
                 let stretch = instance.stretch();
                 let growth = linear.determinant().abs();
                 let is_even = growth > 0.999_999 * stretch.powi(3);
                 all.area += if is_even {
-                    own.area * stretch * stretch
+                    of_mesh.area * stretch * stretch
                 } else {
                     area_and_volume(&prototype.mesh, linear)[0]
                 };
-                all.volume += own.volume * growth;
+                all.volume += of_mesh.volume * growth;
             }
         }
         Ok(all)

@@ -83,8 +83,8 @@ impl Values {
         &self,
         mut step: impl FnMut(&Attribute<N>) -> Result<Attribute<N>, E>,
     ) -> Result<Self, E> {
-        if let Some(whole) = self.of_width() {
-            return Ok(step(whole)?.0);
+        if let Some(in_one_slice) = self.of_width() {
+            return Ok(step(in_one_slice)?.0);
         }
         let mut numbers = Vec::new();
         let mut indices = None;

@@ -137,7 +137,7 @@ fn a_huge_face_is_covered_once_whatever_its_shape() {
             (0..count)
                 .map(point)
                 .map(|point| (point, 1.0 - roughness * rng.f32()))
-                .map(|(point, own)| point.map(|x| x * own)),
+                .map(|(point, radius)| point.map(|x| x * radius)),
         )
     };
     let star = ring(20_000, 1.0, 0.8);
@@ -179,12 +179,12 @@ fn a_mesh_gives_up_its_arrays_with_no_copy_unless_they_are_shared() {
         mesh.uvs().unwrap().values().as_ptr(),
     );
     let copy = mesh.clone().into_arrays();
-    let own = mesh.into_arrays();
-    assert_eq!((own.positions.as_ptr(), own.indices.as_ptr(), own.uvs.as_ptr()), places);
+    let arrays = mesh.into_arrays();
+    assert_eq!((arrays.positions.as_ptr(), arrays.indices.as_ptr(), arrays.uvs.as_ptr()), places);
     assert!(
-        copy == own
+        copy == arrays
             && copy.positions.as_ptr() != places.0
-            && own.face_sizes == [(4, 6)]
-            && own.uv_indices.len() == 24
+            && arrays.face_sizes == [(4, 6)]
+            && arrays.uv_indices.len() == 24
     );
 }

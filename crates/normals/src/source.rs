@@ -43,21 +43,19 @@ impl Source {
     /// The mesh with these normals at every corner.
     pub fn apply(self, mesh: &Mesh, options: &Options) -> Result<Mesh, Error> {
         let is_auto = self == Self::Auto && !options.splits_anywhere();
-        let options = match (is_auto, mesh.topology().is_refined()) {
-            (false, _) => *options,
-            (true, true) => Options {
-                by_grid: !options.is_exact && options.weight == Weight::Angle,
-                ..options.creases(true)
-            },
-            (true, false) if mesh.parts().iter().any(|part| part.labels.smoothing_group != 0) => {
-                options.smoothing_groups(true)
-            }
-            (true, false) => options.smooth_angle(Some(AUTO_ANGLE)),
+        let options = if !is_auto {
+            *options
+        } else if mesh.topology().is_refined() {
+            Options { by_grid: !options.is_exact && options.weight == Weight::Angle, ..options.creases(true) }
+        } else if mesh.parts().iter().any(|part| part.labels.smoothing_group != 0) {
+            options.smoothing_groups(true)
+        } else {
+            options.smooth_angle(Some(AUTO_ANGLE))
         };
         let wants_own = is_auto || matches!(self, Self::Original | Self::Reversed) && !self.falls_back(mesh);
         let normals = match mesh.normals().filter(|_| wants_own && options.shading == Shading::Smooth) {
             _ if self == Self::None => return mesh.clone().with_normals(None),
-            Some(own) => completed(mesh, own, &options)?,
+            Some(given) => completed(mesh, given, &options)?,
             None => corner_normals(mesh, &options)?,
         };
         let is_flipped = matches!(self, Self::Reversed | Self::GenerateFlipped);
@@ -70,15 +68,17 @@ impl Source {
 }
 
 /// Generates a normal for each corner that has none, or a zero one.
-fn completed(mesh: &Mesh, own: &Attribute<3>, options: &Options) -> Result<Attribute<3>, Error> {
+fn completed(mesh: &Mesh, given: &Attribute<3>, options: &Options) -> Result<Attribute<3>, Error> {
     let topology = mesh.topology();
-    let is_usable = |&index: &u32| own.values().get(index as usize).is_some_and(|normal| *normal != [0.0; 3]);
-    if topology.is_refined() || own.indices(topology).iter().all(is_usable) {
-        return Ok(own.clone());
+    let is_usable =
+        |&index: &u32| given.values().get(index as usize).is_some_and(|normal| *normal != [0.0; 3]);
+    if topology.is_refined() || given.indices(topology).iter().all(is_usable) {
+        return Ok(given.clone());
     }
     let generated = corner_normals(mesh, options)?;
-    let pairs = own.indices(topology).iter().zip(generated.indices(topology));
-    let indices = pairs.map(|(old, new)| if is_usable(old) { *old } else { own.values().len() as u32 + new });
-    let kept = own.values().iter().map(|&normal| if normal == [0.0; 3] { [0.0, 0.0, 1.0] } else { normal });
+    let pairs = given.indices(topology).iter().zip(generated.indices(topology));
+    let indices =
+        pairs.map(|(old, new)| if is_usable(old) { *old } else { given.values().len() as u32 + new });
+    let kept = given.values().iter().map(|&normal| if normal == [0.0; 3] { [0.0, 0.0, 1.0] } else { normal });
     Attribute::indexed(kept.chain(generated.values().iter().copied()).collect(), indices.collect())
 }

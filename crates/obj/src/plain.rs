@@ -34,7 +34,7 @@ fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
     };
     let bytes: &[u8; 32] = bytes.first_chunk()?;
     let sign = usize::from(bytes[0] == b'-');
-    let (whole, whole_length) = match bytes[sign..] {
+    let (integer, whole_length) = match bytes[sign..] {
         [digit @ b'0'..=b'9', b'.', ..] => (u64::from(digit - b'0'), 1),
         _ => digits(*bytes[sign..].first_chunk()?),
     };
@@ -48,7 +48,7 @@ fn short_decimal(bytes: &[u8]) -> Option<(f32, usize)> {
     if bytes[point] != b'.' || whole_length == 0 || whole_length + decimals > 15 || bytes[end] > b' ' {
         return None;
     }
-    let mantissa = whole * POWERS[decimals] + first * POWERS[second_length] + second;
+    let mantissa = integer * POWERS[decimals] + first * POWERS[second_length] + second;
     let value = mantissa as i64 as f64 / POWERS[decimals] as i64 as f64;
     let signed = f32::from_bits((value as f32).to_bits() | (sign as u32) << 31);
     (value.to_bits() << 35 != 1 << 63).then_some((signed, end))

@@ -127,9 +127,9 @@ pub fn pipeline<J: Send, B: Default + Send, E: Send>(
     let mut ready_count = 0;
     // Side by side, the buffers' lengths would share a cache line between threads.
     let produce_apart = |job, buffer: &mut B| {
-        let mut own = std::mem::take(buffer);
-        produce(job, &mut own);
-        *buffer = own;
+        let mut apart = std::mem::take(buffer);
+        produce(job, &mut apart);
+        *buffer = apart;
     };
     loop {
         let next: Vec<J> = jobs.by_ref().take(filling.len()).collect();

@@ -42,7 +42,8 @@ fn is_in_neighbouring_textures(file: &Path, folder: &Path) -> bool {
 
 /// The regular files of the textures of some meshes, hidden or not.
 pub(crate) fn texture_files(asset: &Asset) -> Vec<PathBuf> {
-    let materials = asset.prototypes.iter().chain(&asset.hidden).flat_map(|own| own.mesh.materials());
+    let materials =
+        asset.prototypes.iter().chain(&asset.hidden).flat_map(|prototype| prototype.mesh.materials());
     let textures = materials.flat_map(planish_mesh::Material::images).filter(|texture| !texture.is_packed());
     let paths: BTreeSet<&Path> = textures.map(|texture| texture.path.as_path()).collect();
     paths.into_iter().flat_map(|path| Texture::new(path).files()).map(|(_, path)| path).collect()

@@ -95,7 +95,7 @@ pub(crate) fn show_invisible_materials(asset: &mut Asset) -> Result<Option<Probl
     for mesh in asset
         .prototypes
         .iter_mut()
-        .map(|own| &mut own.mesh)
+        .map(|prototype| &mut prototype.mesh)
         .filter(|mesh| mesh.materials().iter().any(is_invisible))
     {
         let mut materials = mesh.materials().to_vec();
@@ -192,8 +192,9 @@ fn folded_faces(cage: &Mesh, refined: &Mesh, level: u32, are_joined: bool) -> Op
             && is_flat(face)
         {
             let normal = normal(face);
-            let own = (end - children..end).map(|child| refined.topology().face(child));
-            count += own.filter(|child| vector_area(refined.positions(), child).dot(normal) < 0.0).count();
+            let of_face = (end - children..end).map(|child| refined.topology().face(child));
+            count +=
+                of_face.filter(|child| vector_area(refined.positions(), child).dot(normal) < 0.0).count();
         }
     }
     // The boundary rule can make holes of its own, and then these were not each face's children.

@@ -223,9 +223,9 @@ pub fn likely_cage(model: &Model) -> Option<(u32, u64)> {
         let is_worth_it = mesh.topology().face_count() >= 16
             && model.budget().has(planish_fit::unsubdividing_bytes(mesh) / 2);
         let found = is_worth_it.then(|| planish_fit::likely_cage(mesh).ok()?).flatten();
-        let (levels, own) = found.unwrap_or((0, mesh.topology().face_count()));
+        let (levels, cage_faces) = found.unwrap_or((0, mesh.topology().face_count()));
         most_levels = most_levels.max(levels);
-        faces += (own * instances.len()) as u64;
+        faces += (cage_faces * instances.len()) as u64;
     }
     (2 * faces < model.asset.face_count() && model.asset.face_count() >= FEWEST)
         .then_some((most_levels, faces))

@@ -24,7 +24,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let entries =
         std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(failed)?;
     let is_model = |path: &PathBuf| {
-        path.extension().is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+        path.extension().is_some_and(|found| ENDINGS.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
             && disk::is_file(path)
     };
     let shown = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
@@ -119,19 +119,19 @@ pub(crate) fn read_file(path: &Path, reading: &Reading, budget: &Budget) -> Resu
         obj(budget, size, |allow| read_unplaced(path, allow))
     };
     if planish_import::Format::of(path).is_some() {
-        let has_faces = |own: &Contents| own.asset.total(|mesh| mesh.topology().face_count() as u64) > 0;
-        return import().or_else(|own| {
-            ([Code::Malformed, Code::NotObj].contains(&own.code) && disk::is_file(path))
+        let has_faces =
+            |contents: &Contents| contents.asset.total(|mesh| mesh.topology().face_count() as u64) > 0;
+        return import().or_else(|import_error| {
+            ([Code::Malformed, Code::NotObj].contains(&import_error.code) && disk::is_file(path))
                 .then(as_obj)
                 .and_then(Result::ok)
                 .filter(has_faces)
-                .ok_or(own)
+                .ok_or(import_error)
         });
     }
     match as_obj() {
-        Err(error) if error.code == Code::NotObj && disk::is_file(path) => {
-            import().map_err(|own| if own.code == Code::NotObj { error } else { own })
-        }
+        Err(error) if error.code == Code::NotObj && disk::is_file(path) => import()
+            .map_err(|import_error| if import_error.code == Code::NotObj { error } else { import_error }),
         result => result,
     }
 }

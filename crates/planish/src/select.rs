@@ -23,12 +23,12 @@ pub(crate) fn selected(all: &Asset, patterns: &[String]) -> Result<Asset, Proble
     chosen.markers.retain(|marker| has_path(&marker.path()));
     for prototype @ Prototype { mesh, instances, .. } in &all.prototypes {
         let mut add = |mesh, instances: Vec<_>| {
-            let mut own = prototype.with_mesh(mesh);
-            own.instances = instances;
-            chosen.prototypes.extend((!own.instances.is_empty()).then_some(own));
+            let mut selection = prototype.with_mesh(mesh);
+            selection.instances = instances;
+            chosen.prototypes.extend((!selection.instances.is_empty()).then_some(selection));
         };
-        let (whole, others) = instances.iter().cloned().partition(|instance| has_path(&instance.path()));
-        add(mesh.clone(), whole);
+        let (in_full, others) = instances.iter().cloned().partition(|instance| has_path(&instance.path()));
+        add(mesh.clone(), in_full);
         let parts = Vec::from_iter(mesh.parts().iter().filter(|part| has_labels(&part.labels)));
         let elements = Vec::from_iter(mesh.elements().iter().filter(|element| has_labels(&element.labels)));
         if parts.len() + elements.len() > 0 {

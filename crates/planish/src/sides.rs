@@ -36,8 +36,9 @@ pub fn with_one_sided_twins(mesh: &Mesh) -> Result<Mesh, Error> {
             let mut labels = part.labels.clone();
             if run[0] {
                 labels.material = Some(*copies.entry(labels.material).or_insert_with(|| {
-                    let mut copy =
-                        labels.material.map_or(Material::new("plain"), |own| materials[own as usize].clone());
+                    let mut copy = labels
+                        .material
+                        .map_or(Material::new("plain"), |number| materials[number as usize].clone());
                     (copy.two_sided, copy.diffuse) =
                         (Some(false), copy.diffuse.or(mesh.colors().map(|_| [1.0; 3])));
                     materials.push(copy);

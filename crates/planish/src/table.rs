@@ -45,8 +45,8 @@ fn number(cell: &str, delimiter: u8, is_count: bool) -> Result<f64, &'static str
     let cell = cell.trim_matches(['"', ' ']);
     // Such as 1,234, where the mark may group thousands.
     let may_group = |mark: char| {
-        cell.split_once(mark).is_some_and(|(whole, rest)| {
-            rest.len() == 3 && (1..=999).contains(&whole.parse::<i32>().map_or(0, i32::abs))
+        cell.split_once(mark).is_some_and(|(integer, rest)| {
+            rest.len() == 3 && (1..=999).contains(&integer.parse::<i32>().map_or(0, i32::abs))
         })
     };
     if is_count && may_group('.') || may_group(',') && (is_count || delimiter != b';') {

@@ -271,7 +271,7 @@ fn folds_in_a_flat_creased_face_are_counted() {
     subdivision.rules.sharpen_angle = Some(30.0);
     // A bracket in the shape of an L, with arms of some length, whose ends are a fan or one polygon.
     let fan: &[&[u32]] = &[&[0, 1, 2], &[0, 2, 3], &[0, 3, 4], &[0, 4, 5]];
-    let [stubby, fanned, whole] =
+    let [stubby, fanned, ngon] =
         [(2.0, fan), (10.0, fan), (10.0, &[&[0, 1, 2, 3, 4, 5]])].map(|(arm, end)| {
             let outline = [[0., 0.], [arm, 0.], [arm, 1.], [1., 1.], [1., arm], [0., arm]];
             let points = Vec::from_iter([0., 1.].into_iter().flat_map(|z| outline.map(|[x, y]| [x, y, z])));
@@ -302,7 +302,7 @@ fn folds_in_a_flat_creased_face_are_counted() {
         count
     };
     assert_eq!(folds(stubby), 0);
-    assert!(folds(fanned) > 0 && folds(whole) > 0);
+    assert!(folds(fanned) > 0 && folds(ngon) > 0);
 }
 
 #[test]

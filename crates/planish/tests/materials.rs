@@ -122,8 +122,11 @@ fn a_sheet_that_is_written_twice_is_one_sided_twice() {
     std::fs::write(folder.path("a.mtl"), "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n").unwrap();
     let model = folder.model("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nusemtl red\nf 1 2 3\nf 1 4 2\nusemtl blue\nf 3 2 1\n");
     let glb = glb(&model);
-    let mut sides = Vec::from_iter(primitives(&glb).iter().map(|own| {
-        (own.material().pbr_metallic_roughness().base_color_factor()[0] > 0.5, own.material().double_sided())
+    let mut sides = Vec::from_iter(primitives(&glb).iter().map(|primitive| {
+        (
+            primitive.material().pbr_metallic_roughness().base_color_factor()[0] > 0.5,
+            primitive.material().double_sided(),
+        )
     }));
     sides.sort();
     assert_eq!(sides, [(false, false), (true, false), (true, true)]);

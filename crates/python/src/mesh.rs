@@ -74,18 +74,18 @@ fn attribute<const N: usize>(
 
 /// The indices of some faces, how many each has or else 0, and in that case where each starts.
 pub fn faces(topology: &Arc<Topology>) -> (Array, usize, Option<Array>) {
-    let indices = Array::within(topology.clone(), |own| own.indices());
+    let indices = Array::within(topology.clone(), |held| held.indices());
     match topology.layout() {
         Faces::Triangles => (indices, 3, None),
         Faces::Quads => (indices, 4, None),
-        Faces::Mixed { starts, .. } => (indices, 0, Some(Array::within(starts.clone(), |own| &own[..]))),
+        Faces::Mixed { starts, .. } => (indices, 0, Some(Array::within(starts.clone(), |held| &held[..]))),
     }
 }
 
-fn values_and_indices<const N: usize>(own: &Attribute<N>, topology: &Arc<Topology>) -> (Array, Array) {
+fn values_and_indices<const N: usize>(attribute: &Attribute<N>, topology: &Arc<Topology>) -> (Array, Array) {
     (
-        Array::within(own.clone(), Attribute::values),
-        Array::within((own.clone(), topology.clone()), |both| both.0.indices(&both.1)),
+        Array::within(attribute.clone(), Attribute::values),
+        Array::within((attribute.clone(), topology.clone()), |both| both.0.indices(&both.1)),
     )
 }
 
@@ -283,7 +283,7 @@ impl Mesh {
     }
 
     fn is_refined(&self) -> bool {
-        self.0.asset().prototypes.iter().any(|own| own.mesh.topology().is_refined())
+        self.0.asset().prototypes.iter().any(|prototype| prototype.mesh.topology().is_refined())
     }
 
     /// Of vertices and faces.
@@ -297,7 +297,7 @@ impl Mesh {
     fn vertices(&self, py: Python) -> PyResult<(Array, bool)> {
         let mesh = self.merged(py)?;
         if !mesh.is_far() {
-            return Ok((Array::within(mesh.clone(), |own| own.positions()), false));
+            return Ok((Array::within(mesh.clone(), |held| held.positions()), false));
         }
         Ok((
             Vec::from_iter((0..mesh.positions().len()).map(|vertex| mesh.world_position(vertex))).into(),
@@ -316,21 +316,21 @@ impl Mesh {
         }
         run(py, |_| {
             self.check("cutting it into triangles", 12)?;
-            Ok(Array::within(VertexBuffer::triangles_of(mesh)?, |own| &own[..]))
+            Ok(Array::within(VertexBuffer::triangles_of(mesh)?, |triangles| &triangles[..]))
         })
     }
 
     fn uvs(&self, py: Python) -> PyResult<Option<(Array, Array)>> {
-        self.merged(py).map(|mesh| mesh.uvs().map(|own| values_and_indices(own, mesh.topology())))
+        self.merged(py).map(|mesh| mesh.uvs().map(|uvs| values_and_indices(uvs, mesh.topology())))
     }
 
     fn normals(&self, py: Python) -> PyResult<Option<(Array, Array)>> {
-        self.merged(py).map(|mesh| mesh.normals().map(|own| values_and_indices(own, mesh.topology())))
+        self.merged(py).map(|mesh| mesh.normals().map(|normals| values_and_indices(normals, mesh.topology())))
     }
 
     fn colors(&self, py: Python) -> PyResult<Option<Array>> {
         self.merged(py).map(|mesh| {
-            mesh.colors().map(|_| Array::within(mesh.clone(), |own| own.colors().unwrap_or_default()))
+            mesh.colors().map(|_| Array::within(mesh.clone(), |held| held.colors().unwrap_or_default()))
         })
     }
 
@@ -338,9 +338,9 @@ impl Mesh {
     fn tags(&self, py: Python) -> PyResult<[Array; 5]> {
         let topology = self.merged(py)?.topology();
         let creases: (Vec<_>, Vec<_>) =
-            topology.creases().iter().map(|own| (own.vertices, own.sharpness)).unzip();
+            topology.creases().iter().map(|crease| (crease.vertices, crease.sharpness)).unzip();
         let corners: (Vec<_>, Vec<_>) =
-            topology.sharp_vertices().iter().map(|own| (own.vertex, own.sharpness)).unzip();
+            topology.sharp_vertices().iter().map(|sharp| (sharp.vertex, sharp.sharpness)).unzip();
         Ok([
             creases.0.into(),
             creases.1.into(),
@@ -353,14 +353,14 @@ impl Mesh {
     /// Sources, positions, triangles, normals and UVs.
     fn buffers(&self, py: Python) -> PyResult<[Array; 5]> {
         let mesh = self.merged(py)?;
-        let own =
+        let buffer =
             run(py, |_| self.check("giving each vertex one normal", 48).map(|()| VertexBuffer::new(mesh)))?;
         Ok([
-            own.sources.into(),
-            own.positions.into(),
-            own.triangles.into(),
-            own.normals.into(),
-            own.uvs.into(),
+            buffer.sources.into(),
+            buffer.positions.into(),
+            buffer.triangles.into(),
+            buffer.normals.into(),
+            buffer.uvs.into(),
         ])
     }
 }

@@ -42,10 +42,10 @@ struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    fn of(own: &'a planish_mesh::Values, topology: &'a Topology) -> Self {
+    fn of(given: &'a planish_mesh::Values, topology: &'a Topology) -> Self {
         Self {
-            values: Bytes::of(own.numbers()),
-            indices: (!own.is_per_vertex()).then(|| Bytes::of(own.indices(topology))),
+            values: Bytes::of(given.numbers()),
+            indices: (!given.is_per_vertex()).then(|| Bytes::of(given.indices(topology))),
         }
     }
 
@@ -107,11 +107,11 @@ impl<'a> Cage<'a> {
             origin: mesh.origin(),
             indices: Bytes::of(topology.indices()),
             sizes: topology.face_sizes(),
-            creases: topology.creases().iter().map(|own| (own.vertices, own.sharpness)).collect(),
-            corners: topology.sharp_vertices().iter().map(|own| (own.vertex, own.sharpness)).collect(),
+            creases: topology.creases().iter().map(|crease| (crease.vertices, crease.sharpness)).collect(),
+            corners: topology.sharp_vertices().iter().map(|sharp| (sharp.vertex, sharp.sharpness)).collect(),
             holes: topology.holes().to_vec(),
-            uvs: mesh.uvs().map(|own| Values::of(own.as_ref(), topology)),
-            normals: mesh.normals().map(|own| Values::of(own.as_ref(), topology)),
+            uvs: mesh.uvs().map(|uvs| Values::of(uvs.as_ref(), topology)),
+            normals: mesh.normals().map(|normals| Values::of(normals.as_ref(), topology)),
             colors: mesh.colors().map(Bytes::of),
             parts: mesh.parts().iter().map(Into::into).collect(),
             elements: mesh.elements().iter().map(Into::into).collect(),

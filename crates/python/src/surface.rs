@@ -41,8 +41,8 @@ impl Surface {
         bytes: u64,
         work: impl FnOnce(&LimitSurface, &[Place]) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let own = items::<u32, Place>(places)?;
-        self.work(places.py(), own.len(), bytes, |surface| work(surface, &own))
+        let typed = items::<u32, Place>(places)?;
+        self.work(places.py(), typed.len(), bytes, |surface| work(surface, &typed))
     }
 }
 
@@ -78,12 +78,13 @@ impl Surface {
     }
 
     fn points(&self, places: &Bound<PyAny>) -> PyResult<[Array; 2]> {
-        self.at(places, 56, LimitSurface::points).map(|own| [own.positions, own.normals].map(Into::into))
+        self.at(places, 56, LimitSurface::points)
+            .map(|points| [points.positions, points.normals].map(Into::into))
     }
 
     fn derivatives(&self, places: &Bound<PyAny>) -> PyResult<[Array; 5]> {
         self.at(places, 92, LimitSurface::derivatives)
-            .map(|own| [own.du, own.dv, own.duu, own.duv, own.dvv].map(Into::into))
+            .map(|found| [found.du, found.dv, found.duu, found.duv, found.dvv].map(Into::into))
     }
 
     fn uvs(&self, places: &Bound<PyAny>) -> PyResult<Option<Array>> {
@@ -102,7 +103,7 @@ impl Surface {
     fn closest(&self, py: Python, points: &Bound<PyAny>) -> PyResult<(Array, Array)> {
         let points = items::<f32, _>(points)?;
         self.work(py, points.len(), 80, |surface| surface.closest(&points))
-            .map(|own| (own.places.into(), own.distances.into()))
+            .map(|closest| (closest.places.into(), closest.distances.into()))
     }
 
     fn scatter(&self, py: Python, count: usize, seed: u64) -> PyResult<Array> {

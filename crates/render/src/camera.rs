@@ -146,14 +146,14 @@ impl Camera {
 
     /// Turns to look at the target from this direction.
     pub fn looking_along(self, from: [f64; 3]) -> Self {
-        let Some(own) = (glam::DMat3::from_cols_array_2d(&self.up.basis()).transpose() * DVec3::from(from))
-            .try_normalize()
-        else {
+        let Some(toward) = (glam::DMat3::from_cols_array_2d(&self.up.basis()).transpose()
+            * DVec3::from(from))
+        .try_normalize() else {
             return self;
         };
         Self {
-            azimuth: (own.x + 0.0).atan2(own.z + 0.0).to_degrees(),
-            elevation: own.y.clamp(-1.0, 1.0).asin().to_degrees(),
+            azimuth: (toward.x + 0.0).atan2(toward.z + 0.0).to_degrees(),
+            elevation: toward.y.clamp(-1.0, 1.0).asin().to_degrees(),
             ..self
         }
     }

@@ -57,12 +57,13 @@ impl Matrices {
 
     /// The projection with the near end at 1, as the renderer's depth has it.
     pub(crate) fn reversed(&self) -> Mat4 {
-        let mut own = DMat4::from_cols_array_2d(&self.projection);
+        let mut flipped = DMat4::from_cols_array_2d(&self.projection);
         // The sign of the derivative of depth by z.
-        if own.z_axis.z * own.w_axis.w < own.w_axis.z * own.z_axis.w {
-            (0..4).for_each(|column| own.col_mut(column).z = own.col(column).w - own.col(column).z);
+        if flipped.z_axis.z * flipped.w_axis.w < flipped.w_axis.z * flipped.z_axis.w {
+            (0..4)
+                .for_each(|column| flipped.col_mut(column).z = flipped.col(column).w - flipped.col(column).z);
         }
-        own.as_mat4()
+        flipped.as_mat4()
     }
 }
 
@@ -92,7 +93,7 @@ impl Frame<'_> {
     }
 
     pub(crate) fn view(&self) -> DMat4 {
-        self.matrices.map_or_else(|| self.camera.view(), |own| DMat4::from_cols_array_2d(&own.view))
+        self.matrices.map_or_else(|| self.camera.view(), |matrices| DMat4::from_cols_array_2d(&matrices.view))
     }
 }
 

@@ -63,7 +63,9 @@ impl Legend {
         let mut pixels = vec![paper.extend(0.94); width * height];
         let mut paint = |x: f32, y: f32, color: Vec3, coverage: f32| {
             let pixel = pixels.get_mut(y as usize * width + (x as usize).min(width - 1));
-            pixel.into_iter().for_each(|pixel| *pixel = pixel.lerp(color.extend(1.0), coverage));
+            if let Some(pixel) = pixel {
+                *pixel = pixel.lerp(color.extend(1.0), coverage);
+            }
         };
         for y in (0..=bar_height as u32).map(|step| bar_top + step as f32) {
             let tick = 1.0 - 2.0 * (y - bar_top) / bar_height;

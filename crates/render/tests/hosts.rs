@@ -59,9 +59,11 @@ fn a_frame_that_is_cut_into_submissions_is_the_same_picture() {
     frame.ordered_layers = 2;
     frame.display.edges = true;
     frame.display.shadow = true;
-    let whole = renderer.image(&frame, [96, 64]).unwrap();
+    let reference = renderer.image(&frame, [96, 64]).unwrap();
     frame.most_per_submission = Some(7);
-    assert!(renderer.image(&frame, [96, 64]).unwrap() == whole && whole[32 * 96 + 48] != whole[0]);
+    assert!(
+        renderer.image(&frame, [96, 64]).unwrap() == reference && reference[32 * 96 + 48] != reference[0]
+    );
 }
 
 #[test]

@@ -20,27 +20,27 @@ fn text(mesh: &planish_mesh::Mesh) -> String {
 
 /// A barrel of eight sides at level 2, with the rim at z = 1 selected, and one edge of that.
 fn barrel() -> (Fixture, Handle) {
-    let mut own = Fixture::new(&text(&planish_cages::cylinder(8)), |settings| {
+    let mut fixture = Fixture::new(&text(&planish_cages::cylinder(8)), |settings| {
         settings.subdivision.level = 2;
         settings.watch = true;
     });
-    let edge = Handle::new(own.id(), 0, [9, 8]);
-    own.run(Command::SelectLoop(edge)).unwrap();
-    assert_eq!(own.scene.selection().len(), 8);
-    (own, edge)
+    let edge = Handle::new(fixture.id(), 0, [9, 8]);
+    fixture.run(Command::SelectLoop(edge)).unwrap();
+    assert_eq!(fixture.scene.selection().len(), 8);
+    (fixture, edge)
 }
 
-fn is_unsaved(own: &Fixture) -> bool {
-    own.scene.objects().any(|object| object.1.has_unsaved_creases())
+fn is_unsaved(fixture: &Fixture) -> bool {
+    fixture.scene.objects().any(|object| object.1.has_unsaved_creases())
 }
 
 #[test]
 #[ignore = "needs an adapter"]
 fn each_change_of_sharpness_is_one_step_and_shows() {
-    let (mut own, edge) = barrel();
-    let smooth = own.picture();
+    let (mut fixture, edge) = barrel();
+    let smooth = fixture.picture();
     let drag = [1.0, 2.0, 4.0].map(Command::DragSharpness).into_iter().chain([Command::SetSharpness(3.0)]);
-    drag.for_each(|command| own.scene.apply(command));
+    drag.for_each(|command| fixture.scene.apply(command));
     let steps = [
         (Command::StepSharpness(0.5), 3.5),
         (Command::ToggleSharp, 10.0),
@@ -49,26 +49,28 @@ fn each_change_of_sharpness_is_one_step_and_shows() {
     ];
     let undone = [10.0, 3.5, 3.0, 0.0, 0.0].map(|value| (Command::Undo, value));
     for (command, expected) in steps.into_iter().chain(undone) {
-        own.run(command).unwrap();
-        assert_eq!(own.scene.sharpness(&[edge]), [expected]);
-        assert_eq!(own.picture() == smooth, expected == 0.0);
+        fixture.run(command).unwrap();
+        assert_eq!(fixture.scene.sharpness(&[edge]), [expected]);
+        assert_eq!(fixture.picture() == smooth, expected == 0.0);
     }
-    assert!(!is_unsaved(&own) && own.scene.steps() == [0, 4]);
-    own.run(Command::Redo).and(own.run(Command::SetSharpness(f32::NAN))).unwrap();
-    assert!(is_unsaved(&own) && own.scene.steps() == [2, 0] && own.scene.sharpness(&[edge]) == [0.0]);
+    assert!(!is_unsaved(&fixture) && fixture.scene.steps() == [0, 4]);
+    fixture.run(Command::Redo).and(fixture.run(Command::SetSharpness(f32::NAN))).unwrap();
+    assert!(
+        is_unsaved(&fixture) && fixture.scene.steps() == [2, 0] && fixture.scene.sharpness(&[edge]) == [0.0]
+    );
 }
 
 #[test]
 #[ignore = "needs an adapter"]
 fn creases_are_saved_exported_and_carried_to_the_next_save() {
-    let (mut own, edge) = barrel();
-    own.run(Command::ToggleSharp).unwrap();
+    let (mut fixture, edge) = barrel();
+    fixture.run(Command::ToggleSharp).unwrap();
     let [cage, stage, smooth, refused] =
-        ["a.obj", "a.usdc", "b.obj", "a.glb"].map(|name| own.folder.path().join(name));
-    assert_eq!(own.run(Command::SaveCage(own.id(), refused)), Err("bad-format"));
-    assert!(is_unsaved(&own));
+        ["a.obj", "a.usdc", "b.obj", "a.glb"].map(|name| fixture.folder.path().join(name));
+    assert_eq!(fixture.run(Command::SaveCage(fixture.id(), refused)), Err("bad-format"));
+    assert!(is_unsaved(&fixture));
     for path in [cage, stage] {
-        own.run(Command::SaveCage(own.id(), path.clone())).unwrap();
+        fixture.run(Command::SaveCage(fixture.id(), path.clone())).unwrap();
         let saved = planish::read(&path, &Default::default()).unwrap();
         let creases = saved.mesh().unwrap().topology().creases();
         assert!(
@@ -79,10 +81,10 @@ fn creases_are_saved_exported_and_carried_to_the_next_save() {
         );
     }
     // A sharp rim keeps its cap where it is.
-    own.run(Command::Export(own.id(), smooth.clone(), Default::default())).unwrap();
+    fixture.run(Command::Export(fixture.id(), smooth.clone(), Default::default())).unwrap();
     assert!(
         (planish_obj::read(smooth).unwrap().mesh.bounds().unwrap()[1][2] - 1.0).abs() < 1e-6
-            && !is_unsaved(&own)
+            && !is_unsaved(&fixture)
     );
 
     // The next save has a new first vertex, so that every index has moved, and lacks one corner of the rim.
@@ -91,44 +93,49 @@ fn creases_are_saved_exported_and_carried_to_the_next_save() {
         .topology()
         .faces()
         .map(|face| Vec::from_iter(face.iter().filter(|&&vertex| vertex != 12).map(|vertex| vertex + 1)));
-    fs::write(&own.path, text(&planish_cages::mesh([&[[0.0; 3]], old.positions()].concat(), faces))).unwrap();
-    let moved = Handle::new(own.id(), 0, [9, 10]);
-    own.until(|scene| scene.selection().len() == 6 && !scene.is_busy());
-    assert_eq!(own.scene.sharpness(&[edge, moved]), [0.0, 10.0]);
+    fs::write(&fixture.path, text(&planish_cages::mesh([&[[0.0; 3]], old.positions()].concat(), faces)))
+        .unwrap();
+    let moved = Handle::new(fixture.id(), 0, [9, 10]);
+    fixture.until(|scene| scene.selection().len() == 6 && !scene.is_busy());
+    assert_eq!(fixture.scene.sharpness(&[edge, moved]), [0.0, 10.0]);
     assert!(
-        own.scene
+        fixture
+            .scene
             .take_news()
             .warnings
             .iter()
             .any(|warning| (warning.code.name(), warning.count) == ("creases-lost", 2))
     );
     for (command, expected) in [(Command::Undo, 0.0), (Command::Redo, 10.0)] {
-        own.run(command).unwrap();
-        assert_eq!(own.scene.sharpness(&[moved]), [expected]);
+        fixture.run(command).unwrap();
+        assert_eq!(fixture.scene.sharpness(&[moved]), [expected]);
     }
 }
 
 #[test]
 #[ignore = "needs an adapter"]
 fn what_is_on_no_cage_is_not_selected() {
-    let (mut own, edge) = barrel();
+    let (mut fixture, edge) = barrel();
     let others =
-        [(0, [0, 4]), (0, [0, 99]), (3, [0, 1])].map(|(cage, ends)| Handle::new(own.id(), cage, ends));
-    own.run(Command::Select([&others[..], &[edge]].concat())).unwrap();
-    assert_eq!(Vec::from_iter(own.scene.selection()), [&edge]);
-    own.run(Command::SelectAll).and(own.run(Command::ToggleSelected(edge))).unwrap();
-    assert_eq!(own.scene.selection().len(), 23);
+        [(0, [0, 4]), (0, [0, 99]), (3, [0, 1])].map(|(cage, ends)| Handle::new(fixture.id(), cage, ends));
+    fixture.run(Command::Select([&others[..], &[edge]].concat())).unwrap();
+    assert_eq!(Vec::from_iter(fixture.scene.selection()), [&edge]);
+    fixture.run(Command::SelectAll).and(fixture.run(Command::ToggleSelected(edge))).unwrap();
+    assert_eq!(fixture.scene.selection().len(), 23);
 }
 
 #[test]
 #[ignore = "needs an adapter"]
 fn pointing_finds_the_near_side_and_zooming_never_passes_it() {
     for is_orthographic in [false, true] {
-        let mut own = Fixture::new(&text(&planish_cages::cube()), |_| ());
-        own.scene.camera.orthographic = is_orthographic;
-        own.run(Command::Look(View::Front)).unwrap();
+        let mut fixture = Fixture::new(&text(&planish_cages::cube()), |_| ());
+        fixture.scene.camera.orthographic = is_orthographic;
+        fixture.run(Command::Look(View::Front)).unwrap();
         let at = |point| {
-            own.scene.handle_at(own.scene.camera.project(point, SIZE), SIZE).map(|handle| handle.vertices)
+            fixture
+                .scene
+                .handle_at(fixture.scene.camera.project(point, SIZE), SIZE)
+                .map(|handle| handle.vertices)
         };
         assert_eq!(
             [[1.0, 1.0, 1.0], [0.0, 1.0, 1.0], [0.0, 0.0, 1.0]].map(at),
@@ -137,31 +144,31 @@ fn pointing_finds_the_near_side_and_zooming_never_passes_it() {
         assert_eq!(at([0.0, 1.0, -1.0]), is_orthographic.then_some([6, 7]));
 
         let point = [0.6, -0.3, 1.0];
-        let place = own.scene.camera.project(point, SIZE);
-        let first = own.scene.camera.distance;
+        let place = fixture.scene.camera.project(point, SIZE);
+        let first = fixture.scene.camera.distance;
         for _ in 0..40 {
-            own.scene.zoom_at(place, SIZE, 1.6).unwrap();
-            let found = own.scene.point_at(place, SIZE).unwrap().unwrap();
+            fixture.scene.zoom_at(place, SIZE, 1.6).unwrap();
+            let found = fixture.scene.point_at(place, SIZE).unwrap().unwrap();
             assert!(DVec3::from(found).distance(point.into()) < 1e-3, "{found:?}");
         }
-        assert!(own.scene.camera.distance < first / 1000.0);
+        assert!(fixture.scene.camera.distance < first / 1000.0);
     }
 }
 
 #[test]
 #[ignore = "needs an adapter"]
 fn problems_are_listed_and_looked_at_from_outside() {
-    let (mut own, _) = barrel();
-    let flaws = own.scene.objects().next().unwrap().1.flaws().to_vec();
+    let (mut fixture, _) = barrel();
+    let flaws = fixture.scene.objects().next().unwrap().1.flaws().to_vec();
     assert_eq!(
-        Vec::from_iter(flaws.iter().map(|own| (&*own.kind, own.places.len()))),
+        Vec::from_iter(flaws.iter().map(|fixture| (&*fixture.kind, fixture.places.len()))),
         [("Poles of 3 edges", 16), ("N-gons", 2)]
     );
     for &(cage, vertices) in &flaws[0].places {
-        let handle = Handle::new(own.id(), cage, vertices);
-        own.scene.camera = own.scene.camera_at(handle).unwrap();
+        let handle = Handle::new(fixture.id(), cage, vertices);
+        fixture.scene.camera = fixture.scene.camera_at(handle).unwrap();
         assert_eq!(
-            (own.scene.handle_at([160.0, 90.0], SIZE), own.scene.valence(handle)),
+            (fixture.scene.handle_at([160.0, 90.0], SIZE), fixture.scene.valence(handle)),
             (Some(handle), Some([3; 2]))
         );
     }
@@ -171,32 +178,33 @@ fn problems_are_listed_and_looked_at_from_outside() {
 #[ignore = "needs an adapter"]
 fn versions_have_their_own_colours_and_are_measured_from_one_another() {
     let sheet = |z: f32| format!("v -1 -1 {z}\nv 1 -1 {z}\nv 1 1 {z}\nv -1 1 {z}\nf 1 2 3 4\n");
-    let mut own = Fixture::new(&sheet(0.0), |settings| settings.subdivision.level = 1);
-    let other = own.folder.path().join("other.obj");
+    let mut fixture = Fixture::new(&sheet(0.0), |settings| settings.subdivision.level = 1);
+    let other = fixture.folder.path().join("other.obj");
     fs::write(&other, sheet(0.25)).unwrap();
-    own.run(Command::Open(vec![own.path.clone(), other.clone()]))
-        .and(own.run(Command::Look(View::Front)))
+    fixture
+        .run(Command::Open(vec![fixture.path.clone(), other.clone()]))
+        .and(fixture.run(Command::Look(View::Front)))
         .unwrap();
     // In a smaller picture, the legend would cover the middle.
-    let middle = |own: &mut Fixture, command| {
-        own.run(command).map(|()| own.scene.picture(SIZE).unwrap()).unwrap()[90 * 320 + 160]
+    let middle = |fixture: &mut Fixture, command| {
+        fixture.run(command).map(|()| fixture.scene.picture(SIZE).unwrap()).unwrap()[90 * 320 + 160]
     };
-    let camera = own.scene.camera;
-    let [first, second, again] = [(); 3].map(|()| middle(&mut own, Command::NextAlone));
+    let camera = fixture.scene.camera;
+    let [first, second, again] = [(); 3].map(|()| middle(&mut fixture, Command::NextAlone));
     assert!(
         first[0] > first[2] + 40
             && second[2] > second[0] + 40
             && again == first
-            && own.scene.camera == camera
+            && fixture.scene.camera == camera
     );
 
-    let mut settings = own.scene.settings().clone();
+    let mut settings = fixture.scene.settings().clone();
     settings.display.style = Style::Distance;
     settings.reference = Some(other);
     let [behind, same] =
-        [Command::Set(Box::new(settings)), Command::NextAlone].map(|command| middle(&mut own, command));
+        [Command::Set(Box::new(settings)), Command::NextAlone].map(|command| middle(&mut fixture, command));
     assert!(
-        own.scene.range() == Some(0.3) && behind[2] > behind[0] + 100 && same[0].abs_diff(same[2]) < 12,
+        fixture.scene.range() == Some(0.3) && behind[2] > behind[0] + 100 && same[0].abs_diff(same[2]) < 12,
         "{behind:?} {same:?}"
     );
 }
@@ -205,14 +213,14 @@ fn versions_have_their_own_colours_and_are_measured_from_one_another() {
 #[ignore = "needs an adapter"]
 fn a_dense_cage_that_is_small_on_screen_looks_as_its_level_does() {
     let dense = planish_subdiv::subdivide(&planish_cages::cube(), 7).unwrap();
-    let mut own = Fixture::new(&text(&dense), |settings| settings.subdivision.level = 1);
-    let coarse = own.picture();
-    let counts = own.scene.statistics().unwrap();
-    let mut settings = own.scene.settings().clone();
+    let mut fixture = Fixture::new(&text(&dense), |settings| settings.subdivision.level = 1);
+    let coarse = fixture.picture();
+    let counts = fixture.scene.statistics().unwrap();
+    let mut settings = fixture.scene.settings().clone();
     settings.detail = planish_scene::Detail::Full;
-    own.run(Command::Set(Box::new(settings))).unwrap();
-    let full = own.picture();
-    let all = own.scene.statistics().unwrap();
+    fixture.run(Command::Set(Box::new(settings))).unwrap();
+    let full = fixture.picture();
+    let all = fixture.scene.statistics().unwrap();
     let error: u32 = coarse.iter().zip(&full).map(|(a, b)| u32::from(a[1].abs_diff(b[1]))).sum();
     assert!(error < 64 * 36 / 3 && counts.faces == all.faces && 3 * counts.bytes < all.bytes, "{error}");
 }
@@ -220,12 +228,16 @@ fn a_dense_cage_that_is_small_on_screen_looks_as_its_level_does() {
 #[test]
 #[ignore = "needs an adapter"]
 fn the_edits_outlive_a_lost_device() {
-    let (mut own, edge) = barrel();
-    own.run(Command::SelectLoop(edge)).and(own.run(Command::ToggleSharp)).unwrap();
-    let before = own.picture();
-    own.scene.gpu().device().destroy();
-    assert!(own.scene.picture([64, 36]).is_err_and(|problem| problem.code.name() == "gpu"));
-    assert_eq!(own.run(Command::StepLevel(1)), Err("gpu"));
-    own.scene.move_to(planish_gpu::Gpu::open().unwrap());
-    assert!(own.scene.wait().is_ok() && own.picture() == before && own.scene.sharpness(&[edge]) == [10.0]);
+    let (mut fixture, edge) = barrel();
+    fixture.run(Command::SelectLoop(edge)).and(fixture.run(Command::ToggleSharp)).unwrap();
+    let before = fixture.picture();
+    fixture.scene.gpu().device().destroy();
+    assert!(fixture.scene.picture([64, 36]).is_err_and(|problem| problem.code.name() == "gpu"));
+    assert_eq!(fixture.run(Command::StepLevel(1)), Err("gpu"));
+    fixture.scene.move_to(planish_gpu::Gpu::open().unwrap());
+    assert!(
+        fixture.scene.wait().is_ok()
+            && fixture.picture() == before
+            && fixture.scene.sharpness(&[edge]) == [10.0]
+    );
 }

@@ -60,7 +60,9 @@ impl GpuEvaluator {
             let Some((values, indices)) = &mut normals else { continue };
             for (vertex, normal) in tiles.vertices().zip(read(&chunk.normals)?) {
                 for corner in self.corners(vertex) {
-                    values.get_mut(indices[corner] as usize).into_iter().for_each(|value| *value = normal);
+                    if let Some(value) = values.get_mut(indices[corner] as usize) {
+                        *value = normal;
+                    }
                 }
             }
         }

@@ -85,10 +85,10 @@ impl Evaluator {
         if level == 0 {
             return if limit { Err(Error::LimitAtLevelZero) } else { Ok(uvs.clone()) };
         }
-        let (plan, own) = Plan::with_extra(topology, &rules, level, |net, sharpness| {
+        let (plan, uv_plan) = Plan::with_extra(topology, &rules, level, |net, sharpness| {
             UvPlan::new(&cage, uvs.as_ref(), net, sharpness, level, limit)
         })?;
-        refined_uvs(uvs, &own?, &mut self.refiner, &plan, limit)
+        refined_uvs(uvs, &uv_plan?, &mut self.refiner, &plan, limit)
     }
 
     /// For values whose `width` is known only when the program runs. It gives the refined ones in a new array.

@@ -61,11 +61,11 @@ fn colors(supports: &[Vec<u32>], count: usize) -> Vec<u32> {
             faces.iter().fold(0, |all, &face| all | used[face as usize].get(word).unwrap_or(&0))
         };
         let (word, bits) =
-            (0..).map(|word| (word, taken(word))).find(|own| own.1 != u64::MAX).unwrap_or_default();
+            (0..).map(|word| (word, taken(word))).find(|numbered| numbered.1 != u64::MAX).unwrap_or_default();
         for &face in faces {
-            let own = &mut used[face as usize];
-            own.resize(own.len().max(word + 1), 0);
-            own[word] |= 1 << bits.trailing_ones();
+            let of_face = &mut used[face as usize];
+            of_face.resize(of_face.len().max(word + 1), 0);
+            of_face[word] |= 1 << bits.trailing_ones();
         }
         64 * word as u32 + bits.trailing_ones()
     };
@@ -115,8 +115,8 @@ impl Plan {
         let mut starts = zeroed::<usize>(height + 1)?;
         for first in runs.clone() {
             run(first, &mut shares)?;
-            for (count, own) in starts[1..].iter_mut().zip(&shares) {
-                *count += own.iter().filter(|&&share| share != 0.0).count();
+            for (count, of_row) in starts[1..].iter_mut().zip(&shares) {
+                *count += of_row.iter().filter(|&&share| share != 0.0).count();
             }
         }
         (0..height).for_each(|row| starts[row + 1] += starts[row]);
@@ -130,13 +130,13 @@ impl Plan {
         for first in runs {
             run(first, &mut shares)?;
             matrix.for_each_row(&mut filled, |row, count, columns, weights| {
-                for (color, share) in (first..).zip(shares[row]).filter(|own| own.1 != 0.0) {
+                for (color, share) in (first..).zip(shares[row]).filter(|colored| colored.1 != 0.0) {
                     // A point of no face is a vertex of the cage that stays as it is.
                     let column = supports.get(faces[row] as usize).map_or(row as u32, |support| {
                         support[support.partition_point(|&vertex| colors[vertex as usize] < color)]
                     });
                     let end = *count as usize;
-                    let slot = columns[..*count as usize].partition_point(|&own| own < column);
+                    let slot = columns[..*count as usize].partition_point(|&earlier| earlier < column);
                     columns.copy_within(slot..end, slot + 1);
                     weights.copy_within(slot..end, slot + 1);
                     columns[slot] = column;

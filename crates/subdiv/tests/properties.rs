@@ -64,9 +64,9 @@ fn an_evaluator_gives_the_bits_of_subdivide() {
 fn winding_and_the_euler_characteristic_are_kept() {
     for_cages(80, Trouble::Messy, |level, cage| {
         let mut rules = cage.rules();
-        let whole = Topology::clone(cage.topology()).with_holes(vec![]).unwrap();
+        let with_holes = Topology::clone(cage.topology()).with_holes(vec![]).unwrap();
         rules.boundary = Default::default();
-        let cage = cage.with_rules(rules).with_topology(whole).unwrap();
+        let cage = cage.with_rules(rules).with_topology(with_holes).unwrap();
         let [before, after] =
             [&cage, &subdivide(&cage, level).unwrap()].map(|mesh| Report::new(mesh).unwrap());
         assert_eq!(after.euler_characteristic, before.euler_characteristic);

@@ -37,13 +37,13 @@ pub fn level_places(
         let Some(face) = plan.cage_face(grid * n * n) else { continue };
         turn = if grid > 0 && plan.cage_face(grid * n * n - 1) == Some(face) { turn + 1 } else { 0 };
         let is_quarter = is_opened && cage.topology().face(face).len() == 4;
-        let [own, next, previous] = [0, 1, 3].map(|step| corner_place(Shape::Quad, (turn + step) % 4));
+        let [here, next, previous] = [0, 1, 3].map(|step| corner_place(Shape::Quad, (turn + step) % 4));
         for (vertices, points) in vertices.chunks(sides).zip(cells.chunks(sides)) {
             for (&vertex, &(mut point)) in vertices.iter().zip(points) {
                 if point.fract() == Vec2::ZERO {
                     point = point.lerp(points.iter().sum::<Vec2>() / sides as f32, inset);
                 }
-                let quarter = own + (point.x * (next - own) + point.y * (previous - own)) / 2.0;
+                let quarter = here + (point.x * (next - here) + point.y * (previous - here)) / 2.0;
                 let (corner, uv) = if is_quarter { (0, quarter) } else { (turn as u32, point) };
                 places[vertex as usize] = Some(Place::new(face as u32, corner, uv.into()));
             }

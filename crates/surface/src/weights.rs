@@ -242,7 +242,7 @@ impl LimitSurface {
             for row in rows.drain(..) {
                 for weight in row? {
                     let shares = matrices.iter_mut().zip([weight.position, weight.du, weight.dv]);
-                    for (matrix, share) in shares.filter(|own| own.1 != 0.0) {
+                    for (matrix, share) in shares.filter(|scaled| scaled.1 != 0.0) {
                         matrix.columns.push(weight.vertex);
                         matrix.weights.push(share);
                     }

@@ -218,7 +218,7 @@ fn weights_give_the_points_and_derivatives_of_another_pose() {
         for (slot, place) in places.iter().enumerate() {
             let weights = surface.weights(place).unwrap();
             let sum = |weight: fn(&planish_surface::Weight) -> f32| {
-                weights.iter().map(|own| Vec3::from(pose[own.vertex as usize]) * weight(own)).sum::<Vec3>()
+                weights.iter().map(|term| Vec3::from(pose[term.vertex as usize]) * weight(term)).sum::<Vec3>()
             };
             assert_near([weights.iter().map(|weight| weight.position).sum()], [1.0], 2e-6);
             assert!(

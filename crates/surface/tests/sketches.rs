@@ -80,10 +80,10 @@ fn a_sketch_is_within_a_quarter_of_a_pixel_of_the_level_and_has_no_cracks() {
         let worst =
             corners.map(|&vertex| near.distance(level.positions()[vertex as usize])).fold(0.0, f32::max);
         assert!(worst <= 0.02 / 4.0, "{name}: {worst}");
-        let [own, whole] = [&made.mesh, &level].map(|mesh| Report::new(mesh).unwrap());
+        let [of_sketch, of_level] = [&made.mesh, &level].map(|mesh| Report::new(mesh).unwrap());
         assert_eq!(
-            (own.euler_characteristic, own.watertight),
-            (whole.euler_characteristic, whole.watertight),
+            (of_sketch.euler_characteristic, of_sketch.watertight),
+            (of_level.euler_characteristic, of_level.watertight),
             "{name}"
         );
     }

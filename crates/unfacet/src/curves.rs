@@ -284,8 +284,8 @@ impl Patch {
         let size = points[3].length().max(points[9].length());
         let area =
             |[a, b, c]: [usize; 3]| ((points[b] - points[a]) / size).cross((points[c] - points[a]) / size);
-        let whole = area([0, 3, 9]);
+        let uncurved = area([0, 3, 9]);
         // Each should have a ninth of the area. One with less than a tenth of that is all but folded.
-        TRIANGLES.into_iter().any(|triangle| area(triangle).dot(whole) <= whole.length_squared() / 90.0)
+        TRIANGLES.into_iter().any(|triangle| area(triangle).dot(uncurved) <= uncurved.length_squared() / 90.0)
     }
 }

@@ -123,30 +123,31 @@ fn treatment(prototype: &Prototype) -> Treatment {
 /// What its meshes are taken for by default.
 fn treated_as(model: &Asset) -> Option<&'static str> {
     let has = |wanted: Treatment| model.prototypes.iter().any(|prototype| treatment(prototype) == wanted);
-    match (has(Treatment::Subdivide), has(Treatment::Unfacet)) {
-        (true, true) => Some("mixed"),
-        (true, false) => Some("cage"),
-        (false, true) => Some("surface"),
-        (false, false) => None,
+    if has(Treatment::Subdivide) {
+        Some(if has(Treatment::Unfacet) { "mixed" } else { "cage" })
+    } else {
+        has(Treatment::Unfacet).then_some("surface")
     }
 }
 
 /// Each level's vertices, faces and triangles over all instances, and its bytes, which instances share.
 fn levels(model: &Asset) -> impl Iterator<Item = (u32, [u64; 4])> {
-    let is_smoothed = |own: &Prototype| treatment(own) != Treatment::Leave;
+    let is_smoothed = |prototype: &Prototype| treatment(prototype) != Treatment::Leave;
     let last = if model.prototypes.iter().any(is_smoothed) { MAX_LEVEL } else { 0 };
     (0..=last).map_while(move |level| {
-        let add = |[vertices, faces, triangles, bytes]: [u64; 4], own: &Prototype| {
+        let add = |[vertices, faces, triangles, bytes]: [u64; 4], prototype: &Prototype| {
             // A finished model whose every edge is curved comes to as much as a cage does under Loop's scheme.
-            let mut rules = own.mesh.rules();
-            if treatment(own) == Treatment::Unfacet {
+            let mut rules = prototype.mesh.rules();
+            if treatment(prototype) == Treatment::Unfacet {
                 rules.scheme = planish_mesh::Scheme::Loop;
             }
-            let size =
-                Size::of(&own.mesh.clone().with_rules(rules), if is_smoothed(own) { level } else { 0 })
-                    .ok()
-                    .filter(Size::fits_indices)?;
-            let times = own.instances.len() as u64;
+            let size = Size::of(
+                &prototype.mesh.clone().with_rules(rules),
+                if is_smoothed(prototype) { level } else { 0 },
+            )
+            .ok()
+            .filter(Size::fits_indices)?;
+            let times = prototype.instances.len() as u64;
             Some([
                 vertices + times * size.vertices,
                 faces + times * size.faces,
@@ -242,7 +243,11 @@ fn as_text(file: &Model, report: &Report, closing: Option<f32>, cage: Option<(u3
         some(total(model, |mesh| mesh.topology().creases().len()), "crease", "creases"),
         some(total(model, |mesh| mesh.elements().len()), "line or point", "lines and points"),
         some(
-            model.prototypes.iter().filter(|own| own.is_polygonal && !own.is_finished).count(),
+            model
+                .prototypes
+                .iter()
+                .filter(|prototype| prototype.is_polygonal && !prototype.is_finished)
+                .count(),
             "mesh with no scheme",
             "meshes with no scheme",
         ),

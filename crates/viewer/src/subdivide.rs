@@ -127,7 +127,7 @@ fn save(made: &Made, journal: &mut Journal) -> anyhow::Result<Saved> {
 
 /// Near enough for a progress bar.
 fn likely_size(made: &Asset, format: Format) -> u64 {
-    let once = made.prototypes.iter().map(|own| own.mesh.bytes()).sum::<u64>();
+    let once = made.prototypes.iter().map(|prototype| prototype.mesh.bytes()).sum::<u64>();
     match format {
         Format::Stl => made.total(|mesh| 50 * mesh.topology().triangle_count() as u64),
         Format::Obj => made.total(|mesh| {

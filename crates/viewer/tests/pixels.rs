@@ -180,14 +180,14 @@ fn instances_look_as_their_merged_mesh_does() {
         .output();
     assert!(converted.unwrap().status.success());
     // The stage has its own up axis and level.
-    for [own, flags] in
+    for [made_with, flags] in
         [["--limit -l 2", "--limit -l 2"], ["-l 9", "-l 9"], ["--normals none", "--normals none -l 2"]]
     {
-        let found = render(&stage, &format!("--resolution 320,200 {own}"));
+        let found = render(&stage, &format!("--resolution 320,200 {made_with}"));
         let expected = render(&merged, &format!("--resolution 320,200 --up Z {flags}"));
         let error = found.iter().zip(&*expected).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
             / found.len() as f64;
-        assert!(error < 0.1, "{own}: {error}");
+        assert!(error < 0.1, "{made_with}: {error}");
     }
 }
 

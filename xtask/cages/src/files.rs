@@ -168,7 +168,7 @@ impl Node {
             [vec![kind], words(&[count, 0, bytes.len()]), bytes].concat()
         };
         let fields = Vec::from_iter(self.1.iter().flat_map(|field| match field {
-            Field::Text(own) => text(own),
+            Field::Text(string) => text(string),
             Field::Name(name, class) => text(&format!("{name}\0\x01{class}")),
             Field::Id(id) => [b"L", &id.to_le_bytes()[..]].concat(),
             Field::Real(real) => [b"D", &real.to_le_bytes()[..]].concat(),

@@ -137,13 +137,13 @@ pub fn assert_draws(mesh: &Mesh, [triangles, edges, isolines]: &[Vec<u32>; 3]) -
     };
     let topology = mesh.topology();
     let corners = mesh.triangles();
-    let own: Vec<u32> =
+    let expected_corners: Vec<u32> =
         corners.as_flattened().iter().map(|&corner| topology.indices()[corner as usize]).collect();
-    assert!(sorted(triangles, 3) == sorted(&own, 3), "the triangles differ");
+    assert!(sorted(triangles, 3) == sorted(&expected_corners, 3), "the triangles differ");
     for (list, on_cage) in [(edges, false), (isolines, true)] {
-        let own: Vec<u32> =
+        let expected_isolines: Vec<u32> =
             topology.edges().filter(|edge| edge.on_cage || !on_cage).flat_map(|edge| edge.vertices).collect();
-        assert!(sorted(list, 2) == sorted(&own, 2), "the edges differ; on the cage: {on_cage}");
+        assert!(sorted(list, 2) == sorted(&expected_isolines, 2), "the edges differ; on the cage: {on_cage}");
     }
     corners.iter().step_by(2).filter(|first| first[0] % 4 == 1).count()
 }

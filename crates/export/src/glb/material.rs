@@ -109,8 +109,10 @@ impl Materials {
         let has_uvs = |texture: &planish_mesh::Texture| uv_sets.contains(&texture.uv_set);
         let recipes = Map::ALL
             .map(|map| Recipe::new(material, map, |texture| has_uvs(texture) && texture.is_present()));
-        for (slot, texture) in
-            material.textures.iter().filter(|own| !recipes.iter().flatten().any(|recipe| recipe.uses(own.1)))
+        for (slot, texture) in material
+            .textures
+            .iter()
+            .filter(|slotted| !recipes.iter().flatten().any(|recipe| recipe.uses(slotted.1)))
         {
             let cause = if !has_uvs(texture) {
                 "the mesh has no UVs".to_owned()

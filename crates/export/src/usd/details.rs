@@ -7,12 +7,13 @@ use planish_mesh::{Beam, Camera, Lens, Light};
 use super::layer::{Layer, identifier, token};
 
 /// All of them go in the attribute `whole`. Those that other programs can take become user's properties too.
-pub(super) fn add_extras(layer: &mut Layer, prim: &str, whole: &str, extras: Option<&str>) {
+pub(super) fn add_extras(layer: &mut Layer, prim: &str, property: &str, extras: Option<&str>) {
     let Some(extras) = extras else { return };
     let text = layer.text(extras);
-    layer.custom(prim, "string", whole, text);
+    layer.custom(prim, "string", property, text);
     let members: serde_json::Map<_, _> = serde_json::from_str(extras).unwrap_or_default();
-    for (key, value) in members.iter().filter(|(key, _)| identifier(key) == **key && whole == NODE_EXTRAS) {
+    for (key, value) in members.iter().filter(|(key, _)| identifier(key) == **key && property == NODE_EXTRAS)
+    {
         let numbers =
             value.as_array().and_then(|items| items.iter().map(serde_json::Value::as_f64).collect());
         let (kind, value) = if let Some(flag) = value.as_bool() {

@@ -54,22 +54,22 @@ impl Layer {
     /// Defines a prim under a name that is allowed and free, and returns its path.
     pub(super) fn prim(&mut self, parent: &str, name: &str, kind: &str) -> String {
         let stem = identifier(name);
-        let mut own = identifier(name);
-        let path = |own: &str| format!("{}/{own}", parent.trim_end_matches('/'));
-        while self.data.has_spec(&path(&own).into()) {
+        let mut unique = identifier(name);
+        let path = |child: &str| format!("{}/{child}", parent.trim_end_matches('/'));
+        while self.data.has_spec(&path(&unique).into()) {
             let count = self.asked.entry(path(&stem)).or_insert(1);
             *count += 1;
-            own = format!("{stem}_{count}");
+            unique = format!("{stem}_{count}");
         }
         let shown = (stem != name).then(|| self.text(name));
-        let spec = self.data.at(path(&own).into(), SpecType::Prim);
+        let spec = self.data.at(path(&unique).into(), SpecType::Prim);
         spec.add("specifier", Specifier::Def);
         spec.add("typeName", token(kind));
         if let Some(shown) = shown {
             spec.add("displayName", shown);
         }
-        self.children.entry((parent.to_owned(), "primChildren")).or_default().push(own.as_str().into());
-        path(&own)
+        self.children.entry((parent.to_owned(), "primChildren")).or_default().push(unique.as_str().into());
+        path(&unique)
     }
 
     fn property(&mut self, prim: &str, name: &str, kind: SpecType) -> &mut Spec {

@@ -152,10 +152,10 @@ fn add_other(layer: &mut Layer, prim: &str, mesh: &Mesh, name: &str, kind: &Kind
         let is_id = kind.blend == Blend::Inherited
             && values.numbers().iter().all(|&number| number as i32 as f32 == number);
         if is_id {
-            let whole = |values: Vec<[f32; 1]>| {
+            let integers = |values: Vec<[f32; 1]>| {
                 Value::IntVec(values.into_iter().map(|[number]| number as i32).collect())
             };
-            primvar(layer, prim, ["int[]", name], numbers, mesh, whole);
+            primvar(layer, prim, ["int[]", name], numbers, mesh, integers);
         } else {
             primvar(layer, prim, ["float[]", name], numbers, mesh, |values| {
                 Value::FloatVec(values.into_flattened())

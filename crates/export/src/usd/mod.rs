@@ -117,7 +117,7 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
         let is_chaikin = mesh.rules().crease_method == CreaseMethod::Chaikin
             && !is_polygonal
             && !topology.creases().is_empty();
-        let own = loss::of(mesh, &[Loss::Elements])
+        let lost = loss::of(mesh, &[Loss::Elements])
             .into_iter()
             .chain(mesh.is_cloud().then_some(Loss::Elements))
             .chain(
@@ -127,7 +127,7 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
                     .then_some(Loss::Attributes),
             )
             .chain(is_chaikin.then_some(Loss::Chaikin));
-        losses.extend(Vec::from_iter(own.filter(|loss| !losses.contains(loss))));
+        losses.extend(Vec::from_iter(lost.filter(|loss| !losses.contains(loss))));
         let (Some(first), 1..) = (instances.first(), topology.face_count()) else { continue };
         if instances.len() == 1 || mesh.can_bend() {
             for instance in instances {

@@ -27,7 +27,7 @@ impl Spec {
 
     #[allow(clippy::wildcard_enum_match_arm, reason = "any other value is boxed whole")]
     fn set(&mut self, field: Token, value: Value) {
-        self.fields.retain(|own| own.0 != field);
+        self.fields.retain(|known| known.0 != field);
         self.fields.reserve_exact(if self.fields.is_empty() { 2 } else { 1 });
         self.fields.push(match value {
             Value::Token(token) => (field, Held::Token(token)),
@@ -60,7 +60,8 @@ impl AbstractData for Specs {
     }
 
     fn try_field(&self, path: &Path, field: &str) -> Result<Option<Cow<'_, Value>>, DataError> {
-        let found = self.0.get(path).and_then(|spec| spec.fields.iter().find(|own| own.0.as_str() == field));
+        let found =
+            self.0.get(path).and_then(|spec| spec.fields.iter().find(|known| known.0.as_str() == field));
         Ok(found.map(|(_, held)| match held {
             Held::Token(token) => Cow::Owned(Value::Token(token.clone())),
             Held::Other(value) => Cow::Borrowed(&**value),
@@ -68,7 +69,7 @@ impl AbstractData for Specs {
     }
 
     fn list_fields(&self, path: &Path) -> Option<Vec<String>> {
-        Some(self.0.get(path)?.fields.iter().map(|own| own.0.as_str().to_owned()).collect())
+        Some(self.0.get(path)?.fields.iter().map(|known| known.0.as_str().to_owned()).collect())
     }
 
     fn spec_paths(&self) -> Vec<Path> {
@@ -93,7 +94,7 @@ impl AbstractData for Specs {
 
     fn erase_field(&mut self, path: &Path, field: &str) {
         if let Some(spec) = self.0.get_mut(path) {
-            spec.fields.retain(|own| own.0.as_str() != field);
+            spec.fields.retain(|known| known.0.as_str() != field);
         }
     }
 }

@@ -74,11 +74,11 @@ impl Solver<'_> {
     fn equations(&self, cage: &Mesh, blend: Blend, values: &Values) -> Result<(Rows, Vec<u32>), Error> {
         let is_small = |&level: &u32| cage.topology().indices().len() << (2 * level) <= SOLVED_CORNERS;
         let level = (1..=self.found.levels).take_while(is_small).last().unwrap_or(1);
-        let whole = Plan::new(cage.topology(), &cage.rules(), level)?;
+        let of_cage = Plan::new(cage.topology(), &cage.rules(), level)?;
         let (plan, sources) = if blend == Blend::AsUvs {
             Plan::of_seams(cage, values, level)?
         } else {
-            (whole.clone(), (0..values.count() as u32).collect())
+            (of_cage.clone(), (0..values.count() as u32).collect())
         };
         let matrix = if self.found.is_on_limit || level < self.found.levels {
             plan.limit_matrix()
@@ -96,7 +96,7 @@ impl Solver<'_> {
             Some(number) => {
                 let Level { topology, corners, .. } = &self.levels[number];
                 let seed = corners.iter().position(|&corner| corner == self.same[0]).unwrap_or_default();
-                let same = same_corners(&whole.topology()?, topology, seed as u32)?;
+                let same = same_corners(&of_cage.topology()?, topology, seed as u32)?;
                 same.into_iter().map(|corner| corners[corner as usize]).collect()
             }
         };

@@ -72,7 +72,7 @@ fn light(source: &ufbx::Light) -> Light {
             LightType::Point | LightType::Volume => Beam::Point,
             LightType::Directional => Beam::Distant,
             LightType::Spot => {
-                Beam::Spot([source.inner_angle, source.outer_angle].map(|whole| whole.to_radians() / 2.0))
+                Beam::Spot([source.inner_angle, source.outer_angle].map(|opening| opening.to_radians() / 2.0))
             }
             LightType::Area => Beam::Panel([1.0; 2]),
         },

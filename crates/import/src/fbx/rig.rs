@@ -49,8 +49,8 @@ pub(super) fn morph_targets(mesh: &ufbx::Mesh, context: &mut Context) -> Result<
             // Maya puts the name of the deformer first.
             let name = name
                 .rsplit_once('.')
-                .filter(|(_, own)| **own == *key.shape.element.name)
-                .map_or(&**name, |(_, own)| own);
+                .filter(|(_, suffix)| **suffix == *key.shape.element.name)
+                .map_or(&**name, |(_, suffix)| suffix);
             let kind = Kind::morph(&names.take(name));
             targets.push(Other { kind, width: 3, numbers: offsets.into_flattened(), indices: None });
         }

@@ -232,13 +232,13 @@ impl<'a> Data<'a> {
             index_kind.0,
             false,
         )?;
-        let own = self.items(
+        let replacements = self.items(
             (sparse.values.buffer_view, sparse.values.byte_offset.0),
             [count, width],
             kind.0,
             accessor.normalized,
         )?;
-        for ([place], value) in places.zip(own) {
+        for ([place], value) in places.zip(replacements) {
             *values
                 .get_mut(place as usize)
                 .ok_or_else(|| malformed(format!("accessor {index} has a sparse value past its end")))? =

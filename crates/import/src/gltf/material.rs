@@ -168,10 +168,10 @@ fn material(
     }
     let main_uvs = set.unwrap_or(0);
     let mut json = source.clone();
-    let mut whole = GltfMaterial::default();
-    images.gather(&mut json, main_uvs, &mut whole, context)?;
-    whole.json = json.to_string();
-    material.gltf = Some(whole.into());
+    let mut gathered = GltfMaterial::default();
+    images.gather(&mut json, main_uvs, &mut gathered, context)?;
+    gathered.json = json.to_string();
+    material.gltf = Some(gathered.into());
     Ok((material, main_uvs))
 }
 
@@ -211,12 +211,12 @@ impl<'a> Images<'a> {
         &mut self,
         json: &mut Value,
         main_uvs: u32,
-        whole: &mut GltfMaterial,
+        gathered: &mut GltfMaterial,
         context: &mut Context,
     ) -> Result<(), Problem> {
         for (key, member) in json.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "extras") {
             if !(key.ends_with("Texture") && member["index"].is_u64()) {
-                self.gather(member, main_uvs, whole, context)?;
+                self.gather(member, main_uvs, gathered, context)?;
                 continue;
             }
             let mut source = self.source(member)?;
@@ -224,11 +224,11 @@ impl<'a> Images<'a> {
                 let Some(slot) = source.pointer_mut(&pointer) else { continue };
                 let number = index(slot).unwrap_or(usize::MAX);
                 item("image", &self.data.root.images, number)?;
-                *slot = json!(whole.images.len());
-                whole.images.extend(self.image(number, context)?);
+                *slot = json!(gathered.images.len());
+                gathered.images.extend(self.image(number, context)?);
             }
-            member["index"] = json!(whole.textures.len());
-            whole.textures.push(source.to_string());
+            member["index"] = json!(gathered.textures.len());
+            gathered.textures.push(source.to_string());
             if main_uvs != 0 {
                 member["texCoord"] = json!(uv_set_name(uv_set(member), main_uvs).parse().unwrap_or(0));
                 let transform =

@@ -170,8 +170,8 @@ fn make_integers(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(make_integers),
         Value::Object(members) => members.values_mut().for_each(make_integers),
         Value::Number(number) => {
-            if let Some(whole) = number.as_f64().filter(|&x| x == f64::from(x as u32)) {
-                *number = (whole as u32).into();
+            if let Some(integer) = number.as_f64().filter(|&x| x == f64::from(x as u32)) {
+                *number = (integer as u32).into();
             }
         }
         Value::Null | Value::Bool(_) | Value::String(_) => {}

@@ -95,11 +95,11 @@ fn add_faces(table: &Table, list: &Column, polygons: &mut Polygons) {
     polygons
         .face_labels
         .extend(table.columns(&[["texnumber"]]).iter().flat_map(|[column]| &column.values).map(index));
-    let Some(own) = table.list(&["texcoord"]) else { return };
+    let Some(uv_list) = table.list(&["texcoord"]) else { return };
     let mut uvs = Vec::new();
     let mut indices = Vec::new();
-    let mut rest = &own.values[..];
-    for (&size, &length) in list.lengths.iter().zip(&own.lengths) {
+    let mut rest = &uv_list.values[..];
+    for (&size, &length) in list.lengths.iter().zip(&uv_list.lengths) {
         let values = rest.split_off(..length as usize).unwrap_or_default().as_chunks::<2>().0;
         for corner in 0..size as usize {
             indices.push(if corner < values.len() { uvs.len() as u32 } else { NO_INDEX });

@@ -32,9 +32,10 @@ impl Scalar {
     #[inline]
     fn take(self, bytes: &mut &[u8], is_big_endian: bool) -> Option<f64> {
         let (Self::Signed(size) | Self::Unsigned(size) | Self::Float(size)) = self;
-        let own = bytes.split_off(..size)?;
+        let taken = bytes.split_off(..size)?;
         let shift = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if is_big_endian { own.iter().fold(0, shift) } else { own.iter().rev().fold(0, shift) };
+        let bits =
+            if is_big_endian { taken.iter().fold(0, shift) } else { taken.iter().rev().fold(0, shift) };
         Some(match self {
             Self::Signed(_) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
             Self::Unsigned(_) => bits as f64,
@@ -113,8 +114,8 @@ impl Ply {
             ply.fill(|kind| Ok(kind.take(&mut body, is_big_endian)))?;
         } else {
             let text = String::from_utf8_lossy(body);
-            let own = lines(&text, lines(&header, 1).count());
-            let mut all = own.flat_map(|(line, text)| {
+            let body_lines = lines(&text, lines(&header, 1).count());
+            let mut all = body_lines.flat_map(|(line, text)| {
                 words(text).take_while(|word| !word.starts_with('#')).map(move |word| (line, word))
             });
             ply.fill(|_| all.next().map(|(line, word)| number(word, line, context)).transpose())?;

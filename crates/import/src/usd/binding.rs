@@ -65,17 +65,17 @@ impl Binding {
 impl Bindings {
     /// With those of a prim that lies under them.
     pub(super) fn with_those_of(&self, prim: &Timed) -> Result<Self> {
-        let mut own = Vec::new();
+        let mut bound = Vec::new();
         for name in prim.names()? {
             if let Some(rest) =
                 name.strip_prefix("material:binding").filter(|rest| rest.is_empty() || rest.starts_with(':'))
             {
-                own.extend(Binding::read(prim, name, rest)?);
+                bound.extend(Binding::read(prim, name, rest)?);
             }
         }
-        own.sort_by_key(|binding| binding.members.is_none());
+        bound.sort_by_key(|binding| binding.members.is_none());
         let mut all = self.clone();
-        all.0.extend((!own.is_empty()).then(|| own.into()));
+        all.0.extend((!bound.is_empty()).then(|| bound.into()));
         Ok(all)
     }
 

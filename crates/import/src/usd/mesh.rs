@@ -229,7 +229,9 @@ impl Unchecked {
         polygons.face_labels = vec![0; polygons.sizes.len()];
         for (subset, number) in subsets.iter().zip(0..) {
             subset.faces.iter().for_each(|&face| {
-                polygons.face_labels.get_mut(face as usize).into_iter().for_each(|own| *own = number)
+                if let Some(label) = polygons.face_labels.get_mut(face as usize) {
+                    *label = number;
+                }
             });
         }
         let mut is_used = vec![false; subsets.len()];

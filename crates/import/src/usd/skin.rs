@@ -139,14 +139,16 @@ impl Reader<'_> {
             let name = shape.name()?;
             let mut stops = vec![(1.0, name.clone(), "offsets")];
             for attribute in shape.names()? {
-                let Some(own) = attribute.strip_prefix("inbetweens:").filter(|own| !own.contains(':')) else {
+                let Some(inbetween) =
+                    attribute.strip_prefix("inbetweens:").filter(|rest| !rest.contains(':'))
+                else {
                     continue;
                 };
                 let stop =
                     shape.note(attribute, "weight")?.and_then(|weight| numbers(weight).first().copied());
                 stops.extend(
                     stop.filter(|stop| stop.is_normal())
-                        .map(|stop| (stop as f32, format!("{name}_{own}"), &**attribute)),
+                        .map(|stop| (stop as f32, format!("{name}_{inbetween}"), &**attribute)),
                 );
             }
             stops.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -49,8 +49,8 @@ impl Timeline {
 
     /// The stage's one run of time takes this `name`.
     pub(super) fn clips(&self, name: &str) -> Vec<Clip> {
-        let clip = |(own, _): &(String, _)| Clip {
-            name: if own.is_empty() { name } else { own }.to_owned(),
+        let clip = |(given, _): &(String, _)| Clip {
+            name: if given.is_empty() { name } else { given }.to_owned(),
             seconds: 0.0,
         };
         self.clips.iter().map(clip).collect()

@@ -32,7 +32,9 @@ fn operation(kind: &str, numbers: &[f64]) -> Option<DAffine3> {
     // An operation along one axis has one number.
     let vector = |others: f64| match axes[..] {
         [axis] => {
-            Some(DVec3::from_array(std::array::from_fn(|own| if own == axis { numbers[0] } else { others })))
+            Some(DVec3::from_array(std::array::from_fn(
+                |lane| if lane == axis { numbers[0] } else { others },
+            )))
         }
         _ => numbers.first_chunk().copied().map(DVec3::from),
     };

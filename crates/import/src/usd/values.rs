@@ -197,7 +197,7 @@ impl Timed {
 
     pub(super) fn has(&self, name: &str) -> Result<bool> {
         check_name(name)?;
-        Ok(self.names()?.iter().any(|own| own == name))
+        Ok(self.names()?.iter().any(|known| known == name))
     }
 
     /// Its type. This is the first thing asked of any prim, so its name is checked here.

@@ -285,8 +285,8 @@ impl Walk<'_> {
 
     /// The subsets of a mesh that have a material of their own, after the mesh itself, each with its material.
     fn bound_subsets(prim: &Timed, here: &Inherited) -> Result<Vec<(Option<Timed>, Option<Timed>)>> {
-        let material = |bindings: &Bindings, own: &Timed| {
-            bindings.material(own.prim.path()).map(|path| prim.at(prim.prim.stage().prim(path)))
+        let material = |bindings: &Bindings, bound: &Timed| {
+            bindings.material(bound.prim.path()).map(|path| prim.at(prim.prim.stage().prim(path)))
         };
         let mut subsets = vec![(None, material(&here.bindings, prim))];
         for child in prim.children()? {

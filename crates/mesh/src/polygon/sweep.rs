@@ -112,7 +112,7 @@ impl Sweep {
                     [Some(&region.0), region.1.as_ref()]
                         .into_iter()
                         .flatten()
-                        .for_each(|own| self.close(own, corner));
+                        .for_each(|chain| self.close(chain, corner));
                     continue;
                 }
                 chain = Some(self.pass(region, corner, true));
@@ -123,12 +123,12 @@ impl Sweep {
             } else if goes_on_right && !is_convex {
                 // The corner parts a region, and is joined to the latest corner there.
                 let region = regions.range_mut(..around).next_back()?.1;
-                let latest = |own: &Chain| own.corners.last().copied().map(alone);
-                let (own, second) = std::mem::take(region);
+                let latest = |chain: &Chain| chain.corners.last().copied().map(alone);
+                let (first_chain, second) = std::mem::take(region);
                 let (left, right) = match second {
-                    Some(second) => (own, second),
-                    None if own.is_on_left => (latest(&own)?, own),
-                    None => latest(&own).map(|other| (own, other))?,
+                    Some(second) => (first_chain, second),
+                    None if first_chain.is_on_left => (latest(&first_chain)?, first_chain),
+                    None => latest(&first_chain).map(|other| (first_chain, other))?,
                 };
                 *region = (self.extend(left, corner, false), None);
                 chain = Some(self.extend(right, corner, true));
@@ -148,9 +148,9 @@ pub(super) fn triangulate(flat: &[[f64; 2]], out: &mut Vec<u32>) -> bool {
     let point = |corner: usize| DVec2::from(flat[distinct[corner % distinct.len()]]);
     let inset = INSET * flat.as_flattened().iter().fold(0.0, |most: f64, x| most.max(x.abs()));
     let moved = |corner: usize| {
-        let [before, own, after] = [distinct.len() - 1, 0, 1].map(|step| point(corner + step));
-        let [arriving, leaving] = [own - before, after - own].map(DVec2::normalize);
-        own + inset * (arriving + leaving).perp().normalize_or(arriving) + 0.0
+        let [before, here, after] = [distinct.len() - 1, 0, 1].map(|step| point(corner + step));
+        let [arriving, leaving] = [here - before, after - here].map(DVec2::normalize);
+        here + inset * (arriving + leaving).perp().normalize_or(arriving) + 0.0
     };
     let mut sweep = Sweep { points: (0..distinct.len()).map(moved).collect(), triangles: Vec::new() };
     if sweep.run().is_none() {

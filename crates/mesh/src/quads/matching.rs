@@ -71,9 +71,9 @@ pub(super) fn matching(links: &[[Link; 3]]) -> Vec<Option<usize>> {
         Search { links, sides: vec![None; links.len()], path: Vec::new(), best: Vec::new(), best_gain: 0.0 };
     // Sorted into bins by their worth, so that this too is linear.
     let mut bins = vec![Vec::new(); 2048];
-    for (face, own) in links.iter().enumerate() {
+    for (face, of_face) in links.iter().enumerate() {
         for (side, link) in
-            own.iter().enumerate().filter(|(_, link)| link.worth > 0.0 && link.face as usize > face)
+            of_face.iter().enumerate().filter(|(_, link)| link.worth > 0.0 && link.face as usize > face)
         {
             bins[((64.0 * link.worth) as usize).min(2047)].push((face as u32, side as u8));
         }

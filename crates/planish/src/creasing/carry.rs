@@ -62,8 +62,8 @@ impl Atlas {
     fn near(&self, point: Vec3A, reach: f32) -> Vec<(f32, u32)> {
         let mut found = Vec::<(f32, u32)>::new();
         self.boxes.near(point, reach * reach, &mut Vec::new(), |vertex| {
-            let own = (self.point(vertex).distance(point), vertex);
-            found.insert(found.partition_point(|other| *other < own), own);
+            let candidate = (self.point(vertex).distance(point), vertex);
+            found.insert(found.partition_point(|other| *other < candidate), candidate);
             found.truncate(MOST[0]);
             // Just under the last, so that a heap of equal points is not gone through.
             found.get(MOST[0] - 1).map_or(reach * reach, |last| last.0.powi(2).next_down())
@@ -78,14 +78,14 @@ impl Atlas {
         let along = self.point(to) - self.point(from);
         let share = |vertex: u32| (self.point(vertex) - start).dot(along) / along.length_squared();
         let stray = |vertex: u32| self.point(vertex).distance(start + share(vertex) * along) / along.length();
-        let mut own = from;
+        let mut reached = from;
         let mut pieces = Vec::new();
-        while !self.edges.contains(&site(0, [own, to]).1) {
+        while !self.edges.contains(&site(0, [reached, to]).1) {
             let ring = topology
                 .adjacency()
                 .ok()?
                 .rings
-                .at(own as usize)
+                .at(reached as usize)
                 .iter()
                 .take(MOST[1])
                 .map(|&corner| corner as usize);
@@ -93,13 +93,13 @@ impl Atlas {
                 ring.flat_map(|corner| [topology.layout().next(corner), topology.layout().previous(corner)]);
             let ahead = around
                 .map(|corner| topology.indices()[corner])
-                .filter(|&next| share(own) < share(next) && share(next) < 1.0);
+                .filter(|&next| share(reached) < share(next) && share(next) < 1.0);
             let next = ahead
                 .min_by(|&a, &b| stray(a).total_cmp(&stray(b)))
                 .filter(|&next| stray(next) < BEND && pieces.len() < MOST[1])?;
-            pieces.push([std::mem::replace(&mut own, next), next]);
+            pieces.push([std::mem::replace(&mut reached, next), next]);
         }
-        pieces.push([own, to]);
+        pieces.push([reached, to]);
         Some(pieces)
     }
 
@@ -127,21 +127,21 @@ fn shortest_edges(mesh: &Mesh) -> Vec<f32> {
 impl Creasing {
     /// The same sharpness on other cages, and how many sites could not be found there.
     pub fn carried_to(&self, cages: &Asset) -> Result<(Self, usize), Error> {
-        let name = |own: &Prototype| own.instances.first().map(|instance| instance.path());
+        let name = |prototype: &Prototype| prototype.instances.first().map(|instance| instance.path());
         let by_name = HashMap::<_, _>::from_iter(cages.prototypes.iter().map(name).zip(0..));
         let mut sharpness = BTreeMap::new();
         let mut missing = HashSet::<Site>::new();
-        for (cage, own) in
-            self.cages.prototypes.iter().enumerate().filter(|own| self.on(own.0).next().is_some())
+        for (cage, original) in
+            self.cages.prototypes.iter().enumerate().filter(|numbered| self.on(numbered.0).next().is_some())
         {
             let is_twin = |&other: &usize| {
                 cages
                     .prototypes
                     .get(other)
-                    .is_some_and(|other| has_same_faces(own.mesh.topology(), other.mesh.topology()))
+                    .is_some_and(|other| has_same_faces(original.mesh.topology(), other.mesh.topology()))
             };
             let in_order = Some(cage).filter(|_| cages.prototypes.len() == self.cages.prototypes.len());
-            match by_name.get(&name(own)).copied().into_iter().chain(in_order).find(is_twin) {
+            match by_name.get(&name(original)).copied().into_iter().chain(in_order).find(is_twin) {
                 Some(twin) => sharpness.extend(self.on(cage).map(|(ends, value)| ((twin, ends), value))),
                 None => missing.extend(self.on(cage).map(|(ends, _)| (cage, ends))),
             }
@@ -172,7 +172,7 @@ impl Creasing {
                     - origin;
                 atlas.near(point.as_vec3a(), REACH * stretch * reaches[vertex as usize])
             };
-            for (ends, sharpness) in self.on(cage).filter(|own| wanted.contains(&(cage, own.0))) {
+            for (ends, sharpness) in self.on(cage).filter(|tag| wanted.contains(&(cage, tag.0))) {
                 let pieces = if is_alike {
                     Some(vec![ends.map(|end| end + first as u32)])
                 } else {
@@ -181,9 +181,9 @@ impl Creasing {
                 for piece in pieces.into_iter().flatten() {
                     let (target, mesh, first, _) =
                         targets[targets.partition_point(|target| target.2 <= piece[0] as usize) - 1];
-                    let own = piece.map(|end| end.wrapping_sub(first as u32));
-                    if (own[1] as usize) < mesh.positions().len() {
-                        found.insert(site(target, own), sharpness);
+                    let local_ends = piece.map(|end| end.wrapping_sub(first as u32));
+                    if (local_ends[1] as usize) < mesh.positions().len() {
+                        found.insert(site(target, local_ends), sharpness);
                         missing.remove(&(cage, ends));
                     }
                 }

@@ -30,7 +30,8 @@ impl Creasing {
     /// The creases and corners that some cages have.
     pub fn of(cages: &Asset) -> Self {
         let mut sharpness = BTreeMap::new();
-        for (cage, topology) in cages.prototypes.iter().map(|own| own.mesh.topology()).enumerate() {
+        for (cage, topology) in cages.prototypes.iter().map(|prototype| prototype.mesh.topology()).enumerate()
+        {
             let edges = topology.creases().iter().filter(|crease| crease.vertices[0] != crease.vertices[1]);
             sharpness.extend(edges.map(|crease| (site(cage, crease.vertices), crease.sharpness)));
             sharpness.extend(
@@ -51,7 +52,7 @@ impl Creasing {
     /// The cages with this sharpness: over their own, or in place of it.
     pub fn applied(&self, keeps_own: bool) -> Result<Asset, Error> {
         let mut cages = self.cages.clone();
-        for (cage, mesh) in cages.prototypes.iter_mut().map(|own| &mut own.mesh).enumerate() {
+        for (cage, mesh) in cages.prototypes.iter_mut().map(|prototype| &mut prototype.mesh).enumerate() {
             let old = mesh.topology();
             let stays = |ends| keeps_own && !self.sharpness.contains_key(&site(cage, ends));
             let creases = old.creases().iter().copied().filter(|crease| stays(crease.vertices));

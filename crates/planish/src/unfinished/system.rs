@@ -125,6 +125,8 @@ impl Unfinished {
 
 impl Drop for Unfinished {
     fn drop(&mut self) {
-        self.temporary.iter().for_each(|temporary| unfinished().retain(|path| *path != **temporary));
+        if let Some(temporary) = &self.temporary {
+            unfinished().retain(|path| *path != **temporary);
+        }
     }
 }

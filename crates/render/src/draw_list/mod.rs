@@ -60,7 +60,7 @@ impl<'a> DrawList<'a> {
         let base = Uniforms {
             model_clip: frame.matrices.map_or_else(
                 || frame.camera.projection(viewport[0] / viewport[1], reach(frame)),
-                |own| own.reversed(),
+                |matrices| matrices.reversed(),
             ),
             viewport,
             line_width: display.line_width,
@@ -266,7 +266,7 @@ impl<'a> DrawList<'a> {
         };
         for (chunk, look, range) in spans(object, range_of) {
             let LinePaint { color, line_tone } = LinePaint::on(look.color, &display);
-            let whole = Uniforms {
+            let of_lines = Uniforms {
                 color,
                 line_tone,
                 spacing,
@@ -277,10 +277,10 @@ impl<'a> DrawList<'a> {
             let geometry =
                 Primitives::Edges(chunk, if display.isolines { &chunk.isolines } else { &chunk.edges });
             if display.hidden == Hidden::Dashed {
-                let uniforms = self.number(thinner(whole));
+                let uniforms = self.number(thinner(of_lines));
                 self.draws.push(Draw { kind: Kind::DashedRibbons, uniforms, geometry, range: range.clone() });
             }
-            let uniforms = self.number(whole);
+            let uniforms = self.number(of_lines);
             self.draws.push(Draw { kind, uniforms, geometry, range });
         }
     }
@@ -289,7 +289,7 @@ impl<'a> DrawList<'a> {
         let display = self.frame.display;
         let placed = self.placed(&overlay.placement);
         let color = display.line_color.filter(|_| !overlay.keeps_color).map(opaque);
-        let mut own = Uniforms {
+        let mut of_overlay = Uniforms {
             color: color.unwrap_or([1.0; 4]),
             flags: placed.flags + u32::from(color.is_some()) * ONE_COLOR,
             ..placed
@@ -301,15 +301,15 @@ impl<'a> DrawList<'a> {
             })
         };
         if overlay.can_be_dashed && display.hidden == Hidden::Dashed {
-            let uniforms = self.number(thinner(own));
+            let uniforms = self.number(thinner(of_overlay));
             self.draws.extend(draws(Kind::DashedSegments, uniforms));
         }
-        let uniforms = self.number(own);
+        let uniforms = self.number(of_overlay);
         self.draws.extend(draws(Kind::Segments, uniforms));
         if let Some(body) = overlay.body.filter(|_| display.hides()) {
-            own.color[3] = SUNKEN;
+            of_overlay.color[3] = SUNKEN;
             let depths = self.depth_of(&Object { placement: overlay.placement, ..Object::new(body) });
-            let uniforms = self.number(own);
+            let uniforms = self.number(of_overlay);
             self.top_draws.extend(depths.into_iter().chain(draws(Kind::Segments, uniforms)));
         }
     }

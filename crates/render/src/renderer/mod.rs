@@ -242,7 +242,7 @@ impl Renderer {
         Ok(self
             .legend
             .as_ref()
-            .map(|own| own.1.view.texture())
+            .map(|legend| legend.1.view.texture())
             .map(|image| [image.width() as f32, image.height() as f32]))
     }
 
@@ -289,9 +289,9 @@ impl Renderer {
         };
         let view = target.create_view(&Default::default());
         let depth = self.attachment(Attachment::Depth, size, DEPTH_FORMAT, samples);
-        let own =
+        let offscreen =
             (is_rough || samples > 1).then(|| self.attachment(Attachment::Color, size, format, samples));
-        let last = match &own {
+        let last = match &offscreen {
             Some(rough) if is_rough => {
                 self.pass(
                     encoder,

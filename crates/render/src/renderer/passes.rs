@@ -61,12 +61,12 @@ impl Renderer {
                 batch.push(draw);
             }
             let is_last = pieces.peek().is_none();
-            let mut own = color.clone();
-            own.iter_mut()
-                .filter(|_| !is_last)
-                .for_each(|own| (own.resolve_target, own.ops.store) = (None, StoreOp::Store));
+            let mut of_pass = color.clone();
+            of_pass.iter_mut().filter(|_| !is_last).for_each(|attachment| {
+                (attachment.resolve_target, attachment.ops.store) = (None, StoreOp::Store)
+            });
             let mut pass =
-                begin_pass(encoder, own, depth, load, if is_last { store } else { StoreOp::Store });
+                begin_pass(encoder, of_pass, depth, load, if is_last { store } else { StoreOp::Store });
             layers.into_iter().for_each(|layers| pass.set_bind_group(2, layers, &[]));
             self.run(&mut pass, settings, uniforms, &batch);
             drop(pass);
@@ -119,8 +119,8 @@ impl Renderer {
                         let views = images
                             .0
                             .into_iter()
-                            .filter_map(|own| own.or(self.white.as_ref()))
-                            .map(|own| BindingResource::TextureView(&own.view));
+                            .filter_map(|image| image.or(self.white.as_ref()))
+                            .map(|image| BindingResource::TextureView(&image.view));
                         pass.set_bind_group(
                             1,
                             &self.bind(&self.pipelines.maps, &Vec::from_iter(views.chain([sampler]))),
@@ -151,9 +151,9 @@ impl Renderer {
                         (Kind::Smooth, image(Attachment::Color)),
                         (Kind::Cover, image(Attachment::Layers)),
                         (Kind::Ground, image(Attachment::Shadow)),
-                        (Kind::Legend, self.legend.as_ref().map(|own| &own.1.view)),
+                        (Kind::Legend, self.legend.as_ref().map(|legend| &legend.1.view)),
                     ];
-                    if let Some(&(_, Some(view))) = images.iter().find(|own| own.0 == *kind) {
+                    if let Some(&(_, Some(view))) = images.iter().find(|bound| bound.0 == *kind) {
                         pass.set_bind_group(1, &self.bind_image(view), &[]);
                     }
                     pass.draw(times(3), 0..1);

@@ -39,7 +39,7 @@ impl Renderer {
         )?;
         let mut load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
         for layer in [Layer::Next, Layer::Found].repeat(count).into_iter().chain([Layer::Rest]) {
-            let [before, own] = &depths;
+            let [before, current] = &depths;
             let color = (layer != Layer::Next).then(|| {
                 let ops = wgpu::Operations {
                     load: std::mem::replace(&mut load, LoadOp::Load),
@@ -55,7 +55,7 @@ impl Renderer {
             let settings = Pass { format: color.as_ref().map(|_| FORMAT), ..depth_only };
             let onto = (
                 color,
-                own,
+                current,
                 if layer == Layer::Found { LoadOp::Load } else { LoadOp::Clear(0.0) },
                 StoreOp::Store,
             );

@@ -61,14 +61,15 @@ impl Document {
     /// The edges of all the files that are shown.
     pub(crate) fn all_edges(&self) -> BTreeSet<Handle> {
         let mut all = BTreeSet::new();
-        for (id, object) in self.objects().filter(|own| own.1.is_visible(None)) {
-            for (cage, own) in object.model.asset().prototypes.iter().enumerate() {
+        for (id, object) in self.objects().filter(|open| open.1.is_visible(None)) {
+            for (cage, prototype) in object.model.asset().prototypes.iter().enumerate() {
                 all.extend(
-                    own.mesh
+                    prototype
+                        .mesh
                         .topology()
                         .edges()
                         .map(|edge| Handle::new(id, cage, edge.vertices))
-                        .filter(|own| !own.is_vertex()),
+                        .filter(|handle| !handle.is_vertex()),
                 );
             }
         }
@@ -99,16 +100,17 @@ impl Document {
     pub(crate) fn sharpen(&mut self, values: impl Iterator<Item = f32>) -> Result<(), Problem> {
         let changes = Vec::from_iter(self.selection.iter().copied().zip(values));
         let mut step = Step::new();
-        for own in changes.chunk_by(|a, b| a.0.object == b.0.object) {
-            let object = &mut self.objects[own[0].0.object];
+        for of_object in changes.chunk_by(|a, b| a.0.object == b.0.object) {
+            let object = &mut self.objects[of_object[0].0.object];
             let mut creasing = Creasing::clone(&object.edits.creasing);
             creasing.sharpness.extend(
-                own.iter()
+                of_object
+                    .iter()
                     .map(|(handle, value)| (handle.site(), value.max(0.0).clamp(0.0, INFINITELY_SHARP))),
             );
             if creasing.sharpness != object.edits.creasing.sharpness {
                 self.history.versions += 1;
-                step.push((own[0].0.object, object.edits.clone()));
+                step.push((of_object[0].0.object, object.edits.clone()));
                 object.set_edits(&Edits { creasing: Arc::new(creasing), version: self.history.versions })?;
             }
         }

@@ -28,13 +28,13 @@ enum Kind {
 
 pub(crate) fn flaws(cages: &Asset) -> Result<Vec<Flaws>, Error> {
     let mut all = BTreeMap::<Kind, Vec<Site>>::new();
-    for (cage, mesh) in cages.prototypes.iter().map(|own| &own.mesh).enumerate() {
+    for (cage, mesh) in cages.prototypes.iter().map(|prototype| &prototype.mesh).enumerate() {
         let topology = mesh.topology();
         let mut add = |kind, ends| all.entry(kind).or_default().push(site(cage, ends));
         let adjacency = topology.adjacency()?;
         for (&corner, kind) in adjacency.edges.iter().zip(&adjacency.kinds) {
             let ends =
-                [corner as usize, topology.layout().next(corner as usize)].map(|own| topology.indices()[own]);
+                [corner as usize, topology.layout().next(corner as usize)].map(|end| topology.indices()[end]);
             match kind {
                 EdgeKind::Interior => {}
                 EdgeKind::Boundary => add(Kind::Open, ends),

@@ -38,10 +38,10 @@ impl Handle {
 /// For each face at a vertex, the vertices before and after it there, and the face's number.
 pub(crate) fn wedges(topology: &Topology, vertex: u32) -> Vec<([u32; 2], usize)> {
     let layout = topology.layout();
-    let ring = topology.adjacency().map_or(&[][..], |own| own.rings.at(vertex as usize));
+    let ring = topology.adjacency().map_or(&[][..], |adjacency| adjacency.rings.at(vertex as usize));
     let wedge = |corner: usize| {
         (
-            [layout.previous(corner), layout.next(corner)].map(|own| topology.indices()[own]),
+            [layout.previous(corner), layout.next(corner)].map(|beside| topology.indices()[beside]),
             layout.face_of(corner),
         )
     };

@@ -93,7 +93,7 @@ impl Model {
 
     /// Of all its cages together.
     pub(crate) fn revision(&self) -> u64 {
-        self.revisions.iter().fold(0, |all, own| all.rotate_left(1).wrapping_add(*own))
+        self.revisions.iter().fold(0, |all, revision| all.rotate_left(1).wrapping_add(*revision))
     }
 
     pub(crate) fn flaws(&self) -> &[Flaws] {
@@ -109,7 +109,7 @@ impl Model {
             .asset()
             .prototypes
             .iter()
-            .map(|own| all.by_ref().take(own.instances.len()).collect())
+            .map(|prototype| all.by_ref().take(prototype.instances.len()).collect())
             .collect();
         let revisions = vec![0; source.asset().prototypes.len()];
         Self {

@@ -38,8 +38,8 @@ impl Depths {
                     if (y as f64) < middle.y { on(top, middle) } else { on(middle, bottom) },
                 ];
                 for x in between(a.x.min(b.x), a.x.max(b.x), size[0]) {
-                    let own = &mut nearest[y * size[0] + x];
-                    *own = own.max(a.lerp(b, (x as f64 - a.x) / (b.x - a.x)).z as f32);
+                    let pixel = &mut nearest[y * size[0] + x];
+                    *pixel = pixel.max(a.lerp(b, (x as f64 - a.x) / (b.x - a.x)).z as f32);
                 }
             }
         }

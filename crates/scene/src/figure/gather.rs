@@ -116,18 +116,20 @@ impl Drawn {
                 .keeping_patches(likely_kept_bytes(cage));
             let sketch = sketch_of(&surface, settings, &sight, budget, journal)?;
             let spacing = Some(refined_spacing(cage, 1)[1]);
-            for (part, line) in sketch
-                .parts
-                .iter()
-                .enumerate()
-                .flat_map(|(part, own)| sketch.lines[own.clone()].iter().map(move |line| (part, line)))
+            for (part, line) in
+                sketch.parts.iter().enumerate().flat_map(|(part, range)| {
+                    sketch.lines[range.clone()].iter().map(move |line| (part, line))
+                })
             {
                 let feature = overlay::sketched_feature(line);
-                let own = if let Course::Inside(own) = line.course { Some(own) } else { None };
+                let inner_spacing = if let Course::Inside(inner) = line.course { Some(inner) } else { None };
                 let is_marked = feature.is_some() && settings.shows_features();
-                if is_marked || display.shows_edges() && (own.is_none() || !display.isolines) {
+                if is_marked || display.shows_edges() && (inner_spacing.is_none() || !display.isolines) {
                     strokes.push((
-                        (feature.map_or(plain(line.ends), styled), [spacing.filter(|_| !is_marked), own]),
+                        (
+                            feature.map_or(plain(line.ends), styled),
+                            [spacing.filter(|_| !is_marked), inner_spacing],
+                        ),
                         Some(part),
                     ));
                 }
@@ -143,7 +145,7 @@ impl Drawn {
             let spacing = refined_spacing(cage, subdivision.level)[usize::from(display.isolines)];
             for edge in topology.edges() {
                 let ends = edge.vertices.map(point);
-                let sharpness = creases.get(&site(0, edge.vertices)).copied().filter(|&own| own > 0.0);
+                let sharpness = creases.get(&site(0, edge.vertices)).copied().filter(|&tagged| tagged > 0.0);
                 let feature = (edge.boundary || sharpness.is_some())
                     .then(|| Stroke::feature(ends, sharpness.filter(|_| !edge.boundary)));
                 let is_marked = feature.is_some() && settings.shows_features();
@@ -163,10 +165,10 @@ impl Drawn {
             marks.extend(overlay::hard_edges(contours, display));
         }
         if overlays.normals || cage.is_cloud() || !cage.elements().is_empty() {
-            let whole = if is_sketched { refined(&wanted.stand_in(subdivision))? } else { mesh.clone() };
-            marks.extend(overlay::elements(&whole));
+            let all_faces = if is_sketched { refined(&wanted.stand_in(subdivision))? } else { mesh.clone() };
+            marks.extend(overlay::elements(&all_faces));
             marks.extend(
-                overlays.normals.then(|| wanted.normal_lines(&whole)).transpose()?.into_iter().flatten(),
+                overlays.normals.then(|| wanted.normal_lines(&all_faces)).transpose()?.into_iter().flatten(),
             );
         }
         marks.extend(overlays.cage.then(|| overlay::cage(cage)).transpose()?.into_iter().flatten());
@@ -255,18 +257,18 @@ impl<'a> Gathered<'a> {
                 self.triangles.extend(self.viewpoint.triangles_on_screen(points));
             });
         }
-        for (spaced, _) in strokes.iter().filter(|own| own.1.is_none_or(|part| shown[part])) {
+        for (spaced, _) in strokes.iter().filter(|stroked| stroked.1.is_none_or(|part| shown[part])) {
             self.add_line(placement, *spaced, spaced.0.ends);
         }
         let (color, width) = overlay::silhouette_pen(self.settings);
         let Viewpoint { camera, size, .. } = self.viewpoint;
-        for piece in contours.iter().flat_map(|own| own.seen(&camera, size[1], placement, &shows)) {
+        for piece in contours.iter().flat_map(|traced| traced.seen(&camera, size[1], placement, &shows)) {
             let stroke = Stroke { ends: piece.ends.map(Into::into), color, width, kind: Kind::Outline };
             self.add_line(placement, (stroke, [None; 2]), piece.probes.map(Into::into));
         }
     }
 
-    fn add_line(&mut self, placement: &DAffine3, (stroke, [shared, own]): Spaced, probes: [[f32; 3]; 2]) {
+    fn add_line(&mut self, placement: &DAffine3, (stroke, [shared, inner]): Spaced, probes: [[f32; 3]; 2]) {
         let Viewpoint { camera, size, .. } = self.viewpoint;
         let display = &self.settings.display;
         let view = camera.view() * *placement;
@@ -288,7 +290,7 @@ impl<'a> Gathered<'a> {
         let crowding =
             shared.map_or(1.0, |spacing| (spacing * pixels / (4.0 * display.line_width)).clamp(0.1, 1.0));
         let fade =
-            own.map_or(1.0, |spacing| (2.0 * (spacing * pixels / CLOSEST_LINES - 1.0)).clamp(0.0, 1.0));
+            inner.map_or(1.0, |spacing| (2.0 * (spacing * pixels / CLOSEST_LINES - 1.0)).clamp(0.0, 1.0));
         let [red, green, blue, alpha] = stroke.color;
         let color = planish_mesh::srgb_color(display.line_color.map_or([red, green, blue], linear_color));
         let pen = Pen {

@@ -24,7 +24,7 @@ pub(super) struct Path {
 /// An end is known by twice its line's number, plus one if it is the second. Gives each the end that it is joined to.
 fn partners(lines: &[Line]) -> Vec<Option<u32>> {
     let mut meetings = FxHashMap::<_, Vec<u32>>::default();
-    for (line, number) in lines.iter().zip(0..).filter(|own| own.0.ends[0] != own.0.ends[1]) {
+    for (line, number) in lines.iter().zip(0..).filter(|numbered| numbered.0.ends[0] != numbered.0.ends[1]) {
         for end in 0..2 {
             // Lines that only cross are far apart in depth.
             let place =
@@ -78,16 +78,16 @@ fn simplified(points: &[DVec2]) -> Vec<DVec2> {
     while let (Some(&from), Some(&to)) = (kept.last(), ahead.last()) {
         let start = points[from];
         let along = points[to] - points[from];
-        let stray = |own: usize| {
-            points[own].distance(
+        let stray = |number: usize| {
+            points[number].distance(
                 start
                     + along
-                        * ((points[own] - start).dot(along) / along.length_squared().max(1e-30))
+                        * ((points[number] - start).dot(along) / along.length_squared().max(1e-30))
                             .clamp(0.0, 1.0),
             )
         };
         match (from + 1..to)
-            .map(|own| (stray(own), own))
+            .map(|number| (stray(number), number))
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .filter(|worst| worst.0 > GRAIN)
         {
@@ -95,7 +95,7 @@ fn simplified(points: &[DVec2]) -> Vec<DVec2> {
             None => kept.extend(ahead.pop()),
         }
     }
-    kept.into_iter().map(|own| points[own]).collect()
+    kept.into_iter().map(|number| points[number]).collect()
 }
 
 /// The runs of a chain, each with whether it is seen. Where it leaves the picture there is a run with no points.
@@ -119,7 +119,7 @@ fn runs(chain: &[u32], lines: &[Line], screen: &Screen) -> Vec<(bool, Vec<DVec2>
         let probes = inside.map(|share| probes[0].lerp(probes[1], share));
         let stops =
             Vec::from_iter([0.0].into_iter().chain(screen.hidden(probes).into_iter().flatten()).chain([1.0]));
-        for (number, pair) in stops.windows(2).enumerate().filter(|own| own.1[0] < own.1[1]) {
+        for (number, pair) in stops.windows(2).enumerate().filter(|span| span.1[0] < span.1[1]) {
             add(number % 2 == 0, &[ends[0].lerp(ends[1], pair[0]), ends[0].lerp(ends[1], pair[1])]);
         }
         if inside[1] < 1.0 {
@@ -131,10 +131,11 @@ fn runs(chain: &[u32], lines: &[Line], screen: &Screen) -> Vec<(bool, Vec<DVec2>
 
 /// Joins to its neighbours each tiny run of a kind that has at least so many of the other kind.
 fn turn_crumbs(runs: &mut Vec<(bool, Vec<DVec2>)>, is_seen: bool, neighbours: usize) {
-    for own in 0..runs.len() {
-        let others = [own.wrapping_sub(1), own + 1].into_iter().filter_map(|other| runs.get(other));
+    for current in 0..runs.len() {
+        let others = [current.wrapping_sub(1), current + 1].into_iter().filter_map(|other| runs.get(other));
         let count = others.filter(|other| !other.1.is_empty() && other.0 != is_seen).count();
-        runs[own].0 ^= runs[own].0 == is_seen && count >= neighbours && length(&runs[own].1) < CRUMB;
+        runs[current].0 ^=
+            runs[current].0 == is_seen && count >= neighbours && length(&runs[current].1) < CRUMB;
     }
     runs.dedup_by(|next, last| {
         let is_joined = next.0 == last.0 && !next.1.is_empty() && !last.1.is_empty();

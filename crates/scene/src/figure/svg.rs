@@ -64,8 +64,10 @@ pub(super) fn svg(paths: &[Path], names: &[String], display: &Display, [width, h
         let kind = group[0].pen.kind;
         let mut counts = BTreeMap::<Pen, usize>::new();
         group.iter().for_each(|path| *counts.entry(Pen { object: 0, ..path.pen }).or_default() += 1);
-        let shared =
-            attributes(counts.iter().max_by_key(|own| own.1).map_or(&group[0].pen, |own| own.0), display);
+        let shared = attributes(
+            counts.iter().max_by_key(|counted| counted.1).map_or(&group[0].pen, |counted| counted.0),
+            display,
+        );
         let [dash, gap] = [3.0, 2.0].map(|share| rounded(share * display.line_width.max(1.0)));
         let ends = if kind == Kind::Hidden {
             format!("stroke-dasharray=\"{dash} {gap}\"")
@@ -80,9 +82,11 @@ pub(super) fn svg(paths: &[Path], names: &[String], display: &Display, [width, h
         for object in group.chunk_by(|a, b| a.pen.object == b.pen.object) {
             text += &format!("<g><title>{}</title>\n", escaped(&names[object[0].pen.object as usize]));
             for path in object {
-                let own: String =
-                    attributes(&path.pen, display).into_iter().filter(|own| !shared.contains(own)).collect();
-                text += &format!("<path{own} d=\"{}\"/>\n", steps(path));
+                let differing: String = attributes(&path.pen, display)
+                    .into_iter()
+                    .filter(|attribute| !shared.contains(attribute))
+                    .collect();
+                text += &format!("<path{differing} d=\"{}\"/>\n", steps(path));
             }
             text += "</g>\n";
         }

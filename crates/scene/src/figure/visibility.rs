@@ -27,8 +27,8 @@ const TRIALS: [usize; 2] = [4_000_000, 1024];
 /// What is left of a stretch where a value that goes evenly from `a` to `b` is not negative.
 fn clipped([low, high]: Stretch, [a, b]: [f64; 2]) -> Option<Stretch> {
     let cut = a / (a - b);
-    let own = [if a >= 0.0 { low } else { low.max(cut) }, if b >= 0.0 { high } else { high.min(cut) }];
-    ((a >= 0.0 || b >= 0.0) && own[0] < own[1]).then_some(own)
+    let clipped = [if a >= 0.0 { low } else { low.max(cut) }, if b >= 0.0 { high } else { high.min(cut) }];
+    ((a >= 0.0 || b >= 0.0) && clipped[0] < clipped[1]).then_some(clipped)
 }
 
 fn hidden_by([p, q, r]: [DVec3; 3], ends: [DVec3; 2]) -> Option<Stretch> {
@@ -61,7 +61,7 @@ impl Screen {
             let [a, b, c] = triangle.map(DVec3::truncate);
             let [low, high] = [a.min(b).min(c).max(corners[0]), a.max(b).max(c).min(corners[1])];
             ((b - a).perp_dot(c - a).abs() > 0.0 && low.cmple(high).all())
-                .then(|| ([low, high].map(|own| own.extend(0.0).as_vec3a()), number))
+                .then(|| ([low, high].map(|corner| corner.extend(0.0).as_vec3a()), number))
         });
         Self {
             boxes: Boxes::new(boxes.collect()),

@@ -82,7 +82,7 @@ impl Scene {
         let old = self.sharpness(&Vec::from_iter(self.document.selection.iter().copied()));
         let least = old.iter().copied().fold(f32::MAX, f32::min);
         self.edit(|document| {
-            let result = document.sharpen(old.iter().map(|&own| value(own, least)));
+            let result = document.sharpen(old.iter().map(|&sharpness| value(sharpness, least)));
             document.history.is_open &= goes_on;
             result
         });

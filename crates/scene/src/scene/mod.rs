@@ -116,7 +116,7 @@ impl Scene {
             }
             Command::SetSharpness(value) => self.sharpen(|_, _| value, false),
             Command::DragSharpness(value) => self.sharpen(|_, _| value, true),
-            Command::StepSharpness(step) => self.sharpen(|own, _| own + step, false),
+            Command::StepSharpness(step) => self.sharpen(|sharpness, _| sharpness + step, false),
             Command::ToggleSharp => {
                 self.sharpen(|_, least| if least < INFINITELY_SHARP { INFINITELY_SHARP } else { 0.0 }, false)
             }
@@ -133,15 +133,15 @@ impl Scene {
 
             Command::Export(id, path, export) => self.export(id, path, export),
             Command::SetNormals(id, normals) => {
-                self.document.objects.get_mut(id).into_iter().for_each(|object| object.normals = normals);
+                if let Some(object) = self.document.objects.get_mut(id) {
+                    object.normals = normals;
+                }
                 self.request();
             }
             Command::SetVisible(id, group, is_visible) => {
-                self.document
-                    .objects
-                    .get_mut(id)
-                    .into_iter()
-                    .for_each(|object| object.set_visible(group.clone(), is_visible));
+                if let Some(object) = self.document.objects.get_mut(id) {
+                    object.set_visible(group, is_visible);
+                }
             }
             Command::ToggleOrthographic => self.camera.orthographic ^= true,
             Command::Look(view) => {
@@ -184,7 +184,11 @@ impl Scene {
         self.watch = None;
         if document.settings.watch {
             let shared = Arc::downgrade(&self.shared);
-            let on_save = move || shared.upgrade().iter().for_each(|shared| shared.send(Outcome::Changed));
+            let on_save = move || {
+                if let Some(shared) = shared.upgrade() {
+                    shared.send(Outcome::Changed);
+                }
+            };
             match watch(document.stamps(), on_save) {
                 Ok(watch) => self.watch = Some(watch),
                 Err(problem) => self.journal.warnings.push(problem),
@@ -204,7 +208,12 @@ impl Scene {
 
     fn forget_old_versions(&self) {
         let versions = self.document.models().chain(self.document.posed_models()).flat_map(|model| {
-            model.revisions.iter().copied().chain([0, model.revision()]).map(|own| (model.serial, own))
+            model
+                .revisions
+                .iter()
+                .copied()
+                .chain([0, model.revision()])
+                .map(|revision| (model.serial, revision))
         });
         let versions = std::collections::HashSet::<_>::from_iter(versions);
         self.shared.cache.retain(|key| versions.contains(&(key.serial, key.revision)));

@@ -55,13 +55,13 @@ impl Scene {
     pub fn journal(&self) -> Journal {
         let mut all = Journal::default();
         for cages in self.shown.objects.chunk_by(|a, b| a.wanted.id == b.wanted.id) {
-            let whole = [
+            let of_model = [
                 cages[0].wanted.model.journal(),
                 &cages[0].appearance.1,
                 &cages[0].cages.1,
                 &cages[0].advice.1,
             ];
-            whole
+            of_model
                 .into_iter()
                 .chain(cages.iter().map(|built| &built.surface.1))
                 .for_each(|journal| all.merge(journal));

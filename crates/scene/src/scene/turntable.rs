@@ -20,8 +20,8 @@ fn swept(points: &[[f64; 3]], centre: DVec3, [right, up, _]: [DVec3; 3]) -> Vec<
     let polar = points
         .iter()
         .map(|&point| DVec3::from(point) - centre)
-        .map(|own| (own.dot(up), own.reject_from_normalized(up).length()));
-    let reach = polar.clone().fold(f64::MIN_POSITIVE, |most, own| most.max(own.0.abs()));
+        .map(|offset| (offset.dot(up), offset.reject_from_normalized(up).length()));
+    let reach = polar.clone().fold(f64::MIN_POSITIVE, |most, point| most.max(point.0.abs()));
     let mut layers = [None::<[f64; 3]>; LAYERS + 1];
     for (height, radius) in polar {
         let layer = &mut layers[((height / reach + 1.0) * LAYERS as f64 / 2.0) as usize];
@@ -65,7 +65,11 @@ impl Scene {
             if first.orthographic { 1.0 } else { -first.view().transform_point3(point.into()).z as f32 }
         };
         let is_in_view = |point: &[f64; 3]| {
-            first.project(*point, size).iter().zip(size).all(|(own, side)| own.abs() < 3.0 * f64::from(side))
+            first
+                .project(*point, size)
+                .iter()
+                .zip(size)
+                .all(|(along, side)| along.abs() < 3.0 * f64::from(side))
         };
         let least_depth = Some(rims.iter().map(depth).fold(1.0, f32::min))
             .filter(|&least| least > NEAREST && rims.iter().all(is_in_view));

@@ -20,8 +20,9 @@ const LEAST: u64 = 1 << 16;
 
 /// The memory for some images, if none is left with more than `most` bytes of pixels.
 fn bytes_for(images: &[Needs], most: u64) -> u64 {
-    let kept = images.iter().map(|own| PER_IMAGE + own.pixels.min(most) * 4 / 3);
-    kept.sum::<u64>() + images.iter().map(|own| own.peak + COPIES * own.pixels.min(most)).max().unwrap_or(0)
+    let kept = images.iter().map(|image| PER_IMAGE + image.pixels.min(most) * 4 / 3);
+    kept.sum::<u64>()
+        + images.iter().map(|image| image.peak + COPIES * image.pixels.min(most)).max().unwrap_or(0)
 }
 
 /// An image's recipe, and for colour the least alpha that counts as solid, if it is cut out or opaque.
@@ -69,7 +70,7 @@ impl Appearance {
 
     /// With nothing loaded yet.
     fn of(model: &Model, fallback: Option<&Path>) -> Self {
-        let materials = model.asset().prototypes.iter().flat_map(|own| own.mesh.materials());
+        let materials = model.asset().prototypes.iter().flat_map(|prototype| prototype.mesh.materials());
         let files =
             materials.flat_map(|material| material.textures.values()).map(|texture| (&texture.path, texture));
         // The reader has warned of those that are missing.
@@ -87,10 +88,10 @@ impl Appearance {
         let mut seen = HashSet::new();
         let mut images = Vec::new();
         plain.textures.extend(self.fallback.clone().map(|texture| (TextureSlot::Diffuse, texture)));
-        let used = model.asset().prototypes.iter().flat_map(|own| {
-            BTreeSet::from_iter(own.mesh.labels().map(|labels| labels.material))
+        let used = model.asset().prototypes.iter().flat_map(|prototype| {
+            BTreeSet::from_iter(prototype.mesh.labels().map(|labels| labels.material))
                 .into_iter()
-                .map(|number| self.material(&own.mesh, number))
+                .map(|number| self.material(&prototype.mesh, number))
         });
         for material in [plain].into_iter().chain(used) {
             let is_new = |&map: &Map| {
@@ -124,25 +125,27 @@ impl Appearance {
         (budget, share): (Budget, u64),
         journal: &mut Journal,
     ) -> Result<Self, Problem> {
-        let mut own = Self::of(model, fallback);
-        if fallback.is_some() && model.asset().prototypes.iter().all(|own| own.mesh.uvs().is_none()) {
+        let mut appearance = Self::of(model, fallback);
+        if fallback.is_some()
+            && model.asset().prototypes.iter().all(|prototype| prototype.mesh.uvs().is_none())
+        {
             journal.warnings.push(
                 Problem::new(Code::NoUvs, "it has no UVs, so the texture is not shown").in_file(model.path()),
             );
         }
-        let images = own.images(model);
+        let images = appearance.images(model);
         let recipes =
             Vec::from_iter(images.iter().filter_map(|(material, map)| {
                 Some((Recipe::new(material, *map, |_| true)?, *map, material))
             }));
-        let needs = Vec::from_iter(recipes.iter().map(|own| own.0.needs()));
+        let needs = Vec::from_iter(recipes.iter().map(|recipe| recipe.0.needs()));
         budget.check("drawing it with its textures", bytes_for(&needs, LEAST))?;
         let most = (0..17)
             .rev()
             .map(|step| LEAST << step)
             .find(|&most| bytes_for(&needs, most) <= share)
             .unwrap_or(LEAST);
-        if let count @ 1.. = needs.iter().filter(|own| own.pixels > most).count() {
+        if let count @ 1.. = needs.iter().filter(|image| image.pixels > most).count() {
             let message = format!(
                 "to fit in memory, {count} of its textures are drawn smaller: at most {} pixels each",
                 grouped(most / 4)
@@ -165,9 +168,9 @@ impl Appearance {
             };
             // Cutting out before the mipmaps are made lets them keep the coverage.
             let key = key(&recipe, map, material);
-            key.1.into_iter().for_each(|least| {
-                image.pixels.pixels_mut().for_each(|pixel| pixel[3] = 255 * u8::from(pixel[3] >= least))
-            });
+            if let Some(least) = key.1 {
+                image.pixels.pixels_mut().for_each(|pixel| pixel[3] = 255 * u8::from(pixel[3] >= least));
+            }
             image.shrink(most);
             let upload =
                 if matches!(map, Map::Color | Map::Emissive) { Texture::new } else { Texture::of_numbers };
@@ -177,10 +180,10 @@ impl Appearance {
                 image.pixels.dimensions().into(),
                 image.pixels.as_chunks().0,
             )?;
-            own.bytes += PER_IMAGE + image.pixels.len() as u64 * 4 / 3;
-            own.textures.insert(key, (texture, image.tiles));
+            appearance.bytes += PER_IMAGE + image.pixels.len() as u64 * 4 / 3;
+            appearance.textures.insert(key, (texture, image.tiles));
         }
-        Ok(own)
+        Ok(appearance)
     }
 
     pub(crate) fn look<'a>(&'a self, mesh: &Mesh, number: Option<u32>) -> Look<'a> {

@@ -53,14 +53,14 @@ impl Contours {
                 Options::default().creases(mesh.topology().is_refined()).smooth_angle(Some(HARD_ANGLE));
             mesh = mesh.clone().with_normals(Some(corner_normals(&mesh, &options)?))?;
         }
-        let mut own = Self {
+        let mut contours = Self {
             triangles: mesh.triangles(),
             mesh,
             hinges: Vec::new(),
             tolerance: if is_sketch { 0.25 } else { f32::MAX },
         };
-        let adjacency = own.mesh.topology().adjacency()?;
-        let layout = own.mesh.topology().layout();
+        let adjacency = contours.mesh.topology().adjacency()?;
+        let layout = contours.mesh.topology().layout();
         let inner = adjacency
             .edges
             .iter()
@@ -71,10 +71,10 @@ impl Contours {
             .map(|corner| (corner, adjacency.twins[corner] as usize))
             .map(|(a, b)| [a, layout.next(a), layout.next(b), b].map(|corner| corner as u32));
         let is_split = |[a, b, c, d]: &[u32; 4]| {
-            [(a, c), (b, d)].iter().any(|&(&left, &right)| own.knot(left)[1] != own.knot(right)[1])
+            [(a, c), (b, d)].iter().any(|&(&left, &right)| contours.knot(left)[1] != contours.knot(right)[1])
         };
-        own.hinges = sides.filter(is_split).collect();
-        Ok(own)
+        contours.hinges = sides.filter(is_split).collect();
+        Ok(contours)
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -136,8 +136,8 @@ impl Contours {
         let trace = |triangles: &[[u32; 3]], pieces: &mut Vec<Piece>| {
             for corners in triangles {
                 let knots = corners.map(|corner| self.knot(corner)).map(|knot| (knot, facing(knot)));
-                let Some(odd) = (0..3).find(|&own| {
-                    (1..3).all(|step| (knots[own].1 < 0.0) != (knots[(own + step) % 3].1 < 0.0))
+                let Some(odd) = (0..3).find(|&knot| {
+                    (1..3).all(|step| (knots[knot].1 < 0.0) != (knots[(knot + step) % 3].1 < 0.0))
                 }) else {
                     continue;
                 };

@@ -38,11 +38,14 @@ pub(crate) fn gaussian_curvature(mesh: &Mesh) -> Result<Vec<f32>, Error> {
     for face in mesh.topology().faces() {
         let share = vector_area(positions, face).length() / face.len() as f64;
         for (slot, &vertex) in face.iter().enumerate() {
-            let [own, next, previous] = [0, 1, face.len() - 1]
+            let [here, next, previous] = [0, 1, face.len() - 1]
                 .map(|step| Vec3::from(positions[face[(slot + step) % face.len()] as usize]).as_dvec3());
             let [lack, area] = sums[vertex as usize];
             sums[vertex as usize] = [
-                lack - (next - own).cross(previous - own).length().atan2((next - own).dot(previous - own)),
+                lack - (next - here)
+                    .cross(previous - here)
+                    .length()
+                    .atan2((next - here).dot(previous - here)),
                 area + share,
             ];
         }

@@ -74,17 +74,18 @@ impl Drawable {
             log::info!("{}: these normals are made on the CPU", model.name());
             return Ok(None);
         }
-        let mut own = Journal::default();
+        let mut of_gpu = Journal::default();
         let options = planish_subdiv_gpu::Options::default().limit(subdivision.refining.limit).flat(is_flat);
         let mut evaluator =
-            own.time(Stage::Subdivide, || evaluate(gpu, kernels, cage, subdivision.level, &options))?;
+            of_gpu.time(Stage::Subdivide, || evaluate(gpu, kernels, cage, subdivision.level, &options))?;
         if let Some(colored) = colored {
             evaluator.set_attributes(gpu.device(), colored)?;
         } else if cage.uvs().is_some() || cage.colors().is_some() {
-            let refined = own.time(Stage::Subdivide, || on_gpu::refined(gpu, kernels, cage, subdivision))?;
+            let refined =
+                of_gpu.time(Stage::Subdivide, || on_gpu::refined(gpu, kernels, cage, subdivision))?;
             evaluator.set_attributes(gpu.device(), &refined)?;
         }
-        journal.merge(&own);
+        journal.merge(&of_gpu);
         Ok(Some(Self {
             mesh: evaluator.mesh().clone(),
             labels: cage.parts().iter().map(|part| part.labels.clone()).collect(),

@@ -29,8 +29,9 @@ impl Quantity {
             (0.0254, ["1/in", "1/in²", "in"]),
             (0.3048, ["1/ft", "1/ft²", "ft"]),
         ];
-        let known =
-            UNITS.iter().find(|unit| meters_per_unit.is_some_and(|own| (own / unit.0 - 1.0).abs() < 1e-4));
+        let known = UNITS
+            .iter()
+            .find(|unit| meters_per_unit.is_some_and(|meters| (meters / unit.0 - 1.0).abs() < 1e-4));
         let [mean, gaussian, distance] = known.map_or(["1/unit", "1/unit²", "model units"], |unit| unit.1);
         match self {
             Self::Mean => ["Mean curvature", mean],
@@ -47,8 +48,8 @@ impl Quantity {
             Self::Gaussian => (24.0 / size).powi(2),
             Self::Distance => {
                 let greatest = values
-                    .filter(|own| own.is_finite())
-                    .fold(1e-4 * size, |most, own| most.max(own.abs().into()));
+                    .filter(|value| value.is_finite())
+                    .fold(1e-4 * size, |most, value| most.max(value.abs().into()));
                 let decade = 10f64.powf(greatest.log10().floor());
                 (greatest / decade).ceil() * decade
             }
@@ -104,9 +105,10 @@ impl Measured<'_> {
 
     pub(crate) fn distances(&self, reference: &Reference) -> Result<Vec<f32>, Problem> {
         let (positions, normals) = match self.exact(0.0).map_err(Problem::from)? {
-            Some((surface, places)) => {
-                surface.points(&places).map(|own| (own.positions, own.normals)).map_err(Problem::from)?
-            }
+            Some((surface, places)) => surface
+                .points(&places)
+                .map(|points| (points.positions, points.normals))
+                .map_err(Problem::from)?,
             None => (self.refined.positions().to_vec(), vertex_normals(self.refined, Weight::Angle)?),
         };
         let turn = self.placement.matrix3.inverse().transpose();
@@ -121,8 +123,8 @@ impl Measured<'_> {
         distances
             .iter_mut()
             .zip(self.refined.used_vertices())
-            .filter(|own| !own.1)
-            .for_each(|own| *own.0 = 0.0);
+            .filter(|marked| !marked.1)
+            .for_each(|marked| *marked.0 = 0.0);
         Ok(distances)
     }
 }

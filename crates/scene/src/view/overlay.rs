@@ -51,7 +51,7 @@ impl Stroke {
     /// Of a boundary, or of a crease that has this sharpness.
     pub(crate) fn feature(ends: [[f32; 3]; 2], sharpness: Option<f32>) -> Self {
         let (kind, color) =
-            sharpness.map_or((Kind::Boundary, BOUNDARY), |own| (Kind::Crease, sharpness_color(own)));
+            sharpness.map_or((Kind::Boundary, BOUNDARY), |tagged| (Kind::Crease, sharpness_color(tagged)));
         Self { ends, color, width: 1.8, kind }
     }
 }

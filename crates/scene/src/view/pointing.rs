@@ -84,7 +84,8 @@ impl Pointing {
                 let corner =
                     is_vertex.then(|| (a.truncate().distance(self.place) - self.reach, handle([from; 2]), a));
                 let edge = (point.truncate().distance(self.place), handle([from, to]), point);
-                self.candidates.extend(corner.into_iter().chain([edge]).filter(|own| own.0 <= self.reach));
+                self.candidates
+                    .extend(corner.into_iter().chain([edge]).filter(|candidate| candidate.0 <= self.reach));
             }
         }
     }
@@ -97,12 +98,13 @@ impl Pointing {
             let shares = DVec3::from(areas) / areas.iter().sum::<f64>();
             shares.min_element() > 1e-6 && shares.dot(DVec3::new(a.z, b.z, c.z)) > point.z + 0.5
         };
-        self.candidates.retain(|own| takes_vertices || !own.1.is_vertex());
+        self.candidates.retain(|candidate| takes_vertices || !candidate.1.is_vertex());
         // Along an axis, whole rows lie behind one another, and no face comes between them.
         let step = |distance: f64| (64.0 * distance).round() as i64;
         self.candidates.sort_by(|a, b| step(a.0).cmp(&step(b.0)).then(b.2.z.total_cmp(&a.2.z)));
-        let is_seen =
-            |own: &&(f64, Handle, DVec3)| !self.triangles.iter().any(|&triangle| hides(triangle, own.2));
-        self.candidates.iter().take(4096).find(is_seen).map(|own| own.1)
+        let is_seen = |candidate: &&(f64, Handle, DVec3)| {
+            !self.triangles.iter().any(|&triangle| hides(triangle, candidate.2))
+        };
+        self.candidates.iter().take(4096).find(is_seen).map(|candidate| candidate.1)
     }
 }

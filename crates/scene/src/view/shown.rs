@@ -55,13 +55,13 @@ impl Shown {
             let id = built.wanted.id;
             let cage = built.wanted.number;
             let count = built.cage().positions().len() as u32;
-            let own = document
+            let selected = document
                 .selection
                 .range(Handle::new(id, cage, [0; 2])..=Handle::new(id, cage, [u32::MAX; 2]));
             // The document may be a save ahead of what is shown.
             let strokes = overlay::selection(
                 built.cage(),
-                own.map(|handle| handle.vertices).filter(|ends| ends[1] < count),
+                selected.map(|handle| handle.vertices).filter(|ends| ends[1] < count),
                 &document.settings.display,
             );
             self.selection.extend(
@@ -86,8 +86,8 @@ impl Shown {
         for (built, placement, shows) in
             self.instances(document).filter(|_| document.settings.shows_silhouettes())
         {
-            let sketched = built.surface.0.sketched.as_ref().and_then(|own| own.contours.as_ref());
-            let Some(contours) = sketched.or(built.lines.contours.as_ref().map(|own| &own.0)) else {
+            let sketched = built.surface.0.sketched.as_ref().and_then(|sketch| sketch.contours.as_ref());
+            let Some(contours) = sketched.or(built.lines.contours.as_ref().map(|made| &made.0)) else {
                 continue;
             };
             let matrix = view * *placement;
@@ -166,17 +166,17 @@ impl Shown {
                     .sketched
                     .iter()
                     .filter(|_| self.settings.shows_features())
-                    .map(|own| &own.features);
+                    .map(|sketch| &sketch.features);
                 frame.overlays.extend(
                     sketched
-                        .chain(lines.features.iter().map(|own| &own.0))
-                        .map(|own| line_work(own, placement)),
+                        .chain(lines.features.iter().map(|made| &made.0))
+                        .map(|segments| line_work(segments, placement)),
                 );
-                frame.overlays.extend(lines.marks.iter().map(|own| Overlay::new(&own.0, placement)));
+                frame.overlays.extend(lines.marks.iter().map(|made| Overlay::new(&made.0, placement)));
                 let Some((cage, body)) = &lines.cage else { continue };
                 let selection = self.selection.get(&(wanted.id, wanted.number));
                 for (segments, keeps_color) in
-                    selection.map(|own| (own, true)).into_iter().chain([(&cage.0, false)])
+                    selection.map(|chosen| (chosen, true)).into_iter().chain([(&cage.0, false)])
                 {
                     let mut overlay = Overlay::new(segments, placement);
                     overlay.body = Some(&body.0);

@@ -257,7 +257,7 @@ impl Builder<'_> {
             all.extend(self.gauge(wanted).map(values).transpose()?);
         }
         Ok(range.or_else(|| {
-            Some(quantity.top(first.scene_size, all.iter().flat_map(|own| own.0.iter().copied())))
+            Some(quantity.top(first.scene_size, all.iter().flat_map(|made| made.0.iter().copied())))
         }))
     }
 }

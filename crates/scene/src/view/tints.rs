@@ -24,12 +24,12 @@ pub(crate) fn tints(document: &Document) -> HashMap<ObjectId, [f32; 3]> {
     }
     let mut alike = HashMap::<Vec<_>, Vec<_>>::new();
     for (slot, (id, object)) in document.objects().enumerate() {
-        let meshes = || object.model.asset().prototypes.iter().map(|own| &own.mesh);
+        let meshes = || object.model.asset().prototypes.iter().map(|prototype| &prototype.mesh);
         let materials = meshes().flat_map(|mesh| mesh.materials()).take(64);
-        let looks = materials.map(|own| {
+        let looks = materials.map(|material| {
             (
-                own.diffuse.map(|color| color.map(f32::to_bits)),
-                own.textures.values().next().map(|texture| &texture.path),
+                material.diffuse.map(|color| color.map(f32::to_bits)),
+                material.textures.values().next().map(|texture| &texture.path),
             )
         });
         if meshes().all(|mesh| mesh.colors().is_none()) {

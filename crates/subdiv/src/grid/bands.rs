@@ -43,9 +43,9 @@ pub(crate) fn bands<T: Send>(
         let first_row = rows.start + job % bands_in_grid * height;
         let grids = first_grid..grid_count.min(first_grid + together);
         let rows = first_row..rows.end.min(first_row + height);
-        let (own, rest) =
+        let (of_band, rest) =
             std::mem::take(&mut items).split_at_mut(grids.len() * (below(rows.end) - below(rows.start)));
         items = rest;
-        Band { grids, rows, items: own }
+        Band { grids, rows, items: of_band }
     })
 }

@@ -41,7 +41,9 @@ impl<const N: usize> Skeleton<'_, N> {
                 for (slot, vertex) in vertices.iter_mut().enumerate() {
                     let (point, diagonal) = self.step_vertex(job * JOB + slot);
                     *vertex = store(point);
-                    diagonals.get_mut(slot).into_iter().for_each(|sum| *sum = store(diagonal));
+                    if let Some(sum) = diagonals.get_mut(slot) {
+                        *sum = store(diagonal);
+                    }
                 }
             });
         };

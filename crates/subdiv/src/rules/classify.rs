@@ -12,7 +12,9 @@ use crate::topology::net::Net;
 pub(crate) fn tagged_edges(cage: &Topology, net: &Net) -> Result<Vec<f32>, OutOfMemory> {
     let mut edges = zeroed(net.edge_count())?;
     for (crease, edge) in cage.creases().iter().zip(cage.crease_edges(&net.adjacency)) {
-        edge.into_iter().for_each(|edge| edges[edge] = crease.sharpness);
+        if let Some(edge) = edge {
+            edges[edge] = crease.sharpness;
+        }
     }
     Ok(edges)
 }

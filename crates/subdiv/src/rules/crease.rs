@@ -67,13 +67,14 @@ impl Creases {
             for (heap, &edge) in heaps.chunks_mut(heap_size).zip(&semi_sharp) {
                 let [from, to] = net.ends(edge).map(|vertex| totals[vertex]);
                 for node in pieces..2 * pieces {
-                    let own = heap[node];
-                    let others = |[sum, count]: [f32; 2]| [sum - own, count - 1.0];
+                    let of_node = heap[node];
+                    let others = |[sum, count]: [f32; 2]| [sum - of_node, count - 1.0];
                     let before = if node == pieces { others(from) } else { total(heap[node - 1]) };
                     let after = if node + 1 == 2 * pieces { others(to) } else { total(heap[node + 1]) };
-                    for (half, [sum, count]) in [before, after].into_iter().enumerate().filter(|_| own > 0.0)
+                    for (half, [sum, count]) in
+                        [before, after].into_iter().enumerate().filter(|_| of_node > 0.0)
                     {
-                        let blend = if count > 0.0 { 0.75 * own + 0.25 * (sum / count) } else { own };
+                        let blend = if count > 0.0 { 0.75 * of_node + 0.25 * (sum / count) } else { of_node };
                         heap[2 * node + half] = (blend - 1.0).max(0.0);
                     }
                 }

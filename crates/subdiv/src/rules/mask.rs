@@ -108,10 +108,11 @@ impl Masks {
         }
 
         for follower in followers {
-            let [own, leader] = [follower.vertex, follower.leader].map(|vertex| starts[vertex] as usize);
+            let [following, leader] =
+                [follower.vertex, follower.leader].map(|vertex| starts[vertex] as usize);
             for level in 0..count {
                 let corner = if follower.held >> level & 1 == 1 { 1.0 } else { table[leader + level].corner };
-                table[own + level] = Mask::CORNER.blend(table[own + level], corner);
+                table[following + level] = Mask::CORNER.blend(table[following + level], corner);
             }
         }
         Ok(Self { starts, table })

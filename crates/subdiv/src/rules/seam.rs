@@ -159,12 +159,12 @@ impl Cut {
         }
 
         let [a, b] = sectors[..] else { return };
-        let [own, leader] = if a.has_semi_sharp_edge {
+        let [follower, leader] = if a.has_semi_sharp_edge {
             [values.start + 1, values.start]
         } else {
             [values.start, values.start + 1]
         };
-        if is_plus && a.has_semi_sharp_edge != b.has_semi_sharp_edge && out.vertices[own] == 0.0 {
+        if is_plus && a.has_semi_sharp_edge != b.has_semi_sharp_edge && out.vertices[follower] == 0.0 {
             let is_sharp = |net: &Net, sharpness: &Sharpness, vertex: usize, level: u32| {
                 let spokes = net.adjacency.rings.at(vertex).iter().map(|&c| net.adjacency.spokes[c as usize]);
                 spokes.map(|spoke| sharpness.creases.at_start(spoke, level)).any(is_semi_sharp)
@@ -174,7 +174,7 @@ impl Cut {
                 is_sharp(&self.net, out, leader, level) && is_sharp(cage, positions, vertex, level + 1)
             };
             let held = (0..levels).filter(is_held).map(|level| 1 << level).sum();
-            out.followers.push(Follower { vertex: own, leader, held });
+            out.followers.push(Follower { vertex: follower, leader, held });
         }
     }
 

@@ -47,7 +47,9 @@ impl<T: Blend> Ring<T> {
         let old = self.around;
         let n = size(shape);
         (0..n).for_each(|slot| self.around[slot] = old[(slot + by) % n]);
-        self.crossing.iter_mut().for_each(|crossing| crossing.toward = (crossing.toward + n - by) % n);
+        if let Some(crossing) = &mut self.crossing {
+            crossing.toward = (crossing.toward + n - by) % n;
+        }
         self
     }
 

@@ -45,7 +45,7 @@ pub(crate) trait Cage<T: Blend> {
             return Cell { level: 1, corners };
         }
         let refined = |corner: usize| self.corner(corner).step(rules, 0);
-        let [(before, behind), (own, ahead), (after, _)] =
+        let [(before, behind), (here, ahead), (after, _)] =
             [faces.previous(corner), corner, faces.next(corner)].map(refined);
         let centre = self.star(Hub::Centre(face), || {
             let quarter = |corner: usize| {
@@ -54,10 +54,10 @@ pub(crate) trait Cage<T: Blend> {
             };
             Star::new(Hub::Centre(face), 1, self.face_point(face), faces.corners(face).map(quarter).collect())
         });
-        corners[1].ring = own.middle(&after, Shape::Quad, ahead).turned(Shape::Quad, 2);
+        corners[1].ring = here.middle(&after, Shape::Quad, ahead).turned(Shape::Quad, 2);
         corners[2] = Corner::of_star(rules, &centre, corner);
-        corners[3].ring = before.middle(&own, Shape::Quad, behind);
-        corners[0] = own;
+        corners[3].ring = before.middle(&here, Shape::Quad, behind);
+        corners[0] = here;
         Cell { level: 1, corners }
     }
 

@@ -64,8 +64,8 @@ impl<T: Blend> Star<T> {
         let zero = T::default();
         let face_point = |[ahead, diagonal, behind]: [T; 3]| (ahead + diagonal + behind) * 0.25;
         let mut sum = zero;
-        let new_face = |(corner, &own): (usize, &[T; 3])| {
-            let [ahead, _, behind] = own;
+        let new_face = |(corner, &of_face): (usize, &[T; 3])| {
+            let [ahead, _, behind] = of_face;
             let sharp = ahead * 0.5;
             let edge = hub.across(rules, corner, AHEAD).map_or(sharp, |before| {
                 let before = self.face(rules, before);
@@ -75,13 +75,13 @@ impl<T: Blend> Star<T> {
                     Shape::Quad => {
                         let pull =
                             if level == 0 { rules.ruled.pull(&rules.net().faces, corner) } else { 0.5 };
-                        edge_point(sharp, [own, before].map(face_point), pull * smoothness)
+                        edge_point(sharp, [of_face, before].map(face_point), pull * smoothness)
                     }
                     Shape::Triangle => edge_point(sharp, [behind, before[0]], 0.25 * smoothness),
                 }
             });
-            sum = sum + if rules.shape == Shape::Quad { ahead + face_point(own) } else { ahead };
-            [edge, face_point(own), behind * 0.5]
+            sum = sum + if rules.shape == Shape::Quad { ahead + face_point(of_face) } else { ahead };
+            [edge, face_point(of_face), behind * 0.5]
         };
         let mut faces: Vec<[T; 3]> = hub.corners(rules).zip(&self.faces).map(new_face).collect();
         for (slot, corner) in hub.corners(rules).enumerate() {
@@ -112,14 +112,14 @@ impl<T: Blend> Star<T> {
         }
         let star = deeper.as_ref().unwrap_or(self);
         let sum = |part: usize| star.faces.iter().fold(T::default(), |sum, face| sum + face[part]);
-        finish(
-            star,
-            match (mask.corner > 0.0, mask.crease > 0.0) {
-                (true, _) => star.centre,
-                (_, true) => crease_limit(star.centre, mask.spokes.map(|spoke| star.neighbor(rules, spoke))),
-                _ => smooth_limit(rules.shape, star.faces.len(), star.centre, sum(0), sum(1)),
-            },
-        )
+        let limit = if mask.corner > 0.0 {
+            star.centre
+        } else if mask.crease > 0.0 {
+            crease_limit(star.centre, mask.spokes.map(|spoke| star.neighbor(rules, spoke)))
+        } else {
+            smooth_limit(rules.shape, star.faces.len(), star.centre, sum(0), sum(1))
+        };
+        finish(star, limit)
     }
 }
 
@@ -152,14 +152,13 @@ impl Star<Vec4> {
                 fan.clone().map(|corner| self.face(rules, corner)).map(|[ahead, diagonal, behind]| {
                     [ahead, if rules.shape == Shape::Quad { diagonal } else { ahead + behind }, behind]
                 });
-            let normal = match hub.mask(rules, self.level).corner > 0.0 {
+            let normal = if hub.mask(rules, self.level).corner > 0.0 {
                 // A corner has no one tangent plane, so its fan gets the mean of its faces'.
-                true => faces
-                    .map(|face| Vec3A::from(fan_normal(rules.shape, [face].into_iter(), true)))
-                    .sum::<Vec3A>()
-                    .normalize_or(Vec3A::Z)
-                    .into(),
-                false => fan_normal(rules.shape, faces, opens(&first)),
+                let normals =
+                    faces.map(|face| Vec3A::from(fan_normal(rules.shape, [face].into_iter(), true)));
+                normals.sum::<Vec3A>().normalize_or(Vec3A::Z).into()
+            } else {
+                fan_normal(rules.shape, faces, opens(&first))
             };
             fan.for_each(|corner| normals[hub.slot(rules, corner)] = normal);
         }

@@ -46,7 +46,7 @@ pub(super) fn halves<T>(items: &mut [T], middle: impl Fn(&T) -> Vec3A) -> [&mut 
 }
 
 fn build(items: &mut [Boxed], branches: &mut Vec<Branch>) {
-    let own = branches.len();
+    let root = branches.len();
     let is_large = items.len() > 4096;
     let middle = |([low, high], _): &Boxed| *low + *high;
     let [[a, b], [c, d]] = halves(items, middle).map(|half| halves(half, middle));
@@ -70,14 +70,14 @@ fn build(items: &mut [Boxed], branches: &mut Vec<Branch>) {
         };
         (0..3).for_each(|axis| (branch.low[axis][slot], branch.high[axis][slot]) = (low[axis], high[axis]));
         branch.children[slot] =
-            if let [only] = items { LEAF | only.1 } else { (branches.len() - own) as u32 };
-        match is_large {
-            true => branches.append(&mut built[slot]),
-            false if items.len() > 1 => build(items, branches),
-            false => {}
+            if let [only] = items { LEAF | only.1 } else { (branches.len() - root) as u32 };
+        if is_large {
+            branches.append(&mut built[slot]);
+        } else if items.len() > 1 {
+            build(items, branches);
         }
     }
-    branches[own] = branch;
+    branches[root] = branch;
 }
 
 impl Boxes {
@@ -101,11 +101,11 @@ impl Boxes {
         let point = point.to_array().map(Vec4::splat);
         stack.clear();
         stack.push((0.0, 0));
-        while let Some((square, own)) = stack.pop() {
+        while let Some((square, branch)) = stack.pop() {
             if square > reach {
                 continue;
             }
-            let Branch { low, high, children } = &self.0[own as usize];
+            let Branch { low, high, children } = &self.0[branch as usize];
             let gap = |axis: usize| (low[axis] - point[axis]).max(point[axis] - high[axis]).max(Vec4::ZERO);
             let squares = gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2);
             let first = stack.len();
@@ -117,7 +117,7 @@ impl Boxes {
                     reach = visit(children[slot] & !LEAF);
                     continue;
                 }
-                stack.push((squares[slot], own + children[slot]));
+                stack.push((squares[slot], branch + children[slot]));
                 // Only the nearest need be on top.
                 if let [.., below, top] = &mut stack[first..]
                     && below.0 < top.0

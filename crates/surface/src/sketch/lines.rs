@@ -46,23 +46,22 @@ pub(super) fn add_lines(
         * if sides == 4 { 0.5 } else { 1.0 };
     for (side, border) in tile.borders(rules.shape).into_iter().enumerate().take(sides) {
         let course = match domains.border_of(tile, side, border) {
-            Some((own, way)) => {
-                let own = net.faces.start(face) + own;
-                let edge = net.adjacency.edge_of(own);
-                let spoke = net.adjacency.spokes[own];
+            Some((face_side, way)) => {
+                let corner = net.faces.start(face) + face_side;
+                let edge = net.adjacency.edge_of(corner);
+                let spoke = net.adjacency.spokes[corner];
                 let mut seen =
                     net.adjacency.sides(edge).filter(|&side| !rules.is_hole[net.faces.face_of(side)]);
                 let way = if spoke.is_multiple_of(2) { way } else { ONE - 1 - way };
                 let level = level.min(rules.levels);
-                match (seen.next() == Some(own), seen.next(), net.adjacency.kinds[edge]) {
-                    (false, ..) => continue,
-                    (true, None, _) => Course::Boundary,
-                    (true, Some(_), EdgeKind::Interior) => Course::Cage(rules.ruled.creases.at(
-                        edge,
-                        level,
-                        (way as usize) << level >> ONE.ilog2(),
-                    )),
-                    (true, Some(_), _) => Course::Cage(0.0),
+                if seen.next() != Some(corner) {
+                    continue;
+                } else if seen.next().is_none() {
+                    Course::Boundary
+                } else if net.adjacency.kinds[edge] == EdgeKind::Interior {
+                    Course::Cage(rules.ruled.creases.at(edge, level, (way as usize) << level >> ONE.ilog2()))
+                } else {
+                    Course::Cage(0.0)
                 }
             }
             None => {

@@ -96,11 +96,11 @@ impl Domains {
 
     /// The point that is `way` along a side of the face.
     fn on_side(self, side: usize, way: i32) -> Site {
-        let whole = |[x, y]: [i32; 2]| (0, IVec2::new(x, y));
+        let on_face = |[x, y]: [i32; 2]| (0, IVec2::new(x, y));
         match self.shape {
-            Shape::Triangle => whole([[way, 0], [ONE - way, way], [0, ONE - way]][side]),
+            Shape::Triangle => on_face([[way, 0], [ONE - way, way], [0, ONE - way]][side]),
             Shape::Quad if self.count == 1 => {
-                whole([[way, 0], [ONE, way], [ONE - way, ONE], [0, ONE - way]][side])
+                on_face([[way, 0], [ONE, way], [ONE - way, ONE], [0, ONE - way]][side])
             }
             Shape::Quad if way < ONE / 2 => (side as u32, IVec2::new(2 * way, 0)),
             Shape::Quad => ((side as u32 + 1) % self.count, IVec2::new(0, 2 * (ONE - way))),
@@ -169,11 +169,12 @@ impl FaceMesh {
             })
         };
         for (tile, _) in tiles.iter() {
-            let mut own = [0; 4];
-            own.iter_mut()
+            let mut of_tile = [0; 4];
+            of_tile
+                .iter_mut()
                 .zip(tile.corners(rules.shape))
-                .for_each(|(own, corner)| *own = number(domains.named((tile.domain, corner))));
-            corners.push(own);
+                .for_each(|(slot, corner)| *slot = number(domains.named((tile.domain, corner))));
+            corners.push(of_tile);
         }
 
         points.clear();
@@ -250,7 +251,11 @@ fn between(
     outline: &mut Vec<Stop>,
 ) {
     let [first, second] = [[from, (from + to) >> 1], [(from + to) >> 1, to]];
-    middle(first, find).into_iter().for_each(|point| between(first, point, find, sides, outline));
+    if let Some(point) = middle(first, find) {
+        between(first, point, find, sides, outline);
+    }
     outline.push(Stop { point, sides });
-    middle(second, find).into_iter().for_each(|point| between(second, point, find, sides, outline));
+    if let Some(point) = middle(second, find) {
+        between(second, point, find, sides, outline);
+    }
 }

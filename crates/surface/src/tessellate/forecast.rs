@@ -1,8 +1,6 @@
 //! Foretells a fine mesh's size from a coarse tiling, so that one that cannot fit is refused before it is begun.
 
-use std::sync::Mutex;
-
-use planish_parallel::for_each;
+use planish_parallel::gathered;
 
 use crate::field::Field;
 use crate::tiling::Tiler;
@@ -24,12 +22,11 @@ impl Forecast {
     /// Tiles about `faces` faces to `tolerance`.
     pub(super) fn new(field: &Field, tolerance: f32, faces: usize) -> Self {
         let rules = &*field.rules;
-        let all = Mutex::new(Vec::new());
+
         let stride = (rules.net().face_count() / faces) | 1;
         let chosen: Vec<usize> =
             (0..rules.net().face_count()).filter(|&face| !rules.is_hole[face]).step_by(stride).collect();
-        for_each(chosen.chunks(16).enumerate(), |(job, faces)| {
-            let mut tiles = Vec::new();
+        let tiles = gathered(chosen.chunks(16), |faces, tiles| {
             for (face, domain) in
                 faces.iter().flat_map(|&face| (0..rules.domain_count(face)).map(move |domain| (face, domain)))
             {
@@ -46,11 +43,8 @@ impl Forecast {
                     },
                 );
             }
-            all.lock().into_iter().for_each(|mut all| all.push((job, std::mem::take(&mut tiles))));
         });
-        let mut all = all.into_inner().unwrap_or_default();
-        all.sort_unstable_by_key(|job| job.0);
-        Self { tiles: all.into_iter().flat_map(|job| job.1).collect(), stride }
+        Self { tiles, stride }
     }
 
     pub(super) fn triangles(&self, tolerance: f32, max_edge: f32) -> f64 {

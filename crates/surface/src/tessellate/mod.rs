@@ -135,18 +135,20 @@ impl LimitSurface {
             });
             let offer = offer / self.unit;
             let triangles = triangles.unwrap_or(forecast.triangles(tolerance, max_edge));
-            match tolerance >= finest && max_edge >= finest {
-                true => Error::TooManyTriangles {
+            if tolerance >= finest && max_edge >= finest {
+                Error::TooManyTriangles {
                     triangles: triangles.max(room) as u64,
                     tolerance: offer,
                     max_edge: target.max_edge.map(|_| edge / self.unit),
-                },
-                false if tolerance >= finest => Error::TooManyTriangles {
+                }
+            } else if tolerance >= finest {
+                Error::TooManyTriangles {
                     triangles: u64::MAX,
                     tolerance: offer,
                     max_edge: Some(edge / self.unit),
-                },
-                false => Error::TooFine { finest: offer },
+                }
+            } else {
+                Error::TooFine { finest: offer }
             }
         };
         if !(tolerance >= finest && max_edge >= finest) {

@@ -138,9 +138,9 @@ impl Sight {
 /// there, in radians, and the axis that most of that is along.
 fn ripple(tiler: &Tiler, gauged: &Gauged) -> (f32, usize) {
     let at = |u: f32, v: f32| tiler.tree.point(tiler.rules, gauged.tile.at(Vec2::new(u, v)));
-    let off = |(from, first): (Vec4, Vec3A), (middle, own): (Vec4, Vec3A), (to, last): (Vec4, Vec3A)| {
+    let off = |(from, first): (Vec4, Vec3A), (middle, normal): (Vec4, Vec3A), (to, last): (Vec4, Vec3A)| {
         let way = (middle - from).dot(to - from) / (to - from).length_squared().max(f32::MIN_POSITIVE);
-        first.lerp(last, way).normalize_or(own).distance(own)
+        first.lerp(last, way).normalize_or(normal).distance(normal)
     };
     let [p, q, s, centre] = [at(0.0, 0.0), at(1.0, 0.0), at(0.0, 1.0), at(0.5, 0.5)];
     let along_u = off(p, at(0.5, 0.0), q);

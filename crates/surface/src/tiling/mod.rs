@@ -87,11 +87,11 @@ impl<'a> Tiler<'a> {
             abrupt_corners: 0,
         };
         for k in 0..rules.shape.sides() {
-            let corner = match (is_whole, k) {
-                (true, _) => corners.start + k,
-                (false, 0) => corners.start + domain,
-                (false, 3) => net.faces.previous(corners.start + domain),
-                (false, _) => continue,
+            let corner = match k {
+                _ if is_whole => corners.start + k,
+                0 => corners.start + domain,
+                3 => net.faces.previous(corners.start + domain),
+                _ => continue,
             };
             let sharpness = rules.ruled.creases.of(net.adjacency.edge_of(corner));
             let meets_hole = rules.is_hole[net.faces.face_of(net.adjacency.twins[corner] as usize)];

@@ -128,7 +128,9 @@ impl<'a> App<'a> {
             WindowEvent::KeyboardInput { event: key, is_synthetic: false, .. } => {
                 let action =
                     keys::action(key, self.modifiers).filter(|action| !is_typing || *action == Action::Quit);
-                action.into_iter().for_each(|action| self.act(action));
+                if let Some(action) = action {
+                    self.act(action);
+                }
                 if !is_typing {
                     return Ok(());
                 }
@@ -142,7 +144,7 @@ impl<'a> App<'a> {
     }
 
     fn act(&mut self, action: Action) {
-        let first_shown = self.scene.objects().find(|own| own.1.is_visible(None)).map(|own| own.0);
+        let first_shown = self.scene.objects().find(|open| open.1.is_visible(None)).map(|open| open.0);
         let size = self.viewport.size().unwrap_or(self.args.scene.viewing.size());
         match action {
             Action::Scene(command) => self.scene.apply(command),
@@ -157,8 +159,9 @@ impl<'a> App<'a> {
             Action::Open => self.ask(Some(Purpose::Open)),
             Action::ChooseReference => self.ask(Some(Purpose::Reference)),
             Action::Export => self.ask(first_shown.map(Purpose::Export)),
-            Action::SaveCage => self
-                .ask(leaving::unsaved(&self.scene).map(|own| own.0).or(first_shown).map(Purpose::SaveCage)),
+            Action::SaveCage => self.ask(
+                leaving::unsaved(&self.scene).map(|unsaved| unsaved.0).or(first_shown).map(Purpose::SaveCage),
+            ),
             Action::SizedScreenshot => self.ask(Some(Purpose::Screenshot(size))),
             Action::Quit => self.leave(Departure::Quit),
             Action::FlyTo(handle) => {
@@ -382,7 +385,9 @@ impl<'a> App<'a> {
             })
         });
         if let Some(prompt) = &mut self.prompt {
-            prompt.show(ui, &self.scene, &self.proxy).into_iter().for_each(|answer| self.take(answer));
+            if let Some(answer) = prompt.show(ui, &self.scene, &self.proxy) {
+                self.take(answer);
+            }
         } else if let Some(departure) = self.departure.as_ref().filter(|_| !self.scene.is_saving()) {
             match leaving::ask(ui, &self.scene, departure) {
                 None => return,

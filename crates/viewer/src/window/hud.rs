@@ -68,13 +68,13 @@ pub fn show(ui: &Ui, viewport: Rect, scene: &Scene) {
         let colors = scene.colors();
         let count = scene.objects().len();
         for (id, object) in
-            scene.objects().filter(|own| count <= MOST_FILES || own.1.is_visible(None)).take(MOST_FILES)
+            scene.objects().filter(|open| count <= MOST_FILES || open.1.is_visible(None)).take(MOST_FILES)
         {
             ui.horizontal(|ui| {
                 colors
                     .iter()
-                    .filter(|own| own.0 == id && count > 1)
-                    .for_each(|own| swatch(ui, own.1, [12.0; 2]));
+                    .filter(|tint| tint.0 == id && count > 1)
+                    .for_each(|tint| swatch(ui, tint.1, [12.0; 2]));
                 let name = RichText::new(object.model().name());
                 ui.label(if object.is_visible(None) { name.strong() } else { name.weak().strikethrough() });
                 if object.has_unsaved_creases() {

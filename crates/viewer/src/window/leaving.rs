@@ -20,7 +20,7 @@ pub enum Verdict {
 }
 
 pub fn unsaved(scene: &Scene) -> Option<(ObjectId, String)> {
-    scene.objects().find(|own| own.1.has_unsaved_creases()).map(|(id, object)| (id, object.model().name()))
+    scene.objects().find(|open| open.1.has_unsaved_creases()).map(|(id, object)| (id, object.model().name()))
 }
 
 /// `None` until there is an answer. With nothing unsaved there is no question.

@@ -98,6 +98,8 @@ impl ApplicationHandler<Signal> for Handler<'_> {
 
     /// The surface must go while its display is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.app.take().into_iter().for_each(App::close);
+        if let Some(app) = self.app.take() {
+            app.close();
+        }
     }
 }

@@ -181,9 +181,9 @@ impl Viewport {
             if !shift {
                 scene.apply(Command::Select(Vec::new()));
             }
-            handle.into_iter().for_each(|handle| {
-                scene.apply(if alt { Command::SelectLoop(handle) } else { Command::ToggleSelected(handle) })
-            });
+            if let Some(handle) = handle {
+                scene.apply(if alt { Command::SelectLoop(handle) } else { Command::ToggleSelected(handle) });
+            }
             // The panel has been laid out already.
             ui.request_repaint();
         }

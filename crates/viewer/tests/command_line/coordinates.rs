@@ -125,9 +125,9 @@ fn files_in_different_units_are_brought_together() {
 #[test]
 fn a_binary_stl_is_read_past_a_count_that_is_too_low() {
     let folder = Folder::new();
-    let whole = planish_cages::files::stl_binary();
+    let complete = planish_cages::files::stl_binary();
     for (count, tail) in [(5u32, &[][..]), (0, &[]), (5, &[10]), (12, &[0; 100]), (12, &[b'x'; 50])] {
-        folder.write("in.stl", [&whole[..80], &count.to_le_bytes(), &whole[84..], tail].concat());
+        folder.write("in.stl", [&complete[..80], &count.to_le_bytes(), &complete[84..], tail].concat());
         assert_eq!(folder.info("in.stl")["faces"], 12, "{count} and {} more bytes", tail.len());
     }
 }

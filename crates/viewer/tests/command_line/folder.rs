@@ -286,11 +286,11 @@ impl Glb {
     pub fn first_color(&self) -> Vec<f64> {
         let piece = &self.pieces()[0];
         let mut color = piece.color();
-        let own = piece.primitive["attributes"]
+        let of_vertex = piece.primitive["attributes"]
             .get("COLOR_0")
             .map(|colors| self.floats(colors))
             .unwrap_or_default();
-        color.iter_mut().zip(own.into_iter().take(3)).for_each(|(channel, own)| *channel *= own);
+        color.iter_mut().zip(of_vertex.into_iter().take(3)).for_each(|(channel, tint)| *channel *= tint);
         color
     }
 

@@ -94,10 +94,10 @@ pub fn table(bench: &Bench, cage: &Cage) -> Result<Table> {
     for level in (0..=10).chain([15]) {
         let mut row = json!({ "level": level, "faces": Size::of(&cage.mesh, level)?.faces });
         let (key, frames) = auto.at_level(level)?;
-        let whole = (level <= highest).then(|| full.at_level(level)).transpose()?;
+        let in_full = (level <= highest).then(|| full.at_level(level)).transpose()?;
         MODES.iter().zip(frames).for_each(|(mode, ms)| row[mode.name()] = json!(ms));
         for (slot, mode) in MODES.iter().enumerate() {
-            row[format!("full {}", mode.name())] = json!(whole.as_ref().map(|whole| whole.1[slot]));
+            row[format!("full {}", mode.name())] = json!(in_full.as_ref().map(|in_full| in_full.1[slot]));
         }
         let render = |_| {
             timing::whole_process(|command| {

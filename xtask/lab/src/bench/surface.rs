@@ -140,8 +140,8 @@ pub fn errors(bench: &Bench) -> Result<[Table; 2]> {
         let refined = planish_subdiv::subdivide(mesh, level)?;
         let wanted = error(&refined, &points, size);
         let adaptive = surface.tessellate(&Target::tolerance(wanted / 100.0 * size))?.mesh;
-        let [uniform, own] = [&refined, &adaptive].map(|mesh| mesh.triangles().len());
-        table.add(json!({ "level": level, "its triangles": uniform, "its error": 100.0 * wanted, "triangles to that tolerance": own, "their error": 100.0 * error(&adaptive, &points, size), "times fewer": uniform as f64 / own as f64 }));
+        let [uniform, fewer] = [&refined, &adaptive].map(|mesh| mesh.triangles().len());
+        table.add(json!({ "level": level, "its triangles": uniform, "its error": 100.0 * wanted, "triangles to that tolerance": fewer, "their error": 100.0 * error(&adaptive, &points, size), "times fewer": uniform as f64 / fewer as f64 }));
     }
     Ok([counts, table])
 }

@@ -48,7 +48,7 @@ fn quads(corners: [Point; 4], n: usize, emit: &mut impl FnMut(usize)) {
     if is_smallest(&corners) {
         return corners.iter().for_each(|&[x, y]| emit(4 * (j * n + i) + [[0, 1], [3, 2]][y - j][x - i]));
     }
-    corners.iter().for_each(|&own| quads(corners.map(|other| middle(own, other)), n, emit));
+    corners.iter().for_each(|&corner| quads(corners.map(|other| middle(corner, other)), n, emit));
 }
 
 fn triangles(corners: [Point; 3], n: usize, emit: &mut impl FnMut(usize)) {
@@ -59,6 +59,6 @@ fn triangles(corners: [Point; 3], n: usize, emit: &mut impl FnMut(usize)) {
         let slots = if is_inverted { [[0, 0], [2, 1]] } else { [[0, 1], [2, 0]] };
         return corners.iter().for_each(|&[x, y]| emit(3 * face + slots[y - j][x - i]));
     }
-    corners.iter().for_each(|&own| triangles(corners.map(|other| middle(own, other)), n, emit));
+    corners.iter().for_each(|&corner| triangles(corners.map(|other| middle(corner, other)), n, emit));
     triangles([1, 2, 0].map(|side| middle(corners[side], corners[(side + 1) % 3])), n, emit);
 }

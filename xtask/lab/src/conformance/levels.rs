@@ -19,13 +19,13 @@ use crate::programs::{opensubdiv_flags, output, save};
 /// The worst error in positions, as a share of the cage's size, in UVs, and in limit normals.
 pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> Result<[f32; 3]> {
     let folder = tempfile::tempdir()?;
-    let [own, shaken] = ["cage.obj", "shaken.obj"].map(|name| folder.path().join(name));
+    let [unshaken, shaken] = ["cage.obj", "shaken.obj"].map(|name| folder.path().join(name));
     let [low, high] = case.cage.bounds().unwrap_or_default();
     let size = distance(low, high);
     let shake = |(point, i): (&[f32; 3], u32)| {
         [0, 1, 2].map(|axis| point[axis as usize] + 2e-7 * size * ((3 * i + axis).pow(2) as f32).sin())
     };
-    save(&case.cage, &own)?;
+    save(&case.cage, &unshaken)?;
     save(
         &case
             .cage
@@ -43,7 +43,7 @@ pub fn errors(case: &Case, program: &Path, gpu: Option<&Gpu>, tally: &Tally) -> 
         let is_exempt = faces_near_alternating_uvs(&cage)?;
         for is_limit in [false, true] {
             let reference = |file: &Path| reference(program, file, &cage, level, is_limit);
-            let theirs = reference(case.file.as_ref().unwrap_or(&own))?;
+            let theirs = reference(case.file.as_ref().unwrap_or(&unshaken))?;
             let ours = refine(&cage, level, is_limit, gpu)?;
             ensure!(
                 theirs.positions().len() == ours.positions().len()

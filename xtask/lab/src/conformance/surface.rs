@@ -30,19 +30,20 @@ const DEEP: u32 = 5;
 /// theirs; and in UVs.
 pub fn errors(case: &Case, program: &Path, tally: &Tally) -> Result<[f32; 4]> {
     let folder = tempfile::tempdir()?;
-    let [own, asked, answered] = ["cage.obj", "places.csv", "out.csv"].map(|name| folder.path().join(name));
+    let [cage_file, asked, answered] =
+        ["cage.obj", "places.csv", "out.csv"].map(|name| folder.path().join(name));
     let [low, high] = case.cage.bounds().unwrap_or_default();
     let faces = case.cage.topology().face_count();
     let places = planish_cages::places(&case.cage, 0..faces, (PLACES / faces.max(1)).max(4), MARGIN);
     let places: Vec<Place> =
         places.into_iter().map(|(face, corner, uv)| Place::new(face, corner, uv)).collect();
-    save(&case.cage, &own)?;
+    save(&case.cage, &cage_file)?;
     save_places(&places, &asked)?;
 
     let size = distance(low, high);
     let mut worst = [0.0; 4];
     for cage in case.variants() {
-        let files = [case.file.as_ref().unwrap_or(&own), &asked, &answered];
+        let files = [case.file.as_ref().unwrap_or(&cage_file), &asked, &answered];
         output(Command::new(program).arg("eval").args(files).args(opensubdiv_flags(&cage)))?;
         let rows: Vec<[f32; 20]> =
             csv::Reader::from_path(&answered)?.deserialize().collect::<Result<_, _>>()?;

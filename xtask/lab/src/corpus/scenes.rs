@@ -14,7 +14,7 @@ fn models(dir: &Path) -> Result<Vec<PathBuf>> {
         std::fs::read_dir(dir)?.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()),
     );
     folders.sort();
-    folders.iter().try_for_each(|folder| models(folder).map(|own| all.extend(own)))?;
+    folders.iter().try_for_each(|folder| models(folder).map(|found| all.extend(found)))?;
     Ok(all)
 }
 

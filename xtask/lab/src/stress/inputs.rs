@@ -61,7 +61,7 @@ fn tiles(count: usize, heading: impl Fn(usize) -> String) -> String {
 
 fn image(path: &Path, [width, height]: [usize; 2]) -> Result<()> {
     Ok(image::RgbImage::from_fn(width as u32, height as u32, |x, y| {
-        image::Rgb([x / 8, y / 8, 200].map(|own| own as u8))
+        image::Rgb([x / 8, y / 8, 200].map(|channel| channel as u8))
     })
     .save(path)?)
 }
@@ -151,7 +151,7 @@ pub const ALL: &[Growth] = &[
     growth("triangles with UVs and normals", 30_000, |count, _| {
         let points = torus(count / 2).0;
         let face = |corners: [usize; 4], text: &mut String| {
-            let [a, b, c, d] = corners.map(|own| format!("{own}/{own}/{own}"));
+            let [a, b, c, d] = corners.map(|vertex| format!("{vertex}/{vertex}/{vertex}"));
             writeln!(text, "f {a} {b} {c}\nf {a} {c} {d}")
         };
         Ok(("in.obj", vertices(&points, "vt") + &vertices(&points, "vn") + &mesh(count / 2, face)))
@@ -233,7 +233,7 @@ pub const ALL: &[Growth] = &[
         let corners =
             faces.iter().flat_map(|face| [face[0] as i64, face[1] as i64, face[2] as i64, !(face[3] as i64)]);
         let arrays = list("Vertices", points.as_flattened().iter().map(|x| format!("{x:.5}")).collect())
-            + &list("PolygonVertexIndex", corners.map(|own| own.to_string()).collect());
+            + &list("PolygonVertexIndex", corners.map(|corner| corner.to_string()).collect());
         let objects = format!(
             "Objects: {{\nGeometry: 1, \"Geometry::\", \"Mesh\" {{\n{arrays}}}\nModel: 2, \"Model::ring\", \"Mesh\" {{\n}}\n}}"
         );

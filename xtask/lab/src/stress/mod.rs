@@ -171,8 +171,8 @@ fn row(folders: [&Path; 3], words: [String; 3]) -> Result<Option<(String, Vec<&'
     faults.extend(
         [(slower, "time grows too fast"), (larger, "memory grows too fast")]
             .iter()
-            .filter(|own| own.0 > MOST_GROWTH)
-            .map(|own| own.1),
+            .filter(|ratio| ratio.0 > MOST_GROWTH)
+            .map(|ratio| ratio.1),
     );
     let [first, second, above, limit] =
         [small.bytes, large.bytes, large.bytes.saturating_sub(empty.bytes), limit]
@@ -189,10 +189,11 @@ pub fn run(args: &Args) -> Result<()> {
     let mut count = 0;
     let mut failed = 0;
     for growth in inputs::ALL {
-        let others = OTHERS.iter().filter(|own| own.0.contains(&growth.name)).flat_map(|own| own.1);
+        let others =
+            OTHERS.iter().filter(|listed| listed.0.contains(&growth.name)).flat_map(|listed| listed.1);
         let is_wanted = |command: &&&str| {
             args.only.is_empty()
-                || args.only.iter().any(|own| format!("{}: {command}", growth.name).contains(own))
+                || args.only.iter().any(|part| format!("{}: {command}", growth.name).contains(part))
         };
         let commands = Vec::from_iter(COMMANDS.iter().chain(others).filter(is_wanted));
         let sizes = [4, growth.size, 10 * growth.size];

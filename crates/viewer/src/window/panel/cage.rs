@@ -81,8 +81,8 @@ pub fn creases(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mu
         actions.extend(
             buttons
                 .into_iter()
-                .filter(|own| ui.add_enabled(own.1, Button::new(own.0)).clicked())
-                .map(|own| own.2),
+                .filter(|button| ui.add_enabled(button.1, Button::new(button.0)).clicked())
+                .map(|button| button.2),
         );
     });
     CollapsingHeader::new("Crease by rule")
@@ -103,11 +103,11 @@ pub fn creases(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mu
 }
 
 pub fn rules(ui: &mut Ui, settings: &mut Settings, scene: &Scene) {
-    let own = |name: fn(Rules) -> &'static str| {
+    let of_files = |name: fn(Rules) -> &'static str| {
         let mut names = scene
             .objects()
-            .flat_map(|own| &own.1.model().asset().prototypes)
-            .map(|own| name(own.mesh.rules()));
+            .flat_map(|open| &open.1.model().asset().prototypes)
+            .map(|prototype| name(prototype.mesh.rules()));
         let first = names.next().unwrap_or(name(Rules::default()));
         if names.all(|other| other == first) {
             format!("{first} (file)")
@@ -118,15 +118,20 @@ pub fn rules(ui: &mut Ui, settings: &mut Settings, scene: &Scene) {
     let subdivision = &mut settings.subdivision;
     table(ui, "rules", |ui| {
         choose_or(ui, "Take it as", &mut subdivision.rules.treat_as, "auto (default)");
-        choose_or(ui, "Scheme", &mut subdivision.rules.scheme, &own(|rules| rules.scheme.name()));
-        choose_or(ui, "Boundary", &mut subdivision.rules.boundary, &own(|rules| rules.boundary.name()));
+        choose_or(ui, "Scheme", &mut subdivision.rules.scheme, &of_files(|rules| rules.scheme.name()));
+        choose_or(ui, "Boundary", &mut subdivision.rules.boundary, &of_files(|rules| rules.boundary.name()));
         choose_or(
             ui,
             "Creases",
             &mut subdivision.rules.crease_method,
-            &own(|rules| rules.crease_method.name()),
+            &of_files(|rules| rules.crease_method.name()),
         );
-        choose_or(ui, "Linear UVs", &mut subdivision.rules.uv_linear, &own(|rules| rules.uv_linear.name()));
+        choose_or(
+            ui,
+            "Linear UVs",
+            &mut subdivision.rules.uv_linear,
+            &of_files(|rules| rules.uv_linear.name()),
+        );
         choose_or(ui, "Backend", &mut subdivision.refining.backend, "cpu (default)");
     });
 }

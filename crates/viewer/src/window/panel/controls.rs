@@ -16,7 +16,7 @@ pub fn choose<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) {
 pub fn choose_or<T: Choice>(ui: &mut Ui, label: &str, value: &mut Option<T>, otherwise: &str) {
     ui.label(label);
     ComboBox::from_id_salt(label)
-        .selected_text(value.map_or(otherwise, |own| own.name()))
+        .selected_text(value.map_or(otherwise, |chosen| chosen.name()))
         .width(150.0)
         .show_ui(ui, |ui| {
             ui.selectable_value(value, None, otherwise);
@@ -82,6 +82,6 @@ pub fn rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, std::ops::Ra
         ui,
         ui.spacing().interact_size.y,
         count,
-        |ui, own| row(ui, own),
+        |ui, range| row(ui, range),
     );
 }

@@ -21,14 +21,18 @@ pub fn objects(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mu
         ui.horizontal(|ui| {
             colors
                 .iter()
-                .filter(|own| own.0 == id && colors.len() > 1)
-                .for_each(|own| hud::swatch(ui, own.1, [12.0; 2]));
+                .filter(|tint| tint.0 == id && colors.len() > 1)
+                .for_each(|tint| hud::swatch(ui, tint.1, [12.0; 2]));
             switch(ui, None);
         });
         if object.groups().len() > 1 {
             CollapsingHeader::new(format!("{} groups", object.groups().len())).id_salt(id).show(ui, |ui| {
-                rows(ui, object.groups().len(), |ui, own| {
-                    object.groups().take(own.end).skip(own.start).for_each(|group| switch(ui, Some(group)))
+                rows(ui, object.groups().len(), |ui, range| {
+                    object
+                        .groups()
+                        .take(range.end)
+                        .skip(range.start)
+                        .for_each(|group| switch(ui, Some(group)))
                 });
             });
         }
@@ -48,10 +52,10 @@ pub fn objects(ui: &mut Ui, settings: &mut Settings, scene: &Scene, actions: &mu
 
 /// A click on a kind goes to the next place of that kind, and its list has each one.
 pub fn flaws(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
-    if scene.objects().all(|own| own.1.flaws().is_empty()) {
+    if scene.objects().all(|open| open.1.flaws().is_empty()) {
         ui.label("No poles, n-gons or odd edges");
     }
-    for (id, object) in scene.objects().filter(|own| own.1.is_visible(None) && !own.1.flaws().is_empty()) {
+    for (id, object) in scene.objects().filter(|open| open.1.is_visible(None) && !open.1.flaws().is_empty()) {
         if scene.objects().len() > 1 {
             ui.add(egui::Label::new(object.model().name()).truncate());
         }
@@ -72,12 +76,15 @@ pub fn flaws(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
                     }
                 });
             header.body(|ui| {
-                rows(ui, count, |ui, own| {
-                    let is_clicked = |&own: &Handle| {
-                        ui.add(egui::Button::new(hud::name(own)).selected(scene.selection().contains(&own)))
-                            .clicked()
+                rows(ui, count, |ui, range| {
+                    let is_clicked = |&handle: &Handle| {
+                        ui.add(
+                            egui::Button::new(hud::name(handle))
+                                .selected(scene.selection().contains(&handle)),
+                        )
+                        .clicked()
                     };
-                    actions.extend(own.map(handle).filter(is_clicked).map(Action::FlyTo));
+                    actions.extend(range.map(handle).filter(is_clicked).map(Action::FlyTo));
                 });
             });
         }

@@ -175,7 +175,7 @@ impl Prompt {
             self.size.show(ui);
             self.fineness.show(
                 ui,
-                scene.statistics().map_or(0, |own| own.level),
+                scene.statistics().map_or(0, |statistics| statistics.level),
                 self.purpose.proposal(scene),
                 &mut self.path,
             );
