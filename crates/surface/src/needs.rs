@@ -12,8 +12,10 @@ pub fn surface_bytes(cage: &Mesh) -> u64 {
 
 /// The same for a cage that is only a part of the surface's.
 pub fn surface_part_bytes(cage: &Mesh) -> u64 {
-    /// Its edges, its rules, and the slots for its trees and stars.
-    const PER_CORNER: usize = 64;
+    /// Its edges, the slot for its tree, and its area if places are scattered.
+    const PER_CORNER: usize = 76;
+/// Its value, its rules, and the slot for its star.
+const PER_VERTEX: usize = 48;
     /// For each face of a large star, at all its levels.
     const PER_RAY: usize = 2400;
     let topology = cage.topology();
@@ -23,7 +25,7 @@ pub fn surface_part_bytes(cage: &Mesh) -> u64 {
         .map(|valence| valence as usize)
         .chain(topology.faces().map(<[u32]>::len));
     let rays: usize = rays.filter(|&count| count > LARGE_VALENCE).sum();
-    (PER_CORNER * topology.indices().len() + PER_RAY * rays) as u64
+    (PER_CORNER * topology.indices().len() + PER_VERTEX * topology.vertex_count() + PER_RAY * rays) as u64
 }
 
 /// About what the patches of a cage's surface come to in a picture, which is what is worth keeping of them.

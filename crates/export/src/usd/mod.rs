@@ -55,7 +55,7 @@ pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, i
     const MATERIAL: u64 = 25_000;
     const INSTANCE: u64 = 6200;
     /// Each property of a prim has the whole path to it, or in text is indented as far.
-    const COPIES_OF_PATH: u64 = 40;
+    const COPIES_OF_PATH: u64 = 110;
     let path_bytes =
         |node: &planish_mesh::Node| node.lineage().map(|step| step.name().len() as u64 + 4).sum::<u64>();
     let paths: u64 = cages.instances().map(|(_, node)| node).chain(&cages.markers).map(path_bytes).sum();

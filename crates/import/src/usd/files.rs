@@ -17,7 +17,7 @@ use crate::Format;
 use crate::context::{Context, malformed};
 
 /// What parsing a layer of text takes, for each of its bytes.
-const BYTES_PER_TEXT_BYTE: u64 = 9;
+const BYTES_PER_TEXT_BYTE: u64 = 10;
 /// And for each value that it sets.
 const BYTES_PER_VALUE: u64 = 3000;
 

@@ -7,13 +7,14 @@ pub(crate) mod boxes;
 mod descent;
 mod slabs;
 
-use glam::{Mat2, Mat3A, Vec2, Vec3A, Vec4};
+use glam::{Mat2, Mat3A, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use planish_parallel::pipeline;
 
 use self::descent::{Foot, NOISE, descend};
 pub(crate) use self::slabs::Search;
 use self::slabs::{Slab, Slabs};
 use crate::field::Field;
+use crate::patch::Patch;
 use crate::tiling::tile::Tile;
 use crate::tiling::{Gauged, Tiler, domain_jobs};
 use crate::{Error, Place};
@@ -43,29 +44,41 @@ pub(crate) struct Index {
     slabs: Slabs,
 }
 
+/// The slab with some axes that holds all that strays no further than so from the hull of some points. `near` is among those.
+fn slab_round(points: &[Vec4], near: Vec3A, axes: Mat3A, stray: Vec3) -> Slab {
+    let turn = axes.transpose();
+    let mut low = Vec3A::MAX;
+    let mut high = Vec3A::MIN;
+    for &point in points {
+        let offset = turn * (Vec3A::from_vec4(point) - near);
+        low = low.min(offset);
+        high = high.max(offset);
+    }
+    Slab { turn, middle: near + axes * low.midpoint(high), half: (high - low) * 0.5 + Vec3A::from(stray) + 2.0 * NOISE }
+}
+
 impl Leaf {
     fn new(face: usize, &Gauged { tile, ref measure, cubic, .. }: &Gauged) -> (Self, Slab) {
         let frame = measure.frame.transpose();
-        let [along, across, up] = [frame.w_axis, frame.y_axis, frame.x_axis].map(Vec3A::from_vec4);
-        let axes = Mat3A::from_cols(along, across, up);
-        let turn = axes.transpose();
-        let middle = Vec3A::from_vec4(measure.chords.middle);
-        let span = |points: &[Vec4]| {
-            let offsets = points.iter().map(|&point| turn * (Vec3A::from_vec4(point) - middle));
-            offsets.fold([Vec3A::MAX, Vec3A::MIN], |[low, high], offset| [low.min(offset), high.max(offset)])
-        };
-        let ([low, high], stray) = match cubic {
-            Some(patch) => (span(&patch.hull()), Vec4::ZERO),
-            None => (span(&measure.corners()), measure.stray() * 1.05),
-        };
-        let half = (high - low) * 0.5 + Vec3A::new(stray.w, stray.y, stray.x) + 2.0 * NOISE;
-        let slab = Slab { turn, middle: middle + axes * low.midpoint(high), half };
+let [up, across_a, across_b, along_a] = [frame.x_axis, frame.y_axis, frame.z_axis, frame.w_axis].map(Vec3A::from_vec4);
+let middle = Vec3A::from_vec4(measure.chords.middle);
+let hull = cubic.map(Patch::hull);
+let corners = measure.corners();
+let (points, stray) = match &hull {
+    Some(hull) => (&hull[..], Vec4::ZERO),
+    None => (&corners[..], measure.stray() * 1.05),
+};
+// A tile that is askew fits far better along one of its sides than along the other.
+let by_a = slab_round(points, middle, Mat3A::from_cols(along_a, across_a, up), stray.wyx());
+let axes_of_b = Mat3A::from_cols(across_b.cross(up), across_b, up);
+let by_b = slab_round(points, middle, axes_of_b, Vec3::new(stray.yw().length(), stray.z, stray.x));
+let slab = if by_b.half.element_product() < by_a.half.element_product() { by_b } else { by_a };
 
         let [a, b] =
-            [measure.chords.a, measure.chords.b].map(|side| (turn * Vec3A::from_vec4(side)).truncate());
+            [measure.chords.a, measure.chords.b].map(|side| Vec2::from([along_a, across_a].map(|axis| axis.dot(Vec3A::from_vec4(side)))));
         let inverse =
             Some(Mat2::from_cols(a, b).inverse() * 0.5).filter(Mat2::is_finite).unwrap_or(Mat2::ZERO);
-        let gradients = [0, 1].map(|row| along * inverse.x_axis[row] + across * inverse.y_axis[row]);
+        let gradients = [0, 1].map(|row| along_a * inverse.x_axis[row] + across_a * inverse.y_axis[row]);
         (Self { middle, gradients, face: face as u32, tile, is_cubic: cubic.is_some() }, slab)
     }
 
@@ -112,9 +125,7 @@ impl Index {
             Ok::<_, Error>(())
         })?;
         if bytes > limit {
-            return Err(Error::IndexTooLarge {
-                bytes: bytes + (bytes / 3 + 1).min(crate::ledger::MOST_KEPT),
-            });
+            return Err(Error::IndexTooLarge { bytes });
         } else if leaves.is_empty() {
             return Err(Error::NoSurface);
         }
@@ -122,7 +133,9 @@ impl Index {
         Ok(Self { leaves, slabs: Slabs::new(&slabs) })
     }
 
-    /// The closest place to a point, and its distance.
+    pub(crate) fn bytes(&self) -> u64 { BYTES_PER_TILE * self.leaves.len() as u64 }
+
+/// The closest place to a point, and its distance.
     pub(crate) fn closest(&self, field: &Field, target: Vec3A, search: &mut Search) -> (Place, f32) {
         let mut best = Foot::NONE;
         let mut place = Place::default();
