@@ -24,24 +24,26 @@ pub struct Closest {
 
 impl LimitSurface {
     /// The patches may take what it leaves of its limit, if that is more than they have. The figure of a refusal has room for those too, since a search that
-/// must make its patches again and again is many times slower.
-#[allow(clippy::wildcard_enum_match_arm, reason = "the others need no more said")]
-fn new_index(&self) -> Result<Index, Error> {
-    let index = Index::new(&self.positions, self.size(), self.index_limit).map_err(|error| match error {
-        Error::IndexTooLarge { bytes } => {
-            let patches = (bytes / 3 + 1).min(MOST_KEPT).max(2 * crate::likely_kept_bytes(&self.cage));
-            Error::IndexTooLarge { bytes: bytes + patches }
+    /// must make its patches again and again is many times slower.
+    #[allow(clippy::wildcard_enum_match_arm, reason = "the others need no more said")]
+    fn new_index(&self) -> Result<Index, Error> {
+        let index =
+            Index::new(&self.positions, self.size(), self.index_limit).map_err(|error| match error {
+                Error::IndexTooLarge { bytes } => {
+                    let patches =
+                        (bytes / 3 + 1).min(MOST_KEPT).max(2 * crate::likely_kept_bytes(&self.cage));
+                    Error::IndexTooLarge { bytes: bytes + patches }
+                }
+                _ => error,
+            })?;
+        if self.index_limit < u64::MAX {
+            let ledger = &self.positions.ledger;
+            ledger.set_limit(ledger.limit().max(self.index_limit - index.bytes()));
         }
-        _ => error,
-    })?;
-    if self.index_limit < u64::MAX {
-        let ledger = &self.positions.ledger;
-        ledger.set_limit(ledger.limit().max(self.index_limit - index.bytes()));
+        Ok(index)
     }
-    Ok(index)
-}
 
-/// The closest point of the whole surface to each of `points`, which are measured from the cage's origin.
+    /// The closest point of the whole surface to each of `points`, which are measured from the cage's origin.
     /// The first call builds an index of the surface, which later ones share.
     pub fn closest(&self, points: &[[f32; 3]]) -> Result<Closest, Error> {
         // Further off, squares overflow. Every point of the surface is then as near as any other.
@@ -50,10 +52,7 @@ fn new_index(&self) -> Result<Index, Error> {
             return Err(Error::BadPoint { index });
         }
         in_pool(|| {
-            let (index, order) = join(
-                || once(&self.index, || self.new_index()),
-                || neighborly(points),
-            );
+            let (index, order) = join(|| once(&self.index, || self.new_index()), || neighborly(points));
             let index = index?;
             let order = order?;
             let mut places = zeroed(points.len())?;

@@ -14,8 +14,8 @@ pub fn surface_bytes(cage: &Mesh) -> u64 {
 pub fn surface_part_bytes(cage: &Mesh) -> u64 {
     /// Its edges, the slot for its tree, and its area if places are scattered.
     const PER_CORNER: usize = 76;
-/// Its value, its rules, and the slot for its star.
-const PER_VERTEX: usize = 48;
+    /// Its value, its rules, and the slot for its star.
+    const PER_VERTEX: usize = 48;
     /// For each face of a large star, at all its levels.
     const PER_RAY: usize = 2400;
     let topology = cage.topology();

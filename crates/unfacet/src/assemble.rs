@@ -202,6 +202,27 @@ impl Assembler<'_> {
         (0..self.net.face_count()).map(of_face).sum()
     }
 
+    /// From what a few of the faces become.
+    pub(crate) fn sampled_triangles(&self) -> f64 {
+        const STRIDE: usize = 31;
+        let starts = vec![0; self.halvings.len()];
+        let of_face = |face: usize| {
+            if self.is_free[self.facets.number(3 * face)] {
+                return corners(face)
+                    .map(|side| 1 << self.halvings[self.net.edge(side)])
+                    .iter()
+                    .sum::<usize>()
+                    - 2;
+            }
+            let mut batch = Batch::default();
+            self.add_patch(face, &starts, &mut batch);
+            batch.triangles.len()
+        };
+        let faces = (0..self.net.face_count()).step_by(STRIDE);
+        let share = faces.len().max(1) as f64 / self.net.face_count() as f64;
+        faces.map(of_face).sum::<usize>() as f64 / share
+    }
+
     pub(crate) fn triangle_count(&self) -> Result<u64, Error> {
         let mut count = 0;
         self.batches(&self.borders()?, |batch| {

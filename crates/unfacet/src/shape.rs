@@ -126,6 +126,11 @@ impl Shape {
         self.assembler(target).about_triangles()
     }
 
+    /// A closer guess, for a model of many faces, in a thirtieth of the time that its mesh would take.
+    pub fn sampled_triangles(&self, target: Target) -> f64 {
+        self.assembler(target).sampled_triangles()
+    }
+
     /// Just how many triangles a mesh will have.
     pub fn triangle_count(&self, target: Target) -> Result<u64, Error> {
         self.assembler(target).triangle_count()

@@ -54,28 +54,33 @@ fn slab_round(points: &[Vec4], near: Vec3A, axes: Mat3A, stray: Vec3) -> Slab {
         low = low.min(offset);
         high = high.max(offset);
     }
-    Slab { turn, middle: near + axes * low.midpoint(high), half: (high - low) * 0.5 + Vec3A::from(stray) + 2.0 * NOISE }
+    Slab {
+        turn,
+        middle: near + axes * low.midpoint(high),
+        half: (high - low) * 0.5 + Vec3A::from(stray) + 2.0 * NOISE,
+    }
 }
 
 impl Leaf {
     fn new(face: usize, &Gauged { tile, ref measure, cubic, .. }: &Gauged) -> (Self, Slab) {
         let frame = measure.frame.transpose();
-let [up, across_a, across_b, along_a] = [frame.x_axis, frame.y_axis, frame.z_axis, frame.w_axis].map(Vec3A::from_vec4);
-let middle = Vec3A::from_vec4(measure.chords.middle);
-let hull = cubic.map(Patch::hull);
-let corners = measure.corners();
-let (points, stray) = match &hull {
-    Some(hull) => (&hull[..], Vec4::ZERO),
-    None => (&corners[..], measure.stray() * 1.05),
-};
-// A tile that is askew fits far better along one of its sides than along the other.
-let by_a = slab_round(points, middle, Mat3A::from_cols(along_a, across_a, up), stray.wyx());
-let axes_of_b = Mat3A::from_cols(across_b.cross(up), across_b, up);
-let by_b = slab_round(points, middle, axes_of_b, Vec3::new(stray.yw().length(), stray.z, stray.x));
-let slab = if by_b.half.element_product() < by_a.half.element_product() { by_b } else { by_a };
+        let [up, across_a, across_b, along_a] =
+            [frame.x_axis, frame.y_axis, frame.z_axis, frame.w_axis].map(Vec3A::from_vec4);
+        let middle = Vec3A::from_vec4(measure.chords.middle);
+        let hull = cubic.map(Patch::hull);
+        let corners = measure.corners();
+        let (points, stray) = match &hull {
+            Some(hull) => (&hull[..], Vec4::ZERO),
+            None => (&corners[..], measure.stray() * 1.05),
+        };
+        // A tile that is askew fits far better along one of its sides than along the other.
+        let by_a = slab_round(points, middle, Mat3A::from_cols(along_a, across_a, up), stray.wyx());
+        let axes_of_b = Mat3A::from_cols(across_b.cross(up), across_b, up);
+        let by_b = slab_round(points, middle, axes_of_b, Vec3::new(stray.yw().length(), stray.z, stray.x));
+        let slab = if by_b.half.element_product() < by_a.half.element_product() { by_b } else { by_a };
 
-        let [a, b] =
-            [measure.chords.a, measure.chords.b].map(|side| Vec2::from([along_a, across_a].map(|axis| axis.dot(Vec3A::from_vec4(side)))));
+        let [a, b] = [measure.chords.a, measure.chords.b]
+            .map(|side| Vec2::from([along_a, across_a].map(|axis| axis.dot(Vec3A::from_vec4(side)))));
         let inverse =
             Some(Mat2::from_cols(a, b).inverse() * 0.5).filter(Mat2::is_finite).unwrap_or(Mat2::ZERO);
         let gradients = [0, 1].map(|row| along_a * inverse.x_axis[row] + across_a * inverse.y_axis[row]);
@@ -133,9 +138,11 @@ impl Index {
         Ok(Self { leaves, slabs: Slabs::new(&slabs) })
     }
 
-    pub(crate) fn bytes(&self) -> u64 { BYTES_PER_TILE * self.leaves.len() as u64 }
+    pub(crate) fn bytes(&self) -> u64 {
+        BYTES_PER_TILE * self.leaves.len() as u64
+    }
 
-/// The closest place to a point, and its distance.
+    /// The closest place to a point, and its distance.
     pub(crate) fn closest(&self, field: &Field, target: Vec3A, search: &mut Search) -> (Place, f32) {
         let mut best = Foot::NONE;
         let mut place = Place::default();

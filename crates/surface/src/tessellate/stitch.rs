@@ -153,7 +153,8 @@ impl Tiling<'_> {
     fn cover_faces(&self) -> Vec<FaceMesh> {
         let rules = &*self.field.rules;
         let mut faces: Vec<FaceMesh> = (0..rules.net().face_count()).map(|_| FaceMesh::default()).collect();
-        for_each(jobs(rules, &mut faces, |_| true).into_iter(), |meshes| { for (face, mesh) in meshes {
+        for_each(jobs(rules, &mut faces, |_| true).into_iter(), |meshes| {
+            for (face, mesh) in meshes {
                 let is_quartered = self.pinches.faces[face] && rules.domain_count(face) == 1;
                 let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
                 for domain in 0..rules.domain_count(face) {
@@ -179,11 +180,17 @@ impl Tiling<'_> {
 }
 
 /// Some faces with their numbers, a few at a time. One that has many domains ends its job.
-fn jobs<'a>(rules: &Endless, faces: &'a mut [FaceMesh], is_wanted: impl Fn(usize) -> bool) -> Vec<Vec<(usize, &'a mut FaceMesh)>> {
+fn jobs<'a>(
+    rules: &Endless,
+    faces: &'a mut [FaceMesh],
+    is_wanted: impl Fn(usize) -> bool,
+) -> Vec<Vec<(usize, &'a mut FaceMesh)>> {
     let domains_in_job = (faces.len() / 256).clamp(1, 64);
     let mut jobs = vec![Vec::new()];
     let mut domains = 0;
-    for (face, mesh) in faces.iter_mut().enumerate().filter(|&(face, _)| is_wanted(face) && !rules.is_hole[face]) {
+    for (face, mesh) in
+        faces.iter_mut().enumerate().filter(|&(face, _)| is_wanted(face) && !rules.is_hole[face])
+    {
         if domains >= domains_in_job {
             jobs.push(Vec::with_capacity(domains_in_job));
             domains = 0;
@@ -220,9 +227,9 @@ impl Stitched {
             let fold = (round > 1).then_some(demand.tolerance);
             let shared = Round { field, marks: &marks, is_shared: &pinches.corners, fold, level };
             let stale = jobs(rules, &mut faces, |face| is_stale[face]);
-for_each_with(stale.into_iter(), &mut scratch, |scratch, meshes| {
+            for_each_with(stale.into_iter(), &mut scratch, |scratch, meshes| {
                 for (face, mesh) in meshes {
-                    mesh.build(face,  &shared, scratch);
+                    mesh.build(face, &shared, scratch);
                     // Halving in a fold would double the faults each time, to no end.
                     let is_folded = round > 2 && mesh.faults.len() > 16 + (mesh.tiles.len() >> (round - 1));
                     if is_folded {
@@ -237,7 +244,7 @@ for_each_with(stale.into_iter(), &mut scratch, |scratch, meshes| {
             is_stale = faces.iter().map(|mesh| !mesh.faults.is_empty()).collect();
             for_each(jobs(rules, &mut faces, |face| is_stale[face]).into_iter(), |meshes| {
                 for (face, mesh) in meshes {
-                    tiling.mend(face,  mesh);
+                    tiling.mend(face, mesh);
                 }
             });
         }

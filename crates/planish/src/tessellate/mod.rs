@@ -3,29 +3,27 @@
 //! Three units meet here. A cage's surface knows only the cage's own. Its instances stretch that into the *world's*,
 //! in which all cages share one tolerance. The output's scale then gives the unit that the user has in mind.
 
+mod in_budget;
+
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use planish_mesh::{Asset, Code, Mesh, Problem, Prototype};
 use planish_surface::{BYTES_PER_TRIANGLE, Error, LimitSurface, Target, surface_bytes};
+use planish_unfacet::Shape;
 
 use crate::budget::Budget;
-use crate::decimate::{decimated, decimating_bytes};
 use crate::journal::{Journal, Stage, grouped, rounded_up};
 use crate::model::Model;
 use crate::options::{Fineness, Options, Rules, Tolerance, Treatment};
 use crate::output::{Output, Scale};
 use crate::prepare::preparing_bytes;
 use crate::unfacet::{further_bytes, shape_bytes, shape_of};
-use planish_unfacet::Shape;
-use std::collections::hash_map::Entry;
 
 /// The tolerance of the first try at a fit or a budget, as a share of the cage's diagonal.
 const TRIAL: f64 = 2e-3;
 /// The most that surfaces take while they wait for another try.
 const MOST_KEPT: u64 = 256 << 20;
-/// A budget that several cages share is met when this share of it is used, or after so many tries.
-const NEARLY: f64 = 0.96;
-const MOST_TRIES: usize = 16;
 
 /// Meshes, and the tolerance that they keep in the world's unit.
 struct Meshes {
@@ -167,63 +165,6 @@ impl Surfaces<'_> {
 
     fn within(&mut self, tolerance: f64) -> Result<Meshes, Problem> {
         self.tessellate(Goal::Tolerance(tolerance))
-    }
-
-    /// Meshes of fewer triangles than their faces take.
-    fn decimated(&mut self, most: u64, size: f64) -> Result<Meshes, Problem> {
-        let fine = self.within(TRIAL * size)?;
-        self.budget.check("decimating it", fine.asset.each_once(decimating_bytes))?;
-        let (asset, distance) = decimated(&fine.asset, most, size)?;
-        Ok(Meshes { asset, tolerance: fine.tolerance + distance, is_decimated: true })
-    }
-
-    /// Several cages share one tolerance, which is searched for. Triangles are about in inverse proportion to it.
-    fn in_budget(&mut self, most: usize, size: f64) -> Result<Meshes, Problem> {
-        let is_one_cage = self.cages.instances().count() == 1
-            && self.cages.prototypes.iter().all(|cage| !cage.is_polygonal);
-        // A longest edge is a promise too, which decimating would break.
-        let may_decimate = self.max_edge.is_none();
-        if is_one_cage {
-            return match self.tessellate(Goal::Triangles(most)) {
-                Err(problem) if problem.code == Code::TooFew && may_decimate => {
-                    self.decimated(most as u64, size)
-                }
-                made => made,
-            };
-        }
-        let most = most as u64;
-        let mut best = self.within(size)?;
-        let fewest = best.asset.triangle_count();
-        if fewest > most && may_decimate {
-            return self.decimated(most, size);
-        } else if fewest > most {
-            return Err(self.refusal(Error::TooFewTriangles { fewest: fewest as usize }, 1.0, self.memory));
-        }
-        let mut too_fine = 0.0;
-        let mut enough = size;
-        let mut tolerance = TRIAL * size;
-        // Meshes that are exact already need no more.
-        for _ in 0..if best.tolerance > 0.0 { MOST_TRIES } else { 0 } {
-            let made = match self.within(tolerance) {
-                Err(problem) if problem.code == Code::TooFine => break,
-                made => made?,
-            };
-            let count = made.asset.triangle_count();
-            if count > most {
-                too_fine = tolerance;
-            } else {
-                enough = tolerance;
-                best = made;
-                if count as f64 >= NEARLY * most as f64 {
-                    break;
-                }
-            }
-            let excess = (count.saturating_sub(fewest) + 1) as f64 / (0.99 * (most - fewest + 1) as f64);
-            let guess = tolerance * excess.max(0.05);
-            let is_inside = too_fine < guess && guess < enough;
-            tolerance = if is_inside { guess } else { (too_fine.max(0.01 * enough) * enough).sqrt() };
-        }
-        Ok(best)
     }
 
     /// Says what would do instead, in the output's unit. The mesh that was refused had `room` bytes.
