@@ -8,7 +8,7 @@ use crate::error::check_finite;
 use crate::grid::indices::face_indices;
 use crate::grid::refiner::Refiner;
 use crate::limit::normals::limit_normals;
-use crate::limit::project::Refined;
+use crate::limit::project::{Refined, projected};
 use crate::plan::channel::Channel;
 use crate::plan::uv::UvPlan;
 use crate::rules::point::store;
@@ -157,7 +157,7 @@ fn on_limit<E: Engine>(
     if middle_if_far(cage).is_some() {
         engine.run(plan, plan.channel(), cage, &mut points)?;
     }
-    Ok((projected(plan.channel(), &points)?, normals))
+    Ok((projected(plan.channel(), points).map_err(Error::from)?, normals))
 }
 
 /// The middle of a cage that reaches further from the origin than it is long.
@@ -182,12 +182,6 @@ pub(crate) fn with_limit_normals<E: Engine>(
     Ok((points, normals))
 }
 
-fn projected<const N: usize>(channel: &Channel, values: &[[f32; N]]) -> Result<Vec<[f32; N]>, Error> {
-    let mut projected = zeroed(values.len())?;
-    Refined::new(channel, values).project(&mut projected);
-    Ok(projected)
-}
-
 fn refined<const N: usize, E: Engine>(
     engine: &mut E,
     plan: &Plan,
@@ -197,7 +191,7 @@ fn refined<const N: usize, E: Engine>(
 ) -> Result<Vec<[f32; N]>, E::Error> {
     let mut values = zeroed(channel.numbering().point_count()).map_err(Error::from)?;
     engine.run(plan, channel, cage, &mut values)?;
-    Ok(if limit { projected(channel, &values)? } else { values })
+    Ok(if limit { projected(channel, values).map_err(Error::from)? } else { values })
 }
 
 pub(crate) fn refined_uvs<const N: usize, E: Engine>(

@@ -1,8 +1,9 @@
 //! Moves refined points onto the limit surface. Whatever is still sharp at the last level counts as infinitely sharp.
 
 use glam::Vec4;
-use planish_parallel::fill;
+use planish_parallel::{OutOfMemory, fill, zeroed};
 
+use crate::grid::bands::band_height;
 use crate::plan::channel::Channel;
 use crate::rules::limit::{crease_limit, smooth_limit};
 use crate::rules::point::{load, store};
@@ -47,8 +48,14 @@ impl<'a, const N: usize> Refined<'a, N> {
 
     /// Writes the limit of every point.
     pub(crate) fn project(&self, out: &mut [[f32; N]]) {
-        let ruled = &self.channel.grids;
         let (skeleton, blocks) = out.split_at_mut(self.numbering.first_block);
+        self.project_skeleton(skeleton);
+        self.project_blocks(blocks);
+    }
+
+    /// Writes those of the vertices and the runs.
+    fn project_skeleton(&self, skeleton: &mut [[f32; N]]) {
+        let ruled = &self.channel.grids;
         let (vertices, runs) = skeleton.split_at_mut(self.numbering.first_run);
         fill(vertices, |vertex| store(self.vertex_limit(vertex)));
         self.fill_runs(runs, &ruled.net.adjacency.edges, |corner, k, rows| {
@@ -60,7 +67,6 @@ impl<'a, const N: usize> Refined<'a, N> {
                 regular.smooth_limit()
             })
         });
-        self.project_blocks(blocks);
     }
 
     pub(crate) fn vertex_limit(&self, vertex: usize) -> Vec4 {
@@ -86,4 +92,24 @@ impl<'a, const N: usize> Refined<'a, N> {
             Shape::Triangle => smooth_limit(Shape::Triangle, ring.len(), point, sum(0), Vec4::ZERO),
         }
     }
+}
+
+/// Refined points, moved onto the limit surface. That takes little more memory where each job has whole grids, since a
+/// grid then needs nothing that another job changes.
+pub(crate) fn projected<const N: usize>(
+    channel: &Channel,
+    mut points: Vec<[f32; N]>,
+) -> Result<Vec<[f32; N]>, OutOfMemory> {
+    let Numbering { shape, n, first_block, .. } = channel.numbering();
+    if n < 2 || band_height(n - 1, shape.points_below(n, n)) < n - 1 {
+        let mut out = zeroed(points.len())?;
+        Refined::new(channel, &points).project(&mut out);
+        return Ok(out);
+    }
+    let mut limits = zeroed(first_block)?;
+    Refined::new(channel, &points).project_skeleton(&mut limits);
+    let (skeleton, blocks) = points.split_at_mut(first_block);
+    Refined::new(channel, skeleton).project_blocks(blocks);
+    skeleton.copy_from_slice(&limits);
+    Ok(points)
 }

@@ -106,11 +106,13 @@ impl<const N: usize> Refined<'_, N> {
     }
 
     /// Has `fill` work out each row of `blocks` from the points round it, into the first of two longer arrays.
+    /// If its own points end where the blocks start, `blocks` has the rest, and is changed in place.
     #[inline(always)]
     fn each_row(&self, blocks: &mut [[f32; N]], fill: impl Fn(Level, &Rows<N>, [&mut [[f32; N]]; 2]) + Sync) {
         let shape = self.numbering.shape;
         let n = self.numbering.n;
         let simd = Level::new();
+        let is_in_place = self.points.len() == self.numbering.first_block;
         for_each(bands(blocks, 1..n, |j| shape.points_below(n, j)), |band| {
             let range = band.rows.clone();
             let mut rows = Rows::new(n);
@@ -123,6 +125,11 @@ impl<const N: usize> Refined<'_, N> {
                     points[0] = self.points[row.first as usize];
                     points[row.length] = self.points[row.last as usize];
                     match &mut points[1..row.length.max(1)] {
+                        inner if is_in_place && 0 < j && j < n => {
+                            // The row before is still to be written.
+                            let start = if j > 1 { shape.row_length(n, j - 1) - 1 } else { 0 };
+                            inner.copy_from_slice(&out[start..][..inner.len()]);
+                        }
                         inner if row.step == 1 && row.length > 1 => {
                             inner.copy_from_slice(&self.points[row.inner(1) as usize..][..row.length - 1])
                         }
