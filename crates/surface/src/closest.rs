@@ -1,6 +1,6 @@
 //! The closest points of the whole surface, for many points at once. `index` finds each.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use planish_parallel::{OutOfMemory, filled, join, pipeline, zeroed};
 
 use crate::index::Index;
@@ -11,6 +11,8 @@ use crate::{Error, LimitSurface, Place};
 const JOB: usize = 1024;
 /// The bits of a sorting key that say which point it is.
 const SLOT: u64 = (1 << 40) - 1;
+/// The other bits are two digits of this base.
+const DIGITS: usize = 1 << 12;
 
 /// The closest points of the surface, in the order of the points that were asked about.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,15 +60,19 @@ impl LimitSurface {
             let mut places = zeroed(points.len())?;
             let mut distances = zeroed(points.len())?;
             let answer = |slots: &[u64], found: &mut Vec<(usize, Place, f32)>| {
-                let mut scratch = Default::default();
-                let asked: Vec<_> =
-                    slots.iter().map(|&key| (key & SLOT) as usize).map(|slot| (slot, points[slot])).collect();
-                found.extend(asked.into_iter().map(|(slot, point)| {
-                    let target = Vec3::from(point).as_dvec3() * f64::from(self.unit);
-                    let near = target.clamp_length_max(FAR.into());
-                    let (place, gap) = index.closest(&self.positions, near.as_vec3a(), &mut scratch);
-                    (slot, place, ((f64::from(gap) + target.distance(near)) / f64::from(self.unit)) as f32)
-                }));
+                let slots = slots.iter().map(|&key| (key & SLOT) as usize);
+                let unit = f64::from(self.unit);
+                let targets =
+                    Vec::from_iter(slots.clone().map(|slot| Vec3::from(points[slot]).as_dvec3() * unit));
+                let near = |target: DVec3| target.clamp_length_max(FAR.into());
+                let feet = index.closest(
+                    &self.positions,
+                    &Vec::from_iter(targets.iter().map(|&target| near(target).as_vec3a())),
+                );
+                for ((slot, target), (place, gap)) in slots.zip(targets).zip(feet) {
+                    let distance = f64::from(gap) + target.distance(near(target));
+                    found.push((slot, place, (distance / unit) as f32));
+                }
             };
             pipeline(order.chunks(JOB), answer, |found| {
                 found
@@ -92,6 +98,29 @@ fn neighborly(points: &[[f32; 3]]) -> Result<Vec<u64>, OutOfMemory> {
             ((Vec3::from(points[slot]) - low) * scale).to_array().map(|x| spread[usize::from(x as u8)]);
         (x | y << 1 | z << 2) << SLOT.count_ones() | slot as u64
     })?;
-    keys.sort_unstable();
+    if keys.len() < DIGITS {
+        keys.sort_unstable();
+        return Ok(keys);
+    }
+    let mut other = zeroed(keys.len())?;
+    sort_by_digit(&keys, &mut other, SLOT.count_ones());
+    sort_by_digit(&other, &mut keys, SLOT.count_ones() + DIGITS.ilog2());
     Ok(keys)
+}
+
+/// One pass of a radix sort, by the digit that starts at some bit.
+fn sort_by_digit(keys: &[u64], sorted: &mut [u64], first_bit: u32) {
+    let digit = |key: u64| (key >> first_bit) as usize % DIGITS;
+    let mut starts = vec![0; DIGITS];
+    for &key in keys {
+        starts[digit(key)] += 1;
+    }
+    let mut total = 0;
+    for start in &mut starts {
+        total += std::mem::replace(start, total);
+    }
+    for &key in keys {
+        sorted[starts[digit(key)]] = key;
+        starts[digit(key)] += 1;
+    }
 }

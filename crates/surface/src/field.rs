@@ -103,7 +103,7 @@ impl Field {
     }
 
     #[inline(always)]
-    fn slot(&self, face: usize, domain: usize) -> &OnceLock<Node> {
+    pub(crate) fn slot(&self, face: usize, domain: usize) -> &OnceLock<Node> {
         let faces: &Faces = &self.rules.net().faces;
         &self.trees[if self.face_points.is_empty() { face } else { faces.start(face) + domain }]
     }

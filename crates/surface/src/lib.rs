@@ -44,11 +44,12 @@
 //! | `cell` | Refines one domain alone, from the rings round its corners. The faces at a pole share one chain of stars. |
 //! | `patch.rs`, `strips.rs` | The polynomial of a regular cell, and of one beside a semi-sharp crease |
 //! | `tree.rs`, `field.rs` | Each domain's quadtree of patches, grown only where it is looked at. Each attribute has its own. |
+//! | `lookup.rs` | Takes a batch of places down their trees together, so that their waits for memory overlap |
 //! | `weights.rs` | Runs the same cells on a tape in place of numbers, and reads it backward |
 //! | `tiling` | Halves a domain along `u` or `v` until a bound on its distance from flat is met |
 //! | `tessellate` | Lets the faces at each edge agree on its points, cuts tiles into triangles, and halves those that lie badly |
 //! | `sketch` | Tessellates for a camera, with a level's own vertices: each is its limit, moved by its second derivatives |
-//! | `index`, `closest.rs` | Puts tiles in a hierarchy of slabs, and runs Newton's method in each that could hold the answer |
+//! | `index`, `closest.rs` | Puts tiles in a hierarchy of slabs, walks that with sixteen points at once, and runs Newton's method in each that could hold the answer |
 //! | `spline` | Packs the quads into rectangles of B-splines, and caps the poles, for CAD |
 
 mod cell;
@@ -60,6 +61,7 @@ mod index;
 mod interpolate;
 mod ledger;
 mod level_places;
+mod lookup;
 mod needs;
 mod patch;
 mod place;

@@ -72,20 +72,18 @@ impl Strips {
     /// The patch at a place, the place in that, and how much faster it moves there.
     #[inline(always)]
     pub(crate) fn at(&self, place: Vec2) -> (&Patch, Vec2, Vec2) {
-        let is_across_u = self.side % 2 == 1;
-        let is_far = matches!(self.side, 1 | 2);
-        let flipped = |x: f32| if is_far { 1.0 - x } else { x };
-        let distance = flipped(if is_across_u { place.x } else { place.y });
+        // By arithmetic and by index, since a branch on the side could not be foreseen.
+        let axis = 1 - self.side % 2;
+        let [start, sign] = [[0.0, 1.0], [1.0, -1.0], [1.0, -1.0], [0.0, 1.0]][self.side % 4];
+        let flipped = |x: f32| start + sign * x;
+        let distance = flipped(place[axis]);
         let last = self.patches.len() - 1;
         // The exponent of the distance says how often it can be doubled.
         let strip = (126u32.saturating_sub(distance.to_bits() >> 23 & 0xff) as usize).min(last);
         let stretch = (1i32 << (strip + 1).min(last)) as f32;
         let across = flipped(distance * stretch - f32::from(u8::from(strip < last)));
-        let (place, rate) = if is_across_u {
-            (place.with_x(across), Vec2::new(stretch, 1.0))
-        } else {
-            (place.with_y(across), Vec2::new(1.0, stretch))
-        };
-        (&self.patches[strip], place, rate)
+        let is_across = Vec2::AXES[axis];
+        let is_along = 1.0 - is_across;
+        (&self.patches[strip], place * is_along + across * is_across, is_along + stretch * is_across)
     }
 }

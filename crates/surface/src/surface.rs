@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use planish_mesh::{Blend, Kind, Mesh};
 use planish_parallel::{for_each, join, zeroed};
 use planish_subdiv::{Endless, Shape, check_finite};
@@ -12,7 +12,9 @@ use crate::cell::inside;
 use crate::field::Field;
 use crate::index::Index;
 use crate::ledger::Ledger;
-use crate::tree::Node;
+use crate::lookup::{BATCH, Lookup};
+use crate::patch::Jet;
+use crate::tree::{Node, normal_of};
 use crate::{Error, Place};
 
 /// How many places one job takes.
@@ -136,28 +138,35 @@ impl LimitSurface {
     pub fn points(&self, places: &[Place]) -> Result<Points, Error> {
         let rules = self.rules();
         let scale = self.unit.recip();
-        let [positions, normals] = self.at_places(&self.positions, places, |tree, uv| {
-            let (position, normal) = tree.point(rules, uv);
-            [(position * scale).truncate().into(), normal.into()]
-        })?;
+        let arrays =
+            |(position, normal): (Vec4, Vec3A)| [(position * scale).truncate().into(), normal.into()];
+        let [positions, normals] = self.at_places(
+            &self.positions,
+            places,
+            |[position, du, dv, ..]| Some(arrays((position, normal_of(du, dv)?))),
+            |tree, uv| arrays(tree.point(rules, uv)),
+        )?;
         Ok(Points { positions, normals })
     }
 
     /// The first and second derivatives at some places.
     pub fn derivatives(&self, places: &[Place]) -> Result<Derivatives, Error> {
-        let [du, dv, duu, duv, dvv] = self.at_places(&self.positions, places, |tree, uv| {
-            let [_, derivatives @ ..] = tree.jet(self.rules(), uv);
+        let arrays = |[_, derivatives @ ..]: Jet| {
             derivatives.map(|derivative| (derivative / self.unit).truncate().into())
-        })?;
+        };
+        let [du, dv, duu, duv, dvv] = self.at_places(
+            &self.positions,
+            places,
+            |jet| Some(arrays(jet)),
+            |tree, uv| arrays(tree.jet(self.rules(), uv)),
+        )?;
         Ok(Derivatives { du, dv, duu, duv, dvv })
     }
 
     /// The UVs at some places, if the cage has any. They are NaN on a face that lacks one at some corner.
     pub fn uvs(&self, places: &[Place]) -> Result<Option<Vec<[f32; 2]>>, Error> {
         let Some(field) = self.field(&Kind::uvs())? else { return Ok(None) };
-        let [mut uvs] = self.at_places(field, places, |tree, uv| {
-            [tree.value(&field.rules, uv).truncate().truncate().into()]
-        })?;
+        let mut uvs = self.values(field, places, |value| [value.x, value.y])?;
         let bare = uvs.iter_mut().zip(places).filter(|(_, place)| field.rules.is_bare[place.face as usize]);
         bare.for_each(|(uv, _)| *uv = [f32::NAN; 2]);
         Ok(Some(uvs))
@@ -166,9 +175,23 @@ impl LimitSurface {
     /// The vertex colours at some places, if the cage has any.
     pub fn colors(&self, places: &[Place]) -> Result<Option<Vec<[f32; 3]>>, Error> {
         let Some(field) = self.field(&Kind::colors())? else { return Ok(None) };
-        let [colors] =
-            self.at_places(field, places, |tree, uv| [tree.value(self.rules(), uv).truncate().into()])?;
-        Ok(Some(colors))
+        Ok(Some(self.values(field, places, |value| value.truncate().into())?))
+    }
+
+    /// A field's values at some places.
+    fn values<T: bytemuck::Pod + Send>(
+        &self,
+        field: &Field,
+        places: &[Place],
+        cut: impl Fn(Vec4) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let [values] = self.at_places(
+            field,
+            places,
+            |[value, ..]| Some([cut(value)]),
+            |tree, uv| [cut(tree.value(&field.rules, uv))],
+        )?;
+        Ok(values)
     }
 
     #[inline(always)]
@@ -243,15 +266,18 @@ impl LimitSurface {
         self.check(place).map(drop).map_err(|cause| Error::BadPlace { index, cause: cause(self, place) })
     }
 
-    /// `COUNT` arrays, each with a value for each place.
+    /// `COUNT` arrays, each with a value for each place. Those come from `of_jet` where a kept patch has the place and that
+    /// will do, and otherwise from `of_tree`, which would give the same.
     #[inline(always)]
     fn at_places<T: bytemuck::Pod + Send, const COUNT: usize>(
         &self,
         field: &Field,
         places: &[Place],
-        values: impl Fn(&Node, Vec2) -> [T; COUNT] + Sync,
+        of_jet: impl Fn(Jet) -> Option<[T; COUNT]> + Sync,
+        of_tree: impl Fn(&Node, Vec2) -> [T; COUNT] + Sync,
     ) -> Result<[Vec<T>; COUNT], Error> {
         let mut arrays = std::array::from_fn(|_| Vec::new());
+        let shape = field.rules.shape;
         let first_bad = AtomicUsize::new(usize::MAX);
         let mut work = || {
             arrays.iter_mut().try_for_each(|array| zeroed(places.len()).map(|zeros| *array = zeros))?;
@@ -263,16 +289,25 @@ impl LimitSurface {
             for_each(jobs, |((job, places), mut outs)| {
                 // A tree that is not kept serves all the places in a row that are in it.
                 let mut passing = None;
-                for (slot, place) in places.iter().enumerate() {
-                    let Ok(uv) = self.check(place) else {
-                        first_bad.fetch_min(job * JOB + slot, Relaxed);
-                        return;
-                    };
-                    let values = values(
-                        field.tree_after(place.face as usize, place.corner as usize, &mut passing),
-                        uv,
-                    );
-                    outs.iter_mut().zip(values).for_each(|(out, value)| out[slot] = value);
+                let mut lookup = Lookup::default();
+                let mut uvs = [Vec2::ZERO; BATCH];
+                for (batch, first) in places.chunks(BATCH).zip((0..).step_by(BATCH)) {
+                    for (slot, place) in batch.iter().enumerate() {
+                        let Ok(uv) = self.check(place) else {
+                            first_bad.fetch_min(job * JOB + first + slot, Relaxed);
+                            return;
+                        };
+                        uvs[slot] = uv;
+                        lookup.add(field.slot(place.face as usize, place.corner as usize), uv);
+                    }
+                    for (slot, found) in lookup.finish(shape).iter().enumerate() {
+                        let quick = found.and_then(|(patch, uv, rate)| of_jet(patch.jet(shape, uv, rate)));
+                        let values = quick.unwrap_or_else(|| {
+                            let Place { face, corner, .. } = batch[slot];
+                            of_tree(field.tree_after(face as usize, corner as usize, &mut passing), uvs[slot])
+                        });
+                        outs.iter_mut().zip(values).for_each(|(out, value)| out[first + slot] = value);
+                    }
                 }
             });
             Ok::<_, Error>(())

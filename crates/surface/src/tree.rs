@@ -44,6 +44,14 @@ pub(crate) struct Split {
 /// A patch, a place in it, and how much faster that moves than the place in the domain.
 pub(crate) type Found<'a> = (&'a Patch, Vec2, Vec2);
 
+/// What a place comes to in one node.
+pub(crate) enum Step<'a> {
+    End(Found<'a>),
+    /// A child, the place in that, and its rate.
+    Down(&'a OnceLock<Node>, Vec2, f32),
+    Pole,
+}
+
 /// What lies at a place that the kept nodes do not reach.
 #[allow(clippy::large_enum_variant, reason = "it lives only on the stack")]
 enum Deep<'a> {
@@ -97,6 +105,26 @@ impl Node {
 
     pub(crate) fn is_split(&self) -> bool {
         matches!(self, Self::Split(_))
+    }
+
+    /// One level of [`walk`](Self::walk), for a caller that takes many places down together.
+    #[inline(always)]
+    pub(crate) fn step(&self, shape: Shape, place: Vec2, rate: f32) -> Step<'_> {
+        match self {
+            Self::Patch(patch) => Step::End((patch, place, Vec2::splat(rate))),
+            Self::Strips(strips) => {
+                let (patch, place, stretch) = strips.at(place);
+                Step::End((patch, place, stretch * rate))
+            }
+            Self::Split(split) => {
+                let (k, inner, factor) = child_at(shape, place);
+                if place == corner_place(shape, k) {
+                    Step::Pole
+                } else {
+                    Step::Down(&split.children[k], inner, rate * factor)
+                }
+            }
+        }
     }
 
     /// The patch at a place, or else the node where the way ends for now, with the place in that and its rate.
@@ -261,13 +289,7 @@ impl Node {
                 ([point, du, dv, ..], None) => (point, du, dv),
             },
         };
-        let du = Vec3A::from_vec4(du);
-        let dv = Vec3A::from_vec4(dv);
-        let cross = du.cross(dv);
-        let square = cross.length_squared();
-        let size = (du * du + dv * dv).element_sum();
-        let is_sound = square > 1e-11 * size * size + 1e-30 && square < 1e30;
-        (point, if is_sound { cross / square.sqrt() } else { self.nearby_normal(rules, place) })
+        (point, normal_of(du, dv).unwrap_or_else(|| self.nearby_normal(rules, place)))
     }
 
     /// Where the tangents vanish or are parallel: the normal of the nearest place toward the middle that has one.
@@ -305,6 +327,17 @@ impl Split {
             .get_or_init(|| Node::new(rules, self.parent.child(rules.shape, k), self.ledger.as_ref()));
         Some(())
     }
+}
+
+/// The unit normal of two tangents, unless they vanish or are parallel.
+#[inline(always)]
+pub(crate) fn normal_of(du: Vec4, dv: Vec4) -> Option<Vec3A> {
+    let du = Vec3A::from_vec4(du);
+    let dv = Vec3A::from_vec4(dv);
+    let cross = du.cross(dv);
+    let square = cross.length_squared();
+    let size = (du * du + dv * dv).element_sum();
+    (square > 1e-11 * size * size + 1e-30 && square < 1e30).then(|| cross / square.sqrt())
 }
 
 pub(crate) fn middle(shape: Shape) -> Vec2 {

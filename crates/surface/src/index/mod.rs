@@ -5,13 +5,14 @@
 
 pub(crate) mod boxes;
 mod descent;
+mod search;
 mod slabs;
 
 use glam::{Mat2, Mat3A, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use planish_parallel::pipeline;
 
 use self::descent::{Foot, NOISE, descend};
-pub(crate) use self::slabs::Search;
+use self::search::{PACKET, Search};
 use self::slabs::{Slab, Slabs};
 use crate::field::Field;
 use crate::patch::Patch;
@@ -118,10 +119,11 @@ impl Index {
         let mut bytes = 0;
         pipeline(domain_jobs(&field.rules), cover, |found| {
             bytes += BYTES_PER_TILE * found.len() as u64;
-            // Doubling would set aside far more addresses than are counted.
+            // Doubling large lists would set aside far more addresses than are counted.
             if bytes <= limit && leaves.capacity() < leaves.len() + found.len() {
-                leaves.reserve_exact(found.len() + leaves.len() / 8);
-                slabs.reserve_exact(found.len() + slabs.len() / 8);
+                let more = found.len() + (leaves.len() / 8).max(leaves.len().min(1 << 14));
+                leaves.reserve_exact(more);
+                slabs.reserve_exact(more);
             }
             for (leaf, slab) in found.drain(..).filter(|_| bytes <= limit) {
                 leaves.push(leaf);
@@ -142,20 +144,42 @@ impl Index {
         BYTES_PER_TILE * self.leaves.len() as u64
     }
 
-    /// The closest place to a point, and its distance.
-    pub(crate) fn closest(&self, field: &Field, target: Vec3A, search: &mut Search) -> (Place, f32) {
-        let mut best = Foot::NONE;
-        let mut place = Place::default();
-        self.slabs.nearest_first(target, search, |number| {
+    /// The closest place to each of some points, and its distance. It is quickest if each is near the last.
+    pub(crate) fn closest(&self, field: &Field, targets: &[Vec3A]) -> Vec<(Place, f32)> {
+        let mut found = Vec::with_capacity(targets.len());
+        let mut search = Search::new(&self.slabs);
+        let foot = |number: u32, target: Vec3A, best: f32| {
             let leaf = &self.leaves[number as usize];
             let tree = field.tree(leaf.face as usize, leaf.tile.domain as usize);
-            let foot = descend(&field.rules, &tree, leaf, target, best.distance);
-            if foot.beats(best) {
-                best = foot;
-                place = Place::new(leaf.face, leaf.tile.domain, foot.place.into());
+            descend(&field.rules, &tree, leaf, target, best)
+        };
+        for packet in targets.chunks(PACKET) {
+            let nearest = search.nearest(std::array::from_fn(|lane| packet[lane.min(packet.len() - 1)]));
+            let mut firsts = [Foot::NONE; PACKET];
+            let mut reaches = [0.0; PACKET];
+            for (lane, &target) in packet.iter().enumerate() {
+                firsts[lane] = foot(nearest[lane], target, f32::INFINITY);
+                reaches[lane] = firsts[lane].distance.powi(2);
             }
-            best.distance * best.distance
-        });
-        (place, best.distance)
+            search.widen(reaches);
+            for (lane, &target) in packet.iter().enumerate() {
+                let mut best = firsts[lane];
+                let mut best_leaf = nearest[lane];
+                // The nearest has been tried.
+                for (number, gap) in search.within(lane, reaches[lane]).skip(1) {
+                    if gap >= best.distance.powi(2) {
+                        break;
+                    }
+                    let other = foot(number, target, best.distance);
+                    if other.beats(best) {
+                        best = other;
+                        best_leaf = number;
+                    }
+                }
+                let leaf = &self.leaves[best_leaf as usize];
+                found.push((Place::new(leaf.face, leaf.tile.domain, best.place.into()), best.distance));
+            }
+        }
+        found
     }
 }

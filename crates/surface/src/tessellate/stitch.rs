@@ -153,14 +153,20 @@ impl Tiling<'_> {
     fn cover_faces(&self) -> Vec<FaceMesh> {
         let rules = &*self.field.rules;
         let mut faces: Vec<FaceMesh> = (0..rules.net().face_count()).map(|_| FaceMesh::default()).collect();
-        for_each(jobs(rules, &mut faces, |_| true).into_iter(), |meshes| {
+        let mut scratch = vec![Vec::new(); thread_count()];
+        for_each_with(jobs(rules, &mut faces, |_| true).into_iter(), &mut scratch, |tiles, meshes| {
             for (face, mesh) in meshes {
+                // Tiles are gathered in a list that has grown already, and then copied to one of their own size.
+                mesh.tiles = std::mem::take(tiles);
                 let is_quartered = self.pinches.faces[face] && rules.domain_count(face) == 1;
                 let forced = |tile: &Tile| (0..2).find(|&axis| is_quartered && tile.size[axis] == ONE);
                 for domain in 0..rules.domain_count(face) {
                     let tiler = self.demand.tiler(self.field, face, domain);
                     self.cover(&tiler, face, mesh, Tile::whole(domain), &forced);
                 }
+                let exact = mesh.tiles.clone();
+                *tiles = std::mem::replace(&mut mesh.tiles, exact);
+                tiles.clear();
             }
         });
         faces
