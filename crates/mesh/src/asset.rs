@@ -1,7 +1,8 @@
 //! Several meshes, each at one or more nodes of a tree.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, Vec3};
@@ -122,7 +123,7 @@ impl Asset {
         let joints =
             self.prototypes.iter().flat_map(|prototype| &prototype.skin).flat_map(|skin| &skin.joints);
         let mut nodes = Vec::new();
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         for last in instances.chain(joints).chain(&self.markers) {
             let start = nodes.len();
             nodes.extend(last.lineage().take_while(|node| seen.insert(node.id())));
@@ -134,7 +135,7 @@ impl Asset {
     /// The same tree of other nodes. `change` gets each old node once, with its new parent.
     pub fn with_nodes(mut self, change: impl Fn(&Node, Option<&Node>) -> Node) -> Self {
         // The old nodes are held too, so that no new one can take an id of theirs.
-        let mut changed: HashMap<NodeId, [Node; 2]> = HashMap::new();
+        let mut changed: FxHashMap<NodeId, [Node; 2]> = FxHashMap::default();
         let prototypes = self.prototypes.iter_mut().chain(&mut self.hidden);
         for last in prototypes.flat_map(Prototype::nodes_mut).chain(&mut self.markers) {
             let waiting: Vec<&Node> =

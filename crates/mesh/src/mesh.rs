@@ -8,8 +8,13 @@ use crate::polygon::Triangulator;
 use crate::{Attribute, Blend, Element, Kind, Labels, Material, Part, Role, Rules, Topology, Values};
 
 /// Positions and faces, with whatever else a file says about them.
+///
+/// A clone shares all of it, and a changed one shares all that is unchanged.
 #[derive(Clone, Debug)]
-pub struct Mesh {
+pub struct Mesh(Arc<Contents>);
+
+#[derive(Clone, Debug)]
+struct Contents {
     topology: Arc<Topology>,
     positions: Arc<Vec<[f32; 3]>>,
     origin: [f64; 3],
@@ -67,7 +72,7 @@ impl Mesh {
         let topology = topology.into();
         check_count("positions", positions.len(), topology.vertex_count())?;
         let all_faces = Part::new(0..topology.face_count(), Labels::default());
-        Ok(Self {
+        Ok(Self(Arc::new(Contents {
             topology,
             positions: Arc::new(positions),
             origin: [0.0; 3],
@@ -77,46 +82,53 @@ impl Mesh {
             elements: Arc::default(),
             materials: Arc::default(),
             rules: Rules::default(),
-        })
+        })))
+    }
+
+    fn changed(mut self, change: impl FnOnce(&mut Contents)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
     }
 
     /// Moves the vertices. The topology is shared, and the normals stay as they are.
     pub fn with_positions(self, positions: Vec<[f32; 3]>) -> Result<Self, Error> {
-        check_count("positions", positions.len(), self.positions.len())?;
-        Ok(Self { positions: Arc::new(positions), exact_positions: None, ..self })
+        check_count("positions", positions.len(), self.0.positions.len())?;
+        Ok(self.changed(|mesh| {
+            mesh.positions = Arc::new(positions);
+            mesh.exact_positions = None;
+        }))
     }
 
     /// Replaces the topology with one of as many vertices, faces and corners: the same with other creases, say.
     pub fn with_topology(self, topology: impl Into<Arc<Topology>>) -> Result<Self, Error> {
         let topology = topology.into();
-        check_count("vertices", topology.vertex_count(), self.topology.vertex_count())?;
-        check_count("faces", topology.face_count(), self.topology.face_count())?;
-        check_count("corners", topology.indices().len(), self.topology.indices().len())?;
-        Ok(Self { topology, ..self })
+        check_count("vertices", topology.vertex_count(), self.0.topology.vertex_count())?;
+        check_count("faces", topology.face_count(), self.0.topology.face_count())?;
+        check_count("corners", topology.indices().len(), self.0.topology.indices().len())?;
+        Ok(self.changed(|mesh| mesh.topology = topology))
     }
 
     /// Sets the point that the positions are measured from.
     pub fn with_origin(self, origin: [f64; 3]) -> Self {
-        Self { origin, exact_positions: None, ..self }
+        self.changed(|mesh| {
+            mesh.origin = origin;
+            mesh.exact_positions = None;
+        })
     }
 
     pub(crate) fn keeping_exact_positions(self, points: Option<Vec<[f64; 3]>>) -> Self {
-        Self { exact_positions: points.map(Arc::new), ..self }
+        self.changed(|mesh| mesh.exact_positions = points.map(Arc::new))
     }
 
     /// Adds, replaces or removes an attribute of any kind.
-    pub fn with_attribute(mut self, kind: Kind, values: Option<Values>) -> Result<Self, Error> {
-        let place = self.attributes.iter().position(|(known, _)| *known == kind);
-        let Some(values) = values else {
-            self.attributes.retain(|(known, _)| *known != kind);
-            return Ok(self);
-        };
-        kind.check(&values, &self.topology)?;
-        match place {
-            Some(place) => self.attributes[place] = (kind, values),
-            None => self.attributes.push((kind, values)),
-        }
-        Ok(self)
+    pub fn with_attribute(self, kind: Kind, values: Option<Values>) -> Result<Self, Error> {
+        let place = self.0.attributes.iter().position(|(known, _)| *known == kind);
+        let Some(values) = values else { return Ok(self.with_only(|known| *known != kind)) };
+        kind.check(&values, &self.0.topology)?;
+        Ok(self.changed(|mesh| match place {
+            Some(place) => mesh.attributes[place] = (kind, values),
+            None => mesh.attributes.push((kind, values)),
+        }))
     }
 
     /// Adds or replaces several.
@@ -128,9 +140,11 @@ impl Mesh {
     }
 
     /// Removes all attributes but some.
-    pub fn with_only(mut self, is_kept: impl Fn(&Kind) -> bool) -> Self {
-        self.attributes.retain(|(kind, _)| is_kept(kind));
-        self
+    pub fn with_only(self, is_kept: impl Fn(&Kind) -> bool) -> Self {
+        if self.0.attributes.iter().all(|(kind, _)| is_kept(kind)) {
+            return self;
+        }
+        self.changed(|mesh| mesh.attributes.retain(|(kind, _)| is_kept(kind)))
     }
 
     /// Replaces or removes the main UVs.
@@ -151,89 +165,99 @@ impl Mesh {
 
     /// Replaces the materials. Set them before the parts and elements that use them.
     pub fn with_materials(self, materials: Vec<Material>) -> Result<Self, Error> {
-        Self { materials: materials.into(), ..self }.checked_labels()
+        self.changed(|mesh| mesh.materials = materials.into()).checked_labels()
     }
 
     /// Replaces the parts, which must cover all faces in order. Empty ones are dropped.
     pub fn with_parts(self, mut parts: Vec<Part>) -> Result<Self, Error> {
         parts.retain(|part| !part.faces.is_empty());
         let end = parts.iter().try_fold(0, |end, part| (part.faces.start == end).then_some(part.faces.end));
-        if end != Some(self.topology.face_count()) {
+        if end != Some(self.0.topology.face_count()) {
             return Err(Error::BrokenParts);
         }
-        Self { parts: parts.into(), ..self }.checked_labels()
+        self.changed(|mesh| mesh.parts = parts.into()).checked_labels()
     }
 
     /// Replaces the polylines and points.
     pub fn with_elements(self, elements: Vec<Element>) -> Result<Self, Error> {
         let vertices = elements.iter().flat_map(|element| element.vertices.iter().copied());
-        check_indices("vertex", vertices, self.positions.len())?;
-        Self { elements: elements.into(), ..self }.checked_labels()
+        check_indices("vertex", vertices, self.0.positions.len())?;
+        self.changed(|mesh| mesh.elements = elements.into()).checked_labels()
     }
 
     /// Sets the rules by which the mesh is subdivided.
     pub fn with_rules(self, rules: Rules) -> Self {
-        Self { rules, ..self }
+        if rules == self.0.rules { self } else { self.changed(|mesh| mesh.rules = rules) }
     }
 
     fn checked_labels(self) -> Result<Self, Error> {
-        check_indices("material", self.labels().filter_map(|labels| labels.material), self.materials.len())?;
+        check_indices(
+            "material",
+            self.labels().filter_map(|labels| labels.material),
+            self.0.materials.len(),
+        )?;
         Ok(self)
     }
 
     /// The labels of every part, then of every element.
     pub fn labels(&self) -> impl Iterator<Item = &Labels> {
-        self.parts.iter().map(|part| &part.labels).chain(self.elements.iter().map(|element| &element.labels))
+        self.0
+            .parts
+            .iter()
+            .map(|part| &part.labels)
+            .chain(self.0.elements.iter().map(|element| &element.labels))
     }
 
     /// The faces, creases and holes.
     #[inline]
     pub fn topology(&self) -> &Arc<Topology> {
-        &self.topology
+        &self.0.topology
     }
 
     /// Each vertex's place, measured from the [`origin`](Self::origin).
     #[inline]
     pub fn positions(&self) -> &[[f32; 3]] {
-        &self.positions
+        &self.0.positions
     }
 
     /// Zero, except for a model so far off that `f32` would lose its detail.
     pub fn origin(&self) -> [f64; 3] {
-        self.origin
+        self.0.origin
     }
 
     /// Each vertex's place in the world, for a mesh that was merged from some too far apart for one origin.
     pub fn exact_positions(&self) -> Option<&[[f64; 3]]> {
-        self.exact_positions.as_deref().map(Vec::as_slice)
+        self.0.exact_positions.as_deref().map(Vec::as_slice)
     }
 
     /// Whether its places in the world take more digits than `f32` has.
     pub fn is_far(&self) -> bool {
-        self.origin != [0.0; 3] || self.exact_positions.is_some()
+        self.0.origin != [0.0; 3] || self.0.exact_positions.is_some()
     }
 
     /// A vertex's place in the world.
     pub fn world_position(&self, vertex: usize) -> [f64; 3] {
-        match &self.exact_positions {
+        match &self.0.exact_positions {
             Some(points) => points[vertex],
-            None => std::array::from_fn(|axis| self.origin[axis] + f64::from(self.positions[vertex][axis])),
+            None => {
+                std::array::from_fn(|axis| self.0.origin[axis] + f64::from(self.0.positions[vertex][axis]))
+            }
         }
     }
 
     /// All its attributes, in the order in which it got them.
     pub fn attributes(&self) -> &[(Kind, Values)] {
-        &self.attributes
+        &self.0.attributes
     }
 
     /// One of them.
     pub fn attribute(&self, kind: &Kind) -> Option<&Values> {
-        self.attributes.iter().find(|(known, _)| known == kind).map(|(_, values)| values)
+        self.0.attributes.iter().find(|(known, _)| known == kind).map(|(_, values)| values)
     }
 
     fn main_attribute<const N: usize>(&self, role: Role, blend: Blend) -> Option<&Attribute<N>> {
         let is_it = |kind: &Kind| kind.role == role && kind.blend == blend && kind.name.is_empty();
-        self.attributes.iter().find(|(kind, _)| is_it(kind))?.1.of_width()
+        self.0.attributes.iter().find(|(kind, _)| is_it(kind))?.1.of_width()
     }
 
     /// The main UVs, if any corner has one.
@@ -264,27 +288,27 @@ impl Mesh {
 
     /// Runs of faces that together cover the mesh.
     pub fn parts(&self) -> &[Part] {
-        &self.parts
+        &self.0.parts
     }
 
     /// The polylines and points.
     pub fn elements(&self) -> &[Element] {
-        &self.elements
+        &self.0.elements
     }
 
     /// The materials that labels point into.
     pub fn materials(&self) -> &[Material] {
-        &self.materials
+        &self.0.materials
     }
 
     /// The rules by which the mesh is subdivided.
     pub fn rules(&self) -> Rules {
-        self.rules
+        self.0.rules
     }
 
     /// The lowest and highest corner of the box round the finite positions, if there are any.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
-        bounds(&self.positions)
+        bounds(&self.0.positions)
     }
 
     /// Whether a face, a line or a point uses each vertex. With none of those, the mesh is a cloud and uses all.
@@ -292,22 +316,22 @@ impl Mesh {
         const JOB: usize = 1 << 16;
         // Atomics only let the threads share the array.
         let is_cloud = self.is_cloud();
-        let used = Vec::from_iter(self.positions.iter().map(|_| AtomicBool::new(is_cloud)));
-        let elements = self.elements.iter().map(|element| &element.vertices[..]);
+        let used = Vec::from_iter(self.0.positions.iter().map(|_| AtomicBool::new(is_cloud)));
+        let elements = self.0.elements.iter().map(|element| &element.vertices[..]);
         let mark = |vertices: &[u32]| {
             let used = &used[..];
             for &vertex in vertices {
                 used[vertex as usize].store(true, Relaxed);
             }
         };
-        planish_parallel::for_each(self.topology.indices().chunks(JOB), mark);
+        planish_parallel::for_each(self.0.topology.indices().chunks(JOB), mark);
         elements.for_each(mark);
         used.into_iter().map(AtomicBool::into_inner).collect()
     }
 
     /// Whether it is nothing but vertices.
     pub fn is_cloud(&self) -> bool {
-        self.topology.face_count() == 0 && self.elements.is_empty() && !self.topology.is_refined()
+        self.0.topology.face_count() == 0 && self.0.elements.is_empty() && !self.0.topology.is_refined()
     }
 
     /// The first vertex whose position is NaN or infinite.
@@ -315,18 +339,18 @@ impl Mesh {
         const BATCH: usize = 256;
         // With no early exit inside it, a batch is checked a whole vector at a time.
         let are_finite = |numbers: &[f32]| numbers.iter().fold(true, |all, x| all & x.is_finite());
-        let batch = self.positions.chunks(BATCH).position(|points| !are_finite(points.as_flattened()))?;
-        (batch * BATCH..).find(|&vertex| !are_finite(&self.positions[vertex]))
+        let batch = self.0.positions.chunks(BATCH).position(|points| !are_finite(points.as_flattened()))?;
+        (batch * BATCH..).find(|&vertex| !are_finite(&self.0.positions[vertex]))
     }
 
     /// The faces as triangles of corners, which index [`Topology::indices`] and [`Attribute::indices`].
     ///
     /// A face of `n` corners gives `n - 2` triangles with its winding, whether it is concave or bent.
     pub fn triangles(&self) -> Vec<[u32; 3]> {
-        let mut triangles = Vec::with_capacity(self.topology.triangle_count());
+        let mut triangles = Vec::with_capacity(self.0.topology.triangle_count());
         let mut triangulator = Triangulator::default();
-        for face in 0..self.topology.face_count() {
-            triangulator.split(&self.topology, &self.positions, face, |corners| {
+        for face in 0..self.0.topology.face_count() {
+            triangulator.split(&self.0.topology, &self.0.positions, face, |corners| {
                 triangles.push(corners.map(|corner| corner as u32))
             });
         }
@@ -335,19 +359,19 @@ impl Mesh {
 
     /// Gives up its arrays, with the main attribute of each role. One is copied only if a clone of the mesh, or of its topology, still has it.
     pub fn into_arrays(self) -> Arrays {
-        let face_sizes = self.topology.face_sizes();
-        let indices = self.topology.shared_indices().clone();
+        let face_sizes = self.0.topology.face_sizes();
+        let indices = self.0.topology.shared_indices().clone();
         let uvs = self.uvs().cloned();
         let normals = self.normals().cloned();
         let colors = self.main_attribute(Role::Color, Blend::AsPositions).cloned();
         // The mesh lets go first, so that these are the only holders.
-        drop(self.topology);
-        drop(self.attributes);
+        let positions = self.0.positions.clone();
+        drop(self);
         let (uvs, uv_indices) = uvs.map(Attribute::into_arrays).unwrap_or_default();
         let (normals, normal_indices) = normals.map(Attribute::into_arrays).unwrap_or_default();
         let (colors, _) = colors.map(Attribute::into_arrays).unwrap_or_default();
         Arrays {
-            positions: Arc::unwrap_or_clone(self.positions),
+            positions: Arc::unwrap_or_clone(positions),
             indices: Arc::unwrap_or_clone(indices),
             face_sizes,
             uvs,
@@ -365,16 +389,16 @@ impl Mesh {
         const MATERIAL: usize = 500;
         /// The first node of a material's map of textures.
         const TEXTURES: usize = 1500;
-        let textured = self.materials.iter().filter(|material| !material.textures.is_empty()).count();
-        let materials = MATERIAL * self.materials.len() + TEXTURES * textured;
-        let lines: usize = self.elements.iter().map(|element| size_of_val(&element.vertices[..])).sum();
-        let tags = size_of_val(self.topology.creases()) + size_of_val(self.topology.sharp_vertices());
+        let textured = self.0.materials.iter().filter(|material| !material.textures.is_empty()).count();
+        let materials = MATERIAL * self.0.materials.len() + TEXTURES * textured;
+        let lines: usize = self.0.elements.iter().map(|element| size_of_val(&element.vertices[..])).sum();
+        let tags = size_of_val(self.0.topology.creases()) + size_of_val(self.0.topology.sharp_vertices());
         (MESH + LABELS * self.labels().count() + materials + lines + tags) as u64
     }
 
     /// The memory that the positions, indices and attributes take.
     pub fn bytes(&self) -> u64 {
-        let attributes: usize = self.attributes.iter().map(|(_, values)| values.bytes()).sum();
-        (size_of_val(self.positions()) + size_of_val(self.topology.indices()) + attributes) as u64
+        let attributes: usize = self.0.attributes.iter().map(|(_, values)| values.bytes()).sum();
+        (size_of_val(self.positions()) + size_of_val(self.0.topology.indices()) + attributes) as u64
     }
 }

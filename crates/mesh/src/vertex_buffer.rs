@@ -153,12 +153,14 @@ impl<'a> Corners<'a> {
     }
 
     /// The bits of all that a corner has.
+    #[inline]
     fn key(&self, corner: usize) -> ([u32; 3], [u32; 2], [u32; 4], Vec<u32>) {
         // Adding zero turns -0 into 0.
         let normal = self.normal(corner).map(|x| (x + 0.0).to_bits());
         let others =
             self.others.iter().filter_map(|values| values.get(values.indices(self.topology)[corner]));
-        let others = others.flatten().map(|x| x.to_bits()).collect();
+        let others =
+            if self.others.is_empty() { Vec::new() } else { others.flatten().map(|x| x.to_bits()).collect() };
         (normal, self.uv(corner).map(f32::to_bits), self.tangent(corner).map(f32::to_bits), others)
     }
 

@@ -46,7 +46,7 @@ pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> 
 /// A large one enters the thread pool once, which saves waking that for every pass. A small one stays on this thread, as
 /// waking another would take longer than the work.
 pub fn stage<T: Send>(items: usize, work: impl FnOnce() -> T + Send) -> T {
-    const WORTH_THREADS: usize = 4096;
+    const WORTH_THREADS: usize = 1 << 13;
     /// Puts the flag back, after a panic too.
     struct Before(bool);
     impl Drop for Before {
@@ -121,7 +121,16 @@ pub fn pipeline<J: Send, B: Default + Send, E: Send>(
     produce: impl Fn(J, &mut B) + Sync,
     mut consume: impl FnMut(&mut B) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let batch = || -> Vec<B> { (0..4 * thread_count()).map(|_| B::default()).collect() };
+    // Each of many small meshes comes here, and should not pay for buffers that it would not use.
+    let buffers = (4 * thread_count()).min(jobs.size_hint().1.unwrap_or(usize::MAX));
+    if buffers <= 1 {
+        return jobs.try_for_each(|job| {
+            let mut buffer = B::default();
+            produce(job, &mut buffer);
+            consume(&mut buffer)
+        });
+    }
+    let batch = || -> Vec<B> { (0..buffers).map(|_| B::default()).collect() };
     let mut ready = batch();
     let mut filling = batch();
     let mut ready_count = 0;

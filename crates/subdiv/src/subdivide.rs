@@ -12,7 +12,7 @@ use crate::limit::project::{Refined, projected};
 use crate::plan::channel::Channel;
 use crate::plan::uv::UvPlan;
 use crate::rules::point::store;
-use crate::{Error, Plan};
+use crate::{Error, Plan, Size};
 
 /// Sums of coordinates this large could overflow. They are divided by `ROOM` first, which as a power of two is exact.
 const HUGE: f32 = 1e30;
@@ -87,14 +87,21 @@ pub fn subdivide_by<E: Engine>(
     }
     let carried =
         cage.attributes().iter().filter(|(kind, _)| matches!(kind.blend, Blend::AsPositions | Blend::AsUvs));
-    let (plan, seam_plans) = Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
-        let seam_plan = |(kind, values): &(Kind, Values)| {
-            (kind.blend == Blend::AsUvs)
-                .then(|| UvPlan::new(cage, values, net, sharpness, level, limit))
-                .transpose()
-        };
-        carried.clone().map(seam_plan).collect::<Result<Vec<_>, _>>()
-    })?;
+    let size = Size::of_topology(cage.topology(), &cage.rules(), level)?;
+    let plan = || {
+        Plan::with_extra(cage.topology(), &cage.rules(), level, |net, sharpness| {
+            let seam_plan = |(kind, values): &(Kind, Values)| {
+                (kind.blend == Blend::AsUvs)
+                    .then(|| UvPlan::new(cage, values, net, sharpness, level, limit))
+                    .transpose()
+            };
+            carried.clone().map(seam_plan).collect::<Result<Vec<_>, _>>()
+        })
+    };
+    // Much of planning is on one thread, so another finds the memory for the positions.
+    let (plan, positions) =
+        join(plan, || zeroed(if size.fits_indices() && !limit { size.vertices as usize } else { 0 }));
+    let (plan, seam_plans) = plan?;
     let values = || -> Result<_, E::Error> {
         let mut attributes = Vec::new();
         let positions = if limit {
@@ -102,7 +109,9 @@ pub fn subdivide_by<E: Engine>(
             attributes.push((Kind::normals(), normals.into()));
             positions
         } else {
-            refined(&mut engine, &plan, plan.channel(), cage.positions(), false)?
+            let mut positions = positions.map_err(Error::from)?;
+            engine.run(&plan, plan.channel(), cage.positions(), &mut positions)?;
+            positions
         };
         for ((kind, values), seams) in carried.clone().zip(seam_plans.map_err(Error::from)?) {
             let carry = if values.width() == 2 { carry::<2, E> } else { carry::<3, E> };

@@ -7,12 +7,12 @@ mod edge_numbers;
 mod rings;
 mod twins;
 
-use self::edge_numbers::EdgeNumbers;
+use self::edge_numbers::{Numbered, number_edges};
 pub use self::rings::Rings;
 pub use self::twins::EdgeKind;
 use self::twins::{match_odd_sides, ordinary_twins};
 use crate::faces::Faces;
-use planish_parallel::{OutOfMemory, join, stage};
+use planish_parallel::{OutOfMemory, join, stage, zeroed};
 
 /// Edges, and the corners round each vertex.
 #[derive(Clone, Debug)]
@@ -38,17 +38,18 @@ impl Adjacency {
     }
 
     fn on_all_threads(vertex_count: usize, indices: &[u32], faces: &Faces) -> Result<Self, OutOfMemory> {
-        let rings = Rings::new(vertex_count, indices)?;
+        // Sorting is on one thread, so another finds the memory for what follows.
+        let arrays = || Ok::<_, OutOfMemory>((zeroed(indices.len())?, zeroed(indices.len())?));
+        let (rings, arrays) = join(|| Rings::new(vertex_count, indices), arrays);
+        let rings = rings?;
+        let (twins, spokes) = arrays?;
         let mut twins = match faces {
             // A constant lets the compiler turn each walk round a face into bit arithmetic.
-            Faces::Quads => ordinary_twins(indices, || &Faces::Quads, &rings),
-            Faces::Triangles | Faces::Mixed { .. } => ordinary_twins(indices, || faces, &rings),
-        }?;
+            Faces::Quads => ordinary_twins(indices, || &Faces::Quads, &rings, twins),
+            Faces::Triangles | Faces::Mixed { .. } => ordinary_twins(indices, || faces, &rings, twins),
+        };
         let odd_edges = match_odd_sides(indices, faces, &mut twins);
-        let numbers = EdgeNumbers::new(&twins, &odd_edges)?;
-        let (spokes, edges) = join(|| numbers.spokes(indices), || numbers.edges());
-        let spokes = spokes?;
-        let (edges, kinds) = edges?;
+        let Numbered { spokes, edges, kinds } = number_edges(indices, &mut twins, &odd_edges, spokes)?;
         Ok(Self { rings, spokes, twins, edges, kinds })
     }
 

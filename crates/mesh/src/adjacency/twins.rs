@@ -6,7 +6,7 @@ use glam::UVec4;
 
 use super::rings::Rings;
 use crate::faces::Faces;
-use planish_parallel::{OutOfMemory, for_each, zeroed};
+use planish_parallel::for_each;
 
 /// A side that ends at a busier vertex than this is matched by sorting, which keeps a huge pole n log n.
 const SCANNED_VALENCE: usize = 16;
@@ -27,16 +27,17 @@ pub enum EdgeKind {
     Degenerate,
 }
 
-/// For each corner, its twin if its side is an interior or a boundary edge, and otherwise `UNSET`.
+/// Gives each corner its twin if its side is an interior or a boundary edge, and otherwise `UNSET`.
 /// Every side of an edge is seen from the ring at either end, so all of them come to the same verdict.
 pub(super) fn ordinary_twins<'a>(
     indices: &[u32],
     faces: impl Fn() -> &'a Faces + Sync,
     rings: &Rings,
-) -> Result<Vec<u32>, OutOfMemory> {
+    twins: Vec<u32>,
+) -> Vec<u32> {
     const JOB: usize = 2048;
     // Each corner is in one ring, so each is stored once: atomics only let the threads share the array.
-    let twins: Vec<AtomicU32> = zeroed(indices.len())?.into_iter().map(AtomicU32::new).collect();
+    let twins: Vec<AtomicU32> = twins.into_iter().map(AtomicU32::new).collect();
     let has_busy =
         rings.starts.windows(2).fold(false, |any, ends| any | (ends[1] - ends[0] > SCANNED_VALENCE as u32));
     let is_busy = |vertex: u32| has_busy && rings.range(vertex as usize).len() > SCANNED_VALENCE;
@@ -55,7 +56,7 @@ pub(super) fn ordinary_twins<'a>(
             }
         }
     });
-    Ok(twins.into_iter().map(AtomicU32::into_inner).collect())
+    twins.into_iter().map(AtomicU32::into_inner).collect()
 }
 
 /// A shortcut for most of a large cage: four faces, and four different neighbours that each have an edge with two of those.

@@ -1,4 +1,4 @@
-use planish_mesh::{EdgeKind, Faces};
+use planish_mesh::{Adjacency, EdgeKind, Faces};
 
 use crate::topology::net::Net;
 
@@ -60,7 +60,13 @@ impl Neighborhood {
 #[inline(always)]
 fn is_regular(net: &Net, ring: &[u32]) -> bool {
     let (Faces::Quads, &[first, _, _, _]) = (&net.faces, ring) else { return false };
-    let turn = |corner: usize| net.adjacency.across(Faces::Quads.previous(corner));
-    let opposite = turn(first as usize).and_then(turn).filter(|&corner| corner != first as usize);
-    opposite.and_then(turn).and_then(turn) == Some(first as usize)
+    let Adjacency { twins, spokes, kinds, .. } = &*net.adjacency;
+    let mut corners = [first as usize; 5];
+    let mut is_closed = true;
+    for turn in 0..4 {
+        let side = Faces::Quads.previous(corners[turn]);
+        corners[turn + 1] = twins[side] as usize;
+        is_closed &= kinds[spokes[side] as usize / 2] == EdgeKind::Interior;
+    }
+    is_closed && corners[4] == corners[0] && corners[2] != corners[0]
 }
