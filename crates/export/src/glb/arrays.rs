@@ -174,6 +174,9 @@ impl Arrays {
 
     /// glTF numbers the sets of one kind from 0, with no gaps.
     fn add_to_set(&mut self, kind: &str, numbers: Numbers) {
+        if numbers.numbers.is_empty() {
+            return;
+        }
         let set = self.0.iter().filter(|array| array.name.starts_with(kind)).count();
         self.add(&format!("{kind}_{set}"), None, numbers);
     }

@@ -112,7 +112,7 @@ struct View {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Accessor {
+pub(super) struct Accessor {
     #[serde(skip_serializing_if = "Option::is_none")]
     buffer_view: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,12 +127,12 @@ struct Accessor {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     max: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sparse: Option<Value>,
+    sparse: Option<Box<Value>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct ViewEntry {
+pub(super) struct ViewEntry {
     buffer: usize,
     byte_offset: usize,
     byte_length: usize,
@@ -141,7 +141,7 @@ struct ViewEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    extensions: Option<Value>,
+    extensions: Option<Box<Value>>,
 }
 
 /// Some numbers for an accessor.
@@ -186,12 +186,18 @@ pub(super) struct Binary {
     shared: HashMap<(Form, Component), usize>,
     /// Before any packing.
     pub length: usize,
-    pub accessors: List,
+    pub accessors: Vec<Accessor>,
 }
 
 impl Binary {
     pub(super) fn new(is_compressed: bool) -> Self {
         Self { is_compressed, ..Self::default() }
+    }
+
+    /// Gives its number.
+    fn add_accessor(&mut self, accessor: Accessor) -> usize {
+        self.accessors.push(accessor);
+        self.accessors.len() - 1
     }
 
     /// Gives the number of the view, and where the block starts in that.
@@ -252,7 +258,7 @@ impl Binary {
             let (view, _) = self.add(block, form, Component::F32);
             let component_type = Component::F32 as u32;
             let count = mesh.positions().len();
-            self.accessors.push(Accessor {
+            self.add_accessor(Accessor {
                 buffer_view: Some(view),
                 component_type,
                 count,
@@ -270,7 +276,7 @@ impl Binary {
     fn index_accessor(&mut self, block: Block, form: Form, component: Component, count: usize) -> usize {
         let (view, byte_offset) = self.add(block, form, component);
         let component_type = component as u32;
-        self.accessors.push(Accessor {
+        self.add_accessor(Accessor {
             buffer_view: Some(view),
             byte_offset,
             component_type,
@@ -289,7 +295,7 @@ impl Binary {
             array.coding.apply(array.numbers, array.width, self.is_compressed);
         let (view, byte_offset) = self.add(Block::Words(words), Form { purpose, stride, filter }, component);
         let normalized = is_normalized.then_some(true);
-        self.accessors.push(Accessor {
+        self.add_accessor(Accessor {
             buffer_view: Some(view),
             byte_offset,
             component_type: component as u32,
@@ -304,7 +310,7 @@ impl Binary {
         let moved: Vec<u32> =
             (0..).zip(offsets).filter(|(_, offset)| **offset != [0.0; 3]).map(|(vertex, _)| vertex).collect();
         if moved.is_empty() {
-            return self.accessors.push(array.accessor());
+            return self.add_accessor(array.accessor());
         } else if self.is_compressed || 2 * moved.len() > offsets.len() {
             return self.numbers(array, Use::Vertices);
         }
@@ -315,12 +321,12 @@ impl Binary {
             [moved, values].map(|words| self.add(Block::Words(words), form, Component::U32).0);
         let places = json!({ "bufferView": places, "componentType": Component::U32 as u32 });
         let sparse = json!({ "count": count, "indices": places, "values": { "bufferView": values } });
-        self.accessors.push(Accessor { sparse: Some(sparse), ..array.accessor() })
+        self.add_accessor(Accessor { sparse: Some(sparse.into()), ..array.accessor() })
     }
 
     /// Packs what is to be packed, and gives the JSON of the views and of the buffers.
-    pub(super) fn finish(&mut self) -> io::Result<[List; 2]> {
-        let mut entries = List::default();
+    pub(super) fn finish(&mut self) -> io::Result<(Vec<ViewEntry>, List)> {
+        let mut entries = Vec::with_capacity(self.views.len());
         let mut stored = 0;
         let mut unpacked = 0;
         for View { form, block } in &mut self.views {
@@ -349,7 +355,7 @@ impl Binary {
                 entry = ViewEntry {
                     buffer: 1,
                     byte_offset: unpacked,
-                    extensions: Some(json!({ MESHOPT: packing })),
+                    extensions: Some(json!({ MESHOPT: packing }).into()),
                     ..entry
                 };
                 unpacked += length.next_multiple_of(4);
@@ -362,7 +368,7 @@ impl Binary {
         let fallback = json!({ "byteLength": unpacked, "extensions": { MESHOPT: { "fallback": true } } });
         let buffers =
             [json!({ "byteLength": stored })].into_iter().chain(self.is_compressed.then_some(fallback));
-        Ok([entries, buffers.collect()])
+        Ok((entries, buffers.collect()))
     }
 
     /// Writes the whole file, once it is finished.

@@ -17,7 +17,7 @@ use planish_mesh::{Asset, Attribute, Material, Mesh, Node, Prototype, Role, Visi
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::binary::{Binary, MESHOPT};
+use self::binary::{Accessor, Binary, MESHOPT, ViewEntry};
 use self::details::LIGHTS;
 use self::list::List;
 use self::material::{Materials, VARIANTS};
@@ -127,6 +127,8 @@ struct Root {
     scene: usize,
     scenes: [Value; 1],
     nodes: Vec<Entry>,
+    accessors: Vec<Accessor>,
+    buffer_views: Vec<ViewEntry>,
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
     extensions: serde_json::Map<String, Value>,
     #[serde(flatten)]
@@ -177,7 +179,7 @@ impl Document<'_> {
         check_limit("GLB", "bytes", least_bytes as u64, MAX_GLB_BYTES)?;
 
         let uv_sets = arrays::uv_sets(mesh);
-        let mut looks = std::collections::HashMap::new();
+        let mut looks = rustc_hash::FxHashMap::default();
         for used in mesh.labels().map(|labels| labels.material).chain(mesh.is_cloud().then_some(None)) {
             looks.entry(used).or_insert_with(|| match used {
                 Some(used) => self.materials.look(&mesh.materials()[used as usize], &uv_sets),
@@ -230,7 +232,7 @@ impl Document<'_> {
             .into_iter()
             .map(|(file, kind)| json!({ "bufferView": binary.file(file), "mimeType": kind }));
         let images = images.collect();
-        let [views, buffers] = binary.finish()?;
+        let (buffer_views, buffers) = binary.finish()?;
 
         let mut required = materials.required;
         if binary.is_compressed {
@@ -246,9 +248,7 @@ impl Document<'_> {
         used.extend(required.iter().chain(extensions.keys()).cloned());
 
         let lists = [
-            ("accessors", std::mem::take(&mut binary.accessors)),
             ("animations", animations),
-            ("bufferViews", views),
             ("buffers", buffers),
             ("cameras", tree.cameras.list),
             ("extensionsRequired", required.into_iter().collect()),
@@ -265,6 +265,8 @@ impl Document<'_> {
             scene: 0,
             scenes: [json!({ "nodes": tree.roots })],
             nodes: tree.entries,
+            accessors: std::mem::take(&mut binary.accessors),
+            buffer_views,
             extensions,
             lists: lists.into_iter().filter(|(_, list)| !list.is_empty()).collect(),
         };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use planish_mesh::{Attribute, ElementKind, Kind, Labels, Mesh, NO_INDEX, Triangles};
 use planish_parallel::OutOfMemory;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -40,7 +41,7 @@ fn all(triangles: &Triangles) -> Vec<[u32; 3]> {
 /// Makes the primitives of one mesh.
 pub(super) struct Primitives<'a> {
     /// By the numbers that the mesh has for its materials.
-    pub looks: &'a HashMap<Option<u32>, Look>,
+    pub looks: &'a FxHashMap<Option<u32>, Look>,
     pub packing: Packing,
     pub binary: &'a mut Binary,
 }

@@ -1,9 +1,8 @@
 //! An asset's tree as glTF's nodes.
 
-use std::collections::{HashMap, HashSet};
-
 use glam::{DAffine3, DQuat, DVec3};
 use planish_mesh::{Asset, Mesh, Node, NodeId, Parts, Property, Track, Visibility};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -83,9 +82,9 @@ pub(super) struct Tree {
     pub tracks: Vec<(usize, Track)>,
     pub has_lost_motion: bool,
     /// The nodes that have children.
-    parents: HashSet<NodeId>,
+    parents: FxHashSet<NodeId>,
     /// The entry of each of those, once it is needed, unless glTF cannot hold its place.
-    numbers: HashMap<NodeId, Option<usize>>,
+    numbers: FxHashMap<NodeId, Option<usize>>,
 }
 
 impl Tree {

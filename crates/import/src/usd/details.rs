@@ -13,7 +13,7 @@ use super::values::{Timed, numbers};
 /// As JSON. Our own files have all of it in one attribute too, since not every name and value can be a property.
 pub(super) fn extras(prim: &Timed, property: &str) -> Result<Option<Arc<str>>> {
     let text = prim.word(property)?;
-    if serde_json::from_str::<serde_json::Value>(&text).is_ok() {
+    if !text.is_empty() && serde_json::from_str::<serde_json::Value>(&text).is_ok() {
         return Ok(Some(text.into()));
     }
     let mut members = serde_json::Map::new();

@@ -16,7 +16,8 @@ use crate::polygons::{Indexed, Polygons, with_material};
 
 /// What a subdivision mesh is shown at, since USD has no word for a level.
 const LEVEL: u32 = 2;
-const UV_NAMES: [&str; 6] = ["st", "st0", "UVMap", "map1", "uv", "st_0"];
+const UV_NAMES: [&str; 6] =
+    ["primvars:st", "primvars:st0", "primvars:UVMap", "primvars:map1", "primvars:uv", "primvars:st_0"];
 
 /// Some faces, and how they are shaded. The first of a mesh has all that no later one has.
 pub(super) struct Subset {
@@ -71,7 +72,7 @@ impl Unchecked {
         subsets: &[Subset],
         bending: impl FnOnce(&[DVec3]) -> Result<Bending>,
     ) -> Result<Option<Self>> {
-        let mut mesh = Self { path: prim.prim.path().to_string(), ..Self::default() };
+        let mut mesh = Self { path: prim.prim.path().as_str().to_owned(), ..Self::default() };
         mesh.is_two_sided = prim.number("doubleSided")? == Some(1.0);
         if kind != "Mesh" {
             (mesh.polygons, mesh.is_polygonal) = shapes::shape(prim, kind)?;
@@ -193,8 +194,7 @@ impl Unchecked {
         };
         let wanted = subsets.iter().filter_map(|subset| subset.shading.as_ref()?.uvs.as_deref());
         let wanted = wanted.map(|name| format!("primvars:{name}"));
-        let usual =
-            UV_NAMES.iter().map(|name| format!("primvars:{name}")).filter(|name| names.contains(name));
+        let usual = UV_NAMES.iter().filter_map(|usual| names.iter().find(|name| name == usual)).cloned();
         for name in wanted.chain(usual).chain(names.iter().filter(is_typed).cloned()) {
             self.polygons.uvs = self.primvar(prim, &name, "constant")?;
             if self.polygons.uvs.is_none() {
@@ -217,13 +217,13 @@ impl Unchecked {
         let is_painted =
             |subset: &Subset| subset.shading.as_ref().is_none_or(|shading| shading.colors.is_some());
         let name = subsets.iter().find_map(|subset| subset.shading.as_ref()?.colors.as_deref());
-        let colors =
-            self.primvar::<3>(prim, &format!("primvars:{}", name.unwrap_or("displayColor")), "constant")?;
+        let name = ["primvars:", name.unwrap_or("displayColor")].concat();
+        let colors = self.primvar::<3>(prim, &name, "constant")?;
         let opacities = self.primvar::<1>(prim, "primvars:displayOpacity", "constant")?;
         let color = colors.as_ref().and_then(sole_value);
         self.paint =
             Paint { color, opacity: opacities.as_ref().and_then(sole_value).map(|[opacity]| opacity) };
-        self.taken.push(format!("primvars:{}", name.unwrap_or("displayColor")));
+        self.taken.push(name);
         self.taken.extend(self.paint.opacity.map(|_| "primvars:displayOpacity".to_owned()));
         let polygons = &mut self.polygons;
         polygons.face_labels = vec![0; polygons.sizes.len()];

@@ -11,6 +11,8 @@ use glam::DAffine3;
 use openusd::sdf::Path;
 use planish_mesh::{Asset, Code, Details, Node, Problem, Prototype, Skin, Visibility};
 
+use rustc_hash::FxHashMap;
+
 use super::mesh::Cage;
 use super::paint::{Paint, PaintBits};
 use crate::context::{Context, check_instance_count};
@@ -55,7 +57,7 @@ pub(super) struct Step {
 struct Placing<'a> {
     top: Option<&'a Node>,
     above: Setting,
-    nodes: HashMap<*const Step, Node>,
+    nodes: FxHashMap<*const Step, Node>,
 }
 
 impl Placing<'_> {
@@ -129,7 +131,7 @@ impl Group {
             cages,
             context,
             asset: Asset::default(),
-            numbers: HashMap::new(),
+            numbers: FxHashMap::default(),
             skeletons: HashMap::new(),
         };
         spelling.add_group(self, None, Setting::default())?;
@@ -142,14 +144,14 @@ struct Spelling<'a> {
     context: &'a mut Context,
     asset: Asset,
     /// Those of the prototypes, by their cages and their paint.
-    numbers: HashMap<(usize, PaintBits), usize>,
+    numbers: FxHashMap<(usize, PaintBits), usize>,
     /// The joints of each skeleton, where it was last placed.
     skeletons: HashMap<Path, Vec<Node>>,
 }
 
 impl Spelling<'_> {
     fn add_group(&mut self, group: &Group, top: Option<&Node>, above: Setting) -> Result<()> {
-        let mut placing = Placing { top, above, nodes: HashMap::new() };
+        let mut placing = Placing { top, above, nodes: FxHashMap::default() };
         // A mesh may come before its skeleton.
         let mut skeletons: HashMap<Path, Vec<Node>> = HashMap::new();
         for (step, item) in &group.entries {

@@ -14,7 +14,7 @@ use crate::context::{MAX_DEPTH, malformed, too_deep};
 
 /// Whether a path closes a brace that it has not opened. `openusd` takes such a path for its own parent.
 pub(super) fn is_endless(path: &str) -> bool {
-    path.split_inclusive('}').any(|piece| piece.ends_with('}') && !piece.contains('{'))
+    path.contains('}') && path.split_inclusive('}').any(|piece| piece.ends_with('}') && !piece.contains('{'))
 }
 
 /// Refuses the name of a prim or a property that would make a path endless.

@@ -14,6 +14,8 @@ pub(super) struct Transform {
 
     /// A spline's value could not be worked out, and its operation was skipped.
     pub lacks_spline: bool,
+    /// Its operations, as `xformOpOrder` lists them.
+    entries: Vec<String>,
 }
 
 pub(super) fn affine(rows: [f64; 16]) -> DAffine3 {
@@ -58,7 +60,8 @@ fn operation(kind: &str, numbers: &[f64]) -> Option<DAffine3> {
 impl Transform {
     pub(super) fn of(prim: &Timed) -> Result<Self> {
         let mut transform = Self::default();
-        for entry in prim.words("xformOpOrder")? {
+        let entries = prim.words("xformOpOrder")?;
+        for entry in &entries {
             if entry == "!resetXformStack!" {
                 transform = Self { is_absolute: true, ..Self::default() };
                 continue;
@@ -74,13 +77,13 @@ impl Transform {
             let matrix = operation(name.split(':').nth(1).unwrap_or_default(), &numbers).unwrap_or_default();
             transform.matrix *= if name == entry { matrix } else { matrix.inverse() };
         }
-        Ok(transform)
+        Ok(Self { entries, ..transform })
     }
 
-    /// The time codes of the samples and knots of a prim's operations.
-    pub(super) fn sample_times(prim: &Timed) -> Result<Vec<f64>> {
-        let entries = prim.words("xformOpOrder")?;
-        let names = entries
+    /// The time codes of the samples and knots of its operations.
+    pub(super) fn sample_times(&self, prim: &Timed) -> Result<Vec<f64>> {
+        let names = self
+            .entries
             .iter()
             .map(|entry| entry.trim_start_matches("!invert!"))
             .filter(|name| !name.starts_with('!'));

@@ -103,13 +103,19 @@ impl Timed {
         let prims = if self.is_plain {
             let names = plain::names(self.prim.stage(), self.prim.path(), "primChildren")?;
             let child = |name: &String| {
-                check_name(name).map(|()| self.prim.stage().prim(format!("{}/{name}", self.prim.path())))
+                check_name(name)
+                    .map(|()| self.prim.stage().prim([self.prim.path().as_str(), "/", name].concat()))
             };
             names.iter().map(child).collect::<Result<_, _>>()?
         } else {
             self.prim.children()?
         };
         Ok(prims.into_iter().map(|prim| Self::under(self.is_plain, prim, self.time)))
+    }
+
+    /// Such a prim has no variants, and nothing else to compose.
+    pub(super) fn is_plain(&self) -> bool {
+        self.is_plain
     }
 
     pub(super) fn is_instance(&self) -> Result<bool> {
@@ -119,9 +125,11 @@ impl Timed {
     /// The path of one of its attributes, if the prim is plain and the attribute never changes.
     fn constant(&self, name: &str) -> Result<Option<Path>> {
         check_name(name)?;
-        let path =
-            if self.is_plain && name.is_ascii() { self.prim.path().append_property(name).ok() } else { None };
-        Ok(path.filter(|path| !plain::has_field(self.prim.stage(), path, "timeSamples")))
+        if !self.is_plain || !name.is_ascii() || name.is_empty() {
+            return Ok(None);
+        }
+        let path = Path::from([self.prim.path().as_str(), ".", name].concat());
+        Ok(Some(path).filter(|path| !plain::has_field(self.prim.stage(), path, "timeSamples")))
     }
 
     /// The name of an attribute's type.
@@ -196,7 +204,6 @@ impl Timed {
     }
 
     pub(super) fn has(&self, name: &str) -> Result<bool> {
-        check_name(name)?;
         Ok(self.names()?.iter().any(|known| known == name))
     }
 
@@ -264,6 +271,9 @@ impl Timed {
 
     /// Each layer's opinion of some metadata of the prim, the strongest first.
     pub(super) fn opinions(&self, key: &str) -> Result<Vec<Value>> {
+        if self.is_plain {
+            return Ok(Vec::from_iter(plain::field(self.prim.stage(), self.prim.path(), key).ok().flatten()));
+        }
         let opinion = |(layer, path): &(String, Path)| {
             Some(self.prim.stage().layer(layer)?.data().try_field(path, key).ok()??.into_owned())
         };
@@ -307,9 +317,10 @@ impl Timed {
     /// The same for what changes smoothly. The parser of text takes a sample such as `360` for an integer, and would hold it.
     pub(super) fn real_numbers(&self, name: &str) -> Result<Vec<f64>> {
         let numbers = self.numbers(name)?;
-        let (&[_], Some(time), None) = (&numbers[..], self.time, self.constant(name)?) else {
+        let Some(time) = self.time else { return Ok(numbers) };
+        if numbers.len() != 1 || self.constant(name)?.is_some() {
             return Ok(numbers);
-        };
+        }
         let Some((start, end)) =
             self.attribute(name)?.bracketing_time_samples(time)?.filter(|(start, end)| start < end)
         else {
@@ -335,11 +346,17 @@ impl Timed {
 
     /// A negative one becomes one past any end, and is reported with those.
     pub(super) fn indices(&self, name: &str) -> Result<Vec<u32>> {
-        Ok(self
-            .numbers(name)?
-            .into_iter()
-            .map(|index| if index < 0.0 { u32::MAX - 1 } else { index as u32 })
-            .collect())
+        const NEGATIVE: u32 = u32::MAX - 1;
+        Ok(match self.value(name)? {
+            None => Vec::new(),
+            Some(Value::IntVec(indices)) => {
+                indices.into_iter().map(|index| u32::try_from(index).unwrap_or(NEGATIVE)).collect()
+            }
+            Some(other) => numbers(other)
+                .into_iter()
+                .map(|index| if index < 0.0 { NEGATIVE } else { index as u32 })
+                .collect(),
+        })
     }
 
     /// Whether it is a definition, and is switched on. Those above it are not asked, which the stage would do.

@@ -15,6 +15,9 @@ pub(super) type Offer = BTreeMap<String, BTreeSet<String>>;
 
 /// Adds what a prim offers.
 pub(super) fn add_offer(prim: &Timed, offer: &mut Offer) -> Result<()> {
+    if prim.is_plain() {
+        return Ok(());
+    }
     for (layer, path) in prim.specs()? {
         let Some(layer) = prim.prim.stage().layer(layer) else { continue };
         let names = |path, field| match layer.data().try_field(path, field).ok().flatten().as_deref() {

@@ -107,9 +107,14 @@ impl Walk<'_> {
     }
 
     /// The step to a prim, and what it passes on but for that step.
-    fn inherit(&self, prim: &Timed, paint: Paint, above: &Inherited) -> Result<(Step, Inherited)> {
+    fn inherit(
+        &self,
+        prim: &Timed,
+        transform: &Transform,
+        paint: Paint,
+        above: &Inherited,
+    ) -> Result<(Step, Inherited)> {
         let has = |name: &str| prim.has(name).unwrap_or(false);
-        let transform = Transform::of(prim)?;
         self.skip("curved parts of splines", usize::from(transform.lacks_spline));
         self.skip(
             "changes in time of anything but transforms, points and blend shapes",
@@ -144,15 +149,15 @@ impl Walk<'_> {
         ))
     }
 
-    /// All that a prim's node has beside its place, which is `matrix` at rest.
-    fn details(&self, prim: &Timed, kind: &str, matrix: glam::DAffine3) -> Result<Details> {
+    /// All that a prim's node has beside its place, which is `at_rest` until it moves.
+    fn details(&self, prim: &Timed, kind: &str, at_rest: &Transform) -> Result<Details> {
         let mut details = Details {
             camera: (kind == "Camera").then(|| details::camera(prim)).transpose()?,
             light: kind.ends_with("Light").then(|| details::light(prim, kind)).transpose()?.flatten(),
             extras: details::extras(prim, "planish:extras")?,
             ..Details::default()
         };
-        for moments in self.timeline.moments(Transform::sample_times(prim)?, true) {
+        for moments in self.timeline.moments(at_rest.sample_times(prim)?, true) {
             self.files.spend_on(moments.codes.len(), 16)?;
             let mut keys = Vec::new();
             let mut has_shear = false;
@@ -163,9 +168,9 @@ impl Walk<'_> {
                 self.skip("curved parts of splines", usize::from(transform.lacks_spline));
             }
             self.skip("shears that change in time", usize::from(has_shear));
-            details.tracks.extend(moments.tracks(&keys, Parts::of(matrix))?);
+            details.tracks.extend(moments.tracks(&keys, Parts::of(at_rest.matrix))?);
         }
-        details.parts = (!details.tracks.is_empty()).then(|| Parts::of(matrix));
+        details.parts = (!details.tracks.is_empty()).then(|| Parts::of(at_rest.matrix));
         Ok(details)
     }
 
@@ -209,8 +214,9 @@ impl Walk<'_> {
         let is_instancer = kind == "PointInstancer";
         // Those two have a colour for each of their own parts.
         let paint = if is_cage || is_instancer { Paint::default() } else { Palette::of(prim)?.at(0) };
-        let (mut step, mut here) = self.inherit(prim, paint, above)?;
-        let mut details = self.details(prim, &kind, step.matrix)?;
+        let transform = Transform::of(prim)?;
+        let (mut step, mut here) = self.inherit(prim, &transform, paint, above)?;
+        let mut details = self.details(prim, &kind, &transform)?;
         let cage = if is_cage { self.cage(prim, &kind, &here)? } else { None };
         if let Some(cage) = cage.map(|number| &self.cages[number]) {
             details.weights.clone_from(&cage.weights);
