@@ -5,6 +5,7 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
 use planish_mesh::Code;
+use planish_parallel::pipeline;
 
 use crate::Problem;
 use crate::budget::Budget;
@@ -137,68 +138,155 @@ fn parse<const N: usize>(text: &str, path: &Path, columns: [Column; N]) -> Resul
             Problem::new(Code::BadRow, format!("it has no header with the columns {header}")).in_file(path)
         );
     };
-    let mut reader = reader(text, delimiter);
-    let mut record = StringRecord::new();
+    let mut top = reader(text, delimiter);
+    let width = top.records().flatten().nth(first).map_or(N, |record| record.len());
+    let table = Table { columns, delimiter, places, width };
     let mut rows = Vec::new();
-    // The reader's own count of lines misses those that end in CR alone, and blank ones before a record.
-    let bytes = text.as_bytes();
-    let mut counted = 0;
-    let mut line = 1;
-    let mut width = N;
-    for index in 0.. {
-        let start = reader.position().byte() as usize;
-        let start = start + bytes[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-        line += (counted..start)
-            .filter(|&at| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-            .count();
-        counted = start;
-        if !reader.read_record(&mut record).map_err(|error| bad_row(path, line, error))? {
-            break;
+    let mut lines_before = 0;
+    let read_piece = |(number, text): (usize, &str), piece: &mut Piece<N>| {
+        table.read(text, if number == 0 { first + usize::from(has_header) } else { 0 }, piece);
+    };
+    pipeline(pieces(text, top.position().byte() as usize).enumerate(), read_piece, |piece| {
+        if let Some((line, fault)) = piece.fault.take() {
+            return Err(bad_row(path, lines_before + line, fault));
         }
-        width = if index == first { record.len() } else { width };
+        rows.extend(piece.rows.drain(..).map(|(values, line)| (values, lines_before + line)));
+        lines_before += piece.line_ends;
+        Ok(())
+    })?;
+    if rows.is_empty() {
+        Err(Problem::new(Code::Empty, "it has no rows under its header").in_file(path))
+    } else {
+        Ok(rows)
+    }
+}
+
+/// Cuts a text into runs of records, to be read side by side. The first has `start` bytes or more. Within quotes a line's end
+/// may be part of a cell, so a text that has any after those stays whole.
+fn pieces(mut text: &str, start: usize) -> impl Iterator<Item = &str> + Send {
+    const PIECE: usize = 1 << 18;
+    let mut least = if text.as_bytes()[start..].contains(&b'"') { text.len() } else { start + PIECE };
+    std::iter::from_fn(move || {
+        // A reader would drop a byte order mark at its start.
+        let is_cut = |pair: &[u8]| pair[0] == b'\n' && pair[1].is_ascii();
+        let cut = text.as_bytes().windows(2).skip(least).position(is_cut);
+        let piece;
+        (piece, text) = text.split_at(cut.map_or(text.len(), |cut| least + cut + 1));
+        least = PIECE;
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
+}
+
+/// How a file's records are to be read.
+struct Table<const N: usize> {
+    columns: [Column; N],
+    delimiter: u8,
+    /// Which cell each column is.
+    places: [usize; N],
+    /// How many cells the first record has.
+    width: usize,
+}
+
+/// What a run of records holds. Its lines are counted from its own start.
+#[derive(Default)]
+struct Piece<const N: usize> {
+    rows: Vec<Row<N>>,
+    line_ends: usize,
+    /// The line of a bad row, and what is wrong with that.
+    fault: Option<(usize, String)>,
+}
+
+/// How many lines end in some bytes. A reader's own count misses those that end in CR alone, and blank ones before a record.
+fn line_ends(bytes: &[u8]) -> usize {
+    let pairs = bytes.iter().zip(bytes.iter().skip(1));
+    let before_last: usize =
+        pairs.map(|(&byte, &next)| usize::from((byte == b'\n') | (byte == b'\r') & (next != b'\n'))).sum();
+    before_last + usize::from(matches!(bytes.last(), Some(b'\r' | b'\n')))
+}
+
+impl<const N: usize> Table<N> {
+    /// Reads all records of a text but the first few.
+    fn read(&self, text: &str, skipped: usize, piece: &mut Piece<N>) {
+        let bytes = text.as_bytes();
+        let mut reader = reader(text, self.delimiter);
+        let mut record = StringRecord::new();
+        let mut counted = 0;
+        piece.line_ends = 0;
+        for index in 0.. {
+            let start = reader.position().byte() as usize;
+            let start =
+                start + bytes[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+            piece.line_ends += line_ends(&bytes[counted..start]);
+            counted = start;
+            let row = match reader.read_record(&mut record) {
+                Ok(false) => return,
+                Ok(true) if index < skipped => continue,
+                Ok(true) => {
+                    self.plain_row(&record).map_or_else(|| self.row(&record), |values| Ok(Some(values)))
+                }
+                Err(error) => Err(error.to_string()),
+            };
+            let line = piece.line_ends + 1;
+            match row {
+                Ok(values) => piece.rows.extend(values.map(|values| (values, line))),
+                Err(fault) => {
+                    piece.fault = Some((line, fault));
+                    return;
+                }
+            }
+        }
+    }
+
+    /// A shortcut for a record as a script writes it, for which [`row`](Self::row) would give the same.
+    fn plain_row(&self, record: &StringRecord) -> Option<[f64; N]> {
+        let has_gaps = self.delimiter == b' ' && record.iter().any(|cell| matches!(cell.trim(), "" | "#"));
+        if record.len() > self.width || has_gaps || record.get(0)?.as_bytes().contains(&b'#') {
+            return None;
+        }
+        let mut values = [0.0; N];
+        for (column, (_, is_count)) in self.columns.into_iter().enumerate() {
+            let cell = record.get(self.places[column])?;
+            values[column] = if is_count {
+                cell.parse::<u32>().ok()?.into()
+            } else {
+                fast_float2::parse(cell).ok().filter(|&value: &f64| (value as f32).is_finite())?
+            };
+        }
+        Some(values)
+    }
+
+    /// A record's numbers, or `None` if it is blank, a comment or the header again.
+    fn row(&self, record: &StringRecord) -> Result<Option<[f64; N]>, String> {
+        let Self { columns, delimiter, places, width } = *self;
         let is_blank = record
             .iter()
             .all(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c.is_control()).is_empty());
-        let cell = |column: usize| cells(&record, delimiter).nth(places[column]).unwrap_or_default();
-        if index < first + usize::from(has_header)
-            || is_blank
-            || is_comment(&record, delimiter, N)
+        let cell = |column: usize| cells(record, delimiter).nth(places[column]).unwrap_or_default();
+        if is_blank
+            || is_comment(record, delimiter, N)
             || (0..N).all(|column| names(cell(column), columns[column].0))
         {
-            continue;
+            return Ok(None);
         }
         // Decimal commas in a file that commas divide show only as cells to spare.
         let count = record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count();
         if delimiter != b' ' && count > width {
-            return Err(bad_row(
-                path,
-                line,
-                format!(
-                    "this row has {count} cells and the first has {width}; are there decimal commas in it?"
-                ),
+            return Err(format!(
+                "this row has {count} cells and the first has {width}; are there decimal commas in it?"
             ));
         }
         let mut values = [0.0; N];
         for (column, (name, is_count)) in columns.into_iter().enumerate() {
             values[column] =
                 number(cell(column), delimiter, is_count).map_err(|fault| match cell(column) {
-                    "" => bad_row(path, line, format!("this row has no {name}")),
-                    cell => bad_row(
-                        path,
-                        line,
-                        format!(
-                            "the {name} of this row, {:?}, {fault}",
-                            String::from_iter(cell.chars().take(40))
-                        ),
+                    "" => format!("this row has no {name}"),
+                    cell => format!(
+                        "the {name} of this row, {:?}, {fault}",
+                        String::from_iter(cell.chars().take(40))
                     ),
                 })?;
         }
-        rows.push((values, line));
-    }
-    if rows.is_empty() {
-        Err(Problem::new(Code::Empty, "it has no rows under its header").in_file(path))
-    } else {
-        Ok(rows)
+        Ok(Some(values))
     }
 }
 
@@ -238,6 +326,40 @@ mod tests {
             let fault = parsed(&format!("face,u\n1,0\n{row}\n2,0\n")).unwrap_err();
             assert!(fault.starts_with("a.csv:3: the face of this row, \"#"), "{fault}");
         }
+    }
+
+    #[test]
+    fn a_long_table_keeps_its_order_and_its_lines() {
+        for (end, note) in [("\n", "a"), ("\r\n", "a"), ("\r", "a"), ("\n", "\"a\nb\"")] {
+            let mut text = format!("\"face\",u,note{end}");
+            text.extend((0..60_000).map(|row| format!("{row},{row}.5,{note}{end}{end}")));
+            let step = 2 + note.matches('\n').count();
+            let expected = (0..60_000).map(|row| ([row as f64, row as f64 + 0.5], 2 + step * row));
+            assert!(parsed(&text).unwrap().into_iter().eq(expected));
+            assert_eq!(
+                parsed(&(text + "1")).unwrap_err(),
+                format!("a.csv:{}: this row has no u", 2 + step * 60_000)
+            );
+        }
+    }
+
+    #[test]
+    fn the_shortcut_reads_a_row_as_the_plain_way_does() {
+        let cells =
+            ["", "#", "#2", "7", "+7", "-0", " 7", "1.234", "1,234", "1e3", "1e99", "nan", "4294967296", "u"];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut quick = 0;
+        for delimiter in b",; ".repeat(3000) {
+            let table =
+                Table { columns: [("face", true), ("u", false)], delimiter, places: [1, 2], width: 4 };
+            let record =
+                StringRecord::from_iter((0..rng.usize(2..6)).map(|_| cells[rng.usize(..cells.len())]));
+            if let Some(values) = table.plain_row(&record) {
+                assert_eq!(table.row(&record), Ok(Some(values)), "{record:?}");
+                quick += 1;
+            }
+        }
+        assert!(quick > 100);
     }
 
     #[test]
