@@ -120,6 +120,10 @@ impl Arrays {
         let first_corner = layout.start(faces.start);
         let corners = first_corner..layout.start(faces.end);
         let is_wanted = Vec::from_iter(faces.clone().map(|face| wanted.is_none_or(|wanted| wanted(face))));
+        if !is_wanted.contains(&true) {
+            *self = Self::default();
+            return;
+        }
         self.clear_vertices(corners.len());
         let mut first = faces.start;
         for run in is_wanted.chunk_by(bool::eq) {

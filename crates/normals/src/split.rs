@@ -193,8 +193,16 @@ impl Splitter<'_> {
     /// A shortcut for nearly every vertex under a crease angle: its faces close one fan, and bend little.
     #[inline]
     fn is_plainly_smooth(&self, vertex: u32, ring: &[u32]) -> bool {
-        const MOST: usize = 8;
-        let layout = self.geometry.topology.layout();
+        match (self.geometry.topology.layout(), ring) {
+            // Spelled out so that the usual vertex compiles with no loops.
+            (Faces::Quads, [_, _, _, _]) => self.closes_gently::<4>(&Faces::Quads, vertex, ring),
+            (layout, _) => self.closes_gently::<8>(layout, vertex, ring),
+        }
+    }
+
+    /// The same for a ring of at most `MOST` corners.
+    #[inline(always)]
+    fn closes_gently<const MOST: usize>(&self, layout: &Faces, vertex: u32, ring: &[u32]) -> bool {
         let indices = self.geometry.topology.indices();
         if self.has_other_tests || ring.len() > MOST {
             return false;
@@ -205,7 +213,8 @@ impl Splitter<'_> {
         let mut slot = 0;
         for turns in 1..=ring.len() {
             let behind = indices[layout.previous(ring[slot] as usize)];
-            let next = ahead.iter().position(|&far| far == behind).filter(|_| behind != vertex);
+            let matches = (0..MOST).fold(0u32, |bits, next| bits | u32::from(ahead[next] == behind) << next);
+            let next = (matches != 0 && behind != vertex).then_some(matches.trailing_zeros() as usize);
             match next.filter(|&next| normal(slot).distance_squared(normal(next)) <= self.widest) {
                 Some(next) if (next == 0) == (turns == ring.len()) => slot = next,
                 _ => return false,

@@ -74,7 +74,7 @@ impl Scene {
         let least_depth = Some(rims.iter().map(depth).fold(1.0, f32::min))
             .filter(|&least| least > NEAREST && rims.iter().all(is_in_view));
         if least_depth.is_some() {
-            self.fetch_detail(Viewpoint { camera: first, size, least_depth }, true)?;
+            self.fetch_detail(Viewpoint { least_depth, ..Viewpoint::new(first, size) }, true)?;
         }
         let count = count.max(1);
         self.save_frames(path, format, size, count, TURN / count as f32, &mut |scene, frame| {

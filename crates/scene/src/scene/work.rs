@@ -223,14 +223,13 @@ impl Scene {
     /// Where the next picture will be seen from, as far as that can be known.
     fn next_viewpoint(&self) -> Viewpoint {
         // A scene that waits for its detail in any case starts with very little.
-        let height = if self.document.settings.interactive { 720 } else { 16 };
+        let is_provisional = !self.document.settings.interactive && self.size.is_none();
+        let height = if is_provisional { 16 } else { 720 };
         let framed = || self.camera.framing(self.layout.points.iter().copied(), self.aspect);
         let size = self.size.unwrap_or([(self.aspect * f64::from(height)).round() as u32, height]);
         let divisor = if self.document.history.is_open { WHILE_DRAGGING } else { 1 };
-        Viewpoint::new(
-            if self.needs_framing { framed() } else { self.camera },
-            size.map(|side| side.div_ceil(divisor)),
-        )
+        let camera = if self.needs_framing { framed() } else { self.camera };
+        Viewpoint { is_provisional, ..Viewpoint::new(camera, size.map(|side| side.div_ceil(divisor))) }
     }
 
     /// Gets the detail that a picture of this size needs from where the camera now is. For a frame of an

@@ -5,7 +5,7 @@ use planish_gpu::{Edges, GpuMesh};
 use planish_mesh::{INFINITELY_SHARP, Mesh};
 use planish_normals::{Options, corner_normals};
 use planish_render::{Mode, curvature_color};
-use planish_surface::LimitSurface;
+use planish_surface::{LimitSurface, Sight};
 
 use crate::document::settings::Quantity;
 use crate::view::builder::{Builder, Built, Gauge, Layer, Made, Stop, at_any_level};
@@ -32,7 +32,7 @@ impl Builder<'_> {
 
     fn suits(&self, wanted: &Wanted, drawable: &Drawable, is_textured: bool) -> bool {
         if let Some(sight) = drawable.thinned {
-            return sight == self.viewpoint.sight(wanted, self.settings, false);
+            return sight == self.thinning_sight(wanted);
         }
         drawable.sketched.as_ref().is_none_or(|Sketched { scope, .. }| {
             let sight = self.viewpoint.sight(wanted, self.settings, is_textured);
@@ -94,9 +94,15 @@ impl Builder<'_> {
             && !wanted.is_among_clear
     }
 
+    /// Thinning takes as long for a small picture as for a large one. So until one is asked for it is for no pixels, and keeps no faces.
+    fn thinning_sight(&self, wanted: &Wanted) -> Sight {
+        let sight = self.viewpoint.sight(wanted, self.settings, false);
+        if self.viewpoint.is_provisional { Sight { height: 0.0, ..sight } } else { sight }
+    }
+
     pub(super) fn thinned(&self, wanted: &Wanted, cage: &Mesh) -> Result<Made<Drawable>, Stop> {
         let subdivision = self.settings.subdivision;
-        let sight = self.viewpoint.sight(wanted, self.settings, false);
+        let sight = self.thinning_sight(wanted);
         let make = |journal: &mut Journal| {
             let lit = self.layer(wanted, Layer::Lit(subdivision, wanted.normals), |for_cache| {
                 let lit = planish::with_normals(cage, &wanted.normals, wanted.model.path(), for_cache)?;
@@ -106,8 +112,10 @@ impl Builder<'_> {
                 Ok((lit, bytes))
             })?;
             journal.merge(&lit.1);
-            let sieve = Sieve::new(&lit.0, sight, wanted.ball(), self.viewpoint.size);
-            let upload = || GpuMesh::upload_some(self.gpu.device(), &lit.0, &|face| sieve.keeps(face));
+            let sieve =
+                (sight.height > 0.0).then(|| Sieve::new(&lit.0, sight, wanted.ball(), self.viewpoint.size));
+            let shows = |face| sieve.as_ref().is_some_and(|sieve| sieve.keeps(face));
+            let upload = || GpuMesh::upload_some(self.gpu.device(), &lit.0, &shows);
             let on_gpu = journal.time(Stage::Upload, upload)?;
             with_bytes(Drawable { thinned: Some(sight), ..Drawable::new(on_gpu, &lit.0) })
         };

@@ -10,12 +10,14 @@ pub(crate) struct Viewpoint {
     pub size: [u32; 2],
     /// If the detail must do for a whole turn: the least depth of anything during it, where the target's is 1.
     pub least_depth: Option<f32>,
+    /// Whether it only stands in until a picture is asked for, and will never be drawn from.
+    pub is_provisional: bool,
 }
 
 /// Points come in the camera's view space.
 impl Viewpoint {
     pub(crate) fn new(camera: Camera, size: [u32; 2]) -> Self {
-        Self { camera, size, least_depth: None }
+        Self { camera, size, least_depth: None, is_provisional: false }
     }
 
     /// The greatest z that is drawn.
