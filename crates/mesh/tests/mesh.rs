@@ -95,6 +95,24 @@ fn edges_are_the_distinct_sides_of_the_faces() {
 }
 
 #[test]
+fn edges_are_numbered_by_their_lowest_corners_and_each_side_knows_its_direction() {
+    for seed in 0..100 {
+        let cage = random(seed, Scheme::CatmullClark, Trouble::Messy);
+        let indices = cage.topology().indices();
+        let adjacency = cage.topology().adjacency().unwrap();
+        assert!(adjacency.edges.is_sorted_by(|a, b| a < b), "seed {seed}");
+        let mut spokes = vec![u32::MAX; indices.len()];
+        for (edge, &first) in adjacency.edges.iter().enumerate() {
+            assert_eq!(adjacency.sides(edge).min(), Some(first as usize), "seed {seed}");
+            for side in adjacency.sides(edge) {
+                spokes[side] = 2 * edge as u32 + u32::from(indices[side] != indices[first as usize]);
+            }
+        }
+        assert_eq!(adjacency.spokes, spokes, "seed {seed}");
+    }
+}
+
+#[test]
 fn welding_closes_a_loose_cube_and_keeps_its_seams() {
     let uvs = Attribute::per_vertex((0..24).map(|corner| [corner as f32, 0.0]).collect());
     let welded = weld(&loose_cube().with_uvs(Some(uvs)).unwrap(), 0.0).unwrap().mesh;

@@ -1,7 +1,9 @@
 //! The closest points of the whole surface, for many points at once. `index` finds each.
 
+use std::sync::{Mutex, PoisonError};
+
 use glam::{DVec3, Vec3};
-use planish_parallel::{OutOfMemory, filled, join, pipeline, zeroed};
+use planish_parallel::{OutOfMemory, filled, for_each, join, zeroed};
 
 use crate::index::Index;
 use crate::ledger::MOST_KEPT;
@@ -57,30 +59,22 @@ impl LimitSurface {
             let (index, order) = join(|| once(&self.index, || self.new_index()), || neighborly(points));
             let index = index?;
             let order = order?;
-            let mut places = zeroed(points.len())?;
-            let mut distances = zeroed(points.len())?;
-            let answer = |slots: &[u64], found: &mut Vec<(usize, Place, f32)>| {
-                let slots = slots.iter().map(|&key| (key & SLOT) as usize);
-                let unit = f64::from(self.unit);
+            let all = Mutex::new(Closest { places: zeroed(points.len())?, distances: zeroed(points.len())? });
+            let unit = f64::from(self.unit);
+            let near = |target: DVec3| target.clamp_length_max(FAR.into());
+            for_each(order.chunks(JOB), |keys| {
+                let slots = keys.iter().map(|&key| (key & SLOT) as usize);
                 let targets =
                     Vec::from_iter(slots.clone().map(|slot| Vec3::from(points[slot]).as_dvec3() * unit));
-                let near = |target: DVec3| target.clamp_length_max(FAR.into());
-                let feet = index.closest(
-                    &self.positions,
-                    &Vec::from_iter(targets.iter().map(|&target| near(target).as_vec3a())),
-                );
+                let nears = Vec::from_iter(targets.iter().map(|&target| near(target).as_vec3a()));
+                let feet = index.closest(&self.positions, &nears);
+                let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
                 for ((slot, target), (place, gap)) in slots.zip(targets).zip(feet) {
-                    let distance = f64::from(gap) + target.distance(near(target));
-                    found.push((slot, place, (distance / unit) as f32));
+                    all.places[slot] = place;
+                    all.distances[slot] = ((f64::from(gap) + target.distance(near(target))) / unit) as f32;
                 }
-            };
-            pipeline(order.chunks(JOB), answer, |found| {
-                found
-                    .drain(..)
-                    .for_each(|(slot, place, distance)| (places[slot], distances[slot]) = (place, distance));
-                Ok::<_, Error>(())
-            })?;
-            Ok(Closest { places, distances })
+            });
+            Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
         })
     }
 }

@@ -296,6 +296,32 @@ fn the_closest_point_is_no_further_than_any_other_and_is_a_foot() {
 }
 
 #[test]
+fn an_answer_has_the_same_bits_whatever_is_asked_with_it_or_before_it() {
+    for (name, cage) in cages(10, Trouble::Degenerate) {
+        // The one keeps no patches, and so takes each place alone. The other has them all at the second call.
+        let plain = LimitSurface::new(&cage).unwrap().keeping_patches(0);
+        let surface = LimitSurface::new(&cage).unwrap();
+        let places = places(&cage, 10);
+        let points = surface.points(&places).unwrap();
+        assert_eq!(surface.points(&places).unwrap(), plain.points(&places).unwrap(), "{name}");
+        assert_eq!(surface.derivatives(&places).unwrap(), plain.derivatives(&places).unwrap(), "{name}");
+
+        let targets = Vec::from_iter(
+            points.positions.iter().step_by(places.len() / 40 + 1).map(|point| point.map(|x| 1.1 * x + 0.01)),
+        );
+        let together = surface.closest(&targets).unwrap();
+        for (slot, &target) in targets.iter().enumerate() {
+            let alone = surface.closest(&[target]).unwrap();
+            assert_eq!(
+                (alone.places[0], alone.distances[0]),
+                (together.places[slot], together.distances[slot]),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
 fn scattered_places_fall_in_proportion_to_area() {
     // A flat trapezium of area 2, whose width is 3 - 2y.
     let corners = vec![[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
