@@ -204,6 +204,7 @@ impl Timed {
     }
 
     pub(super) fn has(&self, name: &str) -> Result<bool> {
+        check_name(name)?;
         Ok(self.names()?.iter().any(|known| known == name))
     }
 
