@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 use planish_mesh::{Error, Faces};
-use planish_parallel::{for_each, pipeline, zeroed};
+use planish_parallel::{for_each, zeroed};
 
 use crate::Weight;
 use crate::batch::{BATCH, Batch};
@@ -21,13 +21,13 @@ const CHUNK: usize = 16 * 1024;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sums {
     pub totals: Vec<Vec4>,
-    spills: Vec<Vec<(u32, [f32; 4])>>,
+    spills: Vec<Vec<Term>>,
 }
 
 struct Window<'a> {
     first: usize,
     totals: &'a mut [Vec4],
-    spill: &'a mut Vec<(u32, [f32; 4])>,
+    spill: &'a mut Vec<Term>,
 }
 
 impl Window<'_> {
@@ -77,30 +77,20 @@ impl Sums {
     }
 }
 
-/// The angle-weighted sums of the first `count` vertices, from the faces round the border of each grid.
-pub(crate) fn border_sums(geometry: &Geometry, side: usize, count: usize) -> Result<Vec<Vec4>, Error> {
-    let topology = geometry.topology;
-    let simd = Level::new();
-    let mut totals = zeroed::<Vec4>(count)?;
-    let columns = (1..side - 1).flat_map(|row| [row * side, row * side + side - 1]);
-    let border: Vec<usize> = (0..side).chain(columns).chain(side * (side - 1)..side * side).collect();
-    let step = (CHUNK / 16 / side).max(1) * side * side;
-    let terms = |first: usize, spill: &mut Vec<(u32, [f32; 4])>| {
-        let mut window = Window { first: 0, totals: &mut [], spill };
-        let mut batch = Batch::new();
-        for first in (first..topology.face_count().min(first + step)).step_by(side * side) {
-            for faces in border.chunks(BATCH) {
-                let quads = faces.iter().map(|face| &topology.indices()[4 * (first + face)..][..4]);
-                dispatch!(simd, _ => add_batch(geometry, |lane| first + faces[lane], quads, Weight::Angle, &mut batch, &mut window));
-            }
-        }
-        spill.retain(|term| (term.0 as usize) < count);
-    };
-    pipeline((0..topology.face_count()).step_by(step), terms, |spill| {
-        spill.drain(..).for_each(|(vertex, term)| totals[vertex as usize] += Vec4::from(term));
-        Ok::<_, Error>(())
-    })?;
-    Ok(totals)
+/// A vertex, and what a face adds to its sum.
+pub(crate) type Term = (u32, [f32; 4]);
+
+/// Adds to a list the angle-weighted terms that some quads give to the first `count` vertices.
+#[inline(always)]
+pub(crate) fn list_terms(geometry: &Geometry, faces: &[usize], count: usize, terms: &mut Vec<Term>) {
+    let mut window = Window { first: 0, totals: &mut [], spill: terms };
+    let mut batch = Batch::new();
+    for faces in faces.chunks(BATCH) {
+        let quads = faces.iter().map(|face| &geometry.topology.indices()[4 * face..][..4]);
+        let start = window.spill.len();
+        add_batch(geometry, |lane| faces[lane], quads, Weight::Angle, &mut batch, &mut window);
+        window.spill.extract_if(start.., |term| term.0 as usize >= count).for_each(drop);
+    }
 }
 
 #[inline(always)]
