@@ -7,8 +7,8 @@ use planish_parallel::{filled, join, stage, zeroed};
 use crate::error::check_finite;
 use crate::grid::indices::face_indices;
 use crate::grid::refiner::Refiner;
-use crate::limit::normals::limit_normals;
-use crate::limit::project::{Refined, projected};
+use crate::limit::normals::{limit_normals, project_with_normals};
+use crate::limit::project::{Refined, can_move_in_place, projected};
 use crate::plan::channel::Channel;
 use crate::plan::uv::UvPlan;
 use crate::rules::point::store;
@@ -162,17 +162,26 @@ fn on_limit<E: Engine>(
     plan: &Plan,
     cage: &[[f32; 3]],
 ) -> Result<(Vec<[f32; 3]>, Attribute<3>), E::Error> {
+    let is_far = middle_if_far(cage).is_some();
+    if !is_far && can_move_in_place(plan.channel()) {
+        let mut points = refined(engine, plan, plan.channel(), cage, false)?;
+        let normals =
+            project_with_normals(plan.channel(), &mut points, plan.visible_grids()).map_err(Error::from)?;
+        return Ok((points, normals));
+    }
     let (mut points, normals) = with_limit_normals(engine, plan, cage)?;
-    if middle_if_far(cage).is_some() {
+    if is_far {
         engine.run(plan, plan.channel(), cage, &mut points)?;
     }
     Ok((projected(plan.channel(), points).map_err(Error::from)?, normals))
 }
 
-/// The middle of a cage that reaches further from the origin than it is long.
+/// The middle of a cage that reaches well further from the origin than it is long.
 fn middle_if_far(cage: &[[f32; 3]]) -> Option<Vec3> {
+    /// A model that stands on the origin reaches about its own length, and is not worth refining twice.
+    const FAR: f32 = 1.25;
     let [low, high] = bounds(cage)?.map(Vec3::from);
-    (low.abs().max(high.abs()).max_element() > (high - low).max_element()).then(|| low.midpoint(high))
+    (low.abs().max(high.abs()).max_element() > FAR * (high - low).max_element()).then(|| low.midpoint(high))
 }
 
 /// The refined points, and the limit's normals. Tangents are small differences of positions, and `f32` is finest near zero,

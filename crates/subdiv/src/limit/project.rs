@@ -94,22 +94,36 @@ impl<'a, const N: usize> Refined<'a, N> {
     }
 }
 
-/// Refined points, moved onto the limit surface. That takes little more memory where each job has whole grids, since a
-/// grid then needs nothing that another job changes.
+/// Whether each job has whole grids. A grid then needs nothing that another job changes.
+pub(crate) fn can_move_in_place(channel: &Channel) -> bool {
+    let Numbering { shape, n, .. } = channel.numbering();
+    n >= 2 && band_height(n - 1, shape.points_below(n, n)) >= n - 1
+}
+
+/// Refined points, moved onto the limit surface.
 pub(crate) fn projected<const N: usize>(
     channel: &Channel,
     mut points: Vec<[f32; N]>,
 ) -> Result<Vec<[f32; N]>, OutOfMemory> {
-    let Numbering { shape, n, first_block, .. } = channel.numbering();
-    if n < 2 || band_height(n - 1, shape.points_below(n, n)) < n - 1 {
-        let mut out = zeroed(points.len())?;
-        Refined::new(channel, &points).project(&mut out);
-        return Ok(out);
+    if can_move_in_place(channel) {
+        move_in_place(channel, &mut points, |skeleton, blocks| skeleton.project_blocks(blocks))?;
+        return Ok(points);
     }
-    let mut limits = zeroed(first_block)?;
-    Refined::new(channel, &points).project_skeleton(&mut limits);
-    let (skeleton, blocks) = points.split_at_mut(first_block);
-    Refined::new(channel, skeleton).project_blocks(blocks);
+    let mut out = zeroed(points.len())?;
+    Refined::new(channel, &points).project(&mut out);
+    Ok(out)
+}
+
+/// Moves the vertices and the runs, and has `move_blocks` move the rest. That is given the former as they were.
+pub(super) fn move_in_place<const N: usize>(
+    channel: &Channel,
+    points: &mut [[f32; N]],
+    move_blocks: impl FnOnce(&Refined<N>, &mut [[f32; N]]),
+) -> Result<(), OutOfMemory> {
+    let mut limits = zeroed(channel.numbering().first_block)?;
+    Refined::new(channel, points).project_skeleton(&mut limits);
+    let (skeleton, blocks) = points.split_at_mut(limits.len());
+    move_blocks(&Refined::new(channel, skeleton), blocks);
     skeleton.copy_from_slice(&limits);
-    Ok(points)
+    Ok(())
 }

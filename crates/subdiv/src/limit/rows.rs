@@ -7,10 +7,10 @@ use glam::Vec3;
 use planish_parallel::for_each;
 
 use super::project::Refined;
-use crate::grid::bands::bands;
+use crate::grid::bands::{Band, bands};
 use crate::rules::limit::{Regular, normal_or_nan};
 use crate::rules::point::{Blend, load};
-use crate::topology::numbering::Shape;
+use crate::topology::numbering::{Numbering, Shape};
 
 /// Rows are worked on in multiples of this many points, since the odd ones at the end would cost as much as the rest.
 const LANES: usize = 8;
@@ -105,55 +105,61 @@ impl<const N: usize> Refined<'_, N> {
         );
     }
 
-    /// Has `fill` work out each row of `blocks` from the points round it, into the first of two longer arrays.
-    /// If its own points end where the blocks start, `blocks` has the rest, and is changed in place.
+    /// The jobs over an array of the points inside the grids.
+    fn bands<'a>(&self, blocks: &'a mut [[f32; N]]) -> impl Iterator<Item = Band<'a, [f32; N]>> + Send {
+        let Numbering { shape, n, .. } = self.numbering;
+        bands(blocks, 1..n, move |j| shape.points_below(n, j))
+    }
+
+    /// Hands `fill` each row of a band, with the points round it.
+    /// If its own points end where the blocks start, the band has the rest, and is changed in place.
     #[inline(always)]
-    fn each_row(&self, blocks: &mut [[f32; N]], fill: impl Fn(Level, &Rows<N>, [&mut [[f32; N]]; 2]) + Sync) {
-        let shape = self.numbering.shape;
-        let n = self.numbering.n;
-        let simd = Level::new();
-        let is_in_place = self.points.len() == self.numbering.first_block;
-        for_each(bands(blocks, 1..n, |j| shape.points_below(n, j)), |band| {
-            let range = band.rows.clone();
-            let mut rows = Rows::new(n);
-            let Rows([mut found, mut spare, _]) = Rows::new(n);
-            for (face, mut out) in band.each() {
-                for j in range.start - 1..range.end + 1 {
-                    rows.0.rotate_left(1);
-                    let row = self.numbering.row(face, j);
-                    let points = &mut rows.0[2];
-                    points[0] = self.points[row.first as usize];
-                    points[row.length] = self.points[row.last as usize];
-                    match &mut points[1..row.length.max(1)] {
-                        inner if is_in_place && 0 < j && j < n => {
-                            // The row before is still to be written.
-                            let start = if j > 1 { shape.row_length(n, j - 1) - 1 } else { 0 };
-                            inner.copy_from_slice(&out[start..][..inner.len()]);
-                        }
-                        inner if row.step == 1 && row.length > 1 => {
-                            inner.copy_from_slice(&self.points[row.inner(1) as usize..][..row.length - 1])
-                        }
-                        inner => inner
-                            .iter_mut()
-                            .zip(1..)
-                            .for_each(|(point, i)| *point = self.points[row.inner(i) as usize]),
+    fn each_row(&self, band: Band<[f32; N]>, mut fill: impl FnMut(&Rows<N>, &mut [[f32; N]])) {
+        let Numbering { shape, n, first_block, .. } = self.numbering;
+        let is_in_place = self.points.len() == first_block;
+        let range = band.rows.clone();
+        let mut rows = Rows::new(n);
+        for (face, mut out) in band.each() {
+            fetch(out);
+            if !is_in_place {
+                fetch(
+                    &self.points[first_block
+                        + face * shape.points_below(n, n)
+                        + shape.points_below(n, range.start)..][..out.len()],
+                );
+            }
+            for j in range.start - 1..range.end + 1 {
+                rows.0.rotate_left(1);
+                let row = self.numbering.row(face, j);
+                let points = &mut rows.0[2];
+                points[0] = self.points[row.first as usize];
+                points[row.length] = self.points[row.last as usize];
+                match &mut points[1..row.length.max(1)] {
+                    inner if is_in_place && 0 < j && j < n => {
+                        // The row before is still to be written.
+                        let start = if j > 1 { shape.row_length(n, j - 1) - 1 } else { 0 };
+                        inner.copy_from_slice(&out[start..][..inner.len()]);
                     }
-                    if j > range.start {
-                        let out = out.split_off_mut(..shape.row_length(n, j - 1) - 1).unwrap_or_default();
-                        let padded = out.len().next_multiple_of(LANES);
-                        fill(simd, &rows, [&mut found[..padded], &mut spare[..padded]]);
-                        out.copy_from_slice(&found[..out.len()]);
+                    inner if row.step == 1 && row.length > 1 => {
+                        inner.copy_from_slice(&self.points[row.inner(1) as usize..][..row.length - 1])
                     }
+                    inner => inner
+                        .iter_mut()
+                        .zip(1..)
+                        .for_each(|(point, i)| *point = self.points[row.inner(i) as usize]),
+                }
+                if j > range.start {
+                    fill(&rows, out.split_off_mut(..shape.row_length(n, j - 1) - 1).unwrap_or_default());
                 }
             }
-        });
+        }
     }
 
     /// Writes the limit of each point inside a grid.
     pub(super) fn project_blocks(&self, blocks: &mut [[f32; N]]) {
-        let shape = self.numbering.shape;
-        self.each_row(blocks, |simd, rows, [out, _]| {
-            dispatch!(simd, _ => rows.apply(shape, out.as_flattened_mut(), #[inline(always)] |regular| regular.smooth_limit()))
+        for_each(self.bands(blocks), |band| {
+            let mut worker = Worker::new(&self.numbering);
+            self.each_row(band, |rows, out| worker.limits(rows, out));
         });
     }
 }
@@ -161,32 +167,84 @@ impl<const N: usize> Refined<'_, N> {
 impl Refined<'_, 3> {
     /// Writes the surface's normal at each point inside a grid.
     pub(super) fn block_normals(&self, blocks: &mut [[f32; 3]]) {
+        for_each(self.bands(blocks), |band| {
+            let mut worker = Worker::new(&self.numbering);
+            self.each_row(band, |rows, out| worker.normals(rows, out));
+        });
+    }
+
+    /// Both of those at once, which reads each point only once.
+    pub(super) fn project_blocks_with_normals(&self, blocks: &mut [[f32; 3]], normals: &mut [[f32; 3]]) {
+        for_each(self.bands(blocks).zip(self.bands(normals)), |(band, Band { items: mut normals, .. })| {
+            let mut worker = Worker::new(&self.numbering);
+            fetch(normals);
+            self.each_row(band, |rows, out| {
+                worker.normals(rows, normals.split_off_mut(..out.len()).unwrap_or_default());
+                worker.limits(rows, out);
+            });
+        });
+    }
+}
+
+/// Brings some points into the cache. Read in one sweep they come several times sooner than row by row.
+fn fetch<const N: usize>(points: &[[f32; N]]) {
+    const IN_A_LINE: usize = 16;
+    let numbers = points.as_flattened().iter().step_by(IN_A_LINE);
+    std::hint::black_box(numbers.fold(0, |all, number| all ^ number.to_bits()));
+}
+
+/// Works out one row at a time, in arrays that are long enough for whole vectors.
+struct Worker<const N: usize> {
+    shape: Shape,
+    simd: Level,
+    found: Vec<[f32; N]>,
+    spare: Vec<[f32; N]>,
+}
+
+impl<const N: usize> Worker<N> {
+    fn new(numbering: &Numbering) -> Self {
+        let row = vec![[0.0; N]; numbering.n + LANES];
+        Self { shape: numbering.shape, simd: Level::new(), found: row.clone(), spare: row }
+    }
+
+    fn limits(&mut self, rows: &Rows<N>, out: &mut [[f32; N]]) {
+        let shape = self.shape;
+        let found = &mut self.found[..out.len().next_multiple_of(LANES)];
+        dispatch!(self.simd, _ => rows.apply(shape, found.as_flattened_mut(), #[inline(always)] |regular| regular.smooth_limit()));
+        out.copy_from_slice(&found[..out.len()]);
+    }
+}
+
+impl Worker<3> {
+    fn normals(&mut self, rows: &Rows<3>, out: &mut [[f32; 3]]) {
+        let padded = out.len().next_multiple_of(LANES);
+        dispatch!(self.simd, _ => row_normals(self.shape, rows, &mut self.found[..padded], &mut self.spare[..padded]));
+        out.copy_from_slice(&self.found[..out.len()]);
+    }
+}
+
+#[inline(always)]
+fn row_normals(shape: Shape, rows: &Rows<3>, out: &mut [[f32; 3]], across: &mut [[f32; 3]]) {
+    rows.apply(
+        shape,
+        out.as_flattened_mut(),
         #[inline(always)]
-        fn fill(shape: Shape, rows: &Rows<3>, out: &mut [[f32; 3]], across: &mut [[f32; 3]]) {
-            rows.apply(
-                shape,
-                out.as_flattened_mut(),
-                #[inline(always)]
-                |regular| regular.tangents(false)[0],
-            );
-            rows.apply(
-                shape,
-                across.as_flattened_mut(),
-                #[inline(always)]
-                |regular| regular.tangents(false)[1],
-            );
-            let mut has_failed = false;
-            for (out, across) in out.iter_mut().zip(across) {
-                *out = normal_or_nan(Vec3::from(*out), Vec3::from(*across)).into();
-                has_failed |= out[0].is_nan();
-            }
-            for (i, out) in
-                out.iter_mut().enumerate().take_while(|_| has_failed).filter(|(_, normal)| normal[0].is_nan())
-            {
-                *out = rows.point(shape, i + 1).normal(false);
-            }
-        }
-        let shape = self.numbering.shape;
-        self.each_row(blocks, |simd, rows, [out, spare]| dispatch!(simd, _ => fill(shape, rows, out, spare)));
+        |regular| regular.tangents(false)[0],
+    );
+    rows.apply(
+        shape,
+        across.as_flattened_mut(),
+        #[inline(always)]
+        |regular| regular.tangents(false)[1],
+    );
+    let mut has_failed = false;
+    for (out, across) in out.iter_mut().zip(across) {
+        *out = normal_or_nan(Vec3::from(*out), Vec3::from(*across)).into();
+        has_failed |= out[0].is_nan();
+    }
+    for (i, out) in
+        out.iter_mut().enumerate().take_while(|_| has_failed).filter(|(_, normal)| normal[0].is_nan())
+    {
+        *out = rows.point(shape, i + 1).normal(false);
     }
 }
