@@ -1,9 +1,9 @@
 //! Checks the counts in a binary layer. Its parser allocates what they say, and a failed allocation cannot be caught.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
 use openusd::usdc::CrateFile;
-use rustc_hash::FxHashSet;
 
 use super::syntax::is_endless;
 
@@ -75,7 +75,7 @@ impl Place<'_> {
 struct Values {
     /// The minor version, which says how arrays are counted.
     version: u8,
-    seen: FxHashSet<u64>,
+    seen: HashSet<u64>,
     /// How many items its arrays have.
     items: u64,
 }
@@ -187,7 +187,7 @@ pub(super) fn value_bytes(bytes: &[u8]) -> Option<u64> {
     if parsed.paths.iter().map(|path| path.as_str()).chain(defaults).any(is_endless) {
         return None;
     }
-    let mut values = Values { version: bytes[9], seen: FxHashSet::default(), items: 0 };
+    let mut values = Values { version: bytes[9], seen: HashSet::new(), items: 0 };
     parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, Place { bytes, at: 0 }, 0))?;
     Some(values.items.saturating_mul(12))
 }
