@@ -72,7 +72,9 @@ fn objects(prototype: &Prototype) -> Result<Option<Vec<Prototype>>, Problem> {
         }
         objects[number].1.push(part);
         let mut vertices = part.faces.clone().flat_map(|face| mesh.topology().face(face));
-        if vertices.any(|&vertex| *owners[vertex as usize].get_or_insert(number) != number) {
+        if mesh.parts().len() > 1
+            && vertices.any(|&vertex| *owners[vertex as usize].get_or_insert(number) != number)
+        {
             return Ok(None);
         }
     }

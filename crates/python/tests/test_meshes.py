@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from cages import CORNERS, JUG, RIM, SIDES, cube, pyramid
 from numpy.testing import assert_allclose, assert_array_equal
-from pxr import Usd, UsdGeom
+from pxr import Sdf, Usd, UsdGeom
 
 import planish
 from planish import _options
@@ -118,6 +118,33 @@ def test_pixars_library_reads_our_cage(tmp_path, ending):
     assert (set(mesh.GetCreaseIndicesAttr().Get()), set(mesh.GetCreaseSharpnessesAttr().Get())) == ({0, 1, 2, 3}, {2.5})
     assert (list(mesh.GetCornerIndicesAttr().Get()), list(mesh.GetHoleIndicesAttr().Get())) == ([7], [2])
     assert mesh.GetSubdivisionSchemeAttr().Get() == "catmullClark"
+
+
+def usd_values(path):
+    stage = Usd.Stage.Open(str(path))
+    return {str(value.GetPath()): str(value.Get()) for prim in stage.Traverse() for value in prim.GetAttributes()}
+
+
+@pytest.mark.parametrize("level", [0, 1, 7])
+def test_pixars_library_finds_the_same_values_in_binary_as_in_text(tmp_path, level):
+    # At level 7, neighbouring indices differ by numbers of one, two and four bytes.
+    mesh = cube(creases=RIM, sharpness=9).subdivide(level)
+    mesh.write(tmp_path / "out.usda")
+    mesh.write(tmp_path / "out.usdc")
+    assert usd_values(tmp_path / "out.usdc") == usd_values(tmp_path / "out.usda")
+
+
+def test_a_binary_stage_stays_whole_when_pixars_library_saves_an_edit_to_it(tmp_path):
+    path = tmp_path / "cage.usdc"
+    cube(creases=RIM, sharpness=2.5, corners=[7], holes=[2]).write(path)
+    before = usd_values(path)
+    stage = Usd.Stage.Open(str(path))
+    weights = stage.DefinePrim("/added").CreateAttribute("weights", Sdf.ValueTypeNames.FloatArray)
+    weights.Set(np.sqrt(np.arange(5000, dtype=np.float32)))
+    expected = before | {"/added.weights": str(weights.Get())}
+    stage.Save()
+    del stage, weights
+    assert usd_values(path) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 //! USD: cages with their creases and rules, their instances, their materials and their rigs.
 
-mod bytes;
+mod array;
+mod binary;
 mod clock;
 mod details;
 mod layer;
@@ -8,6 +9,7 @@ mod material;
 mod mesh;
 mod skeleton;
 mod specs;
+mod text;
 mod tree;
 
 use std::io::{self, BufWriter, Cursor, Write};
@@ -17,13 +19,14 @@ use openusd::sdf::{ListOp, Reference, Specifier, Value};
 use openusd::usdz;
 use planish_mesh::{Asset, Axis, CreaseMethod, Prototype};
 
-use self::bytes::{binary, write_text};
+use self::binary::write_binary;
 use self::clock::Clock;
 use self::details::add_extras;
 use self::layer::{Layer, token};
 use self::material::Materials;
 use self::mesh::add_mesh;
 use self::skeleton::Skeletons;
+use self::text::write_text;
 use self::tree::{ROOT, Tree, name_of};
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Loss, loss};
@@ -163,10 +166,11 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
     let mut out = BufWriter::new(out);
     match form {
         UsdForm::Text(_) => write_text(&data, &mut out)?,
-        UsdForm::Binary(_) => out.write_all(&binary(&data)?)?,
+        UsdForm::Binary(_) => write_binary(data, &mut out)?,
         UsdForm::Archive => {
             let mut archive = usdz::ArchiveWriter::new(Cursor::new(Vec::new()));
-            let layer = binary(&data)?;
+            let mut layer = Vec::new();
+            write_binary(data, &mut layer)?;
             let files = materials.packed.iter().map(|(name, bytes)| (name.as_str(), &bytes[..]));
             [("model.usdc", &layer[..])]
                 .into_iter()

@@ -44,6 +44,15 @@ impl Specs {
     pub(super) fn at(&mut self, path: Path, kind: SpecType) -> &mut Spec {
         self.0.entry(path).or_insert(Spec { kind, fields: Vec::new() })
     }
+
+    /// Every field's value that is not a token.
+    pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let fields = self.0.values_mut().flat_map(|spec| &mut spec.fields);
+        fields.filter_map(|(_, held)| match held {
+            Held::Token(_) => None,
+            Held::Other(value) => Some(&mut **value),
+        })
+    }
 }
 
 impl AbstractData for Specs {
