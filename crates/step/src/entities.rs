@@ -1,6 +1,6 @@
 //! The syntax of ISO 10303-21: numbered entities, their reals and their strings.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, Write};
 
 use glam::DVec3;
@@ -11,7 +11,8 @@ pub(crate) struct Id(u64);
 
 impl Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "#{}", self.0)
+        f.write_str("#")?;
+        f.write_str(itoa::Buffer::new().format(self.0))
     }
 }
 
@@ -20,8 +21,15 @@ pub(crate) struct Real(pub f64);
 
 impl Display for Real {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut buffer = zmij::Buffer::new();
         // Adding zero turns a negative zero into a plain one.
-        write!(f, "{}{}", self.0 + 0.0, if self.0.fract() == 0.0 { "." } else { "" })
+        let text = buffer.format(self.0 + 0.0);
+        match text.split_once('e') {
+            Some((digits, power)) if digits.contains('.') => write!(f, "{digits}E{power}"),
+            Some((digit, power)) => write!(f, "{digit}.E{power}"),
+            None if text.ends_with(".0") => f.write_str(&text[..text.len() - 1]),
+            None => f.write_str(text),
+        }
     }
 }
 
@@ -38,7 +46,10 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T> + Clone) -> im
     fmt::from_fn(move |f| {
         f.write_str("(")?;
         for (number, item) in items.clone().into_iter().enumerate() {
-            write!(f, "{}{item}", if number == 0 { "" } else { "," })?;
+            if number > 0 {
+                f.write_str(",")?;
+            }
+            item.fmt(f)?;
         }
         f.write_str(")")
     })
@@ -65,6 +76,8 @@ impl Display for Text<'_> {
 /// A file's entities.
 pub(crate) struct Entities<'a> {
     out: BufWriter<&'a mut dyn Write>,
+    /// Each is put together here, which is faster than passing its many pieces on.
+    line: String,
     count: u64,
 }
 
@@ -74,12 +87,14 @@ impl<'a> Entities<'a> {
         writeln!(out, "ISO-10303-21;\nHEADER;\nFILE_DESCRIPTION(('A subdivision surface'),'2;1');")?;
         writeln!(out, "FILE_NAME({},'',(''),(''),'Planish','Planish','');", Text(name))?;
         writeln!(out, "FILE_SCHEMA(('AUTOMOTIVE_DESIGN {{ 1 0 10303 214 1 1 1 1 }}'));\nENDSEC;\nDATA;")?;
-        Ok(Self { out, count: 0 })
+        Ok(Self { out, line: String::new(), count: 0 })
     }
 
     pub(crate) fn add(&mut self, entity: fmt::Arguments) -> io::Result<Id> {
         self.count += 1;
-        writeln!(self.out, "#{}={entity};", self.count)?;
+        self.line.clear();
+        writeln!(self.line, "{}={entity};", Id(self.count)).map_err(io::Error::other)?;
+        self.out.write_all(self.line.as_bytes())?;
         Ok(Id(self.count))
     }
 

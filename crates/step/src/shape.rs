@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use glam::{DAffine3, DVec3};
-use planish_surface::{Face, Knots, Shell};
+use planish_surface::{Face, Knots, Sheet, Shell};
 use rustc_hash::FxHashMap;
 
 use crate::Part;
@@ -47,20 +47,41 @@ struct ShellWriter<'a, 'b> {
     entities: &'a mut Entities<'b>,
     matrix: DAffine3,
     steps_per_unit: f64,
-    /// Faces and edges that meet have points in common.
+    /// Those on the borders of faces, which faces and edges that meet have in common.
     points: FxHashMap<[i64; 3], Id>,
 }
 
 impl ShellWriter<'_, '_> {
+    fn steps(&self, point: DVec3) -> DVec3 {
+        (self.matrix.transform_point3(point) * self.steps_per_unit).round()
+    }
+
+    fn new_point(&mut self, point: DVec3) -> io::Result<Id> {
+        let rounded = self.steps(point) / self.steps_per_unit;
+        Ok(entity!(self.entities, "CARTESIAN_POINT('',{})", triple(rounded)))
+    }
+
+    /// One that may have been written before.
     fn point(&mut self, point: DVec3) -> io::Result<Id> {
-        let steps = (self.matrix.transform_point3(point) * self.steps_per_unit).round();
-        let key = steps.as_i64vec3().to_array();
+        let key = self.steps(point).as_i64vec3().to_array();
         if let Some(&id) = self.points.get(&key) {
             return Ok(id);
         }
-        let id = entity!(self.entities, "CARTESIAN_POINT('',{})", triple(steps / self.steps_per_unit));
+        let id = self.new_point(point)?;
         self.points.insert(key, id);
         Ok(id)
+    }
+
+    fn points_of_sheet(&mut self, sheet: &Sheet) -> io::Result<Vec<Id>> {
+        let [width, height] = sheet.knots.each_ref().map(Knots::point_count);
+        let mut ids = Vec::with_capacity(sheet.points.len());
+        for (j, row) in sheet.rows().enumerate() {
+            for (i, &point) in row.iter().enumerate() {
+                let is_inside = (1..width - 1).contains(&i) && (1..height - 1).contains(&j);
+                ids.push(if is_inside { self.new_point(point)? } else { self.point(point)? });
+            }
+        }
+        Ok(ids)
     }
 
     fn points(&mut self, points: &[DVec3]) -> io::Result<Vec<Id>> {
@@ -88,7 +109,7 @@ impl ShellWriter<'_, '_> {
 
     /// A face that `is_turned` gets its back for its front.
     fn face(&mut self, face: &Face, edges: &[Id], is_turned: bool) -> io::Result<Id> {
-        let points = self.points(&face.sheet.points)?;
+        let points = self.points_of_sheet(&face.sheet)?;
         let width = face.sheet.knots[0].point_count();
         // STEP lists a row for each `u`.
         let rows = list((0..width).map(|column| list(points[column..].iter().step_by(width))));

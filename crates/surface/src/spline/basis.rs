@@ -46,29 +46,44 @@ impl Knots {
         self.0[1..self.0.len() - 1].windows(3).map(|three| three.iter().sum::<f64>() / 3.0).collect()
     }
 
-    /// Turns rows of a spline's values, one at each of `sites`, into rows of its control points.
+    /// The equations of a spline on these knots that has given values at `sites`.
     ///
-    /// The equations have a narrow band, and need no pivoting, as they are totally positive (de Boor and Pinkus 1977).
-    pub(crate) fn interpolate(&self, sites: &[f64], values: &mut [DVec3]) {
-        let width = values.len() / sites.len();
-        let mut subtract = |row: usize, other: usize, factor: f64| {
-            for column in 0..width {
-                values[row * width + column] -= factor * values[other * width + column];
-            }
-        };
+    /// They have a narrow band, and need no pivoting, as they are totally positive (de Boor and Pinkus 1977).
+    fn equations(&self, sites: &[f64]) -> Equations {
         let mut rows: Vec<(usize, [f64; 4])> = sites.iter().map(|&site| self.weights(site)).collect();
         for row in 0..rows.len() {
             let first = rows[row].0;
             for pivot in first..row {
                 let (start, above) = rows[pivot];
                 let factor = rows[row].1[pivot - first] / above[pivot - start];
-                for column in pivot..start + 4 {
+                rows[row].1[pivot - first] = factor;
+                for column in pivot + 1..start + 4 {
                     rows[row].1[column - first] -= factor * above[column - start];
                 }
-                subtract(row, pivot, factor);
             }
         }
-        for (row, &(first, weights)) in rows.iter().enumerate().rev() {
+        Equations(rows)
+    }
+}
+
+/// A banded matrix in its two triangular factors. Each row has its first column, and four numbers from there on.
+struct Equations(Vec<(usize, [f64; 4])>);
+
+impl Equations {
+    /// Turns rows of a spline's values, one at each site, into rows of its control points.
+    fn solve(&self, values: &mut [DVec3]) {
+        let width = values.len() / self.0.len();
+        let mut subtract = |row: usize, other: usize, factor: f64| {
+            for column in 0..width {
+                values[row * width + column] -= factor * values[other * width + column];
+            }
+        };
+        for (row, &(first, factors)) in self.0.iter().enumerate() {
+            for earlier in first..row {
+                subtract(row, earlier, factors[earlier - first]);
+            }
+        }
+        for (row, &(first, weights)) in self.0.iter().enumerate().rev() {
             for later in row + 1..first + 4 {
                 subtract(row, later, weights[later - first]);
             }
@@ -100,7 +115,7 @@ impl Curve {
         let knots = Knots::new(range, self.knots.values().iter().copied());
         let sites = knots.sites();
         let mut points: Vec<DVec3> = sites.iter().map(|&site| self.at(site)).collect();
-        knots.interpolate(&sites, &mut points);
+        knots.equations(&sites).solve(&mut points);
         Self { knots, points }
     }
 }
@@ -118,10 +133,11 @@ pub struct Sheet {
 impl Sheet {
     /// The sheet that has some values at each pair of sites.
     pub(crate) fn through(knots: [Knots; 2], sites: [&[f64]; 2], mut points: Vec<DVec3>) -> Self {
+        let along_u = knots[0].equations(sites[0]);
         for row in points.chunks_exact_mut(sites[0].len()) {
-            knots[0].interpolate(sites[0], row);
+            along_u.solve(row);
         }
-        knots[1].interpolate(sites[1], &mut points);
+        knots[1].equations(sites[1]).solve(&mut points);
         Self { knots, points }
     }
 

@@ -19,9 +19,8 @@ use planish_subdiv::Endless;
 use rustc_hash::FxHashMap;
 
 use super::basis::{Knots, Sheet};
-use super::precise::{Piece, PreciseCage, View};
+use super::precise::{Corner, PreciseCage, View};
 use crate::cell::hub::{AHEAD, BEHIND, Hub, Regularity};
-use crate::cell::root::Cage;
 
 /// How far a cap reaches, in its own knots.
 const REACH: f64 = 4.0;
@@ -266,6 +265,25 @@ fn first_level(rules: &Endless, hub: Hub, has_quarters: bool) -> u32 {
     settled.max(1 + u32::from(has_quarters))
 }
 
+/// The surface at a place in a cap, measured from the pole.
+fn exact(rules: &Endless, corner: &Corner, pole: DVec3, place: [f64; 2]) -> DVec3 {
+    if place == [0.0; 2] { DVec3::ZERO } else { corner.at(rules, place.map(|x| x / REACH)) - pole }
+}
+
+/// How many levels to go down. At a large pole the error falls slowly and evenly, so half of the levels that it would
+/// still need at its last rate are passed over. Each try is a level and its error.
+fn levels_to_go(before: Option<(u32, f64)>, (level, error): (u32, f64), tolerance: f64) -> u32 {
+    /// No pole closes in more slowly than by this factor at each level.
+    const SLOWEST: f64 = 1.5;
+    let Some((earlier, larger)) = before else { return 1 };
+    let rate = (larger / error).powf(1.0 / f64::from(level - earlier));
+    if rate.is_nan() || rate < SLOWEST {
+        return 1;
+    }
+    let needed = (error / tolerance).log(rate);
+    ((needed / 2.0) as u32).clamp(1, DEEPEST)
+}
+
 /// The largest caps for a pole that keep to a tolerance, each with the domain that it is in, and their error.
 pub(super) fn caps(cage: &PreciseCage, hub: Hub, tolerance: f64) -> (Vec<(View, Cap)>, f64) {
     let rules = cage.rules;
@@ -273,51 +291,49 @@ pub(super) fn caps(cage: &PreciseCage, hub: Hub, tolerance: f64) -> (Vec<(View, 
         Hub::Vertex(_) => View::at_corner(rules, corner),
         Hub::Centre(_) => View { domain: corner, turn: 2 },
     };
-    let views: Vec<View> = hub.corners(rules).map(view).collect();
-    let roots: Vec<_> = views.iter().map(|view| cage.root(view.domain)).collect();
-    // A quarter is a cell of level 1.
-    let root_levels: Vec<u32> = roots.iter().map(|root| root.level).collect();
-    let pieces: Vec<Piece> = roots.into_iter().map(|root| Piece::new(rules, root)).collect();
-    let pole = pieces[0].at(rules, views[0].in_domain([0.0; 2]));
+    let mut corners: Vec<Corner> = hub.corners(rules).map(|corner| Corner::new(cage, view(corner))).collect();
+    let pole = corners[0].at(rules, [0.0; 2]);
     let sectors = sectors(rules, hub);
     let smooth_sides: Vec<[bool; 2]> = (hub.corners(rules))
         .map(|corner| [AHEAD, BEHIND].map(|side| hub.sharpness(rules, corner, side, 0) < INFINITELY_SHARP))
         .collect();
 
-    let mut level = first_level(rules, hub, root_levels.contains(&1));
+    let mut level = first_level(rules, hub, corners.iter().any(|corner| corner.level() == 1));
+    let mut last_try = None;
     loop {
-        let size = |face: usize| 0.5f64.powi((level - root_levels[face]) as i32);
-        let exact = |face: usize, place: [f64; 2]| match place {
-            [0.0, 0.0] => DVec3::ZERO,
-            _ => pieces[face].at(rules, views[face].in_domain(place.map(|x| x / REACH * size(face)))) - pole,
+        let sheet = |corner: &mut Corner| {
+            corner.shrink_to(rules, level);
+            let values = SITES.map(|t| SITES.map(|s| exact(rules, corner, pole, [s, t])));
+            let knots = [0; 2].map(|_| Knots::new([0.0, REACH], KNOTS));
+            Sheet::through(knots, [&SITES; 2], values.as_flattened().to_vec())
         };
-        let sheet = |face: usize| {
-            let values = SITES.iter().flat_map(|&t| SITES.map(|s| exact(face, [s, t]))).collect();
-            Sheet::through([0; 2].map(|_| Knots::new([0.0, REACH], KNOTS)), [&SITES; 2], values)
-        };
-        let mut caps = Caps((0..views.len()).map(sheet).collect());
+        let mut caps = Caps(corners.iter_mut().map(sheet).collect());
         caps.smooth(&sectors);
 
-        let probes = PROBES.iter().flat_map(|&t| PROBES.map(|s| [s, t]));
         let mut error = 0f64;
-        for (place, face) in probes.flat_map(|place| (0..views.len()).map(move |face| (place, face))) {
-            let point = exact(face, place);
-            if point.distance(caps.0[face].at(place)) > error {
-                error = error.max(distance(&caps.0[face], point, place, smooth_sides[face]));
+        for t in PROBES {
+            for ((corner, cap), &is_smooth) in corners.iter().zip(&caps.0).zip(&smooth_sides) {
+                for place in PROBES.map(|s| [s, t]) {
+                    let point = exact(rules, corner, pole, place);
+                    if point.distance(cap.at(place)) > error {
+                        error = error.max(distance(cap, point, place, is_smooth));
+                    }
+                }
             }
             if error > tolerance && level < DEEPEST {
                 break;
             }
         }
         if error <= tolerance || level >= DEEPEST {
-            let placed = |(face, mut sheet): (usize, Sheet)| {
+            let placed = |(corner, mut sheet): (&Corner, Sheet)| {
                 for point in &mut sheet.points {
                     *point += pole;
                 }
-                (views[face], Cap { size: size(face), sheet })
+                (corner.view, Cap { size: corner.size, sheet })
             };
-            return (caps.0.into_iter().enumerate().map(placed).collect(), error);
+            return (corners.iter().zip(caps.0).map(placed).collect(), error);
         }
-        level += 1;
+        let step = levels_to_go(last_try.replace((level, error)), (level, error), tolerance);
+        level = (level + step).min(DEEPEST);
     }
 }

@@ -143,6 +143,50 @@ impl Piece {
     }
 }
 
+/// The square at one corner of a domain. As it shrinks, it lets go of the rest of the domain's tree.
+pub(super) struct Corner {
+    pub view: View,
+    /// The share of the domain's side that it covers.
+    pub size: f64,
+    level: u32,
+    piece: Piece,
+    /// The share of the piece's side that it covers.
+    share: f64,
+}
+
+impl Corner {
+    /// The whole of a domain.
+    pub(super) fn new(cage: &PreciseCage, view: View) -> Self {
+        let root = cage.root(view.domain);
+        Self { view, size: 1.0, level: root.level, piece: Piece::new(cage.rules, root), share: 1.0 }
+    }
+
+    /// That of the cell that it is. A quarter of a face that is no quad starts at 1.
+    pub(super) fn level(&self) -> u32 {
+        self.level
+    }
+
+    pub(super) fn shrink_to(&mut self, rules: &Endless, level: u32) {
+        while self.level < level {
+            match &mut self.piece {
+                Piece::Patch(..) => self.share /= 2.0,
+                Piece::Split(split) => {
+                    let (parent, children) = &mut **split;
+                    let make = || Piece::new(rules, parent.child(Shape::Quad, self.view.turn));
+                    self.piece = children[self.view.turn].take().unwrap_or_else(make);
+                }
+            }
+            self.size /= 2.0;
+            self.level += 1;
+        }
+    }
+
+    /// The point at a place from 0 to 1, as seen from the corner.
+    pub(super) fn at(&self, rules: &Endless, place: [f64; 2]) -> DVec3 {
+        self.piece.at(rules, self.view.in_domain(place.map(|x| x * self.share)))
+    }
+}
+
 /// A domain, seen with one of its corners for the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct View {
