@@ -198,7 +198,7 @@ impl Surfaces<'_> {
                 let advice = if tolerance.is_finite() {
                     format!("--tolerance {}{edge} would do, or ", length(tolerance))
                 } else {
-                    "no tolerance fits, so ".to_owned()
+                    String::new()
                 };
                 let budget_over_room = (self.budget.bytes.max(1) as f64 / room.max(1) as f64).min(1e6);
                 // The count is a forecast, and the surface keeps up to a quarter for itself.

@@ -14,22 +14,20 @@ const TRIANGLES_BY_AREA: [f64; 2] = [8.5, 3.0];
 pub(super) struct Forecast {
     /// Each tile's error, area and length.
     tiles: Vec<[f32; 3]>,
-    /// How many faces each one that was tiled stands for.
+    /// How many domains each one that was tiled stands for.
     stride: usize,
 }
 
 impl Forecast {
-    /// Tiles about `faces` faces to `tolerance`.
-    pub(super) fn new(field: &Field, tolerance: f32, faces: usize) -> Self {
+    /// Tiles about so many domains to `tolerance`.
+    pub(super) fn new(field: &Field, tolerance: f32, domains: usize) -> Self {
         let rules = &*field.rules;
-
-        let stride = (rules.net().face_count() / faces) | 1;
-        let chosen: Vec<usize> =
-            (0..rules.net().face_count()).filter(|&face| !rules.is_hole[face]).step_by(stride).collect();
-        let tiles = gathered(chosen.chunks(16), |faces, tiles| {
-            for (face, domain) in
-                faces.iter().flat_map(|&face| (0..rules.domain_count(face)).map(move |domain| (face, domain)))
-            {
+        let faces = (0..rules.net().face_count()).filter(|&face| !rules.is_hole[face]);
+        let all = faces.flat_map(|face| (0..rules.domain_count(face)).map(move |domain| (face, domain)));
+        let stride = (all.clone().count() / domains) | 1;
+        let chosen: Vec<(usize, usize)> = all.step_by(stride).collect();
+        let tiles = gathered(chosen.chunks(16), |domains, tiles| {
+            for &(face, domain) in domains {
                 Tiler::new(field, face, domain).cover(
                     Tile::whole(domain),
                     &mut |gauged| (gauged.error() > tolerance).then_some(gauged.axis),

@@ -28,6 +28,10 @@ const ROUNDING: f32 = 3e-7;
 const FINEST: f32 = 1e-6;
 /// The tolerance that forecasts are made at, as a share of the cage's diagonal.
 const COARSE: f32 = 2e-3;
+/// About how many domains a forecast tiles. The dearer ones are made only while it is in doubt whether a mesh fits.
+const GLANCE: usize = 64;
+const LOOK: usize = 1000;
+const SURVEY: usize = 20_000;
 /// The peak memory for each triangle: its tile, its points, and the finished mesh with normals and UVs.
 pub const BYTES_PER_TRIANGLE: u64 = 130;
 
@@ -126,7 +130,7 @@ impl LimitSurface {
         let room = room.min(u64::from(u32::MAX / 4)) as f64;
         let coarse = (COARSE * self.size()).max(finest);
         let refusal = |triangles: Option<f64>| {
-            let forecast = Forecast::new(field, coarse, 20_000);
+            let forecast = Forecast::new(field, coarse, SURVEY);
             // What is offered must do, so it leaves room for the forecast to be wrong.
             let edge =
                 least(max_edge.max(finest), |edge| forecast.triangles(f32::INFINITY, edge) < 0.4 * room);
@@ -154,9 +158,12 @@ impl LimitSurface {
         if !(tolerance >= finest && max_edge >= finest) {
             return Err(refusal(None));
         }
-        let (pinches, forecast) = join(|| Pinches::of(self.rules()), || Forecast::new(field, coarse, 64));
-        let is_doubtful = forecast.triangles(tolerance, max_edge) > room / 8.0;
-        if is_doubtful && Forecast::new(field, coarse, 20_000).triangles(tolerance, max_edge) > room {
+        let (pinches, forecast) = join(|| Pinches::of(self.rules()), || Forecast::new(field, coarse, GLANCE));
+        let triangles_by = |domains| Forecast::new(field, coarse, domains).triangles(tolerance, max_edge);
+        if forecast.triangles(tolerance, max_edge) > room / 8.0
+            && triangles_by(LOOK) > 0.8 * room
+            && triangles_by(SURVEY) > room
+        {
             return Err(refusal(None));
         }
         let demand = Demand {
@@ -171,7 +178,7 @@ impl LimitSurface {
         let Aim::Triangles(budget) = target.aim else {
             return Stitched::new(field, &pinches, &demand).ok_or_else(|| refusal(None));
         };
-        if budget as f64 > room && Forecast::new(field, coarse, 20_000).triangles(finest, max_edge) > room {
+        if budget as f64 > room && Forecast::new(field, coarse, SURVEY).triangles(finest, max_edge) > room {
             return Err(refusal(Some(budget as f64)));
         }
         let guess = least(finest, |tolerance| forecast.triangles(tolerance, max_edge) <= budget as f64);
