@@ -36,7 +36,7 @@ pub use glb::{MAX_GLB_BYTES, Packing, glb_bytes, glb_label_bytes, write_glb};
 pub use loss::{Loss, losses_as_solids};
 pub use maps::{ImageKey, Map, Recipe, RecipeKey};
 pub use ply::{ply_bytes, write_ply};
-pub use stl::{check_stl_precision, write_stl};
+pub use stl::{check_stl_precision, stl_bytes, write_stl};
 pub use texture::{Image, Needs, ending_of, placed};
 #[cfg(feature = "3mf")]
 pub use three_mf::write_3mf;

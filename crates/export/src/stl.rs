@@ -12,6 +12,14 @@ const HELD_SHARE: f64 = 1e-4;
 /// And by this share of its own object's, which may be a screw in a building.
 const HELD_SHARE_OF_OBJECT: f64 = 1e-2;
 
+/// A normal, three points, and two bytes that we leave at zero.
+const TRIANGLE_BYTES: u64 = 50;
+
+/// The most that [`write_stl`] holds at once: the part of the file that is on its way out.
+pub fn stl_bytes(mesh: &planish_mesh::Counts) -> u64 {
+    planish_parallel::buffer_bytes(mesh.corners.saturating_mul(TRIANGLE_BYTES))
+}
+
 /// Fails if a model lies so far from zero, for its size, that STL's 32-bit numbers would lose its detail.
 pub fn check_stl_precision(model: &Asset) -> Result<(), Error> {
     let stands_as_stored = |(mesh, instance): (&Mesh, &planish_mesh::Node)| {

@@ -114,7 +114,8 @@ impl Output {
     /// What the writer takes for one mesh.
     pub(crate) fn mesh_bytes(&self, counts: &Counts) -> u64 {
         match self.format {
-            Format::Obj | Format::Stl | Format::Step => 0,
+            Format::Obj | Format::Step => 0,
+            Format::Stl => planish_export::stl_bytes(counts),
             // Its objects are copied apart.
             Format::ThreeMf => 2 * counts.bytes,
             Format::Ply => planish_export::ply_bytes(counts),
