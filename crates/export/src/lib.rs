@@ -15,7 +15,7 @@
 //! # Invariants
 //!
 //! - Each writer checks its format's limits before it writes a byte, and returns what it could not carry.
-//! - STL and PLY stream: they need no memory that grows with the mesh, but for PLY's per-vertex normals and UVs.
+//! - STL and PLY stream: they need no memory that grows with the mesh, but for PLY's normals and seams.
 
 mod blocks;
 mod error;
@@ -23,6 +23,7 @@ mod glb;
 mod influences;
 mod loss;
 mod maps;
+mod paint;
 mod ply;
 mod stl;
 mod texture;
@@ -35,10 +36,11 @@ pub use error::Error;
 pub use glb::{MAX_GLB_BYTES, Packing, glb_bytes, glb_label_bytes, write_glb};
 pub use loss::{Loss, losses_as_solids};
 pub use maps::{ImageKey, Map, Recipe, RecipeKey};
-pub use ply::{ply_bytes, write_ply};
+pub use paint::color_texture;
+pub use ply::{ply_bytes, write_ply, write_ply_in};
 pub use stl::{check_stl_precision, stl_bytes, write_stl};
 pub use texture::{Image, Needs, ending_of, placed};
 #[cfg(feature = "3mf")]
-pub use three_mf::write_3mf;
+pub use three_mf::{three_mf_image_bytes, write_3mf};
 #[cfg(feature = "usd")]
 pub use usd::{UsdForm, usd_bytes, usd_label_bytes, write_usd};

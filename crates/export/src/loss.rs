@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use planish_mesh::Mesh;
+use planish_mesh::{ElementKind, Mesh};
 
 /// Something that a mesh has and the written file does not.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what it is")]
 pub enum Loss {
@@ -11,14 +11,18 @@ pub enum Loss {
     Uvs,
     #[error("the vertex colours are left out")]
     Colors,
-    #[error("colours that differ at one vertex are averaged there; GLB and USD keep them")]
+    #[error("colours that differ at one vertex are averaged there, so that the cage stays in one piece")]
     ColorSeams,
     #[error("further sets of UVs or colours, vertex opacity and other attributes are left out")]
     Attributes,
     #[error("the materials are left out")]
     Materials,
+    #[error("of the materials, only colours and their textures are kept")]
+    AllButColors,
     #[error("the lines and points are left out")]
     Elements,
+    #[error("loose points become vertices that no face uses")]
+    Points,
     #[error("the crease, corner and hole tags are left out")]
     Tags,
     #[error("a vertex has one normal, so hard edges are shaded smooth")]
@@ -67,8 +71,9 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
         Loss::Colors => mesh.colors().is_some(),
         Loss::ColorSeams => mesh.corner_colors().is_some(),
         Loss::Attributes => mesh.attributes().iter().any(|(kind, _)| kind.is_further()),
-        Loss::Materials => mesh.labels().any(|labels| labels.material.is_some()),
+        Loss::Materials | Loss::AllButColors => mesh.labels().any(|labels| labels.material.is_some()),
         Loss::Elements => !mesh.elements().is_empty(),
+        Loss::Points => mesh.elements().iter().any(|element| element.kind == ElementKind::Points),
         // Once a cage is refined, its tags have done their work.
         Loss::Tags => {
             !topology.is_refined()

@@ -12,6 +12,7 @@ pub struct Wedges {
     pub(crate) corners: Vec<u32>,
     /// Three for each triangle.
     pub(crate) indices: Vec<u32>,
+    locked: Vec<bool>,
 }
 
 impl Wedges {
@@ -50,7 +51,12 @@ impl Wedges {
         }
         let position = |&corner: &u32| mesh.positions()[topology.indices()[corner as usize] as usize];
         let indices = mesh.triangles().as_flattened().iter().map(|&corner| kinds[corner as usize]).collect();
-        Self { positions: corners.iter().map(position).collect(), corners, indices }
+        Self {
+            positions: corners.iter().map(position).collect(),
+            locked: vec![false; corners.len()],
+            corners,
+            indices,
+        }
     }
 
     /// Where each is.
@@ -58,15 +64,21 @@ impl Wedges {
         &self.positions
     }
 
+    /// Keeps some of the mesh's vertices through any decimating.
+    pub fn lock(&mut self, mesh: &Mesh, is_locked: &[bool]) {
+        let vertex = |corner: u32| mesh.topology().indices()[corner as usize] as usize;
+        self.locked = self.corners.iter().map(|&corner| is_locked[vertex(corner)]).collect();
+    }
+
     /// Triangles of the mesh's corners, as few as are within an error, but no fewer than `least`.
     pub fn simplified(&self, error: f32, least: usize) -> Vec<[u32; 3]> {
-        let options = SimplifyOptions::ErrorAbsolute;
-        self.as_corners(&meshopt::simplify_decoder(
+        self.as_corners(&meshopt::simplify_with_locks_decoder(
             &self.indices,
             &self.positions,
+            &self.locked,
             3 * least,
             error,
-            options,
+            SimplifyOptions::ErrorAbsolute,
             None,
         ))
     }

@@ -61,6 +61,25 @@ fn random_creased_cages_come_back_from_their_shuffled_levels() {
 }
 
 #[test]
+fn pages_on_one_edge_come_back_as_sheets_that_give_the_same_level() {
+    let mut positions = vec![[0.0; 3], [0.0, 0.0, 1.0]];
+    let mut faces = Vec::new();
+    for (page, [x, y]) in (0..).zip([[1.0, 0.0], [-0.5, 1.0], [-0.5, -1.0]]) {
+        positions.extend([[x, y, -0.2], [x + 0.3, y, 1.0]]);
+        faces.push([0, 2 + 2 * page, 3 + 2 * page, 1]);
+    }
+    let cage = Mesh::new(positions, Topology::from_faces(8, faces).unwrap()).unwrap();
+    let dense = subdivide(&cage, 2).unwrap();
+    let found = unsubdivide(&shuffled(&dense, 1)).unwrap();
+    assert_eq!(found.len(), 3);
+    for sheet in found {
+        assert_eq!((sheet.origin, sheet.levels), (Origin::Exact, 2));
+        assert!(furthest(sheet.cage.positions(), cage.positions()) < 1e-4);
+        assert!(furthest(subdivide(&sheet.cage, 2).unwrap().positions(), dense.positions()) < 1e-5);
+    }
+}
+
+#[test]
 fn sharpness_that_ends_within_the_levels_comes_back_as_it_was() {
     let cage = subdivide(&cube(), 1).unwrap();
     let cage = cage

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use planish_import::Imported;
-use planish_mesh::{Code, Problem};
+use planish_mesh::{Code, Problem, TextureSlot, Wrap};
 
 const RELATIONSHIPS: &str = r#"<Relationships>
 <Relationship Target="/Metadata/plate.png" Type="http://schemas.openxmlformats.org/package/2006/relationships/metadata/thumbnail"/>
@@ -28,6 +28,7 @@ fn read(plate: &[u8], sail: &[u8]) -> Result<Imported, Problem> {
         ("_rels/.rels", RELATIONSHIPS.as_bytes()),
         ("3d/plate.model", plate),
         ("3D/Objects/sail.model", sail),
+        ("3D/Textures/canvas.png", b"pixels"),
     ] {
         archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         archive.write_all(bytes).unwrap();
@@ -45,6 +46,24 @@ fn objects_are_built_from_those_of_other_files_in_any_encoding() {
         let [sail] = &asset.prototypes[..] else { panic!("it is read once") };
         assert_eq!(sail.instances[1].path(), "/pair/sail");
         assert_eq!(sail.mesh.colors().unwrap(), [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]]);
+    }
+}
+
+#[test]
+fn a_texture_is_read_alone_or_as_the_top_layer() {
+    let groups = r#"<m:texture2d id="3" path="/3D/textures/Canvas.png" tilestyleu="Mirror"/>
+<m:texture2dgroup id="4" texid="3"><m:tex2coord u="0.25" v="1"/><m:tex2coord u="2" v="0"/></m:texture2dgroup>"#;
+    let layers = r#"<m:multiproperties id="5" pids="7 4"><m:multi pindices="1"/><m:multi pindices="0 1"/></m:multiproperties>"#;
+    for (group, layers, warnings) in [(4, "", 0), (5, layers, 1)] {
+        let sail = SAIL
+            .replace("<object", &format!("{groups}{layers}<object"))
+            .replace("pid=\"7\"", &format!("pid=\"{group}\""));
+        let read = read(PLATE.as_bytes(), sail.as_bytes()).unwrap();
+        let mesh = &read.asset.prototypes[0].mesh;
+        let uvs = [0, 1, 2].map(|corner| mesh.uvs().unwrap().at(mesh.topology(), corner).unwrap());
+        assert_eq!((uvs, read.warnings.len()), ([[0.25, 1.0], [2.0, 0.0], [0.25, 1.0]], warnings));
+        let texture = &mesh.materials()[0].textures[&TextureSlot::Diffuse];
+        assert_eq!((&*texture.packed[0].bytes, texture.wrap), (&b"pixels"[..], [Wrap::Mirror, Wrap::Repeat]));
     }
 }
 

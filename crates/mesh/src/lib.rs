@@ -56,6 +56,7 @@ mod remap;
 mod report;
 mod rig;
 mod rules;
+mod seams;
 mod sets;
 mod shells;
 mod signature;
@@ -96,8 +97,9 @@ pub use quads::{is_mostly_paired, join_across, join_quads, join_quads_bytes, joi
 pub use report::Report;
 pub use rig::{Clip, Interpolation, Parts, Pose, Property, Skin, Track};
 pub use rules::{Boundary, CreaseMethod, Rules, Scheme, TriangleRule, UvLinear};
+pub use seams::Seams;
 pub use sets::Sets;
-pub use shells::{close_gaps, part_shells};
+pub use shells::{close_gaps, part_sheets, part_shells};
 pub use signature::{Signature, binary_stl_size};
 pub use space::Space;
 pub use texture::{Conversion, Texture, TextureSlot, Tile, Wrap};

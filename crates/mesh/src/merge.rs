@@ -179,11 +179,17 @@ impl Asset {
         if let Some(mesh) = self.sole_mesh() {
             return Ok(mesh.clone());
         }
-        // The corners' colours would stand for those of all the meshes, so all must have them.
-        let lacks_seams =
-            |Prototype { mesh, .. }: &Prototype| mesh.colors().is_some() && mesh.corner_colors().is_none();
-        let mesh = merged(self)?;
-        Ok(if self.prototypes.iter().any(lacks_seams) { mesh.without_color_seams() } else { mesh })
+        if self.prototypes.iter().all(|prototype| prototype.mesh.corner_colors().is_none()) {
+            return merged(self);
+        }
+        // The corners' colours stand for those of all the meshes, so all that have colours must have them.
+        let mut all = self.clone();
+        for Prototype { mesh, .. } in &mut all.prototypes {
+            if let Some(colors) = mesh.attribute(&Kind::colors()).filter(|_| mesh.corner_colors().is_none()) {
+                *mesh = mesh.clone().with_attribute(Kind::corner_colors(), Some(colors.clone()))?;
+            }
+        }
+        merged(&all)
     }
 }
 

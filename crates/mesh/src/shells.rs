@@ -4,12 +4,13 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::weld::join_vertices;
-use crate::{Adjacency, Blend, EdgeKind, Error, Mesh, Sets, vector_area, weld_positions};
+use crate::{Adjacency, Blend, EdgeKind, Error, Kind, Mesh, Sets, vector_area, weld_positions};
 
 /// How far rounding may have moved a vertex, as a share of the largest coordinate.
 const ROUNDING: f32 = 1e-6;
 
-/// Joins the vertices of open edges that lie together up to rounding, unless their colours differ.
+/// Joins the vertices of open edges that lie together up to rounding, unless they differ in some attribute
+/// that can have no seam.
 pub fn close_gaps(mesh: &Mesh) -> Result<Mesh, Error> {
     let topology = mesh.topology();
     let adjacency = topology.adjacency()?;
@@ -29,10 +30,9 @@ pub fn close_gaps(mesh: &Mesh) -> Result<Mesh, Error> {
 
     let move_alike = crate::rig::move_alike(mesh, 0.0);
     let are_alike = |a: u32, b: u32| {
-        let mut by_vertex = mesh
-            .attributes()
-            .iter()
-            .filter(|(kind, _)| kind.blend == Blend::AsPositions && !kind.role.is_of_rig());
+        let mut by_vertex = mesh.attributes().iter().filter(|(kind, _)| {
+            kind.blend == Blend::AsPositions && !kind.role.is_of_rig() && *kind != Kind::colors()
+        });
         by_vertex.all(|(_, values)| values.get(a) == values.get(b)) && move_alike(a, b)
     };
     let mut firsts = FxHashMap::default();
@@ -58,6 +58,16 @@ pub fn close_gaps(mesh: &Mesh) -> Result<Mesh, Error> {
 /// The faces round an edge part the space there into wedges, which are solid and empty in turn. The two faces of a solid
 /// wedge belong together. Then each fan of faces that belong together gets a vertex.
 pub fn part_shells(mesh: &Mesh) -> Result<Mesh, Error> {
+    parted(mesh, |_| true)
+}
+
+/// Like [`part_shells`], and also cuts along every other edge that has not just two faces wound alike.
+pub fn part_sheets(mesh: &Mesh) -> Result<Mesh, Error> {
+    parted(mesh, |kind| kind == EdgeKind::Interior)
+}
+
+/// The faces at an edge that has no solid wedges belong together if its kind `holds`.
+fn parted(mesh: &Mesh, holds: impl Fn(EdgeKind) -> bool) -> Result<Mesh, Error> {
     let topology = mesh.topology();
     let adjacency = topology.adjacency()?;
     let layout = topology.layout();
@@ -76,7 +86,10 @@ pub fn part_shells(mesh: &Mesh) -> Result<Mesh, Error> {
         let is_crowded = adjacency.sides(edge).nth(2).is_some();
         match is_crowded.then(|| solid_wedges(mesh, adjacency, edge)).flatten() {
             Some(pairs) => pairs.into_iter().for_each(|[a, b]| join(a, b)),
-            None => adjacency.sides(edge).skip(1).for_each(|other| join(corner, other)),
+            None if holds(adjacency.kinds[edge]) => {
+                adjacency.sides(edge).skip(1).for_each(|other| join(corner, other))
+            }
+            None => {}
         }
     }
 

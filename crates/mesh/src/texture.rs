@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glam::Vec2;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{linear_color, srgb_color};
@@ -118,6 +119,17 @@ impl Texture {
             conversion: None,
             other: Vec::new(),
         }
+    }
+
+    /// Where a UV lies in its image.
+    pub fn place(&self, uv: [f32; 2]) -> [f32; 2] {
+        let scaled = Vec2::from(uv) * Vec2::from(self.scale);
+        (Vec2::from_angle(self.rotation).rotate(scaled) + Vec2::from(self.offset)).into()
+    }
+
+    /// Whether that is anywhere but at the UV itself.
+    pub fn is_moved(&self) -> bool {
+        self.scale != [1.0; 2] || self.rotation != 0.0 || self.offset != [0.0; 2]
     }
 
     /// Whether its image is in the model's own file.

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rebuild::NewFaces;
 use crate::rig::move_alike;
-use crate::{Blend, Error, Mesh, NO_INDEX, Values};
+use crate::{Attribute, Blend, Error, Kind, Mesh, NO_INDEX, Values};
 
 /// The result of [`weld`].
 #[derive(Clone, Debug)]
@@ -115,6 +115,27 @@ fn parted(places: &[u32], are_alike: impl Fn(u32, u32) -> bool) -> Vec<u32> {
     remap
 }
 
+/// If vertices of different colours are about to be joined, the corners keep those, and the vertices get their means.
+fn with_seams_of_joining(mesh: &Mesh, remap: &[u32]) -> Result<Mesh, Error> {
+    let Some(colors) = mesh.colors().filter(|_| mesh.topology().face_count() > 0) else {
+        return Ok(mesh.clone());
+    };
+    let mut means = vec![(Vec3::ZERO, 0.0); colors.len()];
+    let mut is_mixed = false;
+    for (&color, &place) in colors.iter().zip(remap) {
+        let (mean, count) = &mut means[place as usize];
+        is_mixed |= *count > 0.0 && *mean != Vec3::from(color);
+        *count += 1.0;
+        *mean += (Vec3::from(color) - *mean) / *count;
+    }
+    if !is_mixed {
+        return Ok(mesh.clone());
+    }
+    let of_corners = mesh.corner_colors().cloned().unwrap_or_else(|| Attribute::per_vertex(colors.to_vec()));
+    let means = remap.iter().map(|&place| means[place as usize].0.into()).collect();
+    mesh.clone().with_colors(Some(means))?.with_attribute(Kind::corner_colors(), Some(of_corners.into()))
+}
+
 /// `remap` numbers the vertices anew, in order of first appearance.
 pub(crate) fn join_vertices(mesh: &Mesh, remap: Vec<u32>) -> Result<Welded, Error> {
     let new = |vertex: u32| remap[vertex as usize];
@@ -127,7 +148,7 @@ pub(crate) fn join_vertices(mesh: &Mesh, remap: Vec<u32>) -> Result<Welded, Erro
             from == to || new(from) != new(to)
         }));
     }
-    let mesh = faces.rebuild(mesh, &remap)?;
+    let mesh = faces.rebuild(&with_seams_of_joining(mesh, &remap)?, &remap)?;
     // Equal values take one index, or every joined edge would be a seam.
     Ok(Welded { mesh: mesh.with_shared_values(|_, _| true)?, remap })
 }
@@ -135,10 +156,7 @@ pub(crate) fn join_vertices(mesh: &Mesh, remap: Vec<u32>) -> Result<Welded, Erro
 impl Mesh {
     /// The same mesh, where equal values of some of its attributes by corner take one index. Only corners that differ
     /// then make a seam.
-    pub fn with_shared_values(
-        self,
-        is_chosen: impl Fn(&crate::Kind, &Values) -> bool,
-    ) -> Result<Self, Error> {
+    pub fn with_shared_values(self, is_chosen: impl Fn(&Kind, &Values) -> bool) -> Result<Self, Error> {
         let mut shared = Vec::new();
         for (kind, values) in self.attributes().iter().filter(|_| !self.is_cloud()) {
             if kind.blend != Blend::AsPositions && is_chosen(kind, values) {

@@ -41,9 +41,14 @@ fn has_content(path: &Path, content: &[u8]) -> bool {
     is_alike && disk::read(path).is_ok_and(|bytes| bytes == content)
 }
 
+/// Whether a format that names its images has no words for converting their numbers.
+fn converts(format: Format) -> bool {
+    matches!(format, Format::Obj | Format::Ply)
+}
+
 /// Whether a format that names its images needs a new file for a texture.
 pub(crate) fn needs_file(texture: &Texture, format: Format) -> bool {
-    texture.is_packed() || format == Format::Obj && texture.conversion.is_some() && texture.is_present()
+    texture.is_packed() || converts(format) && texture.conversion.is_some() && texture.is_present()
 }
 
 struct ImageFile<'a> {
@@ -53,10 +58,10 @@ struct ImageFile<'a> {
     tiles: [u32; 2],
 }
 
-/// The file that a texture gets. It is converted for MTL, which has no words for that.
+/// The file that a texture gets.
 fn file_of(texture: &Texture, format: Format) -> Result<ImageFile<'_>, Problem> {
     let mut texture_in_file = texture.clone();
-    texture_in_file.conversion = texture.conversion.filter(|_| format == Format::Obj);
+    texture_in_file.conversion = texture.conversion.filter(|_| converts(format));
     if let ([tile], None) = (&texture.packed[..], texture_in_file.conversion)
         && tile.place == [0; 2]
     {
@@ -112,7 +117,7 @@ impl<'a> Companions<'a> {
             let mut materials = mesh.materials().to_vec();
             let textures = materials.iter_mut().flat_map(|material| material.textures.values_mut());
             for texture in textures.filter(|texture| needs_file(texture, format)) {
-                let key = ImageKey::of_file(texture, format == Format::Obj);
+                let key = ImageKey::of_file(texture, converts(format));
                 if !written.contains_key(&key) {
                     let ImageFile { bytes, ending, tiles } = file_of(texture, format)?;
                     let path = self.add(&format!("-texture{}", written.len() + 1), ending, &bytes)?;
@@ -122,7 +127,7 @@ impl<'a> Companions<'a> {
                 [texture.scale, texture.offset] = placed(texture, *tiles);
                 texture.path.clone_from(path);
                 texture.packed.clear();
-                texture.conversion = texture.conversion.filter(|_| format != Format::Obj);
+                texture.conversion = texture.conversion.filter(|_| !converts(format));
             }
             *mesh = mesh.clone().with_materials(materials)?;
         }

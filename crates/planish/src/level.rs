@@ -1,6 +1,6 @@
 //! Takes cages to a level, and works out beforehand whether that fits in memory.
 
-use planish_mesh::{Asset, Boundary, Code, Counts, Mesh, Problem, Triangulator};
+use planish_mesh::{Asset, Blend, Boundary, Code, Counts, Kind, Mesh, Problem, Triangulator};
 use planish_normals::Source;
 use planish_subdiv::{Size, subdivide, subdivide_to_limit};
 
@@ -68,11 +68,16 @@ impl Load<'_> {
         let level = subdivision.level.min(self.highest);
         let gets_normals = normals.source != Source::None && !(level == 0 && self.keeps_normals);
         let has_hard_edges = gets_normals && (normals.is_flat() || normals.splits() || level == 0);
+        let has_seams = |(kind, _): &(Kind, _)| match kind.blend {
+            Blend::AsUvs | Blend::Inherited => true,
+            Blend::Never => level == 0,
+            Blend::AsPositions => false,
+        };
         let counts = Counts {
             vertices: size.vertices,
             corners: size.corners,
             bytes: size.bytes,
-            has_seams: cage.uvs().is_some() || has_hard_edges || level == 0 && cage.normals().is_some(),
+            has_seams: cage.attributes().iter().any(has_seams) || has_hard_edges,
             is_flat: normals.is_flat(),
         };
         let stages = [

@@ -32,6 +32,7 @@
 
 mod access;
 mod advice;
+mod borders;
 mod budget;
 mod cage;
 mod companions;
@@ -72,6 +73,7 @@ mod write;
 
 pub use access::{Outside, Role};
 pub use advice::{closing_distance, only_a_rig, split_vertices};
+pub use borders::hold_borders;
 pub use budget::Budget;
 pub use cage::{Cages, cage, likely_cage};
 pub use creasing::{Creasing, Site, site};
@@ -89,6 +91,7 @@ pub use options::{
 pub use plan::{own_cage, plan};
 pub use planish_mesh::Pose;
 pub use planish_mesh::{Code, Problem};
+pub use planish_unfacet::straight_sides;
 pub use pose::{pose, pose_as_read, pose_named, posed};
 pub use prepare::{advise, prepare};
 pub use read::{from_buffers, mend, read};

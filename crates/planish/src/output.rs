@@ -42,7 +42,17 @@ impl Scale {
     }
 }
 
+fn color_textures(mesh: &Mesh) -> impl Iterator<Item = &Texture> {
+    mesh.parts().iter().filter_map(|part| planish_export::color_texture(mesh, part))
+}
+
 impl Output {
+    /// Whether the file gets anything from a mesh's materials.
+    pub(crate) fn takes_materials(&self, mesh: &Mesh) -> bool {
+        let has_looks = || mesh.materials().len() > 1 || color_textures(mesh).next().is_some();
+        self.format != Format::Stl && (self.format != Format::Ply || has_looks())
+    }
+
     /// GLB is in metres, and STL and 3MF in millimetres.
     pub(crate) fn scale(&self, model: &Asset) -> Scale {
         let units = model.meters_per_unit.zip(self.format.meters_per_unit());
@@ -65,7 +75,9 @@ impl Output {
     /// The textures of a mesh whose bytes go into the file, or beside it.
     pub(crate) fn textures_taken<'a>(&self, mesh: &'a Mesh) -> Vec<&'a Texture> {
         match self.format {
-            Format::Stl | Format::Ply | Format::ThreeMf | Format::Step => Vec::new(),
+            Format::Stl | Format::Step => Vec::new(),
+            Format::ThreeMf => color_textures(mesh).collect(),
+            Format::Ply => color_textures(mesh).filter(|texture| needs_file(texture, self.format)).collect(),
             Format::Glb | Format::Usdz if mesh.attributes().iter().all(|(kind, _)| kind.role != Role::Uv) => {
                 Vec::new()
             }
@@ -100,6 +112,7 @@ impl Output {
             Format::Stl => cages.each_once(Report::peak_bytes),
             Format::ThreeMf => {
                 cages.each_once(|cage| Report::peak_bytes(cage) + crate::select::by_object_bytes(cage))
+                    + planish_export::three_mf_image_bytes(cages, texture.as_ref())
             }
             Format::Glb => planish_export::glb_label_bytes(cages, texture.as_ref()),
             #[cfg(feature = "usd")]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use planish_export::Loss;
-use planish_mesh::{Asset, Choice, Code, Material, Mesh, Problem, Prototype, Wrap};
+use planish_mesh::{Asset, Choice, Code, Material, Mesh, Problem, Prototype, TextureSlot, Wrap};
 
 use crate::companions::{Companions, beside};
 use crate::journal::{Journal, Stage, Stopwatch, counted};
@@ -54,7 +54,10 @@ pub(crate) fn save(
     let folder = path.parent().filter(|_| is_file).unwrap_or(Path::new(""));
     let lost_textures =
         if *format == Format::Obj { keep_textures_of_main_uvs(&mut meshes)? } else { Vec::new() };
-    if is_file && matches!(format, Format::Obj | Format::Usda | Format::Usdc) {
+    if *format == Format::Ply {
+        keep_color_textures(&mut meshes)?;
+    }
+    if is_file && matches!(format, Format::Obj | Format::Ply | Format::Usda | Format::Usdc) {
         companions.add_images(&mut meshes, *format)?;
     }
     let mut out = Counted { out: &mut *file.writer, progress };
@@ -64,7 +67,15 @@ pub(crate) fn save(
             if !is_exact {
                 journal.note(path, "in OBJ, all the meshes get the rules of one");
             }
-            let mesh = model.merge(&alike)?;
+            let mut mesh = model.merge(&alike)?;
+            let mut seams = None;
+            if mesh.corner_colors().is_some() && meshes.prototypes.iter().all(|made| made.is_polygonal) {
+                // OBJ has one colour at a vertex, and nothing more will be subdivided.
+                model.budget().check("parting its colours", 4 * mesh.bytes())?;
+                mesh = mesh.parted_at_color_seams()?;
+            } else if mesh.corner_colors().is_some() {
+                seams = Some(Loss::ColorSeams);
+            }
             let (libraries, losses) =
                 libraries_for(model, &mesh, output, folder, is_file.then_some(&mut companions))?;
             // Triangles with no tag at all would be read as a finished model.
@@ -75,10 +86,11 @@ pub(crate) fn save(
                 .and_then(|()| {
                     if needs_tag { planish_obj::write_scheme(mesh.rules().scheme, out) } else { Ok(()) }
                 })
-                .map(|()| losses)
+                .map(|()| losses.into_iter().chain(seams).collect())
                 .map_err(Into::into)
         }
         Format::Stl => planish_export::write_stl(&model.merge(&meshes)?, out),
+        Format::Ply if is_file => planish_export::write_ply_in(&model.merge(&meshes)?, folder, out),
         Format::Ply => planish_export::write_ply(&model.merge(&meshes)?, out),
         Format::ThreeMf => planish_export::write_3mf(&by_object(meshes.clone())?, out),
         Format::Step => {
@@ -134,6 +146,25 @@ fn keep_textures_of_main_uvs(meshes: &mut Asset) -> Result<Vec<Loss>, Problem> {
     Ok(losses)
 }
 
+/// PLY names only the textures that give its faces their colours, so no other needs a file.
+fn keep_color_textures(meshes: &mut Asset) -> Result<(), Problem> {
+    for mesh in meshes.prototypes.iter_mut().map(|prototype| &mut prototype.mesh) {
+        if mesh.materials().iter().all(|material| material.textures.is_empty()) {
+            continue;
+        }
+        let mut is_shown = vec![false; mesh.materials().len()];
+        for part in mesh.parts().iter().filter(|part| planish_export::color_texture(mesh, part).is_some()) {
+            is_shown[part.labels.material.unwrap_or_default() as usize] = true;
+        }
+        let mut materials = mesh.materials().to_vec();
+        for (material, is_shown) in materials.iter_mut().zip(is_shown) {
+            material.textures.retain(|&slot, _| is_shown && slot == TextureSlot::Diffuse);
+        }
+        *mesh = mesh.clone().with_materials(materials)?;
+    }
+    Ok(())
+}
+
 #[cfg(feature = "usd")]
 fn write_usd(
     meshes: &Asset,
@@ -164,10 +195,6 @@ fn report(meshes: &Asset, output: &Output, mut losses: Vec<Loss>, journal: &mut 
         losses.push(Loss::Hidden);
     }
     losses.extend(output.loses_rig.then_some(Loss::Rig));
-    let has_color_seams = meshes.prototypes.iter().any(|made| made.mesh.corner_colors().is_some());
-    if has_color_seams && matches!(format, Format::Obj | Format::Ply | Format::ThreeMf | Format::Step) {
-        losses.push(Loss::ColorSeams);
-    }
     // Once a cage is refined, its tags have done their work.
     let has_cage =
         meshes.prototypes.iter().any(|cage| !cage.mesh.topology().is_refined() && !cage.is_polygonal);

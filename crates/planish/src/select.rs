@@ -51,8 +51,8 @@ pub(crate) fn by_object(mut all: Asset) -> Result<Asset, Problem> {
     for prototype in std::mem::take(&mut all.prototypes) {
         let is_unnamed =
             matches!(&prototype.instances[..], [only] if only.name().is_empty() && only.parent().is_none());
-        let objects =
-            if is_unnamed && prototype.mesh.elements().is_empty() { objects(&prototype)? } else { None };
+        let has_only_faces = prototype.mesh.elements().is_empty() && !prototype.mesh.parts().is_empty();
+        let objects = if is_unnamed && has_only_faces { objects(&prototype)? } else { None };
         all.prototypes.extend(objects.unwrap_or(vec![prototype]));
     }
     Ok(all)

@@ -5,6 +5,7 @@ use planish_mesh::{Asset, Code, Problem, Prototype};
 use planish_normals::Source;
 
 use crate::advice;
+use crate::borders::hold_borders;
 use crate::budget::{Budget, size_text};
 use crate::finish::{with_normals, with_texture};
 use crate::journal::{Journal, Stage};
@@ -73,8 +74,10 @@ pub(crate) fn smoothed(
     }
     let budget = model.budget().taking(output.map_or(0, |output| output.label_bytes(&model.asset)));
     let Some(subdivision) = options.subdivision() else {
+        let whole_budget = budget;
         let budget = beside_surfaces(&model.asset, &options.rules, budget)?;
-        let cages = prepared_for(model, output, options, journal)?;
+        let mut cages = prepared_for(model, output, options, journal)?;
+        journal.time(Stage::Subdivide, || hold_borders(&mut cages, &whole_budget))?;
         let meshes = tessellated(model, &cages, output, options, budget, journal)?;
         advise(model, &cages, &options.rules, journal);
         return Ok(Smoothed { cages, meshes });
@@ -92,8 +95,11 @@ pub(crate) fn smoothed(
         return Ok(Smoothed { meshes: cages.clone(), cages });
     }
     let mut meshes = cages.clone();
-    journal
-        .time(Stage::Subdivide, || unfacet(&mut meshes, subdivision.level, &budget.taking(taken), output))?;
+    let budget = budget.taking(taken);
+    journal.time(Stage::Subdivide, || {
+        hold_borders(&mut meshes, &budget)?;
+        unfacet(&mut meshes, subdivision.level, &budget, output)
+    })?;
     let meshes = refined(&meshes, &subdivision, refine, journal)?;
     advise(model, &cages, &options.rules, journal);
     if let Some(warning) = advice::folds(&cages, &meshes, subdivision.level, model.reading.quads) {

@@ -30,13 +30,18 @@ pub(crate) fn tolerance(options: &Options) -> Result<Tolerance, Problem> {
     }
 }
 
-/// Each face's colour: the mean of its vertices', or else its material's.
+/// Each face's colour: the mean of its corners', or else its material's.
 fn colors(cage: &Mesh) -> Vec<Option<[f32; 3]>> {
     if let Some(colors) = cage.colors() {
-        let mean = |face: &[u32]| {
-            face.iter().map(|&vertex| Vec3::from(colors[vertex as usize])).sum::<Vec3>() / face.len() as f32
+        let topology = cage.topology();
+        let color = |corner: usize| {
+            let of_corner = cage.corner_colors().and_then(|colors| colors.at(topology, corner));
+            Vec3::from(of_corner.unwrap_or(colors[topology.indices()[corner] as usize]))
         };
-        return cage.topology().faces().map(|face| Some(mean(face).into())).collect();
+        let mean = |face: usize| {
+            topology.face_corners(face).map(color).sum::<Vec3>() / topology.face(face).len() as f32
+        };
+        return (0..topology.face_count()).map(|face| Some(mean(face).into())).collect();
     }
     let mut colors = Vec::new();
     for part in cage.parts() {

@@ -102,6 +102,62 @@ fn a_ball_of_loose_faces_comes_out_closed_and_round() {
     }
 }
 
+/// A model of several meshes, each of which has some of these triangles.
+fn in_pieces(triangles: &[[Vec3; 3]], piece_of: impl Fn(&[Vec3; 3]) -> usize) -> Model {
+    let count = triangles.iter().map(&piece_of).max().unwrap() + 1;
+    let piece = |number: usize| {
+        let text = loose(triangles.iter().copied().filter(|triangle| piece_of(triangle) == number));
+        planish_mesh::weld(read(&text).mesh().unwrap(), 0.0).unwrap().mesh
+    };
+    Model::new("pieces", Vec::from_iter((0..count).map(piece)), &Reading::default())
+}
+
+fn is_closed_once_joined(mesh: &Mesh) -> bool {
+    Report::new(&planish_mesh::weld(mesh, 1e-5).unwrap().mesh).unwrap().watertight
+}
+
+#[test]
+fn meshes_that_meet_along_open_borders_do_not_part() {
+    let ball = planish_subdiv::subdivide_to_limit(&planish_cages::cube(), 3).unwrap();
+    let point = |corner: u32| {
+        let [x, y, z] = ball.positions()[ball.topology().indices()[corner as usize] as usize];
+        Vec3::new(x + 0.3 * y * y, y + 0.2 * z * x, z + 0.4 * x * x * y)
+    };
+    let potato = Vec::from_iter(ball.triangles().into_iter().map(|triangle| triangle.map(point)));
+    let model =
+        in_pieces(&potato, |[a, b, c]| usize::from((a + b + c).z > 0.3) + usize::from((a + b + c).x > 0.5));
+    let tolerance = Fineness::Tolerance("0.02%".parse().unwrap());
+    for (fineness, counts) in
+        [(Fineness::Level(2), 9000..13_000), (tolerance, 2000..20_000), (Fineness::Triangles(500), 400..501)]
+    {
+        let mesh = smooth(&model, fineness.clone(), Some(TreatAs::Surface));
+        assert!(is_closed_once_joined(&mesh), "{fineness:?}");
+        assert!(
+            counts.contains(&mesh.topology().face_count()),
+            "{fineness:?}: {}",
+            mesh.topology().face_count()
+        );
+    }
+}
+
+#[test]
+fn a_tube_and_its_lids_become_round_together() {
+    let at = |step: usize, z: f32| Vec2::from_angle(TAU * (step % 12) as f32 / 12.0).extend(z);
+    let of_step = |step: usize| {
+        let [a, b, c, d] = [at(step, 0.0), at(step + 1, 0.0), at(step + 1, 1.0), at(step, 1.0)];
+        [[a, b, c], [a, c, d], [b, a, Vec3::ZERO], [d, c, Vec3::Z]]
+    };
+    let can = Vec::from_iter((0..12).flat_map(of_step));
+    let model = in_pieces(&can, |[a, b, c]| if a.z == b.z && b.z == c.z { 1 + a.z as usize } else { 0 });
+    for fineness in [Fineness::Level(3), Fineness::Tolerance("0.02%".parse().unwrap())] {
+        let mesh = smooth(&model, fineness, Some(TreatAs::Surface));
+        // The twelve sides alone hold 3.
+        assert!(
+            is_closed_once_joined(&mesh) && (Report::new(&mesh).unwrap().volume as f32 - PI).abs() < 0.005
+        );
+    }
+}
+
 #[test]
 fn shells_that_only_touch_stay_apart() {
     for apart in [[0.0, 0.0, 2.0], [2.0, 0.0, 2.0], [2.0; 3]] {

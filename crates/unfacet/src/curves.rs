@@ -53,7 +53,7 @@ fn handle(chord: DVec3, line: DVec3) -> Vec3 {
 
 /// The two open sides at a vertex, if it has no others: the one that comes in, and the one that leaves.
 fn open_sides(net: &Net, vertex: usize) -> Option<[usize; 2]> {
-    let is_open = |&side: &usize| net.adjacency.kinds[net.edge(side)] == EdgeKind::Boundary;
+    let is_open = |&side: &usize| net.is_open(net.edge(side));
     let ring = net.adjacency.rings.at(vertex).iter().map(|&corner| corner as usize);
     let mut leaving = ring.clone().filter(is_open);
     let first = leaving.next()?;
@@ -88,7 +88,7 @@ impl Bender<'_> {
         const LEAST_SINE: f64 = 0.15;
         let normal = self.normals[here].as_dvec3();
         let Some(there) = there else {
-            let is_open = self.net.adjacency.kinds[self.net.edge(side)] == EdgeKind::Boundary;
+            let is_open = self.net.is_open(self.net.edge(side));
             let way = self.borders.get(self.net.vertex(here)).copied().flatten().unwrap_or(chord);
             return if is_open { way.reject_from_normalized(normal) } else { chord };
         };
@@ -141,7 +141,7 @@ impl Bender<'_> {
 
 /// The diagonal of a facet that is a quad goes where the four sides take its middle, as in a Coons patch. So it follows
 /// them sideways too, which its normals cannot tell it.
-fn follow_sides(net: &Net, facets: &Facets, curves: &mut [Curve]) {
+pub(crate) fn follow_sides(net: &Net, facets: &Facets, curves: &mut [Curve]) {
     for facet in facets.all.iter().filter(|facet| facets.faces(facet).len() == 2) {
         let Some(diagonal) = facets.corners(facet).find(|&corner| facets.is_inside(net, corner)) else {
             continue;
@@ -158,7 +158,7 @@ fn follow_sides(net: &Net, facets: &Facets, curves: &mut [Curve]) {
     }
 }
 
-/// One for each edge.
+/// One for each edge, by the normals at its ends.
 pub(crate) fn bend(
     net: &Net,
     facets: &Facets,
@@ -178,12 +178,17 @@ pub(crate) fn bend(
     };
     let mut curves = vec![Curve::default(); net.edge_count()];
     planish_parallel::fill(&mut curves, |edge| bender.curve(net.start_of(edge)));
-    follow_sides(net, facets, &mut curves);
     curves
 }
 
-/// Straightens the curves of patches that fold until none does, but for the faces that are `spared`.
-pub(crate) fn unfold(net: &Net, curves: &mut [Curve], is_spared: impl Fn(usize) -> bool + Sync) {
+/// Straightens the curves of patches that fold until none does, but for the faces that are `spared` and the edges
+/// that are `fixed`.
+pub(crate) fn unfold(
+    net: &Net,
+    curves: &mut [Curve],
+    is_spared: impl Fn(usize) -> bool + Sync,
+    is_fixed: impl Fn(usize) -> bool,
+) {
     const JOB: usize = 4096;
     let mut suspects: Vec<usize> = (0..net.face_count()).collect();
     for round in 0.. {
@@ -200,7 +205,7 @@ pub(crate) fn unfold(net: &Net, curves: &mut [Curve], is_spared: impl Fn(usize) 
             folded.into_iter().flat_map(corners).map(|side| net.edge(side)).collect();
         changed.sort_unstable();
         changed.dedup();
-        changed.retain(|&edge| !curves[edge].is_straight());
+        changed.retain(|&edge| !curves[edge].is_straight() && !is_fixed(edge));
         if changed.is_empty() {
             break;
         }

@@ -28,6 +28,7 @@
 //! - Attributes are interpolated over each of the model's triangles, so paint stays in place.
 
 mod assemble;
+mod borders;
 mod curves;
 mod edges;
 mod facets;
@@ -37,4 +38,5 @@ mod normals;
 mod shape;
 mod split;
 
+pub use borders::{Border, straight_sides, with_straight_sides};
 pub use shape::{BYTES_PER_TRIANGLE, Shape, Target};

@@ -2,11 +2,12 @@ use glam::Vec3;
 use planish_mesh::{Attribute, Error, Mesh, Values};
 
 use crate::assemble::Assembler;
+use crate::borders::Border;
 use crate::curves::{self, Curve};
 use crate::edges::Edges;
 use crate::facets::Facets;
 use crate::flat::may_be_cut_anew;
-use crate::net::Net;
+use crate::net::{Net, next};
 use crate::normals::estimate;
 use crate::split::{MOST_HALVINGS, Rule};
 
@@ -62,12 +63,26 @@ impl Shape {
             .map(|(facet, &is_flat)| is_flat && may_be_cut_anew(&net, &facets, facet));
         let is_free: Vec<bool> = is_free.collect();
         let mut curves = curves::bend(&net, &facets, &edges, &normals, &is_flat);
-        for facet in facets.all.iter().zip(&is_free).filter_map(|(facet, is_free)| is_free.then_some(facet)) {
-            for side in facets.corners(facet).filter(|&side| facets.is_inside(&net, side)) {
-                curves[net.edge(side)] = Curve::default();
+        let settle = |curves: &mut [Curve], is_fixed: &dyn Fn(usize) -> bool| {
+            curves::follow_sides(&net, &facets, curves);
+            for facet in
+                facets.all.iter().zip(&is_free).filter_map(|(facet, is_free)| is_free.then_some(facet))
+            {
+                for side in facets.corners(facet).filter(|&side| facets.is_inside(&net, side)) {
+                    curves[net.edge(side)] = Curve::default();
+                }
             }
+            curves::unfold(&net, curves, |face| is_free[facets.number(3 * face)], is_fixed);
+        };
+        settle(&mut curves, &|_| false);
+        // The other open edges must stay as they would be with none held, since another model may match them.
+        let held = net.held_edges();
+        if !held.is_empty() {
+            for edge in held {
+                curves[edge] = Curve::default();
+            }
+            settle(&mut curves, &|edge| net.is_open(edge));
         }
-        curves::unfold(&net, &mut curves, |face| is_free[facets.number(3 * face)]);
 
         // The file's own shading is kept, since its maker chose it, and its normal maps were made for it.
         let shading = |(corner, estimate): (usize, &Vec3)| {
@@ -86,6 +101,15 @@ impl Shape {
         Ok(Self { net, facets, curves, is_free, normals })
     }
 
+    /// Its open edges.
+    pub fn borders(&self) -> impl Iterator<Item = Border> {
+        (0..self.curves.len()).filter(|&edge| self.net.is_open(edge)).map(|edge| {
+            let side = self.net.start_of(edge);
+            let ends = [side, next(side)].map(|corner| self.net.point(corner).as_vec3());
+            Border { ends, offsets: self.curves[edge].0 }
+        })
+    }
+
     fn assembler(&self, target: Target) -> Assembler<'_> {
         /// Each edge's tolerance is lowered by up to this share, so that equal edges do not all split at once.
         const SPREAD: f32 = 0.05;
@@ -98,7 +122,9 @@ impl Shape {
         let mut halvings = vec![0; self.curves.len()];
         planish_parallel::fill(&mut halvings, |edge| {
             let chord = self.net.side(self.net.start_of(edge)).as_vec3();
-            let chance = fastrand::Rng::with_seed(edge as u64).f32();
+            // Another model may have the same open edge, and must split it alike.
+            let chance =
+                if self.net.is_open(edge) { 0.0 } else { fastrand::Rng::with_seed(edge as u64).f32() };
             rule.halvings(self.curves[edge].sag(chord) * (1.0 + SPREAD * chance), chord.length()) as u8
         });
         Assembler {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
 use openusd::gf::{vec2f, vec3f, vec4f};
 use openusd::sdf::Value;
 use planish_mesh::{
@@ -12,6 +11,7 @@ use planish_mesh::{
 
 use super::layer::{Layer, identifier, token};
 use super::material::Materials;
+use crate::paint::tinted_colors;
 
 pub(super) fn integers(values: impl IntoIterator<Item = u32>) -> Value {
     Value::IntVec(values.into_iter().map(|value| value as i32).collect())
@@ -30,35 +30,6 @@ fn is_two_sided(mesh: &Mesh) -> bool {
     let stated = |part: &Part| mesh.materials()[part.labels.material? as usize].two_sided;
     mesh.parts().iter().any(|part| stated(part) == Some(true))
         || mesh.parts().iter().any(|part| stated(part).is_none()) && !is_closed(mesh.topology())
-}
-
-/// The vertex colours as linear light, times those of their materials, since USD's shaders cannot multiply.
-fn display_colors(mesh: &Mesh, colors: &[[f32; 3]]) -> Attribute<3> {
-    let tint_of = |part: &Part| {
-        let material = part.labels.material.map(|number| &mesh.materials()[number as usize]);
-        Vec3::from(material.map_or([1.0; 3], |material| material.tint(true)))
-    };
-    let tinted = |color: [f32; 3], tint: Vec3| (Vec3::from(linear_color(color)) * tint).to_array();
-    let first = mesh.parts().first().map_or(Vec3::ONE, tint_of);
-    if mesh.parts().iter().all(|part| tint_of(part) == first) {
-        return match mesh.corner_colors() {
-            Some(colors) => colors.map(|color| tinted(color, first)),
-            None => Attribute::per_vertex(colors.iter().map(|&color| tinted(color, first)).collect()),
-        };
-    }
-    let topology = mesh.topology();
-    let color = |corner: usize| {
-        let of_corner = mesh.corner_colors().and_then(|colors| colors.at(topology, corner));
-        of_corner.unwrap_or(colors[topology.indices()[corner] as usize])
-    };
-    let mut values = Vec::new();
-    for part in mesh.parts() {
-        let corners = part.faces.clone().flat_map(|face| topology.face_corners(face));
-        let tint = tint_of(part);
-        values.extend(corners.map(|corner| tinted(color(corner), tint)));
-    }
-    let indices = (0..values.len() as u32).collect();
-    Attribute::trusted(values, indices)
 }
 
 pub(super) fn add_mesh(
@@ -88,7 +59,8 @@ pub(super) fn add_mesh(
         primvar(layer, prim, ["normal3f[]", "normals"], normals, mesh, vectors);
     }
     if let Some(colors) = mesh.colors() {
-        primvar(layer, prim, ["color3f[]", "displayColor"], &display_colors(mesh, colors), mesh, vectors);
+        // USD's shaders cannot multiply.
+        primvar(layer, prim, ["color3f[]", "displayColor"], &tinted_colors(mesh, colors), mesh, vectors);
     }
 
     let mut taken = std::collections::HashSet::from(["st", "normals", "displayColor"].map(str::to_owned));

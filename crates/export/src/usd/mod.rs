@@ -4,6 +4,7 @@ mod array;
 mod binary;
 mod clock;
 mod details;
+mod elements;
 mod layer;
 mod material;
 mod mesh;
@@ -22,6 +23,7 @@ use planish_mesh::{Asset, Axis, CreaseMethod, Prototype};
 use self::binary::write_binary;
 use self::clock::Clock;
 use self::details::add_extras;
+use self::elements::Strands;
 use self::layer::{Layer, token};
 use self::material::Materials;
 use self::mesh::add_mesh;
@@ -56,6 +58,8 @@ pub fn usd_bytes(mesh: &planish_mesh::Counts, is_text: bool) -> u64 {
 pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, is_archive: bool) -> u64 {
     const SUBSET: u64 = 16_000;
     const MATERIAL: u64 = 25_000;
+    /// A point of a line, with its colour, as text.
+    const ON_STRAND: u64 = 200;
     const INSTANCE: u64 = 6200;
     /// Each property of a prim has the whole path to it, or in text is indented as far.
     const COPIES_OF_PATH: u64 = 110;
@@ -63,7 +67,11 @@ pub fn usd_label_bytes(cages: &Asset, texture: Option<&planish_mesh::Texture>, i
         |node: &planish_mesh::Node| node.lineage().map(|step| step.name().len() as u64 + 4).sum::<u64>();
     let paths: u64 = cages.instances().map(|(_, node)| node).chain(&cages.markers).map(path_bytes).sum();
     let of_mesh = |mesh: &planish_mesh::Mesh| {
-        SUBSET * mesh.labels().count() as u64 + MATERIAL * mesh.materials().len() as u64
+        let on_strands: usize = mesh.elements().iter().map(|element| element.vertices.len()).sum();
+        let strands = mesh.elements().len().min(2 * mesh.materials().len() + 2);
+        SUBSET * (mesh.parts().len() + strands) as u64
+            + MATERIAL * mesh.materials().len() as u64
+            + ON_STRAND * on_strands as u64
     };
     let materials = cages.prototypes.iter().flat_map(|cage| cage.mesh.materials());
     let textures = materials.flat_map(|material| material.textures.values()).chain(texture);
@@ -87,8 +95,8 @@ pub fn write_usd(asset: &Asset, form: UsdForm, mut out: impl Write) -> Result<Ve
 
 fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>, Error> {
     let asset = &asset.clone().with_hidden_included();
-    if asset.total(|mesh| mesh.topology().face_count() as u64) == 0 {
-        return Err(Error::Empty { format: "USD", needs: "a face" });
+    if asset.vertex_count() == 0 {
+        return Err(Error::Empty { format: "USD", needs: "a vertex" });
     }
     let mut layer = Layer::new(matches!(form, UsdForm::Text(_)));
     layer.set("/", "defaultPrim", token(ROOT));
@@ -120,9 +128,9 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
         let is_chaikin = mesh.rules().crease_method == CreaseMethod::Chaikin
             && !is_polygonal
             && !topology.creases().is_empty();
-        let lost = loss::of(mesh, &[Loss::Elements])
+        let has_faces = topology.face_count() > 0;
+        let lost = loss::of(mesh, if has_faces { &[] } else { &[Loss::Uvs, Loss::Attributes] })
             .into_iter()
-            .chain(mesh.is_cloud().then_some(Loss::Elements))
             .chain(
                 mesh.attributes()
                     .iter()
@@ -131,9 +139,10 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
             )
             .chain(is_chaikin.then_some(Loss::Chaikin));
         losses.extend(Vec::from_iter(lost.filter(|loss| !losses.contains(loss))));
-        let (Some(first), 1..) = (instances.first(), topology.face_count()) else { continue };
+        let strands = Strands::of(mesh);
+        let Some(first) = instances.first().filter(|_| has_faces || !strands.is_empty()) else { continue };
         if instances.len() == 1 || mesh.can_bend() {
-            for instance in instances {
+            for instance in instances.iter().filter(|_| has_faces) {
                 let prim = tree.add(&mut layer, instance, mesh, "Mesh");
                 add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
                 add_extras(&mut layer, &prim, "planish:meshExtras", extras.as_deref());
@@ -141,15 +150,27 @@ fn write(asset: &Asset, form: UsdForm, out: &mut dyn Write) -> Result<Vec<Loss>,
                     skeletons.bind(&mut layer, &mut tree, &prim, prototype, instance);
                 }
             }
+            for (instance, strands) in
+                instances.iter().flat_map(|node| strands.iter().map(move |some| (node, some)))
+            {
+                let prim = tree.add(&mut layer, instance, mesh, strands.kind());
+                strands.add(&mut layer, &prim, mesh, &mut materials);
+            }
             continue;
         }
         // What is under a class is not drawn where it stands.
         let class = class.get_or_insert_with(|| layer.prim(&root, "Prototypes", "Scope"));
         layer.set(class, "specifier", Specifier::Class);
         let shared = layer.prim(class, name_of(first), "Xform");
-        let prim = layer.prim(&shared, "mesh", "Mesh");
-        add_extras(&mut layer, &prim, "planish:meshExtras", extras.as_deref());
-        add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
+        if has_faces {
+            let prim = layer.prim(&shared, "mesh", "Mesh");
+            add_extras(&mut layer, &prim, "planish:meshExtras", extras.as_deref());
+            add_mesh(&mut layer, &prim, mesh, *is_polygonal, &mut materials);
+        }
+        for strands in &strands {
+            let prim = layer.prim(&shared, "strands", strands.kind());
+            strands.add(&mut layer, &prim, mesh, &mut materials);
+        }
         for instance in instances {
             let prim = tree.add(&mut layer, instance, mesh, "Xform");
             let reference = Reference { prim_path: shared.as_str().into(), ..Reference::default() };

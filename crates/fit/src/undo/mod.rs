@@ -14,7 +14,9 @@ mod rows;
 mod split;
 mod step;
 
-use planish_mesh::{Blend, Excerpts, Kind, Mesh, Part, Sets, Topology, Values, close_gaps, part_shells};
+use planish_mesh::{
+    Blend, Excerpts, Kind, Mesh, Part, Sets, Topology, Values, close_gaps, part_sheets, part_shells,
+};
 use planish_parallel::{gathered, stage};
 use planish_subdiv::{Shape, check_finite};
 use rustc_hash::FxHashMap;
@@ -33,18 +35,23 @@ pub fn unsubdividing_bytes(mesh: &Mesh) -> u64 {
 
 /// A mesh with no tags, joined where it was split at seams, in which each fan of faces has a vertex of its own.
 pub(crate) fn joined(mesh: &Mesh) -> Result<Mesh, Error> {
+    joined_and(part_shells, mesh)
+}
+
+fn joined_and(part: fn(&Mesh) -> Result<Mesh, planish_mesh::Error>, mesh: &Mesh) -> Result<Mesh, Error> {
     check_finite(mesh)?;
     let faces =
         mesh.without_holes()?.with_only(|kind| kind.blend != Blend::Never).with_elements(Vec::new())?;
     // Where most corners have values of their own, indices say nothing of seams.
     let says_nothing = |_: &Kind, values: &Values| values.count() > 2 * faces.positions().len();
-    let mesh = part_shells(&close_gaps(&faces)?)?.with_shared_values(says_nothing)?;
+    let mesh = part(&close_gaps(&faces)?)?.with_shared_values(says_nothing)?;
     Ok(if mesh.used_vertices().contains(&false) { mesh.without_unused_vertices()? } else { mesh })
 }
 
 /// A mesh joined and with no tags, and the faces of each of its connected pieces.
 fn pieces(mesh: &Mesh) -> Result<(Mesh, Vec<Vec<Part>>), Error> {
-    let mesh = joined(mesh)?;
+    // Subdivision does the same at a non-manifold edge as at an open one.
+    let mesh = joined_and(part_sheets, mesh)?;
     let untagged =
         Topology::clone(mesh.topology()).with_creases(Vec::new())?.with_sharp_vertices(Vec::new())?;
     let mesh = mesh.with_topology(untagged)?;

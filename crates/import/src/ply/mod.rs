@@ -31,6 +31,16 @@ fn colors(table: &Table) -> Option<Vec<[f32; 3]>> {
     Some(rows(columns).into_iter().map(|color| color.map(|channel| channel / top)).collect())
 }
 
+fn differ_at_one_place(colors: &[[f32; 3]], positions: &[[f32; 3]]) -> bool {
+    let mut firsts = Vec::new();
+    planish_mesh::weld_positions(positions, 0.0).into_iter().zip(colors).any(|(place, color)| {
+        if place as usize == firsts.len() {
+            firsts.push(color);
+        }
+        firsts[place as usize] != color
+    })
+}
+
 /// A negative index becomes one past any end, and is reported with those.
 fn index(value: &f64) -> u32 {
     if *value < 0.0 { NO_INDEX } else { *value as u32 }
@@ -64,9 +74,13 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
     let indices = || polygons.indices.clone();
     let uvs = vertices.columns(&UVS).map(|columns| (rows(columns), indices()));
     polygons.normals = vertices.columns(&NORMALS).map(|columns| (rows(columns), indices()));
-    // With one UV and one normal to a vertex, a file has to split its vertices at seams and hard edges.
-    polygons.is_split = !polygons.sizes.is_empty() && (uvs.is_some() || polygons.normals.is_some());
-    polygons.colors = colors(vertices).map(|colors| (colors, indices())).or(polygons.colors);
+    // With one UV, normal and colour to a vertex, a file has to split its vertices at seams and hard edges.
+    let vertex_colors = colors(vertices);
+    let has_color_seams =
+        || vertex_colors.as_ref().is_some_and(|colors| differ_at_one_place(colors, &polygons.positions));
+    polygons.is_split =
+        !polygons.sizes.is_empty() && (uvs.is_some() || polygons.normals.is_some() || has_color_seams());
+    polygons.colors = vertex_colors.map(|colors| (colors, indices())).or(polygons.colors);
     polygons.uvs = polygons.uvs.or(uvs);
     context.spend((vertices.columns.len() * size_of_val(&polygons.indices[..])) as u64 / 4)?;
     let of_vertices = others::others(vertices, &polygons.indices, polygons.is_split);

@@ -32,7 +32,7 @@ pub(super) fn others(table: &Table, rows: &[u32], is_split: bool) -> Vec<Other> 
         let kind = if is_alpha {
             Kind::new("", Role::Opacity, blend)
         } else {
-            Kind::new(&column.name, Role::Other, blend)
+            Kind::new(&column.spelled, Role::Other, blend)
         };
         Some(Other { kind, width: 1, numbers, indices: (blend != Blend::AsPositions).then(|| rows.to_vec()) })
     };

@@ -46,7 +46,10 @@ impl Scalar {
 }
 
 pub(super) struct Column {
+    /// In lower case.
     pub name: String,
+    /// As the file has it.
+    pub spelled: String,
     pub kind: Scalar,
     /// The kind of its lengths, if it is a list.
     pub list: Option<Scalar>,
@@ -128,10 +131,11 @@ impl Ply {
 
     fn add(&mut self, line: &str) -> Option<()> {
         let lower = line.to_ascii_lowercase();
-        let mut column = |list, kind, name: &[&str]| {
+        let mut column = |list: Option<Scalar>, kind, name: &[&str]| {
             let column = Column {
                 name: name.join(" "),
                 kind: Scalar::named(kind)?,
+                spelled: Vec::from_iter(words(line).skip(if list.is_some() { 4 } else { 2 })).join(" "),
                 list,
                 lengths: Vec::new(),
                 values: Vec::new(),

@@ -1,5 +1,6 @@
 //! 3MF: a ZIP archive of XML files. One lists what is built, and its objects may be made of those in the others.
 
+mod paints;
 mod part;
 mod xml;
 
@@ -7,7 +8,7 @@ use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
 use glam::DAffine3;
-use planish_mesh::{Asset, Axis, Node, Problem, Prototype};
+use planish_mesh::{Asset, Axis, Code, Node, Problem, Prototype, Texture, Tile};
 use zip::ZipArchive;
 
 use self::part::{Item, Part};
@@ -19,6 +20,7 @@ struct Package<'a> {
     files: HashMap<String, usize>,
     /// Those that have been read, by their numbers.
     parts: HashMap<usize, Part>,
+    images: HashMap<usize, Texture>,
     prototypes: Vec<Prototype>,
     /// Of each of those, by its file and its object.
     numbers: HashMap<(usize, u32), usize>,
@@ -38,13 +40,29 @@ impl Package<'_> {
             .ok_or_else(|| malformed(format!("this 3MF file has no {name:?} in it")))
     }
 
-    fn text(&mut self, file: usize, context: &mut Context) -> Result<String, Problem> {
+    fn bytes(&mut self, file: usize, context: &mut Context) -> Result<Vec<u8>, Problem> {
         let entry = self.archive.by_index(file).map_err(malformed)?;
         let size = entry.size();
         context.spend(size.saturating_mul(2))?;
         let mut bytes = Vec::new();
         entry.take(size).read_to_end(&mut bytes).map_err(malformed)?;
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Ok(bytes)
+    }
+
+    fn text(&mut self, file: usize, context: &mut Context) -> Result<String, Problem> {
+        Ok(encoding_rs::UTF_8.decode(&self.bytes(file, context)?).0.into_owned())
+    }
+
+    fn image(&mut self, name: &str, context: &mut Context) -> Result<Option<Texture>, Problem> {
+        let Ok(file) = self.file(name) else {
+            context.warn(Code::MissingTexture, format!("the texture {name:?} was not found"));
+            return Ok(None);
+        };
+        if !self.images.contains_key(&file) {
+            let tile = Tile { place: [0; 2], bytes: self.bytes(file, context)?.into() };
+            self.images.insert(file, context.packed_texture(name, vec![tile]));
+        }
+        Ok(self.images.get(&file).cloned())
     }
 
     /// The file that lists what is built.
@@ -63,7 +81,8 @@ impl Package<'_> {
 
     fn part(&mut self, file: usize, context: &mut Context) -> Result<&Part, Problem> {
         if !self.parts.contains_key(&file) {
-            let part = Part::parse(&self.text(file, context)?, context)?;
+            let text = self.text(file, context)?;
+            let part = Part::parse(&text, &mut |name, context| self.image(name, context), context)?;
             self.parts.insert(file, part);
         }
         Ok(&self.parts[&file])
@@ -113,6 +132,7 @@ pub(crate) fn parse(bytes: &[u8], context: &mut Context) -> Result<Asset, Proble
         archive,
         files,
         parts: HashMap::new(),
+        images: HashMap::new(),
         prototypes: Vec::new(),
         numbers: HashMap::new(),
         nodes: 0,

@@ -1,14 +1,15 @@
-//! One XML file of a 3MF package: its colours, its objects, and the items that are built.
+//! One XML file of a 3MF package: its objects, and the items that are built.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::{DAffine3, DVec3};
-use planish_mesh::{Alpha, Material, Mesh, NO_INDEX, Problem, linear_color};
+use planish_mesh::{Mesh, NO_INDEX, Problem};
 
+use super::paints::{Choice, Images, Paints};
 use super::xml::{Element, each_element};
 use crate::context::{Context, malformed};
-use crate::polygons::{Polygons, with_material};
+use crate::polygons::{Indexed, Polygons, with_material};
 
 const UNITS: [(&str, f64); 6] = [
     ("micron", 1e-6),
@@ -40,28 +41,31 @@ pub(super) struct Part {
     pub items: Vec<Item>,
 }
 
-/// What a triangle can be painted with.
-enum Paint {
-    Material(Box<Material>),
-    Color([f32; 3]),
-}
-
 /// An object that is being read.
 #[derive(Default)]
 struct Draft {
     id: u32,
     name: String,
     /// The group and the paint of the triangles that name none.
-    usual: Option<(u32, u32)>,
+    usual: Option<Choice>,
     points: Vec<DVec3>,
     polygons: Polygons,
     /// Of its materials, by their groups and places there.
-    numbers: HashMap<(u32, u32), u32>,
+    numbers: HashMap<Choice, u32>,
     components: Vec<Item>,
 }
 
+/// Gives a corner a value. Those before it that have none get no index.
+fn add_value<const N: usize>(indexed: &mut Option<Indexed<N>>, corner: usize, value: Option<[f32; N]>) {
+    let Some(value) = value else { return };
+    let (values, indices) = indexed.get_or_insert_default();
+    indices.resize(corner, NO_INDEX);
+    indices.push(values.len() as u32);
+    values.push(value);
+}
+
 impl Draft {
-    fn add_triangle(&mut self, element: &Element, groups: &HashMap<u32, Vec<Paint>>) -> Result<(), Problem> {
+    fn add_triangle(&mut self, element: &Element, paints: &Paints) -> Result<(), Problem> {
         let polygons = &mut self.polygons;
         let first_corner = polygons.indices.len();
         for name in ["v1", "v2", "v3"] {
@@ -70,11 +74,10 @@ impl Draft {
         polygons.sizes.push(3);
         let group = element.number("pid")?.or(self.usual.map(|(group, _)| group));
         let Some((group, first)) = group.zip(element.number("p1")?).or(self.usual) else { return Ok(()) };
-        let paint = |place: u32| groups.get(&group)?.get(place as usize);
-        if let Some(Paint::Material(material)) = paint(first) {
-            let number = *self.numbers.entry((group, first)).or_insert_with(|| {
+        if let Some((choice, material)) = paints.at((group, first)).material {
+            let number = *self.numbers.entry(choice).or_insert_with(|| {
                 polygons.labels.push(with_material(Some(polygons.materials.len() as u32)));
-                polygons.materials.push(Material::clone(material));
+                polygons.materials.push(material.clone());
                 polygons.labels.len() as u32 - 1
             });
             polygons.face_labels.resize(polygons.sizes.len() - 1, NO_INDEX);
@@ -83,12 +86,9 @@ impl Draft {
         for (corner, place) in
             (first_corner..).zip([Some(first), element.number("p2")?, element.number("p3")?])
         {
-            if let Some(&Paint::Color(color)) = paint(place.unwrap_or(first)) {
-                let (colors, indices) = polygons.colors.get_or_insert_default();
-                indices.resize(corner, NO_INDEX);
-                indices.push(colors.len() as u32);
-                colors.push(color);
-            }
+            let paint = paints.at((group, place.unwrap_or(first)));
+            add_value(&mut polygons.colors, corner, paint.color);
+            add_value(&mut polygons.uvs, corner, paint.uv);
         }
         Ok(())
     }
@@ -97,8 +97,9 @@ impl Draft {
         let mut mesh = None;
         if !self.points.is_empty() || !self.polygons.sizes.is_empty() {
             self.polygons.set_positions(self.points.iter().copied());
-            if let Some((_, indices)) = &mut self.polygons.colors {
-                indices.resize(self.polygons.indices.len(), NO_INDEX);
+            let corners = self.polygons.indices.len();
+            for indices in self.polygons.arrays_by_corner() {
+                indices.resize(corners, NO_INDEX);
             }
             mesh = Some(self.polygons.finish(&format!("object {}", self.id), context)?);
         }
@@ -114,17 +115,6 @@ fn item(element: &Element) -> Result<Item, Problem> {
     })
 }
 
-fn material(element: &Element) -> Result<Material, Problem> {
-    let [red, green, blue, opacity] = element.color("displaycolor")?;
-    let mut material = Material::new(element.text("name")?.unwrap_or_default());
-    material.diffuse = Some(linear_color([red, green, blue]));
-    if opacity < 1.0 {
-        material.opacity = Some(opacity);
-        material.alpha = Some(Alpha::Blend);
-    }
-    Ok(material)
-}
-
 fn meters_per_unit(element: &Element) -> Result<f64, Problem> {
     let name = element.text("unit")?.unwrap_or("millimeter".to_owned());
     let unit = UNITS.iter().find(|(known, _)| name.trim().eq_ignore_ascii_case(known));
@@ -132,12 +122,11 @@ fn meters_per_unit(element: &Element) -> Result<f64, Problem> {
 }
 
 impl Part {
-    pub(super) fn parse(text: &str, context: &mut Context) -> Result<Self, Problem> {
-        /// What a material or an object takes, however short its text is.
-        const PER_RESOURCE: u64 = 2000;
+    pub(super) fn parse(text: &str, images: Images, context: &mut Context) -> Result<Self, Problem> {
+        /// What an object takes, however short its text is.
+        const PER_OBJECT: u64 = 2000;
         let mut part = Self { meters_per_unit: 1e-3, objects: HashMap::new(), items: Vec::new() };
-        let mut groups: HashMap<u32, Vec<Paint>> = HashMap::new();
-        let mut group = 0;
+        let mut paints = Paints::default();
         let mut drafts: Vec<Draft> = Vec::new();
         each_element(text, |element| {
             match (element.name(), drafts.last_mut()) {
@@ -146,29 +135,18 @@ impl Part {
                     element.required("y")?,
                     element.required("z")?,
                 )),
-                (b"triangle", Some(draft)) => draft.add_triangle(element, &groups)?,
+                (b"triangle", Some(draft)) => draft.add_triangle(element, &paints)?,
                 (b"component", Some(draft)) => draft.components.push(item(element)?),
                 (b"item", _) => part.items.push(item(element)?),
                 (b"model", _) => part.meters_per_unit = meters_per_unit(element)?,
-                (b"basematerials" | b"colorgroup", _) => group = element.required("id")?,
-                (b"color", _) => {
-                    let [red, green, blue, _] = element.color("color")?;
-                    groups.entry(group).or_default().push(Paint::Color([red, green, blue]));
-                }
-                (b"base", _) => {
-                    context.spend(PER_RESOURCE)?;
-                    groups.entry(group).or_default().push(Paint::Material(material(element)?.into()));
-                }
                 (b"object", _) => {
-                    context.spend(PER_RESOURCE)?;
+                    context.spend(PER_OBJECT)?;
                     let usual = element.number("pid")?.zip(Some(element.number("pindex")?.unwrap_or(0)));
                     let name = element.text("name")?.unwrap_or_default();
                     drafts.push(Draft { id: element.required("id")?, name, usual, ..Draft::default() });
                 }
-                (b"texture2dgroup", _) => context.skip("textures", 1),
-                (b"multiproperties" | b"compositematerials", _) => context.skip("mixed materials", 1),
                 (b"beamlattice", _) => context.skip("lattices of beams", 1),
-                _ => {}
+                _ => paints.read(element, images, context)?,
             }
             Ok(())
         })?;

@@ -44,6 +44,13 @@ impl Element<'_> {
             .ok_or_else(|| malformed(format!("a {} has no {name}", String::from_utf8_lossy(self.name()))))
     }
 
+    /// Whole numbers, with spaces between them.
+    pub(super) fn numbers(&self, name: &str) -> Result<Vec<u32>, Problem> {
+        let numbers =
+            self.with_value(name, |text| text.split_whitespace().map(|word| word.parse().ok()).collect())?;
+        Ok(numbers.unwrap_or_default())
+    }
+
     /// Twelve numbers.
     pub(super) fn transform(&self) -> Result<Option<glam::DAffine3>, Problem> {
         self.with_value("transform", |text| {

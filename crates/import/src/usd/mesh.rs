@@ -10,7 +10,7 @@ use super::material::Shading;
 use super::paint::{Paint, Unpainted};
 use super::skin::{Bending, Binding};
 use super::values::Timed;
-use super::{primvars, shapes};
+use super::{elements, primvars, shapes};
 use crate::context::{Context, malformed};
 use crate::polygons::{Indexed, Polygons, with_material};
 
@@ -68,13 +68,15 @@ impl Unchecked {
     pub(super) fn read(
         prim: &Timed,
         kind: &str,
-
         subsets: &[Subset],
         bending: impl FnOnce(&[DVec3]) -> Result<Bending>,
     ) -> Result<Option<Self>> {
         let mut mesh = Self { path: prim.prim.path().as_str().to_owned(), ..Self::default() };
         mesh.is_two_sided = prim.number("doubleSided")? == Some(1.0);
-        if kind != "Mesh" {
+        if elements::has_elements(prim, kind)? {
+            let polygons = elements::read(prim, kind, subsets[0].shading.as_ref())?;
+            return Ok(polygons.map(|polygons| Self { polygons, is_polygonal: true, ..mesh }));
+        } else if kind != "Mesh" {
             (mesh.polygons, mesh.is_polygonal) = shapes::shape(prim, kind)?;
             mesh.read_looks(prim, subsets)?;
             mesh.name_uv_sets();

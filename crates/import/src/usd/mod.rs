@@ -3,6 +3,7 @@
 mod binding;
 mod counts;
 mod details;
+mod elements;
 mod files;
 mod instancer;
 mod material;

@@ -10,6 +10,7 @@ use openusd::usd::Stage;
 use planish_mesh::{Asset, Code, Details, Parts, Visibility};
 
 use super::binding::{Bindings, BindingsKey};
+use super::elements::has_elements;
 use super::files::Files;
 use super::instancer::Points;
 use super::material::Shading;
@@ -89,8 +90,7 @@ pub(super) fn asset(stage: &Stage, files: &Files) -> Result<Asset> {
 
 fn skipped_kind(kind: &str) -> Option<&'static str> {
     Some(match kind {
-        "BasisCurves" | "NurbsCurves" | "HermiteCurves" | "NurbsPatch" => "curves and NURBS",
-        "Points" => "particles",
+        "BasisCurves" | "NurbsCurves" | "HermiteCurves" | "NurbsPatch" => "curves that are not linear, and NURBS,",
         "Volume" | "TetMesh" => "volumes",
         _ if kind.contains("Light") => "dome lights and lights of meshes",
         _ => return None,
@@ -210,7 +210,7 @@ impl Walk<'_> {
             return Ok(());
         }
 
-        let is_cage = kind == "Mesh" || is_shape(&kind);
+        let is_cage = kind == "Mesh" || is_shape(&kind) || has_elements(prim, &kind)?;
         let is_instancer = kind == "PointInstancer";
         // Those two have a colour for each of their own parts.
         let paint = if is_cage || is_instancer { Paint::default() } else { Palette::of(prim)?.at(0) };
@@ -333,6 +333,7 @@ impl Walk<'_> {
         if let Some(&known) = self.numbers.get(&identity) {
             return Ok(known);
         }
+        self.skip("widths of points and lines", usize::from(kind != "Mesh" && prim.has("widths")?));
         let mut subsets = Vec::new();
         for (subset, material) in &bound {
             subsets.push(Subset {

@@ -15,7 +15,7 @@ impl Surfaces<'_> {
     fn decimated(&mut self, most: u64, size: f64) -> Result<Meshes, Problem> {
         let fine = self.within(TRIAL * size)?;
         self.budget.check("decimating it", fine.asset.each_once(decimating_bytes))?;
-        let (asset, distance) = decimated(&fine.asset, most, size)?;
+        let (asset, distance) = decimated(&fine.asset, most, size, &self.budget)?;
         Ok(Meshes { asset, tolerance: fine.tolerance + distance, is_decimated: true })
     }
 

@@ -219,8 +219,10 @@ impl<'a> Gathered<'a> {
         for cages in objects.chunk_by(|a, b| a.id == b.id) {
             let model = &cages[0].model;
             let in_file = |problem: Problem| problem.in_file(cages[0].model.path());
-            let prepared = planish::prepare(model, &settings.subdivision.rules, journal).map_err(in_file)?;
+            let mut prepared =
+                planish::prepare(model, &settings.subdivision.rules, journal).map_err(in_file)?;
             if settings.subdivision.level > 0 {
+                planish::hold_borders(&mut prepared, &model.budget()).map_err(in_file)?;
                 planish::advise(model, &prepared, &settings.subdivision.rules, journal);
             }
             for wanted in cages {

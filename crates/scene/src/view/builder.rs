@@ -162,6 +162,9 @@ fn for_drawing(
         }
         cage.mesh = with_one_sided_twins(&cage.mesh)?;
     }
+    if subdivision.level > 0 {
+        planish::hold_borders(&mut cages, &model.budget())?;
+    }
     let bytes = unshared_bytes(&cages);
     Ok((cages, bytes))
 }
@@ -207,7 +210,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn prepared(&self, wanted: &Wanted) -> Result<Made<Asset>, Stop> {
-        let subdivision = at_any_level(self.settings.subdivision);
+        let mut subdivision = at_any_level(self.settings.subdivision);
+        // Borders need holding only above level 0.
+        if wanted.model.asset().instances().nth(1).is_some() {
+            subdivision.level = self.settings.subdivision.level.min(1);
+        }
         self.layer(wanted, Layer::Prepared(subdivision), |journal| {
             // Interpolating goes by the pose, and all else that prepares a cage does not.
             let mut cages = match wanted.at_rest().filter(|_| !subdivision.rules.interpolate) {
@@ -228,11 +235,9 @@ impl Builder<'_> {
                 }
                 None => for_drawing(&wanted.model, &subdivision, journal)?.0,
             };
+            let drawn = [planish_mesh::Kind::corner_colors(), planish::straight_sides()];
             for cage in &mut cages.prototypes {
-                cage.mesh = cage
-                    .mesh
-                    .clone()
-                    .with_only(|kind| kind.is_common() || *kind == planish_mesh::Kind::corner_colors());
+                cage.mesh = cage.mesh.clone().with_only(|kind| kind.is_common() || drawn.contains(kind));
             }
             let bytes = unshared_bytes(&cages);
             Ok((cages, bytes))

@@ -208,7 +208,9 @@ fn further_attributes_follow_the_first_through_any_smoothing() {
             assert!(errors.iter().all(|error| error.abs() < 1e-5), "{how}: {errors:?}");
         }
     }
-    assert!(folder.subdivide("strip.gltf -l 1 -o out.ply").contains("further sets of UVs"));
+    assert!(folder.subdivide("strip.gltf -l 1 -o out.obj").contains("further sets of UVs"));
+    folder.subdivide("strip.gltf -l 1 -o out.ply");
+    assert!(folder.info("out.ply")["attributes"].as_array().unwrap().contains(&"uv1_0".into()));
     folder.subdivide("strip.gltf -l 1 -o out.usda");
     assert!(
         ["primvars:st1", "primvars:displayOpacity"].iter().all(|name| folder.read("out.usda").contains(name))

@@ -293,5 +293,5 @@ def Mesh "cards" {
         red > blue
     });
     assert_eq!(2 * reds.filter(|&is_red| is_red).count(), mesh.topology().indices().len());
-    assert!(folder.subdivide("a.usda -l 1 -o d.ply").contains("averaged"));
+    assert!(folder.subdivide("a.usda -l 1 -o d.obj").contains("averaged"));
 }

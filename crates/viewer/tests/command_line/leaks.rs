@@ -32,7 +32,7 @@ fn an_image_from_elsewhere_is_packed_only_if_its_folder_is_allowed() {
         ["../private/photo.png", "..\\PRIVATE\\photo.png", "../photo.png", "../textures/../private/photo.png"]
     {
         let folder = naming(texture);
-        for out in ["out.glb", "out.usdz"] {
+        for out in ["out.glb", "out.usdz", "out.3mf"] {
             assert_refused(
                 &folder,
                 &format!("subdivide model/a.obj -l 1 -o {out} --allow-path textures"),
@@ -42,7 +42,7 @@ fn an_image_from_elsewhere_is_packed_only_if_its_folder_is_allowed() {
         }
         assert!(folder.as_glb("model/a.obj --allow-path textures --allow-path .").json["images"].is_array());
         // These hold no images.
-        for out in ["out.stl", "out.obj", "out.usda"] {
+        for out in ["out.stl", "out.obj", "out.ply", "out.usda"] {
             folder.subdivide(&format!("model/a.obj -l 1 -o {out}"));
         }
         expect(folder.run("info model/a.obj --strict"), 0, "");

@@ -136,6 +136,32 @@ fn stage(count: usize, prim: impl Fn(usize, String) -> String) -> String {
     "#usda 1.0\n".to_owned() + &lines(count, |number, text| writeln!(text, "{}", prim(number, moved(number))))
 }
 
+/// A torus of triangles in about so many meshes, which meet along their borders.
+fn patches(count: usize) -> String {
+    const SIDE: usize = 4;
+    let across = count.isqrt();
+    let side = SIDE * across;
+    let (points, _) = torus(side * side);
+    let patch = |number: usize, text: &mut String| {
+        let point = |step: usize, text: &mut String| {
+            let row = (number / across * SIDE + step / (SIDE + 1)) % side;
+            let column = (number % across * SIDE + step % (SIDE + 1)) % side;
+            let [x, y, z] = points[row * side + column];
+            write!(text, "({x:.5}, {y:.5}, {z:.5}),")
+        };
+        let halves = |quad: usize, text: &mut String| {
+            let first = quad / SIDE * (SIDE + 1) + quad % SIDE;
+            let [a, b, c, d] = [first, first + SIDE + 1, first + SIDE + 2, first + 1];
+            write!(text, "{a},{b},{c},{a},{c},{d},")
+        };
+        writeln!(text, "def Mesh \"m{number}\" {{\nuniform token subdivisionScheme = \"none\"")?;
+        writeln!(text, "point3f[] points = [{}]", lines((SIDE + 1).pow(2), point))?;
+        writeln!(text, "int[] faceVertexCounts = [{}]", "3,".repeat(2 * SIDE * SIDE))?;
+        writeln!(text, "int[] faceVertexIndices = [{}]\n}}", lines(SIDE * SIDE, halves))
+    };
+    "#usda 1.0\n".to_owned() + &lines(across * across, patch)
+}
+
 const fn growth(
     name: &'static str,
     size: usize,
@@ -185,6 +211,7 @@ pub const ALL: &[Growth] = &[
             stage(count, |number, moved| format!("def Mesh \"m{number}\" {{\n{moved}\n{mesh}\n}}")),
         ))
     }),
+    growth("patches of a finished model", 300, |count, _| Ok(("in.usda", patches(count)))),
     growth("USD levels of nesting", 25, |count, _| {
         let mesh = format!("def Mesh \"mesh\" {{\n{}\n}}", planish_cages::files::usd_mesh());
         let opened = stage(count, |number, moved| format!("def Xform \"n{number}\" {{\n{moved}\n{mesh}"));

@@ -69,7 +69,11 @@ const OTHERS: &[(&[&str], &[&str])] = &[
     ),
     (&["quads"], &["cage fine.ply -o cage.obj", "cage IN --faces 500 -o cage.obj"]),
     (&["creases", "cubes", "sides of a cap", "faces on one edge"], &["subdivide IN -o out.step"]),
-    (&["creases", "cubes", "sides of a cap"], &["cage level.ply -o cage.obj"]),
+    (&["creases", "cubes", "sides of a cap", "faces on one edge"], &["cage level.ply -o cage.obj"]),
+    (
+        &["patches of a finished model"],
+        &["subdivide IN --tolerance 0.01% -o fine.glb", "subdivide IN --triangles N0 -o fine.glb"],
+    ),
     (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
     (
         &["creases"],
