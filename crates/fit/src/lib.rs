@@ -33,7 +33,7 @@ use planish_mesh::Mesh;
 pub use distances::Distances;
 pub use error::Error;
 pub use scan::{Goal, MOST_FACES, fit, fitting_bytes};
-pub use undo::{likely_cage, unsubdivide, unsubdividing_bytes};
+pub use undo::{Pieces, likely_cage, unsubdivide, unsubdividing_bytes};
 pub use wedges::Wedges;
 
 /// A cage, and how well it gives a mesh back.

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use glam::{DVec3, Vec3};
+use glam::{BVec3, DVec3, Vec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rebuild::NewFaces;
@@ -50,16 +50,29 @@ fn equal_leaders(values: &[[f32; 3]]) -> Vec<u32> {
     values.iter().zip(0..).map(leader).collect()
 }
 
-/// Cells are a little over twice the distance wide, so a point's neighbours lie in the eight cells nearest to it. A cell is known only by
-/// a hash, since two that share one merely make a longer list.
+/// How wide the cells are in which neighbours are looked for. The wider they are, the fewer a point must look in, but they
+/// should stay narrower than the points lie apart.
+fn cell_width(positions: &[[f32; 3]], distance: f64) -> f64 {
+    const WIDEST: f64 = 16.0;
+    let [low, high] =
+        crate::bounds(positions).unwrap_or_default().map(|corner| Vec3::from(corner).as_dvec3());
+    let on_a_surface = low.distance(high) / (positions.len() as f64).sqrt();
+    (on_a_surface / 4.0).max(2.01 * distance).min(WIDEST * distance)
+}
+
+/// A point's neighbours lie in its own cell, or across one of the walls that it is near. A cell is known only by a hash,
+/// since two that share one merely make a longer list.
 fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
+    /// Keeps the walls away from round coordinates.
+    const SHIFT: f64 = 0.382;
     let point = |vertex: u32| Vec3::from(positions[vertex as usize]).as_dvec3();
+    let width = cell_width(positions, distance);
+    let cell_of = |point: DVec3| (point / width + SHIFT).floor() + 0.0;
     // The latest leader in each list, and the one before each.
     let mut latest = vec![NO_INDEX; 2 * positions.len()];
     let mut earlier = vec![NO_INDEX; positions.len()];
     // The cells of a block of 4 by 4 by 4 have their lists side by side, so that neighbours share cache lines.
-    let list = |place: DVec3| {
-        let cell = place.floor();
+    let list = |cell: DVec3| {
         let block = (cell / 4.0).floor() + 0.0;
         let within = (cell - 4.0 * block).dot(DVec3::new(1.0, 4.0, 16.0)) as u64;
         let start = FxBuildHasher.hash_one(block.to_array().map(|x| x.to_bits().swap_bytes()));
@@ -70,15 +83,17 @@ fn near_leaders(positions: &[[f32; 3]], distance: f64) -> Vec<u32> {
         if !p.is_finite() {
             return vertex;
         }
-        let place = p / (2.001 * distance);
         let listed = |other: u32| (other != NO_INDEX).then_some(other);
-        let around =
-            (0..8).map(|k| place + DVec3::from([1, 2, 4].map(|bit| if k & bit == 0 { -0.5 } else { 0.5 })));
+        let [low, high] = [-1.001, 1.001].map(|side| cell_of(p + side * distance));
+        let crossed = low.cmpne(high).bitmask();
+        let around = (0..8)
+            .filter(|k| k & !crossed == 0)
+            .map(|k| DVec3::select(BVec3::from([1, 2, 4].map(|bit| k & bit != 0)), high, low));
         let candidates = around.flat_map(|cell| {
             std::iter::successors(listed(latest[list(cell)]), |&other| listed(earlier[other as usize]))
         });
         candidates.filter(|&other| point(other).distance(p) <= distance).min().unwrap_or_else(|| {
-            earlier[vertex as usize] = std::mem::replace(&mut latest[list(place)], vertex);
+            earlier[vertex as usize] = std::mem::replace(&mut latest[list(cell_of(p))], vertex);
             vertex
         })
     };

@@ -129,6 +129,28 @@ fn welding_by_distance_does_not_chain() {
 }
 
 #[test]
+fn welding_by_distance_finds_what_comparing_all_pairs_does() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for distance in [1e-4, 3e-3, 0.02, 0.3] {
+        let clusters = Vec::from_iter((0..150).map(|_| [0; 3].map(|_| 2.0 * rng.f32() - 1.0)));
+        let points =
+            Vec::from_iter((0..900).map(|k| clusters[k % 150].map(|x| x + 1.5 * distance * rng.f32())));
+        let mut leaders: Vec<[f32; 3]> = Vec::new();
+        let mut expected = Vec::new();
+        for &point in &points {
+            let square = |leader: &[f32; 3]| {
+                (0..3).map(|k| (f64::from(leader[k]) - f64::from(point[k])).powi(2)).sum::<f64>()
+            };
+            let found = leaders.iter().position(|leader| square(leader).sqrt() <= f64::from(distance));
+            expected.push(found.unwrap_or(leaders.len()) as u32);
+            leaders.extend(found.is_none().then_some(point));
+        }
+        assert!(leaders.len() < 600);
+        assert_eq!(weld_positions(&points, distance), expected);
+    }
+}
+
+#[test]
 fn a_vertex_buffer_duplicates_only_where_corners_differ() {
     let top_apart = (0..24).map(|corner| u32::from(corner / 4 == 1)).collect();
     let uvs = Attribute::indexed(vec![[0.0; 2], [1.0; 2]], top_apart).unwrap();

@@ -45,6 +45,18 @@ pub fn split_vertices(asset: &Asset) -> Option<Problem> {
     })
 }
 
+/// Whether welding could make the longest of some open edges vanish, or join it to another. That is far quicker to ask
+/// than whether all pair up, and a mesh that is meant to be open seldom passes.
+fn longest_may_close(open: &[[[f32; 3]; 2]], distance: f32) -> bool {
+    let gap = |a: [f32; 3], b: [f32; 3]| Vec3::from(a).distance(b.into());
+    // Two points that are joined may each have moved by the distance.
+    let may_join = |a, b| gap(a, b) <= 2.01 * distance;
+    let longest = open.iter().max_by(|a, b| gap(a[0], a[1]).total_cmp(&gap(b[0], b[1])));
+    longest.is_none_or(|&[from, to]| {
+        may_join(from, to) || open.iter().any(|other| may_join(other[0], to) && may_join(other[1], from))
+    })
+}
+
 /// The least power of ten that closes every mesh, up to about a thousandth of its size.
 pub fn closing_distance(asset: &Asset) -> Option<f32> {
     let mut exponent = None;
@@ -58,7 +70,7 @@ pub fn closing_distance(asset: &Asset) -> Option<f32> {
         };
         let size = f64::from(Vec3::from(low).distance(high.into())) * prototype.stretch();
         let top = Some((1e-3 * size).log10().floor().clamp(-30.0, 30.0) as i32)
-            .filter(|&top| pairs_up(distance(top)))?;
+            .filter(|&top| longest_may_close(&open, distance(top)) && pairs_up(distance(top)))?;
         if pairs_up(0.0) {
             continue;
         }

@@ -1,6 +1,6 @@
 //! The way back: a model's cages, from its dense meshes.
 
-use planish_fit::{Distances, Error, Found, Goal, MOST_FACES, Origin};
+use planish_fit::{Distances, Error, Found, Goal, MOST_FACES, Origin, Pieces};
 use planish_mesh::{Asset, Choice, Code, Mesh, Problem, Prototype, Scheme, area_and_volume};
 
 use crate::journal::{Journal, Stage, counted, grouped, rounded_up};
@@ -119,10 +119,13 @@ fn find(model: &Model, caging: &Caging, progress: &(dyn Fn(f32) + Sync)) -> Resu
         };
         model.budget().check("finding its cage", bytes)?;
         let report = |share: f32| progress((done as f32 + share * faces as f32) / all_faces as f32);
-        let found = journal.time(Stage::Fit, || match goal {
-            Some(goal) => planish_fit::fit(mesh, goal, &report).map(|found| vec![found]),
-            None => planish_fit::unsubdivide(mesh),
-        });
+        let found = if let Some(goal) = goal {
+            journal.time(Stage::Fit, || planish_fit::fit(mesh, goal, &report).map(|found| vec![found]))
+        } else {
+            let pieces = journal.time(Stage::Fit, || Pieces::new(mesh))?;
+            model.budget().check("finding its cage", bytes + pieces.bytes())?;
+            journal.time(Stage::Fit, || pieces.unsubdivide())
+        };
         let share = budget.max(1) as f64 / caging.faces.unwrap_or(1) as f64;
         let mut pieces = found.map_err(|error| refusal(error, prototype.stretch(), share))?;
         report(1.0);

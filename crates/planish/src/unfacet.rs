@@ -30,12 +30,21 @@ pub(crate) fn shape_bytes(model: &Mesh) -> u64 {
     Shape::peak_bytes(model).max(2 * model.bytes() + weld_bytes(model)) + 2 * model.label_bytes()
 }
 
-/// What each triangle that comes from a mesh takes for a rig, and for attributes that are not common.
+/// Loose faces get them when they are joined.
+fn may_have_color_seams(mesh: &Mesh) -> bool {
+    let is_loose = mesh.positions().len() > mesh.topology().triangle_count();
+    mesh.corner_colors().is_some() || mesh.colors().is_some() && is_loose
+}
+
+/// What each triangle that comes from a mesh takes for a rig, for seams of colours, and for attributes that are not common.
 pub(crate) fn further_bytes(mesh: &Mesh) -> u64 {
     /// Each number is made, kept, and copied for a file. A triangle has half a vertex.
     const PER_NUMBER: usize = 3 * size_of::<f32>() / 2;
+    /// Each corner may have a colour of its own, and in a file a vertex of its own too.
+    const COLOR_SEAMS: u64 = 200;
     let further = mesh.attributes().iter().filter(|(kind, _)| !kind.is_common());
-    further.map(|(_, values)| (PER_NUMBER * values.width()) as u64).sum()
+    let for_colors = if may_have_color_seams(mesh) { COLOR_SEAMS } else { 0 };
+    for_colors + further.map(|(_, values)| (PER_NUMBER * values.width()) as u64).sum::<u64>()
 }
 
 fn most_triangles(model: &Mesh, level: u32) -> u64 {
@@ -63,7 +72,10 @@ fn mesh_bytes(model: &Mesh, triangles: u64, copies: u64, output: Option<&Output>
         is_flat: false,
     };
     let merged = Asset::merged_copy_bytes(counts.bytes, model).saturating_mul(copies);
-    let used = merged.saturating_add(output.map_or(0, |output| output.mesh_bytes(&counts)));
+    // A file may need a copy that is parted at those.
+    let parted = if may_have_color_seams(model) { counts.bytes } else { 0 };
+    let used =
+        merged.saturating_add(parted).saturating_add(output.map_or(0, |output| output.mesh_bytes(&counts)));
     used.saturating_add(counts.bytes).max(BYTES_PER_TRIANGLE * triangles)
 }
 

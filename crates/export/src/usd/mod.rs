@@ -48,9 +48,11 @@ pub enum UsdForm<'a> {
 /// The most that [`write_usd`] holds at once for one mesh.
 pub fn usd_bytes(mesh: &planish_mesh::Counts, is_text: bool) -> u64 {
     const PER_CORNER: u64 = 24;
+    /// The text of one array of points, which is held whole.
+    const TEXT_PER_VERTEX: u64 = 80;
     // The layer has a copy of the arrays, and its encoding takes several more.
-    let copies = if is_text { 5 } else { 4 };
-    mesh.corners.saturating_mul(PER_CORNER).saturating_add(mesh.bytes.saturating_mul(copies))
+    let arrays = mesh.corners.saturating_mul(PER_CORNER).saturating_add(mesh.bytes.saturating_mul(4));
+    arrays.saturating_add(if is_text { mesh.vertices.saturating_mul(TEXT_PER_VERTEX) } else { 0 })
 }
 
 /// What [`write_usd`] takes for names, materials and images, however fine the meshes are. `texture` is one that they

@@ -25,7 +25,7 @@ use self::piece::Piece;
 use self::rounding::Rounding;
 use crate::{Distances, Error, Found, Origin};
 
-/// The most that [`unsubdivide`] holds at once.
+/// The most that [`unsubdivide`] holds at once, but for [the cost of many pieces](Pieces::bytes).
 pub fn unsubdividing_bytes(mesh: &Mesh) -> u64 {
     /// Its edges and those of its subdivided cage, each way of taking it up, and the equations of one.
     const PER_CORNER: u64 = 200;
@@ -148,20 +148,50 @@ fn of_piece(mesh: &Mesh, roundings: &[Rounding]) -> Result<Found, Error> {
 /// Its vertices and faces may be in any order, cut into triangles, split at seams and rounded. Its own tags, normals, lines and
 /// points are not looked at.
 pub fn unsubdivide(mesh: &Mesh) -> Result<Vec<Found>, Error> {
-    if mesh.topology().face_count() == 0 {
-        return Err(Error::NoFaces);
-    }
-    stage(mesh.topology().indices().len(), || {
-        let roundings = Rounding::likely(mesh);
-        let (joined, pieces) = pieces(mesh)?;
-        let pieces: Vec<Mesh> = meshes_of(&joined, &pieces).collect::<Result<_, _>>()?;
-        let one = |piece: &Mesh| stage(piece.topology().face_count(), || of_piece(piece, &roundings));
-        gathered(pieces.chunks(pieces.len().div_ceil(256).max(1)), |pieces, found| {
-            found.extend(pieces.iter().map(one))
+    Pieces::new(mesh)?.unsubdivide()
+}
+
+/// The first step of [`unsubdivide`], after which it is known how many cages there will be.
+#[derive(Debug)]
+pub struct Pieces {
+    roundings: Vec<Rounding>,
+    joined: Mesh,
+    /// The faces of each.
+    runs: Vec<Vec<Part>>,
+}
+
+impl Pieces {
+    /// Those of a mesh that has faces.
+    pub fn new(mesh: &Mesh) -> Result<Self, Error> {
+        if mesh.topology().face_count() == 0 {
+            return Err(Error::NoFaces);
+        }
+        stage(mesh.topology().indices().len(), || {
+            let roundings = Rounding::likely(mesh);
+            let (joined, runs) = pieces(mesh)?;
+            Ok(Self { roundings, joined, runs })
         })
-        .into_iter()
-        .collect()
-    })
+    }
+
+    /// What their meshes and cages take, however small they are, on top of [`unsubdividing_bytes`].
+    pub fn bytes(&self) -> u64 {
+        const PER_PIECE: u64 = 6000;
+        PER_PIECE * self.runs.len() as u64
+    }
+
+    /// The cage of each.
+    pub fn unsubdivide(&self) -> Result<Vec<Found>, Error> {
+        stage(self.joined.topology().indices().len(), || {
+            let pieces: Vec<Mesh> = meshes_of(&self.joined, &self.runs).collect::<Result<_, _>>()?;
+            let one =
+                |piece: &Mesh| stage(piece.topology().face_count(), || of_piece(piece, &self.roundings));
+            gathered(pieces.chunks(pieces.len().div_ceil(256).max(1)), |pieces, found| {
+                found.extend(pieces.iter().map(one))
+            })
+            .into_iter()
+            .collect()
+        })
+    }
 }
 
 /// By its faces alone: how many levels a mesh looks to have been subdivided by, and how many faces its cage would have.

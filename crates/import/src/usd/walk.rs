@@ -90,7 +90,9 @@ pub(super) fn asset(stage: &Stage, files: &Files) -> Result<Asset> {
 
 fn skipped_kind(kind: &str) -> Option<&'static str> {
     Some(match kind {
-        "BasisCurves" | "NurbsCurves" | "HermiteCurves" | "NurbsPatch" => "curves that are not linear, and NURBS,",
+        "BasisCurves" | "NurbsCurves" | "HermiteCurves" | "NurbsPatch" => {
+            "curves that are not linear, and NURBS,"
+        }
         "Volume" | "TetMesh" => "volumes",
         _ if kind.contains("Light") => "dome lights and lights of meshes",
         _ => return None,

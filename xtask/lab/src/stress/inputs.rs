@@ -182,6 +182,17 @@ pub const ALL: &[Growth] = &[
         };
         Ok(("in.obj", vertices(&points, "vt") + &vertices(&points, "vn") + &mesh(count / 2, face)))
     }),
+    growth("loose triangles with colours", 6000, |count, _| {
+        let (points, faces) = torus(count / 2);
+        let halves = |number: usize, text: &mut String| {
+            let [a, b, c, d] = faces[number].map(|vertex| points[vertex]);
+            for [x, y, z] in [a, b, c, a, c, d] {
+                writeln!(text, "v {x:.5} {y:.5} {z:.5} 0.{:03} 0.3 {:.3}", number * 37 % 1000, z.abs())?;
+            }
+            writeln!(text, "f -6 -5 -4\nf -3 -2 -1")
+        };
+        Ok(("in.obj", lines(faces.len(), halves)))
+    }),
     growth("creases", 10_000, |count, _| {
         Ok((
             "in.obj",

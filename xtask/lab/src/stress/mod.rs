@@ -74,6 +74,7 @@ const OTHERS: &[(&[&str], &[&str])] = &[
         &["patches of a finished model"],
         &["subdivide IN --tolerance 0.01% -o fine.glb", "subdivide IN --triangles N0 -o fine.glb"],
     ),
+    (&["loose triangles with colours"], &["subdivide IN -l 1 -o fine.obj"]),
     (&["USD meshes"], &["subdivide IN --tolerance 1% -o fine.glb"]),
     (
         &["creases"],
