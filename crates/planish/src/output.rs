@@ -47,9 +47,12 @@ fn color_textures(mesh: &Mesh) -> impl Iterator<Item = &Texture> {
 }
 
 impl Output {
-    /// Whether the file gets anything from a mesh's materials.
-    pub(crate) fn takes_materials(&self, mesh: &Mesh) -> bool {
-        let has_looks = || mesh.materials().len() > 1 || color_textures(mesh).next().is_some();
+    /// Whether the file gets anything from a model's materials. PLY has textures, and colours where those differ.
+    pub(crate) fn takes_materials(&self, model: &Asset) -> bool {
+        let has_looks = || {
+            model.each_once(|mesh| mesh.parts().len() as u64) > 1
+                || model.prototypes.iter().any(|cage| color_textures(&cage.mesh).next().is_some())
+        };
         self.format != Format::Stl && (self.format != Format::Ply || has_looks())
     }
 

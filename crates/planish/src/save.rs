@@ -67,15 +67,8 @@ pub(crate) fn save(
             if !is_exact {
                 journal.note(path, "in OBJ, all the meshes get the rules of one");
             }
-            let mut mesh = model.merge(&alike)?;
-            let mut seams = None;
-            if mesh.corner_colors().is_some() && meshes.prototypes.iter().all(|made| made.is_polygonal) {
-                // OBJ has one colour at a vertex, and nothing more will be subdivided.
-                model.budget().check("parting its colours", 4 * mesh.bytes())?;
-                mesh = mesh.parted_at_color_seams()?;
-            } else if mesh.corner_colors().is_some() {
-                seams = Some(Loss::ColorSeams);
-            }
+            let is_polygonal = meshes.prototypes.iter().all(|made| made.is_polygonal);
+            let (mesh, seams) = with_colors_by_vertex(model, &alike, is_polygonal)?;
             let (libraries, losses) =
                 libraries_for(model, &mesh, output, folder, is_file.then_some(&mut companions))?;
             // Triangles with no tag at all would be read as a finished model.
@@ -119,6 +112,25 @@ pub(crate) fn save(
     );
     companions.files.push(file);
     Ok(Saved(companions.files))
+}
+
+/// Some meshes as one. OBJ has one colour at a vertex, so it is parted at their seams, unless it is still a cage.
+fn with_colors_by_vertex(
+    model: &Model,
+    meshes: &Asset,
+    is_polygonal: bool,
+) -> Result<(Mesh, Option<Loss>), Problem> {
+    let mesh = model.merge(meshes)?;
+    let topology = mesh.topology();
+    let has_tags = topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0;
+    if mesh.corner_colors().is_none() {
+        Ok((mesh, None))
+    } else if is_polygonal && !has_tags {
+        model.budget().check("parting its colours", 4 * mesh.bytes())?;
+        Ok((mesh.parted_at_color_seams()?, None))
+    } else {
+        Ok((mesh, Some(Loss::ColorSeams)))
+    }
 }
 
 /// OBJ has one set of UVs, on which a texture of any other would lie wrongly.

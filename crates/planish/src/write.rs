@@ -128,8 +128,7 @@ fn finished(
 ) -> Result<Asset, Problem> {
     let format = output.format;
     let textures = model.asset.prototypes.iter().flat_map(|cage| output.textures_taken(&cage.mesh));
-    let takes_materials = model.asset.prototypes.iter().any(|cage| output.takes_materials(&cage.mesh));
-    access::refuse(&model.outside, takes_materials, textures)?;
+    access::refuse(&model.outside, output.takes_materials(&model.asset), textures)?;
 
     let mut options = options.clone();
     let is_for_printing = matches!(format, Format::Stl | Format::ThreeMf);

@@ -35,23 +35,32 @@ pub fn three_mf_image_bytes(cages: &Asset, texture: Option<&Texture>) -> u64 {
     Needs::total(&Vec::from_iter(distinct.map(|texture| Needs::of(&texture))), 1)
 }
 
+#[derive(Clone, Copy)]
+struct Stored {
+    /// Its place among the files.
+    number: usize,
+    media_type: &'static str,
+    /// How many it covers each way.
+    tiles: [u32; 2],
+}
+
 #[derive(Default)]
 pub(super) struct Images {
     /// The name and the bytes of each.
     pub files: Vec<(String, Arc<[u8]>)>,
-    /// For each that could be read: its number among those, its media type, and how many tiles it covers.
-    known: HashMap<ImageKey, Option<(usize, &'static str, [u32; 2])>>,
+    /// `None` for one that could not be read.
+    known: HashMap<ImageKey, Option<Stored>>,
     /// The resource of each file under each way of wrapping it.
     resources: HashMap<(usize, [Wrap; 2]), u32>,
 }
 
 impl Images {
-    fn read(&mut self, texture: &Texture) -> Result<(usize, &'static str, [u32; 2]), String> {
+    fn read(&mut self, texture: &Texture) -> Result<Stored, String> {
         let image = Image::read(texture)?;
         let (bytes, format) = image.encoded()?;
         let number = self.files.len();
         self.files.push((format!("3D/Textures/{}.{}", number + 1, format.extensions_str()[0]), bytes));
-        Ok((number, format.to_mime_type(), image.tiles))
+        Ok(Stored { number, media_type: format.to_mime_type(), tiles: image.tiles })
     }
 
     /// The resource of a texture, which is written if it is new. The texture is then placed as that has it. `None` if it
@@ -69,7 +78,7 @@ impl Images {
             let file = self.read(texture).map_err(lost).ok();
             self.known.insert(key.clone(), file);
         }
-        let Some((number, kind, tiles)) = self.known[&key] else { return Ok(None) };
+        let Some(Stored { number, media_type, tiles }) = self.known[&key] else { return Ok(None) };
         [texture.scale, texture.offset] = placed(texture, tiles);
         if let Some(&id) = self.resources.get(&(number, texture.wrap)) {
             return Ok(Some(id));
@@ -84,7 +93,7 @@ impl Images {
         let path = &self.files[number].0;
         writeln!(
             out,
-            r#"<m:texture2d id="{id}" path="/{path}" contenttype="{kind}" tilestyleu="{u}" tilestylev="{v}"/>"#
+            r#"<m:texture2d id="{id}" path="/{path}" contenttype="{media_type}" tilestyleu="{u}" tilestylev="{v}"/>"#
         )?;
         Ok(Some(id))
     }
