@@ -130,7 +130,7 @@ fn meshes_that_meet_along_open_borders_do_not_part() {
     for (fineness, counts) in
         [(Fineness::Level(2), 9000..13_000), (tolerance, 2000..20_000), (Fineness::Triangles(500), 400..501)]
     {
-        let mesh = smooth(&model, fineness.clone(), Some(TreatAs::Surface));
+        let mesh = smooth(&model, fineness, Some(TreatAs::Surface));
         assert!(is_closed_once_joined(&mesh), "{fineness:?}");
         assert!(
             counts.contains(&mesh.topology().face_count()),

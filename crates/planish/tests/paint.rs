@@ -55,7 +55,7 @@ fn loose_faces_of_two_colours_are_smoothed_as_one_and_keep_their_seam() {
     let model = folder.model("ball.obj", two_tone_ball());
     for fineness in [Fineness::Level(1), Fineness::Triangles(300)] {
         for name in ["a.obj", "a.ply", "a.3mf", "a.glb", "a.usdc"] {
-            let (saved, journal) = folder.save_as(&model, name, &fineness.clone().into());
+            let (saved, journal) = folder.save_as(&model, name, &fineness.into());
             assert!(journal.warnings.is_empty(), "{name}: {:?}", journal.warnings);
             let mesh = saved.mesh().unwrap();
             let count = mesh.topology().face_count();
