@@ -75,10 +75,7 @@ pub(crate) fn of(mesh: &Mesh, candidates: &[Loss]) -> Vec<Loss> {
         Loss::Elements => !mesh.elements().is_empty(),
         Loss::Points => mesh.elements().iter().any(|element| element.kind == ElementKind::Points),
         // Once a cage is refined, its tags have done their work.
-        Loss::Tags => {
-            !topology.is_refined()
-                && topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0
-        }
+        Loss::Tags => !topology.is_refined() && topology.has_tags(),
         Loss::SplitNormals
         | Loss::Rig
         | Loss::Motion

@@ -35,10 +35,7 @@ pub(crate) fn tinted_colors(mesh: &Mesh, colors: &[[f32; 3]]) -> Attribute<3> {
         };
     }
     let topology = mesh.topology();
-    let color = |corner: usize| {
-        let of_corner = mesh.corner_colors().and_then(|colors| colors.at(topology, corner));
-        of_corner.unwrap_or(colors[topology.indices()[corner] as usize])
-    };
+    let color = |corner: usize| mesh.color_at(corner).unwrap_or_default();
     let mut values = Vec::new();
     for part in mesh.parts() {
         let corners = part.faces.clone().flat_map(|face| topology.face_corners(face));

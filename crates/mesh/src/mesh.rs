@@ -281,6 +281,13 @@ impl Mesh {
         self.main_attribute(Role::Color, Blend::AsUvs)
     }
 
+    /// The colour that a corner shows: its own, or else its vertex's.
+    pub fn color_at(&self, corner: usize) -> Option<[f32; 3]> {
+        let vertex = *self.0.topology.indices().get(corner)?;
+        let of_corner = self.corner_colors().and_then(|colors| colors.at(&self.0.topology, corner));
+        of_corner.or(self.colors().map(|colors| colors[vertex as usize]))
+    }
+
     /// The same with one colour at each vertex.
     pub fn without_color_seams(self) -> Self {
         self.with_only(|kind| *kind != Kind::corner_colors())

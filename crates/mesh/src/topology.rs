@@ -214,6 +214,11 @@ impl Topology {
         &self.holes
     }
 
+    /// Whether it has a crease, a sharp vertex or a hole.
+    pub fn has_tags(&self) -> bool {
+        self.creases().len() + self.sharp_vertices().len() + self.holes().len() > 0
+    }
+
     /// Runs of faces: how many corners each has, and how many there are.
     pub fn face_sizes(&self) -> Vec<(u32, u32)> {
         let mut runs = Vec::<(u32, u32)>::new();

@@ -121,11 +121,9 @@ fn with_colors_by_vertex(
     is_polygonal: bool,
 ) -> Result<(Mesh, Option<Loss>), Problem> {
     let mesh = model.merge(meshes)?;
-    let topology = mesh.topology();
-    let has_tags = topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0;
     if mesh.corner_colors().is_none() {
         Ok((mesh, None))
-    } else if is_polygonal && !has_tags {
+    } else if is_polygonal && !mesh.topology().has_tags() {
         model.budget().check("parting its colours", 4 * mesh.bytes())?;
         Ok((mesh.parted_at_color_seams()?, None))
     } else {

@@ -32,12 +32,9 @@ pub(crate) fn tolerance(options: &Options) -> Result<Tolerance, Problem> {
 
 /// Each face's colour: the mean of its corners', or else its material's.
 fn colors(cage: &Mesh) -> Vec<Option<[f32; 3]>> {
-    if let Some(colors) = cage.colors() {
+    if cage.colors().is_some() {
         let topology = cage.topology();
-        let color = |corner: usize| {
-            let of_corner = cage.corner_colors().and_then(|colors| colors.at(topology, corner));
-            Vec3::from(of_corner.unwrap_or(colors[topology.indices()[corner] as usize]))
-        };
+        let color = |corner: usize| Vec3::from(cage.color_at(corner).unwrap_or_default());
         let mean = |face: usize| {
             topology.face_corners(face).map(color).sum::<Vec3>() / topology.face(face).len() as f32
         };

@@ -11,9 +11,8 @@ use crate::output::Output;
 pub(crate) fn looks_finished(prototype: &Prototype) -> bool {
     let topology = prototype.mesh.topology();
     let has_only_triangles = topology.face_count() > 0 && topology.face_count() == topology.triangle_count();
-    let has_tags = topology.creases().len() + topology.sharp_vertices().len() + topology.holes().len() > 0;
     let has_rules = prototype.level > 0 || prototype.mesh.rules() != planish_mesh::Rules::default();
-    has_only_triangles && !has_tags && (prototype.is_polygonal || !has_rules)
+    has_only_triangles && !topology.has_tags() && (prototype.is_polygonal || !has_rules)
 }
 
 /// A finished model with each of its shells as one piece.

@@ -83,6 +83,19 @@ fn a_cage_in_obj_stays_in_one_piece_and_is_warned_of_its_colours() {
     assert_eq!((saved.asset().vertex_count(), journal.warnings[0].code), (6, Code::MixedColors));
 }
 
+#[test]
+fn merging_keeps_the_seam_of_one_mesh_beside_the_plain_colours_of_another() {
+    let green = planish_cages::cube().with_colors(Some(vec![[0.0, 1.0, 0.0]; 8])).unwrap();
+    let [red, blue] = [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]];
+    let halves =
+        planish_mesh::Attribute::indexed(vec![red, blue], (0..24).map(|corner| corner / 12).collect());
+    let seamed =
+        green.clone().with_attribute(planish_mesh::Kind::corner_colors(), Some(halves.unwrap().into()));
+    let merged = planish_mesh::Asset::from(vec![seamed.unwrap(), green]).merged().unwrap();
+    let shown = Vec::from_iter((0..48).map(|corner| merged.color_at(corner).unwrap()));
+    assert_eq!(shown, [[red; 12], [blue; 12], [[0.0, 1.0, 0.0]; 12], [[0.0, 1.0, 0.0]; 12]].concat());
+}
+
 /// Three squares in a row: with an image of four colours, with that image moved and dimmed, and plain green.
 fn squares(folder: &Folder) -> Model {
     let pixels = [255, 0, 0, 0, 0, 255, 255, 255, 0, 255, 255, 255];
